@@ -1,0 +1,1 @@
+"""The World contract and the machinery under every world."""

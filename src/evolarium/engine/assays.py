@@ -1,0 +1,123 @@
+"""How a world lets its genomes be judged (assays), and what its original reports (claims)."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.limits import MAX_SEED
+
+if TYPE_CHECKING:
+    from evolarium.engine.world import World
+
+FIRST_ARENA_SEED = MAX_SEED + 1
+"""Arena seeds start above the seeds that a run may have."""
+
+
+@dataclass(frozen=True)
+class Arena:
+    """The fixed setting of an assay, the same for every sample that is compared."""
+
+    world_type: "type[World[Any]]"
+    params: Any
+    """The run's parameters, with `scale = 1` and `selection = true`."""
+    seed: int
+    residents: Mapping[str, Array] = field(default_factory=dict)
+    """Genomes of each species in the run, for assays among the run's own prey. Empty without a run."""
+
+    def stage(self, genes: Mapping[str, Array], changes: Mapping[str, Any] | None = None) -> Any:
+        """A started world in which nobody is born, whose founders carry `genes`, by species, in turn."""
+        world = self.world_type(self.params.changed(changes or {}), self.seed, sterile=True)
+        world.start(genes)
+        return world
+
+
+Score = Callable[[Array, Arena], float]
+
+
+@dataclass(frozen=True)
+class Assay:
+    """Genomes in, one score out, in a fixed arena with no evolution."""
+
+    name: str
+    species: str
+    score: Score
+    """The score of a sample of genomes, (individuals, genes), as a pure function of its arguments."""
+    _: KW_ONLY
+    unit: str = "points"
+    """What the score counts, to follow a number in a sentence: "meals in 1,000 ticks"."""
+    higher_is_better: bool = True
+    headline: bool = True
+    """Whether `verify` tests it. Keep to one headline assay a species."""
+    sample_size: int = 20
+    choose: Callable[[Any], Array] | None = None
+    """The rows to sample from a world, such as its champion's. By default, living individuals at random."""
+    yardsticks: Mapping[str, Callable[[Arena], float]] = field(default_factory=dict)
+    """Scores of scripted policies, by name."""
+    knockouts: Mapping[str, Score] = field(default_factory=dict)
+    """The same score with something taken away, by name: "antennas blinded"."""
+    show: Callable[[Array, Arena], Any] | None = None
+    """A started world in which to watch these genomes. By default, `arena.stage` with them as founders."""
+
+
+class GeneDrop(NamedTuple):
+    """A real sample's score, and the scores of the same individuals under chance inheritance."""
+
+    real: float
+    neutral: Array
+
+
+def pooled_p(drops: Sequence[GeneDrop], higher_is_better: bool = True, resamples: int = 9999) -> float:
+    """How often chance inheritance does at least as well as the real samples, with the run as the unit.
+
+    For one run this counts its drops. For several, it compares the mean real score with means made by
+    picking one score from each run, real or dropped.
+    """
+    sign = 1.0 if higher_is_better else -1.0
+    gains = [sign * (np.append(drop.neutral, drop.real) - drop.real) for drop in drops]
+    if len(gains) == 1:
+        return float(np.mean(gains[0] >= 0))
+    generator = np.random.Generator(np.random.Philox(0))
+    picked = np.sum([gain[generator.integers(len(gain), size=resamples)] for gain in gains], axis=0)
+    return float(1 + np.count_nonzero(picked >= 0)) / (1 + resamples)
+
+
+class Lab(Protocol):
+    """What a claim's experiment works with, for one seed."""
+
+    seed: int
+
+    def start(self, changes: Mapping[str, Any] | None = None) -> Any:
+        """A new started world with this seed, the claim's preset, and `changes` on top."""
+
+    def arena(self, world: Any) -> Arena:
+        """The arena in which to assay genomes from `world` as it is now."""
+
+    def sample(self, world: Any, assay: Assay) -> Array:
+        """The genomes that `verify` would assay in `world` now."""
+
+    def gene_drop(self, world: Any, assay: Assay, drops: int = 19) -> GeneDrop:
+        """The gene drop of `assay` on a world from `start`, as it is now."""
+
+
+class Finding(NamedTuple):
+    """Whether a claim held, and what was seen, in a sentence with figures."""
+
+    reproduced: bool
+    seen: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that a world's original reports, as a measurement with a threshold fixed beforehand."""
+
+    statement: str
+    criterion: str
+    """The measurement and its threshold, in a sentence."""
+    experiment: Callable[[Lab], Any]
+    """Runs once for each seed. Claims with the same experiment and preset share its runs."""
+    judge: Callable[[Sequence[Any]], Finding]
+    """Takes the experiment's result for every seed."""
+    preset: str | None = None

@@ -1,0 +1,158 @@
+"""Who comes and who goes: the part of a world that hands out ids and keeps the pedigree."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from evolarium.engine import lifelog
+from evolarium.engine.arrays import Array
+from evolarium.engine.genome import Operator, inherit
+from evolarium.engine.organisms import Organisms, _take
+from evolarium.engine.population import Population
+from evolarium.engine.random import Random, make_key
+
+_NO_ROWS = np.empty(0, np.int64)
+_NONE_ADDED = slice(0, 0)
+_FOUNDING_BATCH = 16_384
+
+
+def genes_key(seed: int) -> int:
+    """The key of all inheritance in a run. Ids are never reused, so it needs no tick."""
+    return make_key(seed, 0, "genes")
+
+
+class Ecology:
+    """Adding and removing rows. Methods that add return the new rows as a slice, and take column values.
+
+    Rows are chosen by a boolean mask or by row numbers.
+    """
+
+    tick: int
+    next_id: int
+
+    def __init__(self, seed: int, sterile: bool) -> None:
+        self.seed = seed
+        self.sterile = sterile
+        """True in an arena, where `breed`, `mate` and `rescue` add nobody."""
+        self.random = Random(seed, lambda: self.tick)
+        self.birth_log = lifelog.Log(len(lifelog.BIRTH_COLUMNS))
+        self.death_log = lifelog.Log(len(lifelog.DEATH_COLUMNS))
+        self._genes_key = genes_key(seed)
+        self._founder_genes: Mapping[str, Array] = {}
+
+    def settle(self, kind: Any, rows: slice) -> None:
+        """Give newcomers their place and first values: founders, the rescued and the released."""
+
+    def add(self, things: Population, count: int, /, **columns: Any) -> slice:
+        """Add things that have no genes, such as food."""
+        if isinstance(things, Organisms):
+            raise TypeError(f"{things.name} has genes: use found, breed or mate to add to it.")
+        rows = self._append(things, count)
+        if columns:
+            things._fill(rows, columns)
+        return rows
+
+    def remove(self, things: Population, chosen: Any, /) -> int:
+        """Remove rows, and return how many. Other rows move, so earlier row numbers no longer hold."""
+        is_mask = isinstance(chosen, np.ndarray) and chosen.dtype.kind == "b"
+        rows = things._rows(chosen) if is_mask else np.unique(things._rows(chosen))
+        if len(rows):
+            if isinstance(things, Organisms):
+                lifelog.record_deaths(things, rows, self.tick, self.death_log.extend(len(rows)))
+            things._delete(rows)
+        return len(rows)
+
+    def found(self, kind: Organisms, count: int, /, **columns: Any) -> slice:
+        """Add individuals with no parents and random genomes or, at the start, the run's gene files."""
+        if kind.name in self._founder_genes:
+            return self.release(kind, self._founder_genes[kind.name], count, **columns)
+        rows = self._append(kind, count)
+        self._log_births(kind, rows, Operator.FOUNDER)
+        for start in range(rows.start, rows.stop, _FOUNDING_BATCH):
+            ids = kind.id[start : start + _FOUNDING_BATCH]
+            kind._give_genes(start, kind.genome.draw(self._genes_key, ids))
+        return self._settled(kind, rows, columns)
+
+    def release(self, kind: Organisms, genomes: Array, count: int, /, **columns: Any) -> slice:
+        """Add individuals with no parents that carry `genomes` in turn."""
+        genomes = np.asarray(genomes, kind.genome.dtype)[:count].reshape(-1, kind.genome.length)
+        rows = self._append(kind, count)
+        turns = np.arange(count) % max(1, len(genomes))
+        self._log_births(kind, rows, Operator.IMPORT)[:, lifelog.MATING] = len(kind._imported) + turns
+        kind._imported = np.concatenate([kind._imported, genomes])
+        kind._give_genes(rows.start, genomes[turns])
+        return self._settled(kind, rows, columns)
+
+    def rescue(self, kind: Organisms, count: int, /, **columns: Any) -> slice:
+        """Add unmutated copies of living individuals or, with none alive, of one of the last to die.
+
+        It counts as one rescue. A species that never had a member stays empty.
+        """
+        if self.sterile or count <= 0 or not len((pool := kind.gene_pool()).id):
+            return _NONE_ADDED
+        was_extinct = not len(kind)
+        rows = self._append(kind, count)
+        ids = kind.id[rows]
+        picks = self.random.uniform("rescue", np.full(count, ids[0]) if was_extinct else ids, 0, len(pool.id))
+        donors = picks.astype(np.int64)
+        kind.parent[rows], kind.generation[rows] = pool.id[donors], pool.generation[donors] + 1
+        self._log_births(kind, rows, Operator.RESCUE)
+        kind._give_genes(rows.start, pool.genomes[donors])
+        kind.rescues += 1
+        return self._settled(kind, rows, columns)
+
+    def breed(self, kind: Organisms, parents: Any, /, *, mutate: bool = True, **columns: Any) -> slice:
+        """Add one child for each row in `parents`, with its genome mutated. Repeat a row for a litter."""
+        operator = Operator.MUTATION if mutate else Operator.COPY
+        return self._bear(kind, operator, kind._rows(parents), _NO_ROWS, 1, columns)
+
+    def mate(
+        self, kind: Organisms, first: Any, second: Any, /, *, twins: bool = False, **columns: Any
+    ) -> slice:
+        """Add one child of each pair by crossover, or with `twins` two complementary ones, side by side."""
+        first, second = kind._rows(first), kind._rows(second)
+        if len(first) != len(second):
+            raise ValueError(
+                f"mate needs as many second parents as first, not {len(second)} and {len(first)}."
+            )
+        if twins:
+            first, second = (
+                np.array([[first, second], [second, first]]).transpose(0, 2, 1).reshape(2, -1).copy()
+            )
+        return self._bear(kind, Operator.CROSSOVER, first, second, 2 if twins else 1, columns)
+
+    def _bear(
+        self, kind: Organisms, operator: Operator, parents: Array, others: Array, brood: int, columns: Any
+    ) -> slice:
+        if self.sterile or not len(parents):
+            return _NONE_ADDED
+        rows = self._append(kind, len(parents))
+        lifelog.record_parents(kind, rows.start, parents, others)
+        log = self._log_births(kind, rows, operator, brood)
+        first = second = _take(kind._inherited, parents)
+        matings = _NO_ROWS
+        if len(others):
+            second, matings = _take(kind._inherited, others), log[:, lifelog.MATING].copy()
+        genomes = inherit(kind.genome, operator, first, second, self._genes_key, kind.id[rows], matings)
+        kind._give_genes(rows.start, genomes)
+        kind.births += len(parents)
+        if columns:
+            kind._fill(rows, columns)
+        return rows
+
+    def _append(self, things: Population, count: int) -> slice:
+        count = int(count)
+        rows = things._append(count, self.next_id)
+        self.next_id += count
+        return rows
+
+    def _log_births(self, kind: Organisms, rows: slice, operator: Operator, brood: int = 1) -> Array:
+        log = self.birth_log.extend(rows.stop - rows.start)
+        lifelog.record_births(kind, self.tick, kind._number, int(operator), brood, log)
+        return log
+
+    def _settled(self, kind: Organisms, rows: slice, columns: Mapping[str, Any]) -> slice:
+        self.settle(kind, rows)
+        kind._fill(rows, columns)
+        return rows

@@ -1,0 +1,32 @@
+"""The errors that reach people as a short message rather than a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class EvolariumError(Exception):
+    """Something failed, and the message says what. Commands exit with status 1."""
+
+
+class InputError(EvolariumError, ValueError):
+    """The input is wrong, and the message names the way out. Commands exit with status 2."""
+
+
+def shorten(value: object, limit: int = 60) -> str:
+    """A value as a message quotes it."""
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the likeliest meant."""
+    names = list(known)
+    typed = name[:200].lower()
+    close = difflib.get_close_matches(typed, names, n=1) or [n for n in names if n.endswith("." + typed)]
+    if close:
+        hint = f"Did you mean {' or '.join(map(repr, close[:3]))}?"
+    elif names:
+        hint = f"Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}"
+    else:
+        hint = "There are none."
+    return InputError(f"Unknown {kind} {shorten(name)}. {hint}")

@@ -1,0 +1,98 @@
+"""What the engine asks of a genome, and the operators that a birth can record."""
+
+from abc import ABC, abstractmethod
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.errors import InputError
+from evolarium.engine.random import fill_uniform
+
+
+class Operator(IntEnum):
+    """How a newborn's genome was made. The numbers are stored, so they never change."""
+
+    FOUNDER = 0
+    COPY = 1
+    MUTATION = 2
+    CROSSOVER = 3
+    RESCUE = 4
+    IMPORT = 5
+
+
+class Genome(ABC):
+    """A kind of genome: its shape, and how it is drawn, mutated and crossed.
+
+    Genomes are rows of a 2-D array. Every operator is a pure function of its arguments, and draws
+    by id. That lets the gene drop repeat a run's inheritance with fresh draws, by changing the key.
+    """
+
+    length: int
+    dtype: type[np.generic]
+    low: float
+    high: float
+    names: tuple[str, ...] = ()
+    """One name for each gene, where genes mean something alone. Their means go into the statistics."""
+    unit: float = 1.0
+    """What a stored 1 stands for, where genes are shown."""
+    mutates_after_crossing: bool = True
+
+    def draw(self, key: int, ids: Array) -> Array:
+        """One random genome for each id, uniform over the genes' range."""
+        genomes = np.empty((len(ids), self.length), self.dtype)
+        is_whole = np.issubdtype(self.dtype, np.integer)
+        batch = max(1, 2**18 // self.length)
+        for start in range(0, len(ids), batch):
+            part = ids[start : start + batch]
+            chances = np.empty((len(part), self.length))
+            fill_uniform(key, part, chances)
+            spread = chances * (self.high - self.low + is_whole)
+            genomes[start : start + batch] = self.low + (np.floor(spread) if is_whole else spread)
+        return genomes
+
+    @abstractmethod
+    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
+        """Mutate each row in place."""
+
+    def cross(self, first: Array, second: Array, key: int, matings: Array) -> Array:
+        """One child for each pair of rows; here, each gene from either parent.
+
+        Twins share a mating and have their parents in opposite order.
+        """
+        chances = np.empty(first.shape)
+        fill_uniform(key, matings, chances)
+        return np.where(chances < 0.5, first, second)
+
+
+def inherit(
+    genome: Genome, operator: Operator, first: Array, second: Array, key: int, ids: Array, matings: Array
+) -> Array:
+    """The genomes of newborns with parents. `first` is used up; `second` matters to a crossover alone."""
+    if operator is Operator.CROSSOVER:
+        # A mating is numbered by its first child's id, so its draws need a key of their own.
+        first = genome.cross(first, second, key ^ 1, matings)
+    if operator is Operator.MUTATION or (operator is Operator.CROSSOVER and genome.mutates_after_crossing):
+        genome.mutate(first, key, ids)
+    return first
+
+
+def checked_genomes(genome: Genome, given: Any, owner: str) -> Array:
+    """`given` as an array of genomes, or an error that says why `owner` cannot carry them."""
+    try:
+        values = np.asarray(given)
+    except ValueError:
+        values = np.empty(0)
+    if values.ndim != 2 or not len(values) or values.dtype.kind not in "iuf":
+        raise InputError(f"Genes for {owner} must be one or more lists of {genome.length} numbers.")
+    if values.shape[1] != genome.length:
+        raise InputError(f"With these settings {owner} has {genome.length} genes, not {values.shape[1]}.")
+    wrong = ~((values >= genome.low) & (values <= genome.high))
+    is_whole = np.issubdtype(genome.dtype, np.integer)
+    if is_whole and values.dtype.kind == "f":
+        wrong |= values != np.floor(values)
+    if wrong.any():
+        allowed = f"{'whole ' if is_whole else ''}numbers from {genome.low:g} to {genome.high:g}"
+        raise InputError(f"Genes for {owner} must be {allowed}, not {values[wrong][0]}.")
+    return np.ascontiguousarray(values, genome.dtype)

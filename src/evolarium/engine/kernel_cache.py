@@ -1,0 +1,162 @@
+"""A cache of compiled kernels that cannot go stale.
+
+Numba's own cache looks at a kernel's file alone, so it keeps running old code after a callee
+or a constant in another file has changed. Here an entry's name is a hash of all that the kernel reaches.
+"""
+
+import contextlib
+import hashlib
+import inspect
+import linecache
+import os
+import pickle
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from filelock import FileLock
+from numba.core import compiler, serialize
+from numba.core.compiler_lock import global_compiler_lock
+
+# These decide how kernels' arguments and operators compile, though no kernel names them.
+_COMPILER_FILES = ("kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "records.py")
+_TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
+_CHECKSUM_BYTES = 32
+_file_hashes: dict[FunctionType, bytes] = {}
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("EVOLARIUM_CACHE")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("evolarium", appauthor=False)
+
+
+def note_source(function: FunctionType) -> None:
+    """Remember a function's file as it was imported, since it may be edited before the first call."""
+    filename = function.__code__.co_filename
+    linecache.checkcache(filename)
+    _file_hashes[function] = hashlib.sha256("".join(linecache.getlines(filename)).encode()).digest()
+
+
+@cache
+def _toolchain() -> bytes:
+    versions = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, numba.config.OPT)
+    sources = b"".join(Path(__file__).with_name(name).read_bytes() for name in _COMPILER_FILES)
+    return hashlib.sha256(repr(versions).encode() + sources).digest()
+
+
+def _code_objects(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _code_objects(constant)
+
+
+def _describe(value: Any, names: list[str], seen: set[Any]) -> Iterator[bytes]:
+    """All that the compiler freezes into a kernel that refers to `value` and to attributes in `names`."""
+    value = getattr(value, "py_func", value)
+    if isinstance(value, FunctionType):
+        if value not in seen and (value.__module__ or "").partition(".")[0] not in _TRUSTED_PACKAGES:
+            seen.add(value)
+            yield from _describe_function(value, seen)
+    elif isinstance(value, ModuleType | type) and not hasattr(value, "_fields"):
+        home = value.__name__ if isinstance(value, ModuleType) else value.__module__
+        yield value.__name__.encode()
+        if home.partition(".")[0] not in _TRUSTED_PACKAGES and (value, *names) not in seen:
+            seen.add((value, *names))
+            for name in names:
+                if name in vars(value):
+                    yield from _describe(vars(value)[name], names, seen)
+    elif isinstance(value, np.ndarray):
+        yield repr((value.dtype, value.shape)).encode() + value.tobytes()
+    elif isinstance(value, tuple):
+        yield repr(getattr(value, "_fields", len(value))).encode()
+        for item in value:
+            yield from _describe(item, names, seen)
+    else:
+        yield repr(getattr(value, "_fields", value)).encode()
+
+
+def _describe_function(function: FunctionType, seen: set[Any]) -> Iterator[bytes]:
+    if function not in _file_hashes:
+        note_source(function)
+    yield function.__qualname__.encode() + _file_hashes[function]
+    codes = list(_code_objects(function.__code__))
+    for code in codes:
+        constants = [constant for constant in code.co_consts if not isinstance(constant, CodeType)]
+        yield code.co_code + repr((constants, code.co_names)).encode()
+    names = sorted({name for code in codes for name in code.co_names})
+    reached = [function.__globals__[name] for name in names if name in function.__globals__]
+    reached += inspect.getclosurevars(function).nonlocals.values() if function.__closure__ else []
+    for value in [*reached, *(function.__defaults__ or ())]:
+        yield from _describe(value, names, seen)
+
+
+class KernelCache:
+    """Takes the place of a dispatcher's cache: one checksummed file for each compiled signature."""
+
+    def __init__(self, function: FunctionType) -> None:
+        self._function = function
+        self._fingerprint: bytes | None = None
+        note_source(function)
+
+    @property
+    def cache_path(self) -> Path:
+        return cache_folder() / "kernels"
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        if self._fingerprint is None:
+            parts = _describe_function(self._function, {self._function})
+            self._fingerprint = _toolchain() + b"\0".join(parts)
+        target = repr((self._function.__module__, signature, codegen.magic_tuple())).encode()
+        name = "".join(letter for letter in self._function.__name__ if letter.isalnum() or letter == "_")
+        return self.cache_path / f"{name}-{hashlib.sha256(self._fingerprint + target).hexdigest()[:32]}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            stored = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(payload).digest() != checksum:
+            return None
+        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:
+            return
+        path = self._path(signature, result.codegen)
+        payload = serialize.dumps(result._reduce())
+        partial = path.with_suffix(f".{uuid.uuid4().hex}")
+        # With no writable cache, kernels run uncached.
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(hashlib.sha256(payload).digest() + payload)
+            partial.replace(path)
+        except OSError:
+            with contextlib.suppress(OSError):
+                partial.unlink()
+
+    def flush(self) -> None:
+        """Part of Numba's interface. Entries never go stale, so there is nothing to drop."""
+
+    def one_at_a_time(self, compile_signature: Callable[[Any], Any], codegen: Any) -> Callable[[Any], Any]:
+        """Make processes that need the same kernel wait for the first, rather than all compiling it."""
+
+        def compile_once(signature: Any) -> Any:
+            path = self._path(signature, codegen)
+            with global_compiler_lock, contextlib.ExitStack() as held:
+                with contextlib.suppress(OSError, NotImplementedError):
+                    if not path.exists():
+                        path.parent.mkdir(parents=True, exist_ok=True)
+                        held.enter_context(FileLock(path.with_suffix(".lock"), timeout=120))
+                return compile_signature(signature)
+
+        return compile_once

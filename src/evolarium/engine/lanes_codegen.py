@@ -1,0 +1,277 @@
+"""Compiles `lanes` to LLVM vectors, which LLVM fits to whatever the CPU has without changing a bit.
+
+Each rule takes its arguments' types, and gives a result type and a function that emits the code,
+or None where it does not apply.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Final, TypeVar
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.typing import templates
+from numba.np.arrayobj import populate_array
+
+WIDTH: Final = 16
+Function = TypeVar("Function", bound=Callable[..., Any])
+Rule = tuple[Any, Callable[..., Any]] | None
+
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(1), WIDTH)
+_MAX_SCRATCH = 16_384
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+LANES, MASK = _LanesType("lanes"), _LanesType("lane_mask")
+
+
+def _model(manager: Any, kind: _LanesType) -> Any:
+    return extending.models.PrimitiveModel(manager, kind, _FLOATS if kind == LANES else _BITS)
+
+
+def _register(function: Any, rule: Callable[..., Rule], *patterns: tuple[Any, ...]) -> None:
+    arity = len(patterns[0])
+
+    class Template(templates.AbstractTemplate):  # type: ignore[misc]
+        key = function
+        prefer_literal = rule is scratch
+
+        def generic(self, kinds: Any, keywords: Any) -> Any:
+            found = rule(*kinds) if len(kinds) == arity and not keywords else None
+            return templates.signature(found[0], *kinds) if found else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        found = rule(*signature.args)
+        assert found is not None
+        return found[1](_Emitter(context, builder, signature.args), *values)
+
+    templates.infer_global(function, types.Function(Template))
+    for pattern in patterns:
+        extending.lower_builtin(function, *pattern)(lower)
+
+
+def compiled_as(rule: Callable[..., Rule]) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        _register(function, rule, (types.Any,) * function.__code__.co_argcount)
+        return function
+
+    return register
+
+
+class _Emitter:
+    """The vector instructions that several rules share."""
+
+    def __init__(self, context: Any, builder: Any, kinds: Any) -> None:
+        self.context, self.builder, self.kinds = context, builder, kinds
+
+    def splat(self, scalar: Any) -> Any:
+        vector = ir.VectorType(scalar.type, WIDTH)(ir.Undefined)
+        return self.shuffle(self.builder.insert_element(vector, scalar, _INT32(0)), [0] * WIDTH)
+
+    def shuffle(self, vector: Any, order: list[int]) -> Any:
+        return self.builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, len(order))(order))
+
+    def cast(self, position: int, value: Any, kind: Any) -> Any:
+        return self.context.cast(self.builder, value, self.kinds[position], kind)
+
+    def floats(self, position: int, value: Any) -> Any:
+        is_lanes = self.kinds[position] == LANES
+        return value if is_lanes else self.splat(self.cast(position, value, types.float32))
+
+    def call(self, name: str, result: Any, *values: Any) -> Any:
+        signature = ir.FunctionType(result, [value.type for value in values])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, signature, name), values)
+
+    def choose(self, comparison: str, left: Any, right: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(comparison, left, right), left, right)
+
+    def fold(self, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
+        while (half := vector.type.count // 2) > 0:
+            lower, upper = list(range(half)), list(range(half, 2 * half))
+            vector = combine(self.shuffle(vector, lower), self.shuffle(vector, upper))
+        return self.builder.extract_element(vector, _INT32(0))
+
+    def count_bits(self, name: str, mask: Any, *flags: Any) -> Any:
+        bits = self.builder.bitcast(mask, ir.IntType(WIDTH))
+        return self.builder.zext(self.call(f"llvm.{name}.i{WIDTH}", bits.type, bits, *flags), _INT64)
+
+    def locate(self, array: Any, start: Any) -> tuple[Any, Any, Callable[[], Any]]:
+        """A pointer to 16 items, whether all are inside the array, and a way to find which are."""
+        builder = self.builder
+        view = self.context.make_array(self.kinds[0])(self.context, builder, array)
+        start = self.cast(1, start, types.int64)
+        length = builder.extract_value(view.shape, 0)
+        if self.context.enable_boundscheck:
+            cgutils.do_boundscheck(self.context, builder, start, length)
+        vector = ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), WIDTH)
+        pointer = builder.bitcast(builder.gep(view.data, [start]), vector.as_pointer())
+        left = builder.sub(length, start)
+
+        def inside() -> Any:
+            return builder.icmp_signed(
+                "<", ir.VectorType(_INT64, WIDTH)(list(range(WIDTH))), self.splat(left)
+            )
+
+        return pointer, builder.icmp_signed(">=", left, _INT64(WIDTH)), inside
+
+
+def _is_number(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Float)
+
+
+def _are_operands(*kinds: Any) -> bool:
+    return all(kind == LANES or _is_number(kind) for kind in kinds)
+
+
+def _is_row(kind: Any) -> bool:
+    return isinstance(kind, types.Array) and kind.ndim == 1 and kind.layout == "C"
+
+
+# LLVM 22 moved the alignment of masked accesses from an argument to an attribute.
+_ALIGNMENT = [_INT32(1)] if binding.llvm_version_info[0] < 22 else []
+
+
+def full(value: Any) -> Rule:
+    return (LANES, lambda emit, number: emit.floats(0, number)) if _is_number(value) else None
+
+
+def index() -> Rule:
+    return LANES, lambda emit: _FLOATS([float(lane) for lane in range(WIDTH)])
+
+
+def load(array: Any, start: Any) -> Rule:
+    def code(emit: _Emitter, source: Any, first_item: Any) -> Any:
+        builder = emit.builder
+        pointer, whole, inside = emit.locate(source, first_item)
+        vector = ir.VectorType(emit.context.get_data_type(array.dtype), WIDTH)
+        loaded = cgutils.alloca_once(builder, vector)
+        with builder.if_else(whole, likely=True) as (all_inside, at_the_end):
+            with all_inside:
+                builder.store(builder.load(pointer, align=1), loaded)
+            with at_the_end:
+                name = f"llvm.masked.load.v{WIDTH}{vector.element.intrinsic_name}.p0"
+                builder.store(emit.call(name, vector, pointer, *_ALIGNMENT, inside(), vector(None)), loaded)
+        values = builder.load(loaded)
+        if isinstance(array.dtype, types.Float):
+            return values if array.dtype == types.float32 else builder.fptrunc(values, _FLOATS)
+        return (builder.sitofp if getattr(array.dtype, "signed", False) else builder.uitofp)(values, _FLOATS)
+
+    return (LANES, code) if _is_row(array) and isinstance(start, types.Integer) else None
+
+
+def store(array: Any, start: Any, values: Any) -> Rule:
+    def code(emit: _Emitter, target: Any, first_item: Any, vector: Any) -> Any:
+        pointer, whole, inside = emit.locate(target, first_item)
+        with emit.builder.if_else(whole, likely=True) as (all_inside, at_the_end):
+            with all_inside:
+                emit.builder.store(vector, pointer, align=1)
+            with at_the_end:
+                name = f"llvm.masked.store.v{WIDTH}f32.p0"
+                emit.call(name, ir.VoidType(), vector, pointer, *_ALIGNMENT, inside())
+        return emit.context.get_dummy_value()
+
+    fits = _is_row(array) and array.dtype == types.float32 and isinstance(start, types.Integer)
+    return (types.none, code) if fits and values == LANES else None
+
+
+def total(values: Any) -> Rule:
+    return (types.float32, lambda emit, v: emit.fold(v, emit.builder.fadd)) if values == LANES else None
+
+
+def lowest(values: Any) -> Rule:
+    return (
+        (types.float32, lambda emit, v: emit.fold(v, partial(emit.choose, "<"))) if values == LANES else None
+    )
+
+
+def count(mask: Any) -> Rule:
+    return (types.int64, lambda emit, m: emit.count_bits("ctpop", m)) if mask == MASK else None
+
+
+def first(mask: Any) -> Rule:
+    return (
+        (types.int64, lambda emit, m: emit.count_bits("cttz", m, cgutils.false_bit)) if mask == MASK else None
+    )
+
+
+def scratch(size: Any) -> Rule:
+    kind = types.Array(types.float32, 1, "C")
+
+    def code(emit: _Emitter, _: Any) -> Any:
+        data = cgutils.alloca_once(emit.builder, ir.FloatType(), size=size.literal_value)
+        data.align = 4 * WIDTH
+        array = emit.context.make_array(kind)(emit.context, emit.builder)
+        populate_array(array, data, [_INT64(size.literal_value)], [_INT64(4)], 4, meminfo=None)
+        return array._getvalue()
+
+    return (
+        (kind, code)
+        if isinstance(size, types.IntegerLiteral) and size.literal_value <= _MAX_SCRATCH
+        else None
+    )
+
+
+def _binary(result: Any, combine: Callable[[_Emitter], Any], left: Any, right: Any) -> Rule:
+    if LANES not in (left, right) or not _are_operands(left, right):
+        return None
+    return result, lambda emit, a, b: combine(emit)(emit.floats(0, a), emit.floats(1, b))
+
+
+def _closed(kind: Any, code: Callable[..., Any], *kinds: Any) -> Rule:
+    return (kind, code) if all(given == kind for given in kinds) else None
+
+
+def _where(mask: Any, chosen: Any, otherwise: Any) -> Rule:
+    if mask != MASK or not _are_operands(chosen, otherwise):
+        return None
+    return LANES, lambda emit, m, a, b: emit.builder.select(m, emit.floats(1, a), emit.floats(2, b))
+
+
+def _item(vector: Any, lane: Any) -> Rule:
+    def code(emit: _Emitter, values: Any, position: Any) -> Any:
+        within = emit.builder.and_(emit.cast(1, position, types.int64), _INT64(WIDTH - 1))
+        return emit.builder.extract_element(values, within)
+
+    if not isinstance(vector, _LanesType) or not isinstance(lane, types.Integer):
+        return None
+    return (types.float32 if vector == LANES else types.boolean), code
+
+
+def _register_operators() -> None:
+    one, two = (_LanesType,), (_LanesType, _LanesType)
+    mixed = (two, (_LanesType, types.Number), (types.Number, _LanesType))
+    for name, instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+        for function in (getattr(operator, name), getattr(operator, "i" + name)):
+            _register(
+                function, partial(_binary, LANES, operator.attrgetter("builder." + instruction)), *mixed
+            )
+    for name, symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+        compare = partial(lambda sign, emit: partial(emit.builder.fcmp_ordered, sign), symbol)
+        _register(getattr(operator, name), partial(_binary, MASK, compare), *mixed)
+    _register(np.minimum, partial(_binary, LANES, lambda emit: partial(emit.choose, "<")), *mixed)
+    _register(np.maximum, partial(_binary, LANES, lambda emit: partial(emit.choose, ">")), *mixed)
+    for function, name in {abs: "fabs", np.sqrt: "sqrt", np.floor: "floor"}.items():
+        call = partial(
+            lambda intrinsic, emit, v: emit.call(f"llvm.{intrinsic}.v{WIDTH}f32", _FLOATS, v), name
+        )
+        _register(function, partial(_closed, LANES, call), one)
+    _register(operator.neg, partial(_closed, LANES, lambda emit, v: emit.builder.fneg(v)), one)
+    _register(operator.invert, partial(_closed, MASK, lambda emit, m: emit.builder.not_(m)), one)
+    for function in (operator.and_, operator.iand):
+        _register(function, partial(_closed, MASK, lambda emit, a, b: emit.builder.and_(a, b)), two)
+    for function in (operator.or_, operator.ior):
+        _register(function, partial(_closed, MASK, lambda emit, a, b: emit.builder.or_(a, b)), two)
+    _register(np.where, _where, (_LanesType, types.Any, types.Any))
+    _register(operator.getitem, _item, (_LanesType, types.Integer))
+
+
+extending.register_model(_LanesType)(_model)
+_register_operators()

@@ -1,0 +1,20 @@
+"""Sizes past which the engine refuses, far above real use and checked before allocating."""
+
+MAX_SEED = 2**53 - 1
+"""The largest integer that every JSON reader keeps exactly."""
+
+MAX_TICK = 2**53 - 1
+
+MAX_POPULATION = 5_000_000
+"""Rows in one population. A run that passes it stops between two ticks."""
+
+MAX_POPULATION_BYTES = 4 * 2**30
+"""Columns and genes of one population, for worlds with large genomes."""
+
+MAX_GRID_CELLS = 16_000_000
+"""Cells in a neighbour grid. A sparser world gets larger cells."""
+
+MAX_PAIRS = 100_000_000
+"""Pairs that one neighbour query may return."""
+
+MAX_THREADS = 256

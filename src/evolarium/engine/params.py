@@ -1,0 +1,230 @@
+"""Parameters, declared once. Validation, `config`, the viewer's controls and the docs all read this."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from evolarium.engine.errors import InputError, shorten, unknown
+from evolarium.engine.records import Record
+
+Value = bool | int | float | str
+Default = TypeVar("Default")
+
+
+def param(
+    default: Default,
+    meaning: str,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    unit: str = "",
+    live: bool = False,
+) -> Default:
+    """Declare a parameter. Its annotation is `bool`, `int`, `float` or a `Literal` of strings.
+
+    `low` and `high` are both allowed values. A `live` parameter may change in mid-run.
+    """
+    extra: dict[str, Any] = {"unit": unit, "live": live, "low": low, "high": high}
+    return Field(default, description=meaning, ge=low, le=high, json_schema_extra=extra)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter's declaration, with its dotted key and its value in some set of parameters."""
+
+    key: str
+    value: Value
+    kind: type
+    meaning: str
+    unit: str
+    live: bool
+    low: float | None
+    high: float | None
+    choices: tuple[str, ...]
+
+    @property
+    def allowed(self) -> str:
+        """The allowed values, in words."""
+        if self.kind is bool:
+            return "true or false"
+        if self.choices:
+            return " or ".join(f'"{choice}"' for choice in self.choices)
+        noun = {int: "a whole number", float: "a number"}.get(self.kind, "text")
+        if self.low is not None and self.high is not None:
+            return f"{noun} from {self.low:.12g} to {self.high:.12g}"
+        if self.low is not None:
+            return f"{noun}, {self.low:.12g} or more"
+        return noun if self.high is None else f"{noun}, {self.high:.12g} or less"
+
+    def read(self, given: object) -> Value:
+        """The value that a person meant by `given`, which may be text."""
+        value = given.item() if isinstance(given, np.generic) else given
+        if self.kind is bool:
+            value = _TRUTH.get(_unquote(value).lower()) if isinstance(value, str) else value
+            if isinstance(value, bool):
+                return value
+        elif self.kind is str:
+            if isinstance(value, str) and not self.choices:
+                return value
+            for choice in self.choices:
+                if isinstance(value, str) and _unquote(value).lower() == choice.lower():
+                    return choice
+        elif (number := read_number(self.key, value)) is not None:
+            in_range = (self.low is None or number >= self.low) and (self.high is None or number <= self.high)
+            if in_range and (self.kind is float or number == int(number)):
+                return float(number) if self.kind is float else int(number)
+        raise InputError(f"{self.key} must be {self.allowed}, not {shorten(given)}.")
+
+
+_TRUTH = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
+
+
+def _unquote(text: str) -> str:
+    return text.strip().strip("\"'“”„‘’").strip()
+
+
+def read_number(name: str, given: object) -> int | float | None:
+    """A finite number from a number or from text such as `1e4`, `10_000` or `0,5`; otherwise None."""
+    if isinstance(given, str):
+        text = _unquote(given).replace("−", "-")
+        if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+            meanings = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+            raise InputError(f"{name} = {text} could mean {meanings}. Write one of those.")
+        try:
+            given = int(text) if re.fullmatch(r"[+-]?[\d_]{1,30}", text) else float(text.replace(",", "."))
+        except ValueError:
+            return None
+    if isinstance(given, bool) or not isinstance(given, int | float):
+        return None
+    return given if (abs(given) < 2**63 if isinstance(given, int) else math.isfinite(given)) else None
+
+
+class Group(BaseModel):
+    """Parameters under one heading, such as `food`. Kernels take a group whole, without its text fields.
+
+    A check across fields is a Pydantic `model_validator` that raises `ValueError`.
+    """
+
+    __slots__ = ("_cached_record",)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+
+    def _record(self) -> Record:
+        try:
+            return self._cached_record  # type: ignore[attr-defined, no-any-return]
+        except AttributeError:
+            values = {
+                name: value._record() if isinstance(value, Group) else value
+                for name, value in self
+                if not isinstance(value, str)
+            }
+            record = Record(type(self).__name__, values)
+            object.__setattr__(self, "_cached_record", record)
+            return record
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._record().type
+
+    @property
+    def _record_address(self) -> int:
+        return self._record().address
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with other values, given by dotted key or as nested tables."""
+        values = self.model_dump()
+        for key, value in read_changes(self, changes).items():
+            *headings, name = key.split(".")
+            table = values
+            for heading in headings:
+                table = table[heading]
+            table[name] = value
+        try:
+            return self.model_validate(values)
+        except ValidationError as error:
+            raise InputError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+
+
+class Params(Group):
+    """The base of a world's parameters."""
+
+    scale: float = param(
+        1.0, "More area and individuals, at the same density", low=0.01, high=10_000, unit="×"
+    )
+    selection: bool = param(
+        True, "When false, genes are inherited as usual but everyone behaves by a random genome of their own"
+    )
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A named set of changes to a world's defaults, by dotted key."""
+
+    description: str
+    params: Mapping[str, Value] = field(default_factory=dict)
+
+
+def parameters(group: Group, prefix: str = "") -> Iterator[Parameter]:
+    """Every parameter in `group`, in the order of declaration."""
+    for name, declared in type(group).model_fields.items():
+        value = getattr(group, name)
+        if isinstance(value, Group):
+            yield from parameters(value, f"{prefix}{name}.")
+            continue
+        extra: Any = declared.json_schema_extra or {}
+        yield Parameter(
+            key=prefix + name,
+            value=value,
+            kind=type(value),
+            meaning=declared.description or "",
+            unit=extra.get("unit", ""),
+            live=extra.get("live", False),
+            low=extra.get("low"),
+            high=extra.get("high"),
+            choices=get_args(declared.annotation) if get_origin(declared.annotation) is Literal else (),
+        )
+
+
+def flat_values(group: Group) -> dict[str, Value]:
+    return {parameter.key: parameter.value for parameter in parameters(group)}
+
+
+def flatten(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested tables as dotted keys."""
+    if not isinstance(changes, Mapping):
+        raise InputError(f"Parameters must be a table of keys and values, not {shorten(changes)}.")
+    for name, value in changes.items():
+        key = prefix + ".".join(part.strip() for part in str(name).split("."))
+        if isinstance(value, Mapping) and key.count(".") < 16:
+            yield from flatten(value, key + ".")
+        else:
+            yield key, value
+
+
+def read_changes(group: Group, changes: Mapping[str, Any], *, live: bool = False) -> dict[str, Value]:
+    """Check changes to `group` one by one, and give them by their proper keys and types."""
+    known = {parameter.key.lower(): parameter for parameter in parameters(group)}
+    checked: dict[str, Value] = {}
+    for key, given in flatten(changes):
+        parameter = known.get(key.lower().replace("-", "_"))
+        if parameter is None:
+            raise unknown("parameter", key, (parameter.key for parameter in known.values()))
+        value = parameter.read(given)
+        if checked.setdefault(parameter.key, value) != value:
+            raise InputError(f"{parameter.key} is given twice, with different values.")
+        if live and not parameter.live and value != parameter.value:
+            raise InputError(f"{parameter.key} cannot change in mid-run. Start a new run to change it.")
+    return checked

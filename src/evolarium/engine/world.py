@@ -1,0 +1,255 @@
+"""The World contract. A world that meets it gets checkpoints, the viewer, evidence, sweeps and export."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.assays import Assay, Claim
+from evolarium.engine.ecology import Ecology
+from evolarium.engine.errors import InputError, unknown
+from evolarium.engine.genome import Genome, checked_genomes
+from evolarium.engine.organisms import NOBODY, Organisms
+from evolarium.engine.params import Params, Preset, read_changes
+from evolarium.engine.population import Population, declared
+from evolarium.engine.random import make_key
+from evolarium.engine.threads import run_split
+from evolarium.scene.controls import Action, Chart, Switch
+from evolarium.scene.layers import Scene
+from evolarium.scene.panels import Panel
+
+Held = TypeVar("Held")
+Rows = TypeVar("Rows", bound=Population)
+Members = TypeVar("Members", bound=Organisms)
+Settings = TypeVar("Settings", bound=Params)
+
+
+class _Declaration(Generic[Held]):
+    """A class attribute that each world replaces with a value of its own."""
+
+    @overload
+    def __get__(self, world: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, world: object, owner: type) -> Held: ...
+    def __get__(self, world: object, owner: type) -> Any:
+        return self
+
+
+class State(_Declaration[Held]):
+    """Declares a number, a boolean or a NumPy array that is saved and digested with the world."""
+
+    def __init__(self, default: Held) -> None:
+        self.default = default
+
+
+class Things(_Declaration[Rows]):
+    """Declares a population with no genes, such as food."""
+
+    def __init__(self, columns: type[Rows]) -> None:
+        self.columns = columns
+
+
+class Species(_Declaration[Members]):
+    """Declares a species. `genome` is a genome, or a function from the parameters to one."""
+
+    def __init__(
+        self,
+        name: str,
+        columns: type[Members],
+        genome: Genome | Callable[[Any], Genome],
+        *,
+        colour: str = "#4c9be8",
+        plural: str | None = None,
+    ) -> None:
+        self.name, self.columns, self.colour, self.plural = name, columns, colour, plural or name + "s"
+        self._genome = genome
+
+    def genome(self, params: Params) -> Genome:
+        return self._genome if isinstance(self._genome, Genome) else self._genome(params)
+
+
+class World(Ecology, Generic[Settings]):
+    """A world is its rules. Subclass `World[YourParams]`, declare its state, and write `populate`, `step`, `scene`.
+
+    All that lasts from one tick to the next is declared: `Species`, `Things` or `State`. Whatever else
+    a world keeps must follow from the parameters, and is made in `prepare`.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str] = ""
+    description: ClassVar[str] = ""
+    """Two sentences on what to watch for."""
+    rules_version: ClassVar[int] = 1
+    """Rises whenever the same seed starts to give another world."""
+    presets: ClassVar[Mapping[str, Preset]] = {}
+    default_ticks: ClassVar[int] = 2000
+    default_generations: ClassVar[int | None] = None
+    """Set by a generational world, which also counts finished generations in `generation`."""
+    sample_every: ClassVar[int] = 20
+    """Ticks between rows of statistics. A generational world has a row for each generation instead."""
+    assays: ClassVar[Sequence[Assay]] = ()
+    claims: ClassVar[Sequence[Claim]] = ()
+    keys: ClassVar[Sequence[Switch | Action]] = ()
+    """The viewer adds `p` (pause) and `r` (drawing) in every world."""
+    charts: ClassVar[Sequence[Chart]] = ()
+    """Charts of `measure`. The viewer adds populations, births, deaths, rescues and the means of named genes."""
+    params_type: ClassVar[type[Params]] = Params
+
+    tick = State(0)  # type: ignore[assignment]
+    next_id = State(0)  # type: ignore[assignment]
+    generation = State(0)
+    selected = State(NOBODY)
+    """The id of the individual that a person has selected, or -1."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for base in vars(cls).get("__orig_bases__", ()):
+            for argument in get_args(base):
+                if isinstance(argument, type) and issubclass(argument, Params):
+                    cls.params_type = argument
+
+    def __init__(self, params: Settings, seed: int, *, threads: int = 1, sterile: bool = False) -> None:
+        """An empty world, ready for `start`, a checkpoint, or a scene built by hand."""
+        super().__init__(seed, sterile)
+        self.params, self.threads = params, threads
+        self.agent_steps = 0
+        self.populations: dict[str, Population] = {}
+        """Every population, by attribute."""
+        self.species: dict[str, Organisms] = {}
+        for attribute, state in declared(type(self), State).items():
+            setattr(self, attribute, copy(state.default))
+        for attribute, things in declared(type(self), Things).items():
+            self.populations[attribute] = things.columns(attribute, params)
+        own_genes_key = make_key(seed, 0, "own genes")
+        for number, (attribute, kind) in enumerate(declared(type(self), Species).items()):
+            members = kind.columns(kind.name, params, kind.genome(params), number, own_genes_key)
+            self.populations[attribute] = self.species[kind.name] = members
+        vars(self).update(self.populations)
+        self.prepare()
+
+    # What a world writes.
+
+    def prepare(self) -> None:
+        """Make what follows from the parameters, such as grids. Runs first, and after every change."""
+
+    def populate(self) -> None:
+        """Add the founders and all else that is there at tick 0."""
+        raise NotImplementedError(f"{type(self).__name__} needs a populate method.")
+
+    def step(self) -> None:
+        """Apply the rules once. `tick` has already risen."""
+        raise NotImplementedError(f"{type(self).__name__} needs a step method.")
+
+    def scene(self, switches: Mapping[str, bool]) -> Scene:
+        """What there is to see, given each `Switch` by its key. Looking must change nothing."""
+        raise NotImplementedError(f"{type(self).__name__} needs a scene method.")
+
+    def measure(self) -> Mapping[str, float]:
+        """The world's own statistics, always under the same names. NaN stands for no value."""
+        return {}
+
+    def inspect(self, kind: Any, row: int) -> Sequence[Panel]:
+        """Panels that show one individual's mind at work, beside its age, family and genes."""
+        return ()
+
+    def specimens(self, kind: Any) -> Array:
+        """The genomes to write to a species' gene file; by default, one at random."""
+        if len(kind):
+            return kind.inherited(self.random.order("specimen", kind.id)[:1])  # type: ignore[no-any-return]
+        return kind.gene_pool().genomes[:1]  # type: ignore[no-any-return]
+
+    def act(self, key: str) -> None:
+        """Carry out the `Action` with this key."""
+
+    def kill(self, kind: Any, row: int) -> None:
+        """A person kills one individual."""
+        self.remove(kind, [row])
+
+    def drop_food(self, x: float, y: float) -> None:
+        """A person drops food. The viewer offers the tool in worlds that override this."""
+        raise InputError(f"{self.name} has no food to drop.")
+
+    def advance(self, limit: int) -> None:
+        """Move on by at least one tick and at most `limit`, never past the end of a generation.
+
+        Override it to count `agent_steps` in another way, or to take many ticks in one stride.
+        The state must equal that of stepping singly.
+        """
+        self.tick += 1
+        for members in self.species.values():
+            self.agent_steps += members._length
+        self.step()
+
+    @classmethod
+    def migrate(cls, state: dict[str, Array], rules_version: int) -> None:
+        """Bring an older checkpoint's arrays up to date, in place. New state takes its default unasked."""
+
+    # What a world is given.
+
+    def start(self, genes: Mapping[str, Array] | None = None) -> Self:
+        """Populate the world. Founders of a species in `genes` carry those genomes in turn."""
+        self._founder_genes = {
+            name: checked_genomes(self.members(name).genome, genomes, name)
+            for name, genomes in (genes or {}).items()
+        }
+        self.populate()
+        self._founder_genes = {}
+        return self
+
+    def run(self, ticks: int) -> Self:
+        """Advance by `ticks`, with no statistics: for arenas, experiments and tests."""
+        end = self.tick + ticks
+        while self.tick < end:
+            self.advance(end - self.tick)
+        return self
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Change live parameters, by dotted key. If that fails, nothing has changed."""
+        before = self.params
+        after = before.changed(read_changes(before, changes, live=True))
+        try:
+            self._adopt(after)
+        except InputError:
+            self._adopt(before)
+            raise
+
+    def parallel(self, kernel: Callable[..., Any], rows: int, *arguments: Any, cost: float = 1) -> None:
+        """Call `kernel(start, stop, *arguments)` over `rows`, on several threads if there are enough.
+
+        The kernel writes to its own rows alone. `start` is a multiple of 16. `cost` is the work in one row,
+        in units of about 50 ns.
+        """
+        if self.threads == 1:
+            kernel(0, rows, *arguments)
+        else:
+            run_split(self.threads, kernel, rows, arguments, cost)
+
+    def members(self, species: str) -> Organisms:
+        if species not in self.species:
+            raise unknown(f"species of {self.name}", str(species), self.species)
+        return self.species[species]
+
+    def find(self, identity: int) -> tuple[Organisms, int] | None:
+        """The species and row of a living individual."""
+        for members in self.species.values():
+            if (row := members.row_of(identity)) is not None:
+                return members, row
+        return None
+
+    def _adopt(self, params: Settings) -> None:
+        self.params = params
+        for name, kind in species_of(type(self)).items():
+            members, genome = self.species[name], kind.genome(params)
+            if (genome.length, genome.dtype) != (members.genome.length, members.genome.dtype):
+                raise InputError(f"The shape of the {name} genome cannot change in mid-run.")
+            members.genome = genome
+        self.prepare()
+
+
+def species_of(world_type: type[World[Any]]) -> dict[str, Species[Any]]:
+    """A world's species by name, in the order in which the birth log numbers them."""
+    return {kind.name: kind for kind in declared(world_type, Species).values()}
+
+
+def default_switches(world_type: type[World[Any]]) -> dict[str, bool]:
+    return {key.key: key.default for key in world_type.keys if isinstance(key, Switch)}

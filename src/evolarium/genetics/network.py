@@ -1,0 +1,70 @@
+"""The weights of a layered neural network."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.genome import Genome
+from evolarium.engine.kernels import kernel
+from evolarium.engine.portable import log
+from evolarium.engine.random import normal, uniform, uniform_pair
+
+
+class NetworkGenes(Genome):
+    """Whole-number weights within ±`limit` for fully connected `layers`, given as sizes, inputs first.
+
+    They are stored layer by layer, then neuron by neuron. In a mutation each weight, with probability
+    `rate`, gains a normal step with standard deviation `step`, and is rounded and clipped.
+    """
+
+    dtype = np.int16
+
+    def __init__(
+        self, layers: Sequence[int], *, limit: int = 1000, rate: float = 0.01, step: float = 400
+    ) -> None:
+        self.layers = tuple(layers)
+        self.length = sum(inputs * neurons for inputs, neurons in pairwise(layers))
+        self.low, self.high = -limit, limit
+        self._rate, self._step = float(rate), float(step)
+
+    def matrices(self, genome: Array) -> list[Array]:
+        """One genome as a (neurons, inputs) matrix for each layer."""
+        shapes = [(neurons, inputs) for inputs, neurons in pairwise(self.layers)]
+        parts = np.split(genome, np.cumsum([neurons * inputs for neurons, inputs in shapes])[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
+    def draw(self, key: int, ids: Array) -> Array:
+        genomes = np.empty((len(ids), self.length), self.dtype)
+        _draw(genomes, key, ids, int(self.high))
+        return genomes
+
+    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
+        if self._rate > 1e-15:
+            _mutate(genomes, key, ids, self._rate, self._step, float(self.high))
+
+
+@kernel
+def _draw(genomes: Array, key: int, ids: Array, limit: int) -> None:
+    length = genomes.shape[1]
+    for row in range(len(ids)):
+        for weight in range(0, length, 2):
+            first, second = uniform_pair(key, ids[row], weight)
+            genomes[row, min(weight + 1, length - 1)] = int(second * (2 * limit + 1)) - limit
+            genomes[row, weight] = int(first * (2 * limit + 1)) - limit
+
+
+@kernel
+def _mutate(genomes: Array, key: int, ids: Array, rate: float, step: float, limit: float) -> None:
+    # The gaps between mutated weights are geometric, which saves a draw for every weight.
+    gap_scale = 1.0 / log(1.0 - rate) if rate < 1 else 0.0
+    for row in range(len(ids)):
+        weight, draw = -1, 0
+        while True:
+            weight += 1 + int(log(1.0 - uniform(key, ids[row], draw)) * gap_scale)
+            if weight >= genomes.shape[1]:
+                break
+            moved = np.floor(genomes[row, weight] + step * normal(key, ids[row], draw + 1) + 0.5)
+            genomes[row, weight] = min(max(moved, -limit), limit)
+            draw += 2

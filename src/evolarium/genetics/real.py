@@ -1,0 +1,61 @@
+"""Real-valued DNA."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.genome import Genome
+from evolarium.engine.kernels import kernel
+from evolarium.engine.random import normal, uniform_pair
+
+
+class RealGenes(Genome):
+    """Doubles from `low` to `high`. `genes` is their names or their number.
+
+    A child of two takes each gene from either parent. In a mutation each gene is, with probability
+    `redraw`, drawn anew; then with probability `rescale` multiplied by a number within 1 ± `rescale_by`;
+    then with probability `nudge` moved by a normal step of `nudge_by`; and last clipped.
+    """
+
+    dtype = np.float64
+
+    def __init__(
+        self,
+        genes: int | Sequence[str],
+        low: float = -1.0,
+        high: float = 1.0,
+        *,
+        nudge: float = 0.0,
+        nudge_by: float = 0.1,
+        redraw: float = 0.0,
+        rescale: float = 0.0,
+        rescale_by: float = 0.5,
+    ) -> None:
+        if isinstance(genes, int):
+            self.length = genes
+        else:
+            self.names = (genes,) if isinstance(genes, str) else tuple(genes)
+            self.length = len(self.names)
+        self.low, self.high = float(low), float(high)
+        self._rates = float(redraw), float(rescale), float(rescale_by), float(nudge), float(nudge_by)
+
+    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
+        _mutate(genomes, key, ids, self.low, self.high, self._rates)
+
+
+@kernel
+def _mutate(genomes: Array, key: int, ids: Array, low: float, high: float, rates: tuple[float, ...]) -> None:
+    redraw, rescale, rescale_by, nudge, nudge_by = rates
+    for row in range(len(ids)):
+        for gene in range(genomes.shape[1]):
+            value = genomes[row, gene]
+            chance, amount = uniform_pair(key, ids[row], 4 * gene)
+            if chance < redraw:
+                value = low + (high - low) * amount
+            chance, amount = uniform_pair(key, ids[row], 4 * gene + 1)
+            if chance < rescale:
+                value *= 1.0 + rescale_by * (2.0 * amount - 1.0)
+            if nudge > 0 and uniform_pair(key, ids[row], 4 * gene + 2)[0] < nudge:
+                value += nudge_by * normal(key, ids[row], 4 * gene + 3)
+            genomes[row, gene] = min(max(value, low), high)

@@ -1,0 +1,1 @@
+"""The one way to do many things at once: local processes or Dask."""

@@ -1,0 +1,40 @@
+"""What a world's author imports. The names in `__all__` keep working in every later release."""
+
+from evolarium.engine import lanes
+from evolarium.engine.arrays import Array
+from evolarium.engine.assays import Arena, Assay, Claim, Finding, GeneDrop, Lab, pooled_p
+from evolarium.engine.genome import Genome
+from evolarium.engine.grid import Grid, bands_near, slots_near
+from evolarium.engine.kernels import helper, kernel
+from evolarium.engine.organisms import Organisms
+from evolarium.engine.params import Group, Params, Preset, param
+from evolarium.engine.population import Column, Population
+from evolarium.engine.portable import atan2, cos, exp, log, sin
+from evolarium.engine.random import Random, normal, uniform, uniform_pair
+from evolarium.engine.space import Space
+from evolarium.engine.world import Species, State, Things, World
+from evolarium.genetics.chromosome import ByteGenes
+from evolarium.genetics.network import NetworkGenes
+from evolarium.genetics.real import RealGenes
+from evolarium.scene.controls import Action, Chart, Switch
+from evolarium.scene.layers import Lines, Scene, Sprites
+from evolarium.scene.panels import Arrows, Bars, Facts, Panel, Table, Wiring
+from evolarium.scene.shapes import ARROW, DISC, Circle, Polygon, Shape, Stroke
+
+__all__ = [  # noqa: RUF022
+    # A world and its state
+    "World", "Species", "Things", "State", "Organisms", "Population", "Column", "Array", "Space", "Random",
+    # Parameters
+    "Params", "Group", "Preset", "param",
+    # Genes
+    "Genome", "RealGenes", "ByteGenes", "NetworkGenes",
+    # Evidence
+    "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p",
+    # The look
+    "Scene", "Sprites", "Lines", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
+    "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring",
+    # Mathematics that is the same on every CPU
+    "sin", "cos", "exp", "log", "atan2",
+    # Kernels
+    "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "uniform", "uniform_pair", "normal",
+]  # fmt: skip

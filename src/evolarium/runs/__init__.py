@@ -1,0 +1,1 @@
+"""A running simulation and its folder."""

@@ -1,0 +1,1 @@
+"""What a world shows: layers of shapes, keys, charts and inspector panels."""

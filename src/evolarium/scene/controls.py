@@ -1,0 +1,32 @@
+"""The keys and charts that a world offers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A key that turns part of the look on or off. It reaches `World.scene` and never the state."""
+
+    key: str
+    label: str
+    default: bool = False
+
+
+@dataclass(frozen=True)
+class Action:
+    """A key that changes the world through `World.act`. Each press is an event in the run's log."""
+
+    key: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Lines over time. `lines` maps each label to a column of the statistics."""
+
+    title: str
+    lines: Mapping[str, str]
+    unit: str = ""
+    running_total: bool = False
+    """The columns count up from the start of the run; the chart shows their rise per 100 ticks."""

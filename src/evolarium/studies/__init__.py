@@ -1,0 +1,1 @@
+"""Gene drops, verdicts, claims and sweeps."""

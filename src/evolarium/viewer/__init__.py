@@ -1,0 +1,1 @@
+"""The live viewer: a server, and its page in `static/`."""

@@ -1,0 +1,180 @@
+"""The tank's look, and what the inspector shows of a fish."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.worlds.fishtank import art, rules
+from evolarium.worlds.fishtank.state import ADULT, INFANT, MATURE, STAGE_NAMES, Fish, Shoal
+from evolarium.worlds.fishtank.tank import Tank
+
+
+class _Look(NamedTuple):
+    alive: kit.Shape
+    dead: kit.Shape
+    size: float
+    colour: str
+
+
+_LOOKS = {
+    "tetra": _Look(art.TETRA, art.DEAD_TETRA, 4.2, "#2fe0ff"),
+    "angelfish": _Look(art.ANGELFISH, art.DEAD_ANGELFISH, 7.5, "#f5c451"),
+    "shark": _Look(art.SHARK, art.DEAD_SHARK, 19.0, "#8496ad"),
+}
+_NEWBORN_SIZE, _LARGEST_INFANT = 0.5, 0.8
+_GLOWS = {INFANT: ("#4dff7a", "#f0e442"), MATURE: ("#ff5fc8", "#ffffff")}
+_URGE_COLOURS = ("#56b4e9", "#e69f00", "#f0e442", "#4fd37a", "#ff7fd0", "#ff5a47", "#b79cff", "#ffffff")
+_LINE_LENGTH = 5.0
+"""Of an urge's line in the tank, for each unit of weight."""
+
+SWITCHES = (
+    kit.Switch("g", "Glow of infants and mature fish", True),
+    kit.Switch("f", "Plant food", True),
+    kit.Switch("a", "Steering lines"),
+    kit.Switch("s", "Sight of food"),
+    kit.Switch("t", "Wakes"),
+)
+
+
+def draw(tank: Tank, switches: Mapping[str, bool]) -> kit.Scene:
+    on = {switch.key: switches.get(switch.key, switch.default) for switch in SWITCHES}
+    shoals = tank.shoals.values()
+    layers: list[kit.Sprites | kit.Lines] = []
+    if on["s"]:
+        layers += map(_sight, shoals)
+    if on["f"]:
+        pellets = tank.pellets
+        layers.append(
+            kit.Sprites(
+                pellets.x,
+                pellets.y,
+                size=0.9,
+                colour="#58c24a",
+                opacity=0.8,
+                label="Plant food",
+                safe_colour="#009e73",
+            )
+        )
+    if on["t"]:
+        layers += map(_wakes, shoals)
+    layers += (_corpses(tank, shoal) for shoal in shoals)
+    for shoal in shoals:
+        layers += (_living(shoal.fish, stage, on["g"]) for stage in (ADULT, INFANT, MATURE))
+    if on["a"]:
+        layers += _steering_lines(tank)
+    return kit.Scene(tank.width, tank.height, layers, background="#0b3a56", background_bottom="#04121f")
+
+
+def _sizes(species: str, growth: kit.Array) -> kit.Array:
+    infant = _NEWBORN_SIZE + (_LARGEST_INFANT - _NEWBORN_SIZE) * growth
+    return _LOOKS[species].size * np.where(growth < 1, infant, 1)
+
+
+def _living(fish: Fish, stage: int, glowing: bool) -> kit.Sprites:
+    """The legend names each species' adults, and shows the other stages on the tetra alone."""
+    rows, look = (fish.stage == stage).nonzero()[0], _LOOKS[fish.name]
+    glow, safe_glow = _GLOWS[stage] if glowing and stage != ADULT else (None, None)
+    label = {INFANT: "Infant", MATURE: "Mature: ready to mate"}.get(stage, "") if fish.name == "tetra" else ""
+    return kit.Sprites(
+        fish.x[rows],
+        fish.y[rows],
+        size=_sizes(fish.name, fish.growth[rows]) if stage == INFANT else look.size,
+        colour=look.colour,
+        shape=look.alive,
+        facing=(fish.vx[rows], fish.vy[rows]),
+        ids=fish.id[rows],
+        label=fish.name.capitalize() if stage == ADULT else label,
+        glow=glow,
+        safe_colour=safe_glow,
+        upright=True,
+    )
+
+
+def _corpses(tank: Tank, shoal: Shoal) -> kit.Sprites:
+    corpses, name = shoal.corpses, shoal.fish.name
+    decay = np.minimum(1, (tank.tick - corpses.since) / tank.params.food.corpse_lifetime)
+    return kit.Sprites(
+        corpses.x,
+        corpses.y,
+        size=_sizes(name, corpses.growth),
+        colour="#d8d4c8",
+        shape=_LOOKS[name].dead,
+        facing=(np.where(corpses.vx < 0, -1.0, 1.0), np.zeros(len(corpses))),
+        opacity=0.9 - 0.5 * decay,
+        label="Dead: still edible" if name == "tetra" else "",
+        upright=True,
+    )
+
+
+def _sight(shoal: Shoal) -> kit.Sprites:
+    """A ring round each fish that is looking for food."""
+    fish, traits = shoal.fish, shoal.traits
+    seeking = (fish.energy < traits.hungry_below) & (fish.busy == 0)
+    return kit.Sprites(
+        fish.x[seeking],
+        fish.y[seeking],
+        size=traits.food_sight,
+        colour=_LOOKS[fish.name].colour,
+        shape=(kit.Circle(outline=True),),
+        opacity=0.2,
+    )
+
+
+def _wakes(shoal: Shoal) -> kit.Lines:
+    fish, ticks = shoal.fish, 14
+    behind = fish.x - ticks * fish.vx, fish.y - ticks * fish.vy
+    return kit.Lines(fish.x, fish.y, *behind, colour=_LOOKS[fish.name].colour, opacity=0.3)
+
+
+def _weighted_urges(tank: Tank, shoal: Shoal) -> kit.Array:
+    """What each fish is about to steer by: (fish, genes, 2). The tank must be located."""
+    fish = shoal.fish
+    tank.sense(shoal)
+    urges = fish.urges[:, : 2 * fish.genome.length].reshape(len(fish), fish.genome.length, 2)
+    return urges * (fish.genes * np.float32(rules.WEIGHT_UNIT))[:, :, None]  # type: ignore[no-any-return]
+
+
+def _steering_lines(tank: Tank) -> list[kit.Lines]:
+    tank.locate()
+    shoals = tank.shoals.values()
+    urges = _LINE_LENGTH * np.concatenate([_weighted_urges(tank, shoal) for shoal in shoals])
+    x, y = (np.concatenate([getattr(shoal.fish, axis) for shoal in shoals]) for axis in "xy")
+    lines = []
+    for urge, name in enumerate(tank.tetras.genome.names):
+        felt = urges[:, urge].any(axis=1)
+        to_x, to_y = x[felt] + urges[felt, urge, 0], y[felt] + urges[felt, urge, 1]
+        label = "Cohesion with another species" if "_" in name else name.capitalize()
+        lines.append(
+            kit.Lines(x[felt], y[felt], to_x, to_y, colour=_URGE_COLOURS[urge], opacity=0.7, label=label)
+        )
+    return lines
+
+
+def panels(tank: Tank, fish: Fish, row: int) -> list[kit.Panel]:
+    shoal = tank.shoals[fish.name]
+    tank.locate()
+    urges, genes = _weighted_urges(tank, shoal)[row].tolist(), fish.genes[row].tolist()
+    names = [name.replace("_", " ") for name in fish.genome.names]
+    hungry = fish.energy[row] < shoal.traits.hungry_below
+    facts: dict[str, str | int | float] = {
+        "Stage": STAGE_NAMES[fish.stage[row]],
+        "Appetite": f"busy for {fish.busy[row]} ticks" if fish.busy[row] else "hungry" if hungry else "full",
+        "Meals": int(fish.meals[row]),
+        "Grown": f"{fish.growth[row]:.0%}",
+        "Mating cooldown": f"{fish.cooldown[row]} ticks" if fish.cooldown[row] else "over",
+    }
+    chromosome = [
+        (name, f"{byte >> 4 & 15:04b}.{byte & 15:04b}", byte * rules.WEIGHT_UNIT)
+        for name, byte in zip(names, genes, strict=True)
+    ]
+    return [
+        kit.Facts("Condition", facts),
+        kit.Arrows(
+            "Steering: each urge times its weight",
+            {name: (x, y) for name, (x, y) in zip(names, urges, strict=True)},
+            _URGE_COLOURS[: len(names)],
+        ),
+        kit.Table("Chromosome", ("Gene", "Byte", "Weight"), chromosome),
+    ]

@@ -1,0 +1,56 @@
+"""The fish tank as the rest of Evolarium meets it: the rules, with their look, measures and evidence."""
+
+from collections.abc import Mapping, Sequence
+
+from evolarium import kit
+from evolarium.worlds.fishtank import scene
+from evolarium.worlds.fishtank.assays import ASSAYS
+from evolarium.worlds.fishtank.measures import schooling
+from evolarium.worlds.fishtank.state import SPECIES, Fish
+from evolarium.worlds.fishtank.tank import Tank
+
+_SPECIMENS = 50
+
+
+def _by_species(measure: str) -> dict[str, str]:
+    return {name: f"{name}_{measure}" for name in SPECIES}
+
+
+class FishTank(Tank):
+    name = "fishtank"
+    title = "Fish tank"
+    description = (
+        "Neon tetras eat plants, angelfish eat tetras and sharks eat angelfish, each steered by six inherited "
+        "weights. At first they all swim at random: watch the tetras come together in schools."
+    )
+    default_ticks = 20_000
+    sample_every = 100
+    keys = scene.SWITCHES
+    assays = ASSAYS
+    charts = (
+        kit.Chart("Polarisation: swimming the same way as the neighbours", _by_species("polarisation")),
+        kit.Chart("Distance to the nearest of the same species", _by_species("spacing"), "units"),
+        kit.Chart("Meals", _by_species("meals"), running_total=True),
+        kit.Chart("Eaten alive", {name: f"{name}_eaten" for name in SPECIES[:2]}, running_total=True),
+        kit.Chart("Plant food", {"pellets": "food"}, "pellets"),
+    )
+
+    def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
+        return scene.draw(self, switches)
+
+    def inspect(self, fish: Fish, row: int) -> Sequence[kit.Panel]:
+        return scene.panels(self, fish, row)
+
+    def measure(self) -> dict[str, float]:
+        values: dict[str, float] = {"food": len(self.pellets)}
+        for number, (name, shoal) in enumerate(self.shoals.items()):
+            values[f"{name}_polarisation"], values[f"{name}_spacing"] = schooling(self, shoal)
+            values[f"{name}_meals"] = int(self.meals[number])
+            if shoal.predator:
+                values[f"{name}_eaten"] = int(self.eaten[number])
+        return values
+
+    def specimens(self, fish: Fish) -> kit.Array:
+        """A sample, since one genome would leave crossover nothing to work with."""
+        pool = fish.gene_pool()
+        return pool.genomes[self.random.order("specimen", pool.id)[:_SPECIMENS]]

@@ -1,0 +1,40 @@
+"""`make` and `load`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from evolarium.engine.registry import load_plugin, read_plugin
+from evolarium.runs import folder
+from evolarium.runs.config import Target, resolve
+from evolarium.runs.simulation import Simulation
+
+
+def make(
+    target: Target,
+    *,
+    seed: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    preset: str | None = None,
+    genes: Iterable[str | Path] = (),
+    schedule: Sequence[Mapping[str, Any]] = (),
+    threads: int | None = None,
+) -> Simulation:
+    """A new simulation at tick 0, kept in memory.
+
+    `target` is a world's name or class, a config file, or a Python file that defines a world. `params` go by
+    dotted key, `genes` are gene files for the founders, and `schedule` holds changes such as
+    `{"tick": 5000, "set": {"food.rate": 0.3}}`. Without a seed, one is drawn.
+    """
+    settings = resolve(target, seed=seed, params=params, preset=preset, genes=genes, schedule=schedule)
+    return Simulation.start(settings, threads)
+
+
+def load(path: str | Path, *, plugin: str | Path | None = None, threads: int | None = None) -> Simulation:
+    """A simulation from `Simulation.save`, from a checkpoint, or from a run's folder, which stays as it is.
+
+    `plugin` is the Python file that defines its world, if that is not yet known.
+    """
+    if plugin is not None:
+        load_plugin(read_plugin(Path(plugin)))
+    return folder.load(Path(path), threads)

@@ -1,0 +1,59 @@
+"""`worlds` and `config`."""
+
+import textwrap
+
+from evolarium.cli import options, output
+from evolarium.cli.app import app
+
+
+@app.command()
+def worlds(plugins: options.Plugins = None, as_json: options.Json = False) -> None:
+    """List the worlds and their presets."""
+    from evolarium.engine.registry import find_world, world_names
+    from evolarium.engine.world import species_of
+
+    options.load_plugins(plugins)
+    known = [find_world(name) for name in world_names()]
+    if as_json:
+        listing = [
+            {
+                "name": world.name,
+                "title": world.title or world.name,
+                "description": world.description,
+                "species": list(species_of(world)),
+                "presets": {name: preset.description for name, preset in world.presets.items()},
+            }
+            for world in known
+        ]
+        output.print_json({"worlds": listing})
+        return
+    for world in known:
+        print(f"{world.name} ({', '.join(species_of(world))})")
+        print(textwrap.fill(world.description, 100, initial_indent="  ", subsequent_indent="  "))
+        for name, preset in world.presets.items():
+            label = f"    --preset {name:<14} "
+            print(textwrap.fill(preset.description, 100, initial_indent=label, subsequent_indent=" " * 28))
+        print()
+
+
+@app.command()
+def config(
+    target: options.Target,
+    seed: options.Seed = None,
+    sets: options.Sets = None,
+    preset: options.Preset = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print a full, commented config, with units and ranges."""
+    from evolarium.runs.config import config_text, resolve, target_config
+
+    options.load_plugins(plugins)
+    settings = resolve(target, seed=seed, params=options.parse_sets(sets), preset=preset)
+    given = target_config(target)
+    with_seed = seed is not None or "seed" in given
+    if as_json:
+        output.print_json(settings.to_plain() | ({} if with_seed else {"seed": None}))
+    else:
+        gene_files = [file.as_posix() for file in given.get("genes", ())]
+        print(config_text(settings, with_seed=with_seed, gene_files=gene_files), end="")

@@ -1,0 +1,50 @@
+"""The arguments and options that several commands share. Numbers come as text, so that `1e4` is read too."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from evolarium.engine.errors import InputError
+
+Target = Annotated[
+    str, Argument(metavar="TARGET", help="A world's name, a config (.toml) or a world file (.py).")
+]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+Seed = Annotated[str | None, Option("--seed", metavar="N", help="Otherwise one is drawn and printed.")]
+Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a parameter. Repeatable.")]
+Preset = Annotated[str | None, Option("--preset", metavar="NAME", help="`evolarium worlds` lists them.")]
+Genes = Annotated[
+    list[Path] | None, Option("--genes", metavar="FILE", help="Founders' gene file. Repeatable.")
+]
+Ticks = Annotated[str | None, Option("--ticks", metavar="N", help="Length in ticks, in total.")]
+Generations = Annotated[
+    str | None, Option("--generations", metavar="N", help="Length in generations, in total.")
+]
+Threads = Annotated[
+    int | None, Option("--threads", metavar="N", help="All cores by default. Changes no result.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE.py", help="Make this file's worlds known. Repeatable."),
+]
+
+
+def parse_sets(assignments: Sequence[str] | None) -> dict[str, str]:
+    """`--set` options by key. The last one for a key wins."""
+    values = {}
+    for assignment in assignments or ():
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set takes KEY=VALUE, such as --set scale=2, not {assignment!r}.")
+        values[key.strip().lower().removeprefix("params.")] = value
+    return values
+
+
+def load_plugins(files: Sequence[Path] | None) -> None:
+    from evolarium.engine.registry import load_plugin, read_plugin
+
+    for file in files or ():
+        load_plugin(read_plugin(file))

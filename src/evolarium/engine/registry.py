@@ -1,0 +1,107 @@
+"""Finds worlds by name: installed ones by entry point, and those of plug-in files that a person has named."""
+
+import hashlib
+import importlib.util
+import linecache
+import re
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from evolarium.engine.errors import InputError, shorten, unknown
+from evolarium.engine.world import World, species_of
+
+ENTRY_POINT_GROUP = "evolarium.worlds"
+WorldType = type[World[Any]]
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A Python file of worlds, with its text, so that it can travel to a worker that lacks the file."""
+
+    filename: str
+    source: str
+
+
+_registered: dict[str, WorldType] = {}
+_plugins: dict[str, Plugin] = {}
+"""By module name."""
+
+
+@cache
+def _installed() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def world_names() -> list[str]:
+    return list(_installed() | _registered)
+
+
+def find_world(name: str) -> WorldType:
+    """A known world. Looking one up never runs a file that the name points at."""
+    for known in world_names():
+        if isinstance(name, str) and known.lower() == name.strip().lower():
+            found: WorldType = _registered.get(known) or _installed()[known].load()
+            return found
+    error = unknown("world", str(name), world_names())
+    raise InputError(f"{error} For a world of your own, add --plugin FILE.py.")
+
+
+def register(world_type: WorldType) -> None:
+    """Make a world known by its name, in place of an earlier version of it."""
+    name = vars(world_type).get("name")
+    if name is None:
+        raise InputError(f'{world_type.__name__} needs a name of its own, such as name = "my-world".')
+    # These names become the names of files and columns.
+    for label in (name, *species_of(world_type)):
+        if not isinstance(label, str) or not re.fullmatch(r"\w[\w-]{0,63}", label):
+            raise InputError(f"Name a world or species with letters, digits, - and _, not {shorten(label)}.")
+    if name in _installed() and _installed()[name].load() is not world_type:
+        raise InputError(
+            f"A world named {name!r} is installed already. Give {world_type.__name__} another name."
+        )
+    _registered[name] = world_type
+
+
+def read_plugin(path: Path) -> Plugin:
+    try:
+        return Plugin(str(path.resolve()), importlib.util.decode_source(path.read_bytes()))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (SyntaxError, UnicodeError):
+        raise InputError(f"Cannot read {path} as Python. Save it as UTF-8.") from None
+
+
+def load_plugin(plugin: Plugin) -> list[WorldType]:
+    """Run a plug-in, once for each version of its text, and make its worlds known."""
+    name = "evolarium_plugin_" + hashlib.sha256(plugin.source.encode()).hexdigest()[:16]
+    if name not in _plugins:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = plugin.filename
+        # Tracebacks and the kernel cache then see the text that ran, whether or not the file is here.
+        lines = plugin.source.splitlines(keepends=True)
+        linecache.cache[plugin.filename] = (len(plugin.source), None, lines, plugin.filename)
+        exec(compile(plugin.source, plugin.filename, "exec"), vars(module))
+        _plugins[name] = plugin
+    defined = [
+        value
+        for value in dict.fromkeys(v for v in vars(sys.modules[name]).values() if isinstance(v, type))
+        if issubclass(value, World) and value.__module__ == name
+    ]
+    if not defined:
+        raise InputError(
+            f"{plugin.filename} defines no world. `evolarium new FILE.py` writes one to start from."
+        )
+    # A base class with no name is shared code, not a world; a file of nothing else gets register's error.
+    worlds = [world_type for world_type in defined if "name" in vars(world_type)] or defined
+    for world_type in worlds:
+        register(world_type)
+    return worlds
+
+
+def plugin_of(world_type: WorldType) -> Plugin | None:
+    return _plugins.get(world_type.__module__)

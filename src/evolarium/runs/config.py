@@ -1,0 +1,123 @@
+"""Config files, and the settings that a target and a command's options add up to."""
+
+import tomllib
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from evolarium.engine.errors import InputError, unknown
+from evolarium.engine.params import parameters, read_changes
+from evolarium.engine.registry import WorldType, find_world, load_plugin, read_plugin, register
+from evolarium.engine.world import World
+from evolarium.runs.files import about, read_text
+from evolarium.runs.settings import Settings, make_settings, preset_changes
+
+KEYS = (
+    "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",
+    "schedule",
+)  # fmt: skip
+MAX_CONFIG_BYTES = 4 * 2**20
+Target = str | Path | WorldType
+"""A world's name or class, a config file, or a Python file that defines a world."""
+
+
+def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
+    """A config's values, unchecked but for their keys. Gene files are found from the config's own folder."""
+    with about(path):
+        try:
+            document = tomllib.loads(read_text(path, MAX_CONFIG_BYTES))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"It is not valid TOML: {error}.") from None
+        config = {key.strip().lower(): value for key, value in document.items()}
+        for key in config.keys() - {*KEYS, *extra_keys}:
+            raise unknown("key", key, (*KEYS, *extra_keys))
+        if "world" not in config:
+            raise InputError('It names no world. Add a first line such as world = "NAME".')
+        files = config.get("genes", [])
+        config["genes"] = [
+            path.parent / str(file) for file in (files if isinstance(files, list) else [files])
+        ]
+        return config
+
+
+def world_of_file(path: Path) -> WorldType:
+    """The last world that a Python file defines."""
+    return load_plugin(read_plugin(path))[-1]
+
+
+def settings_from(config: Mapping[str, Any], **options: Any) -> Settings:
+    """Settings from a config's values, with `options` on top. Options that are None or empty do not count."""
+    values = dict(config)
+    world_type = find_world(values.pop("world"))
+    given = {name: value for name, value in options.items() if value is not None and not _is_empty(value)}
+    if given.keys() & {"ticks", "generations"}:
+        values = {name: value for name, value in values.items() if name not in ("ticks", "generations")}
+    defaults = world_type.params_type()
+    params = read_changes(defaults, values.get("params", {}))
+    # A config may spell out every parameter, and a preset asked for must still act.
+    params |= preset_changes(world_type, given.get("preset"))
+    params |= read_changes(defaults, given.get("params", {}))
+    return make_settings(world_type, **(values | given | {"params": params}))
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, list | tuple | dict) and not value
+
+
+def target_config(target: Target) -> dict[str, Any]:
+    """Any target as a config's values. A config file is checked on its own, so that errors name it."""
+    if isinstance(target, type) and issubclass(target, World):
+        register(target)
+        return {"world": target.name}
+    path = Path(target)
+    if path.suffix.lower() == ".py":
+        return {"world": world_of_file(path).name}
+    if path.suffix.lower() == ".toml":
+        config = read_config(path)
+        with about(path):
+            settings_from(config)
+        return config
+    if len(path.parts) > 1 or path.suffix:
+        raise InputError(f"{target} is not a world's name, a config (.toml) or a Python file (.py).")
+    return {"world": str(target)}
+
+
+def resolve(target: Target, **options: Any) -> Settings:
+    """The settings for a target, with `make_settings`' arguments on top."""
+    return settings_from(target_config(target), **options)
+
+
+def config_text(settings: Settings, *, with_seed: bool = True, gene_files: Sequence[str] = ()) -> str:
+    """A full, commented config that loads to these settings."""
+
+    def line(key: str, value: Any) -> str:
+        return tomlkit.dumps({key: value}).strip()
+
+    world_type = settings.world_type
+    lines = [line("world", world_type.name)]
+    lines.append(line("seed", settings.seed) if with_seed else "# seed = 7  # Without one, a seed is drawn.")
+    if settings.preset:
+        lines.append(line("preset", settings.preset) + "  # The parameters below already include it.")
+    lines.append(line(settings.length.unit, settings.length.total))
+    if gene_files:
+        lines.append(line("genes", list(gene_files)))
+    if settings.checkpoint_every:
+        lines.append(line("checkpoint_every", settings.checkpoint_every))
+    lines.append(line("history_mb", settings.history_mb) + "  # Past this, the oldest history is dropped.")
+    tables: dict[str, list[str]] = {}
+    for parameter in parameters(settings.params):
+        heading, _, name = f"params.{parameter.key}".rpartition(".")
+        unit = f" ({parameter.unit})" if parameter.unit else ""
+        live = "; may change in mid-run" if parameter.live else ""
+        meaning = " ".join(parameter.meaning.split()).rstrip(".")
+        comment = f"# {meaning}{unit}: {parameter.allowed}{live}"
+        tables.setdefault(heading, []).extend([comment, line(name, parameter.value)])
+    for heading, entries in tables.items():
+        lines += ["", f"[{heading}]", *entries]
+    for tick, changes in settings.schedule:
+        inline = tomlkit.inline_table()
+        inline.update(changes)
+        lines += ["", "[[schedule]]", line("tick", tick), line("set", inline)]
+    return "\n".join(lines) + "\n"

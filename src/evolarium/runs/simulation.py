@@ -1,0 +1,281 @@
+"""A world with its settings, its events and its past."""
+
+import io
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from evolarium.engine import state
+from evolarium.engine.errors import EvolariumError, InputError, unknown
+from evolarium.engine.kernels import compile_clock
+from evolarium.engine.limits import MAX_TICK
+from evolarium.engine.params import Value, flat_values, read_changes
+from evolarium.engine.threads import thread_count
+from evolarium.engine.world import World, default_switches
+from evolarium.runs.archive import Archive, write_archive
+from evolarium.runs.events import Change, Event, Reseed
+from evolarium.runs.history import History, counters
+from evolarium.runs.interrupts import deferred_interrupts
+from evolarium.runs.pedigree import Pedigree, imported_genomes
+from evolarium.runs.settings import Length, Settings, make_length
+from evolarium.runs.snapshot import Snapshot, pack, unpack
+from evolarium.runs.statistics import population_table, statistics_row
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from PIL.Image import Image
+
+_STRIDE_SECONDS = 0.1
+_ANCHOR = "anchor/"
+
+
+class PopulationLimitError(EvolariumError):
+    """Raised between ticks, so the world is whole and can be saved."""
+
+
+class Simulation:
+    """A running world, from `evolarium.make` or `evolarium.load`.
+
+    Public: `tick`, `generation`, `seed`, `params`, `step`, `change`, `digest`, `stats`, `population`,
+    `render` and `save`. The rest serves the package itself.
+    """
+
+    def __init__(
+        self, settings: Settings, world: World[Any], history: History, events: Sequence[Event]
+    ) -> None:
+        self.settings, self.world, self.history = settings, world, history
+        self.events = list(events)
+        """The events that have happened."""
+        self.future_events: list[Event] = []
+        """Logged events that a replay has yet to reach."""
+        self.step_seconds = 0.0
+        self.is_whole = True
+        """False once an error has broken off a tick half way."""
+        self.keeps_own_checkpoints = True
+
+    @classmethod
+    def start(cls, settings: Settings, threads: int | None = None) -> Self:
+        world = settings.world_type(settings.params, settings.seed, threads=thread_count(threads))
+        world.start(settings.genes)
+        simulation = cls(settings, world, History(world, settings.history_mb, from_start=True), ())
+        simulation.history.new_statistics.append(statistics_row(world))
+        simulation._arrive()
+        return simulation
+
+    @classmethod
+    def from_snapshot(cls, snapshot: Snapshot) -> Self:
+        """With no past; the caller attaches what there is."""
+        history = History(snapshot.world, snapshot.settings.history_mb, from_start=False)
+        return cls(snapshot.settings, snapshot.world, history, snapshot.events)
+
+    @property
+    def tick(self) -> int:
+        return self.world.tick
+
+    @property
+    def generation(self) -> int | None:
+        """Finished generations, or None in a world that has none."""
+        return None if self.world.default_generations is None else self.world.generation
+
+    @property
+    def seed(self) -> int:
+        reseeded = [event.seed for event in self.events if isinstance(event, Reseed)]
+        return reseeded[-1] if reseeded else self.settings.seed
+
+    @property
+    def params(self) -> dict[str, Value]:
+        """The parameters now in force, by dotted key."""
+        return flat_values(self.world.params)
+
+    def step(self, ticks: int | None = None, *, generations: int | None = None) -> Self:
+        """Go on for so many ticks (one by default) or generations."""
+        more = make_length(type(self.world), ticks, generations) or Length(ticks=1)
+        return self.run_to(Length(**{more.unit: more.done(self.world) + more.total}))
+
+    def change(self, params: Mapping[str, Any]) -> None:
+        """Change parameters from now on. A verdict will say that the run was interfered with."""
+        self.intervene(Change(params=read_changes(self.world.params, params)))
+
+    def digest(self) -> str:
+        """A SHA-256 of the world's whole state."""
+        return state.digest(self.world)
+
+    def stats(self) -> "pa.Table":
+        """A row every few ticks, or for each generation."""
+        import pyarrow as pa
+
+        return pa.table(self.history.table("stats"))
+
+    def population(self, species: str) -> "pa.Table":
+        """The living members of a species, or things such as food: ids, the world's columns, and genes."""
+        everything = {population.name: population for population in self.world.populations.values()}
+        if species not in everything:
+            raise unknown(f"species of {self.world.name}", str(species), everything)
+        return population_table(everything[species])
+
+    def render(self, width: int = 960) -> "Image":
+        """The scene that the viewer draws, as a picture."""
+        from evolarium.scene.drawing import draw
+
+        return draw(self.world.scene(default_switches(type(self.world))), width)
+
+    def save(self, path: str | Path) -> None:
+        """Write one file with the state, the statistics and the pedigree."""
+        now = self.snapshot()
+        starts, arrays = self.history.to_arrays()
+        header = now.header | {"history": starts}
+        if anchor := self._anchor():
+            oldest = pack(anchor.settings, anchor.events, anchor.world)
+            header["anchor"] = oldest.header
+            arrays |= {_ANCHOR + name: values for name, values in oldest.arrays.items()}
+        write_archive(Path(path), Archive(header, {**now.arrays, **arrays}))
+
+    def take_saved_history(self, archive: Archive) -> None:
+        """The counterpart of `save`. A run's checkpoint holds no history, so the past then starts here."""
+        if "history" in archive.header:
+            self.history.take_arrays(archive.header["history"], archive.arrays)
+        if header := archive.header.get("anchor"):
+            arrays = {n.removeprefix(_ANCHOR): a for n, a in archive.arrays.items() if n.startswith(_ANCHOR)}
+            self.history.checkpoints[int(header["tick"])] = Archive(header, arrays)
+        elif "history" not in archive.header:
+            self.history.checkpoints[self.tick] = archive
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.render().save(picture, "png")
+        return picture.getvalue()
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{name} {len(members):,}" for name, members in self.world.species.items())
+        return f"<{self.world.name}, seed {self.seed}, tick {self.tick:,}: {counts}>"
+
+    def run_to(self, length: Length) -> Self:
+        with deferred_interrupts() as interruption:
+            while length.done(self.world) < length.total and not interruption.requested:
+                self.stride(length.ticks)
+                if self.history.is_due:
+                    self._tidy_history()
+        return self
+
+    def stride(self, until: int | None = None, seconds: float = _STRIDE_SECONDS) -> None:
+        """Go on by at least one tick, to tick `until` at most, and stop soon after `seconds`.
+
+        It also stops wherever there is something to do: statistics, a scheduled change, a logged event.
+        """
+        self._require_whole()
+        world = self.world
+        self._check_limits()
+        stops = [MAX_TICK if until is None else until]
+        stops += [tick for tick, _ in self.settings.schedule if tick > world.tick][:1]
+        stops += [event.tick for event in self.future_events[:1]]
+        is_generational = world.default_generations is not None
+        if not is_generational:
+            stops.append((world.tick // world.sample_every + 1) * world.sample_every)
+        stop, generation, first_id = max(min(stops), world.tick + 1), world.generation, world.next_id
+        room = min((kind.limit - len(kind) for kind in world.populations.values()), default=MAX_TICK)
+        began, compiling = time.perf_counter(), compile_clock.seconds
+        self.is_whole = False
+        while True:
+            world.advance(stop - world.tick)
+            if world.tick >= stop or world.generation != generation or world.next_id - first_id > room:
+                break
+            if time.perf_counter() - began > seconds:
+                break
+        if world.generation != generation if is_generational else world.tick % world.sample_every == 0:
+            self.history.new_statistics.append(statistics_row(world))
+        self._arrive()
+        self.is_whole = True
+        self.step_seconds += max(0.0, time.perf_counter() - began - (compile_clock.seconds - compiling))
+
+    def _check_limits(self) -> None:
+        for kind in self.world.populations.values():
+            if len(kind) > kind.limit:
+                raise PopulationLimitError(
+                    f"Stopped at tick {self.tick:,}: there are {len(kind):,} of {kind.name}, "
+                    f"past the limit of {kind.limit:,}. Use a smaller scale or less food."
+                )
+
+    def _arrive(self) -> None:
+        for tick, changes in self.settings.schedule:
+            if tick == self.tick:
+                self.world.change(changes)
+        self._replay_due()
+
+    def replay(self, log: Sequence[Event]) -> None:
+        """Take up the later events of a run's whole log."""
+        if list(log[: len(self.events)]) == self.events:
+            self.future_events = [event for event in log[len(self.events) :] if event.tick >= self.tick]
+            self._replay_due()
+
+    def _replay_due(self) -> None:
+        while self.future_events and self.future_events[0].tick <= self.tick:
+            self._apply(self.future_events.pop(0))
+
+    def intervene(self, event: Event) -> None:
+        """Apply an event now and log it. What a replay had yet to reach will no longer happen."""
+        self._require_whole()
+        self._apply(event.model_copy(update={"tick": self.tick}))
+        self.future_events.clear()
+
+    def _apply(self, event: Event) -> None:
+        try:
+            event.apply(self.world)
+        except BaseException as error:
+            self.is_whole &= isinstance(error, InputError)
+            raise
+        self.events.append(event)
+
+    def _require_whole(self) -> None:
+        if not self.is_whole:
+            raise EvolariumError("This simulation broke off in the middle of a tick. Load its last save.")
+
+    def _tidy_history(self) -> None:
+        self.history.collect()
+        if self.keeps_own_checkpoints:
+            if self.history.may_soon_drop:  # A verdict will need real genomes to start from.
+                now = self.snapshot()
+                copies = {name: values.copy() for name, values in now.arrays.items()}
+                self.history.checkpoints[self.tick] = Archive(now.header, copies)
+            self.history.trim()
+
+    def snapshot(self) -> Archive:
+        self._require_whole()
+        return pack(self.settings, self.events, self.world)
+
+    def _anchor(self) -> Snapshot | None:
+        try:
+            return self.history.anchor()
+        except LookupError:
+            return unpack(self.snapshot())
+
+    def pedigree(self) -> Pedigree:
+        scheduled = [(tick, changes) for tick, changes in self.settings.schedule if tick <= self.tick]
+        by_hand = [(event.tick, event.params) for event in self.events if isinstance(event, Change)]
+        epochs = [(0, self.settings.params)]
+        for tick, changes in sorted(scheduled + by_hand, key=lambda change: change[0]):
+            epochs.append((tick, epochs[-1][1].changed(changes)))
+        anchor = self._anchor()
+        starts = counters(anchor.world) if anchor else {"births": 0, "deaths": 0}
+        return Pedigree(
+            births=self.history.table("births", starts["births"]),
+            deaths=self.history.table("deaths", starts["deaths"]),
+            epochs=epochs,
+            imported=imported_genomes(self.world),
+            start_tick=anchor.world.tick if anchor else 0,
+            roots={name: kind.gene_pool() for name, kind in anchor.world.species.items()} if anchor else {},
+        )
+
+    def summary(self) -> dict[str, Any]:
+        species = self.world.species
+        return {
+            "world": self.world.name,
+            "seed": self.seed,
+            "tick": self.tick,
+            "generation": self.generation,
+            "digest": self.digest(),
+            "population": {name: len(members) for name, members in species.items()},
+            "rescues": {name: members.rescues for name, members in species.items()},
+            "agent_steps": self.world.agent_steps,
+            "step_seconds": round(self.step_seconds, 6),
+        }

@@ -1,0 +1,57 @@
+"""A row of a run's statistics, and a population as a table."""
+
+from typing import Any
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.organisms import Organisms
+from evolarium.engine.population import Population
+from evolarium.engine.world import World
+
+
+def gene_column(species: str, gene: str) -> str:
+    """The column with the mean of a named gene."""
+    return f"{species}_gene_{gene}"
+
+
+def statistics_row(world: World[Any]) -> dict[str, float]:
+    """Each species' number now, its births, deaths and rescues so far, gene means and the world's measures."""
+    row: dict[str, float] = {"tick": world.tick}
+    if world.default_generations is not None:
+        row["generation"] = world.generation
+    for name, members in world.species.items():
+        row[name] = len(members)
+        row[f"{name}_births"] = members.births
+        row[f"{name}_deaths"] = members.deaths
+        row[f"{name}_rescues"] = members.rescues
+    for name, value in world.measure().items():
+        if name in row:
+            raise ValueError(f"{type(world).__name__}.measure returns {name!r}, a column that every run has.")
+        row[name] = float(value)
+    for name, members in world.species.items():
+        if genes := members.genome.names:
+            totals = members.inherited().sum(axis=0, dtype=np.float64)
+            means = totals * (members.genome.unit / len(members) if len(members) else np.nan)
+            row |= {gene_column(name, gene): mean for gene, mean in zip(genes, means.tolist(), strict=True)}
+    return row
+
+
+def as_columns(rows: list[dict[str, float]]) -> dict[str, Array]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
+
+
+def population_table(population: Population) -> Any:
+    """A copy of the saved columns, and the inherited genes as lists."""
+    import pyarrow as pa
+
+    columns = Population._state(population)
+    if isinstance(population, Organisms):
+        columns["genes"] = population.inherited()
+
+    def arrow(values: Array) -> Any:
+        flat = pa.array(values.flatten())
+        return flat if values.ndim == 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
+
+    return pa.table({name: arrow(values) for name, values in columns.items()})

@@ -1,0 +1,67 @@
+"""The antennas."""
+
+from typing import Any
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.kit import lanes
+from evolarium.worlds.strangeworld.body import DEGREE, Field, rotated, wrapped
+from evolarium.worlds.strangeworld.params import LIMIT, AnimalParams
+from evolarium.worlds.strangeworld.state import BLUE, GREEN, RED, Animals
+
+
+@kit.helper
+def right_antenna(body: AnimalParams) -> tuple[float, float]:
+    """How far ahead of the body, and how far to its right, that antenna's centre is. The left mirrors it."""
+    angle = body.antenna_angle * DEGREE
+    return body.antenna_distance * kit.cos(angle), body.antenna_distance * kit.sin(angle)
+
+
+@kit.helper
+def nearness(dx: Any, dy: Any, radius: float) -> Any:
+    """What a thing adds to a reading: 1 at the antenna's centre, falling to 0 at its rim."""
+    return np.maximum(1 - np.sqrt(dx * dx + dy * dy) * (1 / radius), 0)
+
+
+@kit.helper
+def _reading(nearnesses: Any) -> Any:
+    return min(lanes.total(nearnesses), np.float32(1)) * np.float32(LIMIT)
+
+
+@kit.helper
+def _feel(grid: kit.Grid, x: float, y: float, radius: float, own_kind: int, own_row: int) -> Any:
+    """The red, green and blue readings of an antenna centred on (x, y)."""
+    red, green, blue = lanes.full(0), lanes.full(0), lanes.full(0)
+    for band in kit.bands_near(grid, y, radius):
+        for slot in kit.slots_near(grid, band, x, radius):
+            kind = lanes.load(grid.kind, slot)
+            other = (kind != own_kind) | (lanes.load(grid.row, slot) != own_row)
+            near = nearness(lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y, radius)
+            red += np.where(other & (kind == RED), near, 0)
+            green += np.where(kind == GREEN, near, 0)
+            blue += np.where(other & (kind == BLUE), near, 0)
+    return _reading(red), _reading(green), _reading(blue)
+
+
+@kit.kernel
+def sense(
+    start: int, stop: int, animals: Animals, kind: int, grid: kit.Grid, body: AnimalParams, field: Field
+) -> None:
+    """Fill in the six readings. `kind` is the species' place in the grid."""
+    ahead, aside = right_antenna(body)
+    for side, (red, green, blue) in (
+        (aside, (animals.right_red, animals.right_green, animals.right_blue)),
+        (-aside, (animals.left_red, animals.left_green, animals.left_blue)),
+    ):
+        for first in range(start, stop, lanes.WIDTH):
+            heading_x, heading_y = lanes.load(animals.heading_x, first), lanes.load(animals.heading_y, first)
+            offset_x, offset_y = rotated(ahead, side, heading_x, heading_y)
+            x, y = lanes.load(animals.x, first) + offset_x, lanes.load(animals.y, first) + offset_y
+            if not field.walls:
+                x, y = wrapped(x, field.width), wrapped(y, field.height)
+            for row in range(first, min(first + lanes.WIDTH, stop)):
+                lane = row - first
+                red[row], green[row], blue[row] = _feel(
+                    grid, x[lane], y[lane], body.antenna_radius, kind, row
+                )

@@ -1,0 +1,62 @@
+"""The columns of food and animals."""
+
+import numpy as np
+
+from evolarium import kit
+
+RED, GREEN, BLUE = range(3)
+CARNIVORE, FOOD, HERBIVORE = RED, GREEN, BLUE
+"""A thing's kind in the grid is the colour that antennas see it in."""
+NOTHING = -1
+
+
+class Food(kit.Population):
+    x = kit.Column()
+    y = kit.Column()
+
+    dead = kit.Column(np.bool_, scratch=True)
+    eater = kit.Column(np.int32, scratch=True)
+
+
+class Animals(kit.Organisms):
+    """Herbivores or carnivores. The heading is a unit vector; y runs down, so a positive turn is to the right."""
+
+    genes_in_lanes = True
+
+    x = kit.Column()
+    y = kit.Column()
+    heading_x = kit.Column(default=1)
+    heading_y = kit.Column()
+    health = kit.Column()
+    rotation = kit.Column()
+    displacement = kit.Column()
+    meals = kit.Column(np.int32)
+
+    right_red = kit.Column(scratch=True)
+    right_green = kit.Column(scratch=True)
+    right_blue = kit.Column(scratch=True)
+    left_red = kit.Column(scratch=True)
+    left_green = kit.Column(scratch=True)
+    left_blue = kit.Column(scratch=True)
+
+    target_kind = kit.Column(np.int8, NOTHING, scratch=True)
+    target = kit.Column(np.int32, scratch=True)
+    """The row of what the animal tries to eat, unless `target_kind` is NOTHING."""
+    attackers = kit.Column(np.int32, scratch=True)
+    dead = kit.Column(np.bool_, scratch=True)
+    eater = kit.Column(np.int32, scratch=True)
+    """Of an animal that has been caught, the row of the carnivore that gets it."""
+    fed = kit.Column(np.bool_, scratch=True)
+    due = kit.Column(np.bool_, scratch=True)
+    """Whether this tick's meal has earned a litter."""
+
+    def readings(self) -> tuple[kit.Array, ...]:
+        """The six antenna columns, in the order of the brain's inputs."""
+        return (
+            self.right_red,
+            self.right_green,
+            self.right_blue,
+            self.left_red,
+            self.left_green,
+            self.left_blue,
+        )

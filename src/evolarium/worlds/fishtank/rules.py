@@ -1,15 +1,16 @@
-"""What a fish does: swim, eat, mate and age.
+"""How fish eat, mate and age, and how food comes and goes.
 
 The grids still hold the places from before the move. Meals and matings search them a stride wider,
 and then measure the true distance.
 """
 
-import math
+import numpy as np
 
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Mating, Traits
-from evolarium.worlds.fishtank.senses import SLACK, TINY, id_in_slot, nearest_item, wants_food
+from evolarium.worlds.fishtank.senses import SLACK, nearest_item, wants_food
+from evolarium.worlds.fishtank.swimming import INFANT_SPEED
 from evolarium.worlds.fishtank.state import (
     ADULT,
     DEAD,
@@ -23,82 +24,16 @@ from evolarium.worlds.fishtank.state import (
     Morsels,
 )
 
-WEIGHT_UNIT = kit.ByteGenes.unit
-FULL_STEERING = 4.0
-"""A weighted sum of this length asks for top acceleration."""
-WALL_MARGIN, WALL_PUSH = 20.0, 3.0
-INFANT_SPEED, LEAST_SPEED = 0.7, 0.4
 CONFUSION_RADIUS = 15.0
 
 # Each fish's draws under a phase's key.
 _CONTEST, _AIM, _OPERATOR = range(3)
 
 
-@kit.helper
-def wall_push(position: float, side: float) -> float:
-    """Along one axis, as a multiple of top acceleration."""
-    per_margin = 1 / WALL_MARGIN
-    return WALL_PUSH * (max(0.0, 1 - position * per_margin) - max(0.0, 1 - (side - position) * per_margin))
-
-
-@kit.helper
-def _reflect(position: float, velocity: float, side: float) -> tuple[float, float]:
-    if position < 0:
-        return min(-position, side), abs(velocity)
-    if position > side:
-        return max(2 * side - position, 0.0), -abs(velocity)
-    return position, velocity
-
-
 @kit.kernel
-def remember_target(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible) -> None:
-    for row in range(len(fish)):
-        slot = fish.food_slot[row]
-        fish.target[row] = NONE
-        if slot != NONE:
-            fish.target[row] = id_in_slot(grid, slot, fresh, dead)
-            fish.target_x[row], fish.target_y[row] = grid.x[slot], grid.y[slot]
-
-
-@kit.kernel
-def steer(
-    start: int, stop: int, fish: Fish, traits: Traits, width: float, height: float, noise: float, key: int
-) -> None:
-    """Weigh the urges by the genes, add noise and the walls, and smooth the result."""
-    for row in range(start, stop):
-        sum_x = sum_y = 0.0
-        for urge in range(fish.genes.shape[1]):
-            weight = fish.genes[row, urge] * WEIGHT_UNIT
-            sum_x += weight * fish.urges[row, 2 * urge]
-            sum_y += weight * fish.urges[row, 2 * urge + 1]
-        cut = 1 / max(FULL_STEERING, math.sqrt(sum_x * sum_x + sum_y * sum_y))
-        chance_x, chance_y = kit.uniform_pair(key, fish.id[row], 0)
-        wish_x = sum_x * cut + noise * (2 * chance_x - 1) + wall_push(fish.x[row], width)
-        wish_y = sum_y * cut + noise * (2 * chance_y - 1) + wall_push(fish.y[row], height)
-        fish.ax[row] = (fish.ax[row] + traits.top_acceleration * wish_x) / 2
-        fish.ay[row] = (fish.ay[row] + traits.top_acceleration * wish_y) / 2
-
-
-@kit.kernel
-def move(
-    start: int, stop: int, fish: Fish, traits: Traits, width: float, height: float, direct: bool
-) -> None:
-    """Integrate to second order or, if `direct`, read the steering as a velocity."""
-    for row in range(start, stop):
-        old_x, old_y = fish.vx[row] * 1.0, fish.vy[row] * 1.0
-        vx, vy = old_x + fish.ax[row], old_y + fish.ay[row]
-        if direct:
-            gain = traits.top_speed / traits.top_acceleration
-            vx, vy = fish.ax[row] * gain, fish.ay[row] * gain
-        if vx * vx + vy * vy < TINY:  # No direction to scale up, so it swims on.
-            vx, vy = old_x, old_y
-        top = traits.top_speed * (INFANT_SPEED if fish.stage[row] == INFANT else 1.0)
-        speed = math.sqrt(vx * vx + vy * vy)
-        clamp = min(max(speed, LEAST_SPEED * top), top) / max(speed, TINY)
-        vx, vy = vx * clamp, vy * clamp
-        step_x, step_y = (vx, vy) if direct else ((old_x + vx) / 2, (old_y + vy) / 2)
-        fish.x[row], fish.vx[row] = _reflect(fish.x[row] + step_x, vx, width)
-        fish.y[row], fish.vy[row] = _reflect(fish.y[row] + step_y, vy, height)
+def _chance(key: int, identity: int, draw: int) -> float:
+    """Draws are rare in these phases, and the generator is slow to compile inline."""
+    return kit.uniform(key, identity, draw)
 
 
 @kit.helper
@@ -148,39 +83,37 @@ def choose_prey(
                         chosen, least = slot, squared
         if chosen != NONE:
             odds = 1 + confusion * max(crowd - 1, 0)
-            if grid.kind[chosen] or kit.uniform(key, fish.id[row], _AIM) * odds < 1:
+            if grid.kind[chosen] or _chance(key, fish.id[row], _AIM) * odds < 1:
                 fish.choice[row] = chosen
             else:
                 fish.busy[row] = miss_ticks
 
 
-@kit.kernel
+@kit.helper
 def _draws_better(ids: kit.Array, row: int, rival: int, key: int) -> bool:
-    return rival == NONE or kit.uniform(key, ids[row], _CONTEST) < kit.uniform(key, ids[rival], _CONTEST)
+    return rival == NONE or _chance(key, ids[row], _CONTEST) < _chance(key, ids[rival], _CONTEST)
 
 
 @kit.kernel
-def swallow(
-    fish: Fish, grid: kit.Grid, kind: int, winner: kit.Array, gone: kit.Array, traits: Traits, key: int
-) -> int:
-    """Give each bitten item of one kind in the grid to the biter with the best draw. Counts the meals."""
+def swallow(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible, traits: Traits, key: int) -> int:
+    """Give each bitten item to the biter with the best draw. Counts the meals."""
     for row in range(len(fish)):
         slot = fish.choice[row]
-        if (
-            slot != NONE
-            and grid.kind[slot] == kind
-            and _draws_better(fish.id, row, winner[grid.row[slot]], key)
-        ):
-            winner[grid.row[slot]] = row
+        if slot != NONE:
+            winner, item = dead.winner if grid.kind[slot] else fresh.winner, grid.row[slot]
+            if _draws_better(fish.id, row, winner[item], key):
+                winner[item] = row
     meals = 0
     for row in range(len(fish)):
         slot = fish.choice[row]
-        if slot != NONE and grid.kind[slot] == kind and winner[grid.row[slot]] == row:
-            gone[grid.row[slot]] = True
-            fish.energy[row] = min(FULL, fish.energy[row] + traits.meal)
-            fish.busy[row] = traits.handling
-            fish.meals[row] += 1
-            meals += 1
+        if slot != NONE:
+            winner, gone = (dead.winner, dead.gone) if grid.kind[slot] else (fresh.winner, fresh.gone)
+            if winner[grid.row[slot]] == row:
+                gone[grid.row[slot]] = True
+                fish.energy[row] = min(FULL, fish.energy[row] + traits.meal)
+                fish.busy[row] = traits.handling
+                fish.meals[row] += 1
+                meals += 1
     return meals
 
 
@@ -214,14 +147,14 @@ def pair_off(
     """
     for row in range(len(fish)):
         if fish.choice[row] != NONE:
-            for partner in (row, int(fish.choice[row]) + 0):
+            for partner in (row, np.int64(fish.choice[row])):
                 if _draws_better(fish.id, row, fish.winner[partner], key):
                     fish.winner[partner] = row
     crossing = mutating = 0
     for row in range(len(fish)):
-        other = fish.choice[row] + 0
+        other = np.int64(fish.choice[row])
         if other != NONE and fish.winner[row] == row and fish.winner[other] == row:
-            if kit.uniform(key, fish.id[row], _OPERATOR) < mutation_rate:
+            if _chance(key, fish.id[row], _OPERATOR) < mutation_rate:
                 mutating += 1
                 place = len(pairs) - mutating
             else:
@@ -231,7 +164,7 @@ def pair_off(
             for parent in (row, other):
                 fish.energy[parent] -= mating.cost
                 fish.cooldown[parent] = traits.cooldown
-    for row in range(len(fish)):
+    for row in range(len(fish) if crossing + mutating else 0):
         fish.winner[row] = NONE
     return crossing, mutating
 
@@ -244,7 +177,7 @@ def hatch(fish: Fish, first: int, parents: kit.Array, energy: float, key: int) -
         fish.x[row], fish.y[row] = fish.x[parent], fish.y[parent]
         fish.vx[row], fish.vy[row] = INFANT_SPEED * fish.vx[parent], INFANT_SPEED * fish.vy[parent]
         fish.energy[row] = energy
-        fish.longevity[row] = 0.75 + 0.5 * kit.uniform(key, fish.id[row], 0)
+        fish.longevity[row] = 0.75 + 0.5 * _chance(key, fish.id[row], 0)
 
 
 @kit.kernel
@@ -267,6 +200,19 @@ def metabolise(fish: Fish, traits: Traits, cost: float, mature_at: float, tick: 
 
 
 @kit.kernel
+def leave_corpses(fish: Fish, corpses: Corpses, first: int, tick: int) -> None:
+    """Fill the corpses from row `first` on with the fish that are dead."""
+    corpse = first
+    for row in range(len(fish)):
+        if fish.stage[row] == DEAD:
+            fish.gone[row] = True
+            corpses.id[corpse], corpses.since[corpse] = fish.id[row], tick
+            corpses.x[corpse], corpses.y[corpse] = fish.x[row], fish.y[row]
+            corpses.vx[corpse], corpses.growth[corpse] = fish.vx[row], fish.growth[row]
+            corpse += 1
+
+
+@kit.kernel
 def dissolve(since: kit.Array, gone: kit.Array, latest: int) -> int:
     """Mark what has lain since tick `latest` or longer. Counts all that is gone."""
     count = 0
@@ -274,6 +220,12 @@ def dissolve(since: kit.Array, gone: kit.Array, latest: int) -> int:
         gone[row] |= since[row] <= latest
         count += gone[row]
     return count
+
+
+@kit.helper
+def _folded(position: float, side: float) -> float:
+    """What would fall outside the tank is mirrored back in."""
+    return abs((position + side) % (2 * side) - side)
 
 
 @kit.kernel
@@ -293,5 +245,5 @@ def scatter(
         centre = (row - first) // each
         x = centres[centre, 0] + spread * kit.normal(key, pellets.id[row], 0)
         y = centres[centre, 1] + spread * kit.normal(key, pellets.id[row], 1)
-        pellets.x[row], pellets.y[row] = _reflect(x, 0.0, width)[0], _reflect(y, 0.0, height)[0]
+        pellets.x[row], pellets.y[row] = _folded(x, width), _folded(y, height)
         pellets.since[row] = tick

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.fishtank import art, rules
+from evolarium.worlds.fishtank import art, swimming
 from evolarium.worlds.fishtank.state import ADULT, INFANT, MATURE, STAGE_NAMES, Fish, Shoal
 from evolarium.worlds.fishtank.tank import Tank
 
@@ -133,7 +133,7 @@ def _weighted_urges(tank: Tank, shoal: Shoal) -> kit.Array:
     fish = shoal.fish
     tank.sense(shoal)
     urges = fish.urges[:, : 2 * fish.genome.length].reshape(len(fish), fish.genome.length, 2)
-    return urges * (fish.genes * np.float32(rules.WEIGHT_UNIT))[:, :, None]  # type: ignore[no-any-return]
+    return urges * (fish.genes * np.float32(swimming.WEIGHT_UNIT))[:, :, None]  # type: ignore[no-any-return]
 
 
 def _steering_lines(tank: Tank) -> list[kit.Lines]:
@@ -166,7 +166,7 @@ def panels(tank: Tank, fish: Fish, row: int) -> list[kit.Panel]:
         "Mating cooldown": f"{fish.cooldown[row]} ticks" if fish.cooldown[row] else "over",
     }
     chromosome = [
-        (name, f"{byte >> 4 & 15:04b}.{byte & 15:04b}", byte * rules.WEIGHT_UNIT)
+        (name, f"{byte >> 4 & 15:04b}.{byte & 15:04b}", byte * swimming.WEIGHT_UNIT)
         for name, byte in zip(names, genes, strict=True)
     ]
     return [

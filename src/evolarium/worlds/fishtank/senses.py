@@ -1,4 +1,4 @@
-"""What a fish senses: one steering vector, an urge, for each of its genes. These kernels change no state."""
+"""What a fish senses: one steering vector, an urge, for each of its genes."""
 
 import math
 
@@ -42,11 +42,8 @@ def wants_food(fish: Fish, row: int, traits: Traits) -> bool:
 def _closest(squares: kit.Array, slots: kit.Array, radius: float) -> int:
     """Of each lane's nearest candidate, the slot of the nearest of all."""
     least = lanes.lowest(squares)
-    return (
-        int(slots[lanes.first(squares == least)]) + lanes.first(squares == least)
-        if least <= radius * radius
-        else NONE
-    )
+    lane = lanes.first(squares == least)
+    return int(slots[lane]) + lane if least <= radius * radius else NONE
 
 
 @kit.helper
@@ -79,7 +76,6 @@ def nearest_living(grid: kit.Grid, x: float, y: float, radius: float, least_stag
 def _face(fish: Fish, row: int, urge: int, grid: kit.Grid, slot: int, sign: float, sight: float) -> float:
     """Set an urge to the unit vector toward a slot, times `sign`. Gives the distance, or `sight` for NONE."""
     if slot == NONE:
-        set_urge(fish, row, urge, 0.0, 0.0)
         return sight
     dx, dy = grid.x[slot] - fish.x[row], grid.y[slot] - fish.y[row]
     distance = math.sqrt(dx * dx + dy * dy)
@@ -99,7 +95,10 @@ def order_by_place(fish: Fish, grid: kit.Grid) -> None:
 
 @kit.kernel
 def see_neighbours(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) -> None:
-    """Cohesion, separation and alignment, from the living fish in a grid that holds the fish itself."""
+    """Cohesion, separation and alignment, from the living fish in a grid that holds the fish itself.
+
+    It comes first, and leaves every other urge at zero.
+    """
     radius, personal_space = traits.flock_radius, traits.separation_radius
     reach = max(radius, personal_space)
     for turn in range(start, stop):
@@ -121,6 +120,7 @@ def see_neighbours(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Tr
                 push = 1 / np.sqrt(squared) - 1 / personal_space
                 away_x = np.where(close, away_x - dx * push, away_x)
                 away_y = np.where(close, away_y - dy * push, away_y)
+        lanes.store(fish.urges[row], 0, lanes.full(0))
         # The fish has seen itself. That adds nothing to an offset, or to a difference of velocities.
         per_other = 1 / max(seen - 1, 1)
         pull, match = per_other / radius, per_other / traits.top_speed
@@ -210,3 +210,13 @@ def see_target(
                             fish.food_slot[row] = slot
             if wants_food(fish, row, traits):
                 _face(fish, row, FOOD, grid, fish.food_slot[row], 1.0, 0.0)
+
+
+@kit.kernel
+def remember_target(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible) -> None:
+    for row in range(len(fish)):
+        slot = fish.food_slot[row]
+        fish.target[row] = NONE
+        if slot != NONE:
+            fish.target[row] = id_in_slot(grid, slot, fresh, dead)
+            fish.target_x[row], fish.target_y[row] = grid.x[slot], grid.y[slot]

@@ -51,7 +51,7 @@ class Morsels(Edible):
 
 
 class Corpses(Morsels):
-    """Dead fish, under the ids they had in life. They lie still, facing as they last swam."""
+    """Dead fish, under the ids they had in life. They lie still: `vx` tells which way they face."""
 
     vx = kit.Column()
     vy = kit.Column()
@@ -82,6 +82,10 @@ class Fish(kit.Organisms, Edible):
 
     urges = kit.Column(width=2 * MOST_URGES, scratch=True)
     """The x and y of each steering vector, before its weight."""
+    sum_x = kit.Column(scratch=True)
+    sum_y = kit.Column(scratch=True)
+    noise_x = kit.Column(scratch=True)
+    noise_y = kit.Column(scratch=True)
     by_place = kit.Column(np.int32, scratch=True)
     """All rows in the grid's order. Fish that follow one another there look at the same memory."""
     food_slot = kit.Column(np.int32, scratch=True)

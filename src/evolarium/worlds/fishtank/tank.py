@@ -2,12 +2,11 @@
 
 import math
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.fishtank import rules, senses
+from evolarium.worlds.fishtank import rules, senses, swimming
 from evolarium.worlds.fishtank.params import STANDARD_SIDE, TankParams, Traits
 from evolarium.worlds.fishtank.state import (
     ADULT,
@@ -85,7 +84,7 @@ class Tank(kit.World[TankParams]):
     def settle(self, fish: Fish, rows: slice) -> None:
         ids, uniform = fish.id[rows], self.random.uniform
         heading = uniform("heading", ids, 0, 2 * math.pi)
-        speed = self.shoals[fish.name].traits.top_speed * (1 + rules.LEAST_SPEED) / 2
+        speed = self.shoals[fish.name].traits.top_speed * (1 + swimming.LEAST_SPEED) / 2
         fish.x[rows], fish.y[rows] = uniform("x", ids, 0, self.width), uniform("y", ids, 0, self.height)
         fish.vx[rows], fish.vy[rows] = speed * kit.cos(heading), speed * kit.sin(heading)
         fish.energy[rows] = uniform("energy", ids, 50, 90)
@@ -103,20 +102,27 @@ class Tank(kit.World[TankParams]):
             self.sense(shoal)
             self.swim(shoal)
         for shoal in reversed(shoals):
-            self.feed(shoal)
+            if self._has_food(shoal):
+                self.feed(shoal)
         for shoal in shoals:
-            self.reproduce(shoal)
+            if not self.sterile:
+                self.reproduce(shoal)
             self.age(shoal)
         self.clear_away()
         self.restock()
         self.add_food()
 
     def locate(self) -> None:
-        """Sort everything into the grids, from which fish sense one another's old state."""
+        """Sort everything into the grids, from which fish sense one another's old state.
+
+        The grid of something that there is none of stays as it was, and nobody looks at it.
+        """
         for shoal in self.shoals.values():
-            shoal.grid.fill(shoal.fish, shoal.corpses)
-            senses.order_by_place(shoal.fish, shoal.grid)
-        self.pellet_grid.fill(self.pellets)
+            if shoal.fish or shoal.corpses:
+                shoal.grid.fill(shoal.fish, shoal.corpses)
+                senses.order_by_place(shoal.fish, shoal.grid)
+        if self.pellets:
+            self.pellet_grid.fill(self.pellets)
         if self.params.neighbours == "any":
             self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
 
@@ -125,19 +131,23 @@ class Tank(kit.World[TankParams]):
         fish, traits, count, params = shoal.fish, shoal.traits, len(shoal.fish), self.params
         company = self.mixed_grid if params.neighbours == "any" else shoal.grid
         self.parallel(senses.see_neighbours, count, fish, company, traits, cost=2)
-        self.parallel(senses.see_mates, count, fish, shoal.grid, traits, cost=0.3)
-        self.parallel(
-            senses.see_food, count, fish, shoal.prey.grid if shoal.prey else self.pellet_grid, traits
-        )
-        if params.steering.keep_target:
-            stride = shoal.prey.traits.top_speed if shoal.prey else 0.0
-            self.parallel(senses.see_target, count, fish, *self._menu(shoal), traits, stride)
-        if shoal.predator:
+        if not self.sterile:
+            self.parallel(senses.see_mates, count, fish, shoal.grid, traits, cost=0.3)
+        if self._has_food(shoal):
+            menu = self._menu(shoal)
+            self.parallel(senses.see_food, count, fish, menu[0], traits)
+            if params.steering.keep_target:
+                stride = shoal.prey.traits.top_speed if shoal.prey else 0.0
+                self.parallel(senses.see_target, count, fish, *menu, traits, stride)
+        if shoal.predator and shoal.predator.fish:
             self.parallel(senses.see_predators, count, fish, shoal.predator.grid, shoal.predator_sight)
         if params.neighbours == "genes":
-            for urge, other in enumerate(strangers(fish.name), FIRST_STRANGER):
-                grid = self.shoals[other].grid
-                self.parallel(senses.see_strangers, count, fish, grid, params.stranger_sight, urge)
+            for urge, name in enumerate(strangers(fish.name), FIRST_STRANGER):
+                if (other := self.shoals[name]).fish:
+                    self.parallel(senses.see_strangers, count, fish, other.grid, params.stranger_sight, urge)
+
+    def _has_food(self, shoal: Shoal) -> bool:
+        return bool(shoal.prey.fish or shoal.prey.corpses if shoal.prey else self.pellets)
 
     def _menu(self, shoal: Shoal) -> tuple[kit.Grid, Edible, Edible]:
         """The grid of a species' food, and the populations of its two kinds."""
@@ -147,12 +157,13 @@ class Tank(kit.World[TankParams]):
         )
 
     def swim(self, shoal: Shoal) -> None:
-        fish, steering = shoal.fish, self.params.steering
-        if steering.keep_target:
-            rules.remember_target(fish, *self._menu(shoal))
-        common = (len(fish), fish, shoal.traits, self.width, self.height)
-        self.parallel(rules.steer, *common, steering.noise, self.random.key("steering"), cost=0.3)
-        self.parallel(rules.move, *common, steering.controls == "velocity", cost=0.2)
+        fish, traits, count, steering = shoal.fish, shoal.traits, len(shoal.fish), self.params.steering
+        if steering.keep_target and self._has_food(shoal):
+            senses.remember_target(fish, *self._menu(shoal))
+        walls, direct = (self.width, self.height), steering.controls == "velocity"
+        self.parallel(swimming.weigh, count, fish, self.random.key("steering"), cost=0.2)
+        self.parallel(swimming.steer, count, fish, traits.top_acceleration, steering.noise, *walls, cost=0.02)
+        self.parallel(swimming.move, count, fish, traits, direct, *walls, cost=0.02)
 
     def feed(self, shoal: Shoal) -> None:
         fish, traits, prey, key = shoal.fish, shoal.traits, shoal.prey, self.random.key("meals")
@@ -163,10 +174,7 @@ class Tank(kit.World[TankParams]):
             self.parallel(rules.choose_prey, len(fish), fish, grid, fresh, dead, traits, *chase, cost=0.3)
         else:
             self.parallel(rules.choose_pellet, len(fish), fish, grid, traits, cost=0.1)
-        meals = rules.swallow(fish, grid, 0, fresh.winner, fresh.gone, traits, key)
-        if prey and dead:
-            meals += rules.swallow(fish, grid, 1, dead.winner, dead.gone, traits, key)
-        if meals:
+        if meals := rules.swallow(fish, grid, fresh, dead, traits, key):
             self.meals[SPECIES.index(fish.name)] += meals
 
     def reproduce(self, shoal: Shoal) -> None:
@@ -195,16 +203,14 @@ class Tank(kit.World[TankParams]):
         eaten, died = rules.metabolise(fish, traits, cost, self._mature_at(), self.tick)
         if eaten:
             self.eaten[SPECIES.index(fish.name)] += eaten
-        if died:
-            dead = (fish.stage == DEAD).nonzero()[0]
-            self._leave_corpses(shoal, dead)
-            fish.gone[dead] = True
         if eaten or died:
-            self.remove(fish, fish.gone)
+            self._bury(shoal, died)
 
-    def _leave_corpses(self, shoal: Shoal, rows: Any) -> None:
-        kept = {name: getattr(shoal.fish, name)[rows] for name in ("id", "x", "y", "vx", "vy", "growth")}
-        self.add(shoal.corpses, len(rows), since=self.tick, **kept)
+    def _bury(self, shoal: Shoal, dead: int) -> None:
+        """Remove the eaten and the dead. The dead leave corpses."""
+        if dead:
+            rules.leave_corpses(shoal.fish, shoal.corpses, self.add(shoal.corpses, dead).start, self.tick)
+        self.remove(shoal.fish, shoal.fish.gone)
 
     def clear_away(self) -> None:
         """Remove the pellets and corpses that were eaten or have lain too long."""
@@ -245,5 +251,5 @@ class Tank(kit.World[TankParams]):
         self._scatter(np.array([[x, y]], np.float64), _HANDFUL, self.params.food.clump_spread / 2)
 
     def kill(self, fish: Fish, row: int) -> None:
-        self._leave_corpses(self.shoals[fish.name], [row])
-        self.remove(fish, [row])
+        fish.stage[row] = DEAD
+        self._bury(self.shoals[fish.name], 1)

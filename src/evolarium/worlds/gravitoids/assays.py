@@ -1,0 +1,81 @@
+"""The survival assay, with its yardsticks and knock-outs."""
+
+from functools import partial
+from typing import Any, Final
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.kit import Array
+from evolarium.worlds.gravitoids import state
+from evolarium.worlds.gravitoids.params import RANDOM_SEARCH, USUAL_SHIPS, TrialParams
+from evolarium.worlds.gravitoids.solo import Script, horizon, survival_times
+
+UNIVERSES: Final = 200
+SEARCH_GENERATIONS: Final = 50
+
+SCRIPTS: Final = {
+    "never thrust": Script(flee=0.0, brake=0.0),
+    "flee nearest": Script(flee=0.25, brake=0.0),
+    "flee and brake": Script(flee=0.25, brake=0.1),
+}
+
+
+def _mean_survival(pilot: Array | Script, arena: kit.Arena) -> float:
+    return float(survival_times(pilot, arena.params, arena.seed, UNIVERSES).mean())
+
+
+def survival(genomes: Array, arena: kit.Arena) -> float:
+    """Mean ticks survived by each genome, alone, in each of the arena's universes."""
+    return sum(_mean_survival(genome, arena) for genome in genomes) / max(1, len(genomes))
+
+
+def random_search(arena: kit.Arena) -> float:
+    """The best ship found with no breeding, in as many flights as a default run makes."""
+    budget = {
+        "ship.count": USUAL_SHIPS,
+        "trial.count": TrialParams().count,
+        "trial.cap": horizon(arena.params),
+    }
+    world = arena.world_type(arena.params.changed(RANDOM_SEARCH | budget), arena.seed).start()
+    while world.generation < SEARCH_GENERATIONS:
+        world.advance(horizon(arena.params))
+    return survival(world.specimens(world.members("ship")), arena)
+
+
+def _without(*quadratics: int, genomes: Array, arena: kit.Arena) -> float:
+    """The score when these quadratics no longer depend on their input."""
+    numbed = np.array(genomes)
+    for first_gene in quadratics:
+        numbed[:, first_gene : first_gene + 2] = 0
+    return survival(numbed, arena)
+
+
+def _blind_to(*quadratics: int) -> Any:
+    return lambda genomes, arena: _without(*quadratics, genomes=genomes, arena=arena)
+
+
+def _show(genomes: Array, arena: kit.Arena) -> Any:
+    return arena.stage({"ship": genomes}, {"ship.count": len(genomes), "trial.cap": horizon(arena.params)})
+
+
+def _champion(world: Any) -> Array:
+    return world.champion_rows()  # type: ignore[no-any-return]
+
+
+SURVIVAL: Final = kit.Assay(
+    "survival",
+    "ship",
+    survival,
+    unit="ticks survived",
+    sample_size=1,
+    choose=_champion,
+    yardsticks={name: partial(_mean_survival, script) for name, script in SCRIPTS.items()}
+    | {"random search": random_search},
+    knockouts={
+        "fear blind to distance": _blind_to(state.DISTANCE),
+        "fear blind to motion": _blind_to(state.DIRECTION, state.CLOSING),
+        "fear blind to mass and size": _blind_to(state.MASS, state.SIZE),
+    },
+    show=_show,
+)

@@ -1,0 +1,133 @@
+"""Gravity, motion and crashes, for sixteen lanes at a time."""
+
+from typing import Final
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.kit import Array, lanes
+from evolarium.worlds.gravitoids.params import GravitoidsParams, ShipParams, UniverseParams
+from evolarium.worlds.gravitoids.tables import (
+    FREE,
+    FULL_THRUST,
+    LAST_X,
+    LAST_Y,
+    PLANET_MASS,
+    RADIUS,
+    THRUST_X,
+    THRUST_Y,
+    VX,
+    VY,
+    Lanes,
+    X,
+    Y,
+    clip,
+    get,
+    length,
+    put,
+)
+
+NEARLY_FULL: Final = 0.9
+"""The share of the strongest thrust above which the statistics count it as full."""
+
+
+@kit.helper
+def attraction(body: Array, planet: Array, universe: UniverseParams) -> tuple[Lanes, Lanes]:
+    """The acceleration of `body` toward each unit of a planet's mass."""
+    dx, dy = get(planet, X) - get(body, X), get(planet, Y) - get(body, Y)
+    softened = dx * dx + dy * dy + universe.softening * universe.softening
+    pull = universe.gravity / (softened * np.sqrt(softened))
+    return pull * dx, pull * dy
+
+
+@kit.helper
+def gravity_on(squad: Array, sky: Array, universe: UniverseParams) -> tuple[Lanes, Lanes]:
+    gravity_x, gravity_y = lanes.full(0), lanes.full(0)
+    for planet in range(len(sky)):
+        pull_x, pull_y = attraction(squad, sky[planet], universe)
+        gravity_x += pull_x * get(sky[planet], PLANET_MASS)
+        gravity_y += pull_y * get(sky[planet], PLANET_MASS)
+    return gravity_x, gravity_y
+
+
+@kit.helper
+def _speed_up(body: Array, by_x: Lanes, by_y: Lanes) -> None:
+    put(body, VX, get(body, VX) + by_x)
+    put(body, VY, get(body, VY) + by_y)
+
+
+@kit.helper
+def _turn_thrust(squad: Array, wish_x: Lanes, wish_y: Lanes, ship: ShipParams) -> tuple[Lanes, Lanes]:
+    """Thrust has momentum: it moves toward the wish by a limited step."""
+    change_x, change_y = wish_x - get(squad, THRUST_X), wish_y - get(squad, THRUST_Y)
+    allowed = np.minimum(ship.thrust_change / length(change_x, change_y), 1)
+    thrust_x, thrust_y = get(squad, THRUST_X) + allowed * change_x, get(squad, THRUST_Y) + allowed * change_y
+    put(squad, THRUST_X, thrust_x)
+    put(squad, THRUST_Y, thrust_y)
+    full = NEARLY_FULL * ship.max_thrust
+    is_full = thrust_x * thrust_x + thrust_y * thrust_y > full * full
+    put(squad, FULL_THRUST, get(squad, FULL_THRUST) + np.where(is_full, 1, 0))
+    return thrust_x, thrust_y
+
+
+@kit.helper
+def accelerate_ships(
+    squad: Array, sky: Array, wish_x: Lanes, wish_y: Lanes, params: GravitoidsParams
+) -> None:
+    thrust_x, thrust_y = _turn_thrust(squad, wish_x, wish_y, params.ship)
+    gravity_x, gravity_y = gravity_on(squad, sky, params.universe)
+    _speed_up(squad, gravity_x + thrust_x, gravity_y + thrust_y)
+
+
+@kit.helper
+def _glide(place: Lanes, speed: Lanes, radius: Lanes, extent: float) -> tuple[Lanes, Lanes]:
+    """A planet's next place and speed along one axis, bouncing off the edges."""
+    unbounded = place + speed
+    inside = clip(unbounded, radius, extent - radius)
+    mirrored = clip(inside + (inside - unbounded), radius, extent - radius)
+    return mirrored, np.where(inside == unbounded, speed, -speed)
+
+
+@kit.helper
+def move_planets(sky: Array, universe: UniverseParams) -> None:
+    """One tick: each pair of planets attracts, and then all move."""
+    for later in range(len(sky)):
+        for earlier in range(later):
+            one, other = sky[later], sky[earlier]
+            pull_x, pull_y = attraction(one, other, universe)
+            on_one = get(other, PLANET_MASS) * get(one, FREE)
+            on_other = -get(one, PLANET_MASS) * get(other, FREE)
+            _speed_up(one, pull_x * on_one, pull_y * on_one)
+            _speed_up(other, pull_x * on_other, pull_y * on_other)
+    for index in range(len(sky)):
+        planet = sky[index]
+        x, vx = _glide(get(planet, X), get(planet, VX), get(planet, RADIUS), universe.width)
+        y, vy = _glide(get(planet, Y), get(planet, VY), get(planet, RADIUS), universe.height)
+        put(planet, LAST_X, get(planet, X))
+        put(planet, LAST_Y, get(planet, Y))
+        put(planet, X, x)
+        put(planet, Y, y)
+        put(planet, VX, vx)
+        put(planet, VY, vy)
+
+
+@kit.helper
+def move_ships(squad: Array, sky: Array, params: GravitoidsParams) -> Lanes:
+    """Move a squad after the planets have moved, and say which lanes crashed on the way."""
+    last_x, last_y, radius = get(squad, X), get(squad, Y), params.ship.radius
+    x, y = last_x + get(squad, VX), last_y + get(squad, VY)
+    put(squad, X, x)
+    put(squad, Y, y)
+    crashed = (x <= radius) | (x >= params.universe.width - radius)
+    crashed |= (y <= radius) | (y >= params.universe.height - radius)
+    for index in range(len(sky)):
+        # A fast ship could jump a small planet, so find the closest point of its path, as the planet sees it.
+        planet = sky[index]
+        from_x, from_y = last_x - get(planet, LAST_X), last_y - get(planet, LAST_Y)
+        path_x, path_y = x - get(planet, X) - from_x, y - get(planet, Y) - from_y
+        path_squared = np.maximum(path_x * path_x + path_y * path_y, 1e-12)
+        along = clip(-(from_x * path_x + from_y * path_y) / path_squared, 0, 1)
+        miss_x, miss_y = from_x + along * path_x, from_y + along * path_y
+        reach = get(planet, RADIUS) + radius
+        crashed |= (miss_x * miss_x + miss_y * miss_y <= reach * reach) & (get(planet, RADIUS) > 0)
+    return crashed

@@ -1,0 +1,153 @@
+"""How Gravitoids looks."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Final
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.kit import Array
+from evolarium.worlds.gravitoids import flight
+from evolarium.worlds.gravitoids.tables import sky_of
+
+if TYPE_CHECKING:
+    from evolarium.worlds.gravitoids.world import Gravitoids
+
+SHIP_BLUE: Final = "#4da3ff"
+FEAR_BLUE: Final = "#3d7bff"
+THRUST_RED: Final = "#ff4d4d"
+THRUST_LENGTH: Final = 40.0
+"""The length of the red line at the strongest thrust."""
+_FLASH_TICKS: Final = 24
+_STARS: Final = 220
+
+_SPHERE: kit.Shape = (kit.Circle(shaded=True),)
+_PINNED: kit.Shape = (
+    kit.Circle(shaded=True),
+    kit.Circle(radius=0.3, colour="#f2f5fa", outline=True),
+    kit.Stroke(((-0.5, 0), (0.5, 0)), colour="#f2f5fa"),
+    kit.Stroke(((0, -0.5), (0, 0.5)), colour="#f2f5fa"),
+)
+_RING: kit.Shape = (kit.Circle(outline=True),)
+_FLASH: kit.Shape = (kit.Circle(opacity=0.35), kit.Circle(radius=0.4, colour="#fff3d6"))
+_WARM_COLOURS: Final = np.array(
+    [(226, 160, 92), (205, 120, 88), (222, 196, 132), (176, 140, 196), (128, 186, 150)], np.uint8
+)
+
+
+def draw(world: "Gravitoids", switches: Mapping[str, bool]) -> kit.Scene:
+    universe, flying = world.params.universe, world.ships.flying.nonzero()[0]
+    layers: list[kit.Sprites | kit.Lines] = [_stars(universe.width, universe.height), _walls(world)]
+    if switches.get("m", True):
+        layers.append(_fear_lines(world, flying))
+    layers += [*_planets(world), _crashes(world)]
+    if switches.get("t", True):
+        layers.append(_thrust_lines(world, flying))
+    layers += _ships(world, flying)
+    readings: dict[str, str | int] = {
+        "Generation": world.generation + 1,
+        "Trial": f"{world.trial + 1} of {max(world.trial + 1, world.params.trial.count)}",
+        "Ships alive": len(flying),
+    }
+    return kit.Scene(
+        universe.width,
+        universe.height,
+        layers,
+        background="#04060f",
+        background_bottom="#0d1230",
+        readings=readings,
+    )
+
+
+@lru_cache(maxsize=4)
+def _stars(width: float, height: float) -> kit.Sprites:
+    random = kit.Random(0)
+    brightness = random.uniform("star brightness", _STARS) ** 3
+    return kit.Sprites(
+        random.uniform("star x", _STARS, 0, width),
+        random.uniform("star y", _STARS, 0, height),
+        size=0.5 + 0.6 * brightness,
+        opacity=0.2 + 0.5 * brightness,
+        colour="#dfe4f5",
+    )
+
+
+def _walls(world: "Gravitoids") -> kit.Lines:
+    x = np.array([0, 1, 1, 0, 0]) * world.params.universe.width
+    y = np.array([0, 0, 1, 1, 0]) * world.params.universe.height
+    return kit.Lines(x[:-1], y[:-1], x[1:], y[1:], colour="#46527d", width=2)
+
+
+def _planets(world: "Gravitoids") -> list[kit.Sprites]:
+    planets = world.planets
+    free, pinned = planets.free, ~planets.free
+    return [
+        kit.Sprites(
+            planets.x[pinned],
+            planets.y[pinned],
+            size=planets.radius[pinned],
+            colour="#8a93a6",
+            shape=_PINNED,
+            label="Pinned planet",
+        ),
+        kit.Sprites(
+            planets.x[free],
+            planets.y[free],
+            size=planets.radius[free],
+            colour=_WARM_COLOURS[planets.id[free] % len(_WARM_COLOURS)],
+            shape=_SPHERE,
+            label="Free planet",
+        ),
+    ]
+
+
+def _fear_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
+    """From each ship to the centre of the planet, or the nearest point of the wall, that it fears most."""
+    ships, planets, universe = world.ships, world.planets, world.params.universe
+    world.parallel(flight.find_feared, len(ships), ships, sky_of(planets), world.params)
+    x, y, feared = ships.x[flying], ships.y[flying], ships.feared[flying]
+    wall_x = np.where(x < universe.width / 2, 0, universe.width)
+    wall_y = np.where(y < universe.height / 2, 0, universe.height)
+    fears_horizontal = feared == len(planets)
+    to_x, to_y = np.where(fears_horizontal, x, wall_x), np.where(fears_horizontal, wall_y, y)
+    fears_planet = feared < len(planets)
+    to_x[fears_planet], to_y[fears_planet] = planets.x[feared[fears_planet]], planets.y[feared[fears_planet]]
+    opacity = max(0.15, min(0.8, 3 / (1 + len(flying)) ** 0.5))  # A crowd's lines must not hide the ships.
+    return kit.Lines(x, y, to_x, to_y, colour=FEAR_BLUE, opacity=opacity, label="What it fears most")
+
+
+def _thrust_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
+    """The way that thrust pushes each ship."""
+    ships, stretch = world.ships, THRUST_LENGTH / (world.params.ship.max_thrust or 1)
+    x, y = ships.x[flying], ships.y[flying]
+    to_x, to_y = x + stretch * ships.thrust_x[flying], y + stretch * ships.thrust_y[flying]
+    return kit.Lines(x, y, to_x, to_y, colour=THRUST_RED, safe_colour="#ffb000", width=1.5, label="Thrust")
+
+
+def _crashes(world: "Gravitoids") -> kit.Sprites:
+    """A flash that spreads and fades where a ship has just gone out."""
+    ships, universe = world.ships, world.params.universe
+    age = (world.trial_tick - ships.survived) / _FLASH_TICKS
+    rows = (~ships.flying & (age < 1)).nonzero()[0]
+    return kit.Sprites(
+        ships.x[rows].clip(0, universe.width),
+        ships.y[rows].clip(0, universe.height),
+        size=world.params.ship.radius * (1.5 + 2.5 * age[rows]),
+        opacity=1 - age[rows],
+        colour="#ffb066",
+        shape=_FLASH,
+        label="Crash",
+    )
+
+
+def _ships(world: "Gravitoids", flying: Array) -> list[kit.Sprites]:
+    ships, radius = world.ships, world.params.ship.radius
+    x, y, ids = ships.x[flying], ships.y[flying], ships.id[flying]
+    champion = ids == world.champion
+    return [
+        kit.Sprites(x, y, size=radius, colour=SHIP_BLUE, shape=_SPHERE, ids=ids, label="Ship"),
+        kit.Sprites(
+            x[champion], y[champion], size=radius + 4, colour="#ffffff", shape=_RING, label="Last champion"
+        ),
+    ]

@@ -1,45 +1,154 @@
-"""Scores for genomes, in tanks where nobody is born, starves or grows old."""
+"""Scores for genomes, in small tanks where nobody is born, starves, fills up or grows old.
 
+The other fish in an arena have all their weights at zero, so they wander and react to nothing.
+"""
+
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.fishtank.measures import schooling
+from evolarium.worlds.fishtank.measures import distances, places, schooling
 from evolarium.worlds.fishtank.params import LONGEST_TIME
-from evolarium.worlds.fishtank.state import SPECIES
+from evolarium.worlds.fishtank.state import FULL, SPECIES, chromosome, with_weights
 from evolarium.worlds.fishtank.tank import Tank
 
+SHELTER_RADIUS = 30.0
+_TICKS = 300
+_SAMPLE = 50
 
-def _stage(
-    arena: kit.Arena, side: float, cast: dict[str, tuple[kit.Array, int]], changes: dict[str, Any]
+_Stage = Callable[[str, kit.Array, kit.Arena], Tank]
+_Observe = Callable[[str, Tank], float]
+
+
+def _scripted(species: str, arena: kit.Arena, weights: Mapping[str, float]) -> kit.Array:
+    genome = chromosome(species, arena.params)
+    return with_weights(genome, np.zeros((1, genome.length), np.int8), weights)
+
+
+def _tank(
+    arena: kit.Arena, side: float, counts: Mapping[str, int], genes: Mapping[str, kit.Array], food: float = 0
 ) -> Tank:
-    """A square tank with a number of adults of some species, which carry the given genomes in turn."""
-    settings: dict[str, Any] = {"tank.width": side, "tank.height": side, "food.rate": 0}
+    changes: dict[str, Any] = {"tank.width": side, "tank.height": side, "food.rate": food}
     for name in SPECIES:
-        count = cast[name][1] if name in cast else 0
-        settings[name] = {"founders": count, "metabolism": 0, "lifespan": LONGEST_TIME}
-    tank: Tank = arena.stage({name: genomes for name, (genomes, _) in cast.items()}, settings | changes)
+        timeless = {"metabolism": 0, "lifespan": LONGEST_TIME, "meal": 0, "hungry_below": FULL}
+        changes[name] = {"founders": counts.get(name, 0), **timeless}
+    tank: Tank = arena.stage({name: _scripted(name, arena, {}) for name in counts} | dict(genes), changes)
     return tank
 
 
-def _school(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
-    return _stage(arena, 300, {species: (genomes, 100)}, {})
+def _alone(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
+    return _tank(arena, 300, {species: 100}, {species: genomes})
 
 
-def _polarisation(species: str, genomes: kit.Array, arena: kit.Arena) -> float:
-    tank = _school(species, genomes, arena).run(200)
+def _with_plants(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
+    return _tank(arena, 300, {species: 50}, {species: genomes}, food=4)
+
+
+def _with_prey(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
+    prey = SPECIES[SPECIES.index(species) - 1]
+    return _tank(arena, 900, {species: 50, prey: 200}, {species: genomes})
+
+
+def _with_sharks(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
+    return _tank(arena, 500, {species: 100, "shark": 8}, {species: genomes})
+
+
+def _polarisation(species: str, tank: Tank) -> float:
+    tank.run(_TICKS - 100)
     return float(np.mean([schooling(tank.run(10), tank.shoals[species]).polarisation for _ in range(10)]))
 
 
-ASSAYS = (
-    kit.Assay(
+def _meal_rate(species: str, tank: Tank) -> float:
+    """Pauses after a bite are left out: they are the same for all genes, and would hide the difference."""
+    fish, searching = tank.shoals[species].fish, 0
+    for _ in range(_TICKS):
+        searching += len(fish) - np.count_nonzero(fish.busy)
+        tank.run(1)
+    return float(1000 * fish.meals.sum() / searching)
+
+
+def _time_sheltered(species: str, tank: Tank) -> float:
+    tank.run(_TICKS - 100)
+    fish = tank.shoals[species].fish
+    gaps = []
+    for _ in range(30):
+        tank.run(10)
+        gaps.append(distances(places(fish), places(tank.sharks)).min(axis=1))
+    return float(100 * np.mean(np.array(gaps) <= SHELTER_RADIUS))
+
+
+def _assay(
+    name: str,
+    species: str,
+    stage: _Stage,
+    observe: _Observe,
+    *,
+    unit: str,
+    headline: bool,
+    scripts: Mapping[str, Mapping[str, float]],
+    knock_out: tuple[str, ...],
+) -> kit.Assay:
+    def score(genomes: kit.Array, arena: kit.Arena) -> float:
+        return observe(species, stage(species, genomes, arena))
+
+    def scripted(weights: Mapping[str, float], arena: kit.Arena) -> float:
+        return score(_scripted(species, arena, weights), arena)
+
+    def without(gene: str, genomes: kit.Array, arena: kit.Arena) -> float:
+        return score(with_weights(chromosome(species, arena.params), genomes, {gene: 0}), arena)
+
+    return kit.Assay(
+        name,
+        species,
+        score,
+        unit=unit,
+        headline=headline,
+        sample_size=_SAMPLE,
+        yardsticks={
+            label: partial(scripted, weights) for label, weights in {"wandering": {}, **scripts}.items()
+        },
+        knockouts={f"{gene.replace('_', ' ')} gene zeroed": partial(without, gene) for gene in knock_out},
+        show=partial(stage, species),
+    )
+
+
+SCHOOLING = {
+    species: _assay(
         "schooling",
-        "tetra",
-        partial(_polarisation, "tetra"),
+        species,
+        _alone,
+        _polarisation,
         unit="polarisation",
-        sample_size=50,
-        show=partial(_school, "tetra"),
-    ),
+        headline=species == "tetra",
+        scripts={"scripted flocking": {"cohesion": 2, "separation": 4, "alignment": 4}},
+        knock_out=("alignment", "cohesion"),
+    )
+    for species in SPECIES
+}
+FEEDING = {
+    species: _assay(
+        "foraging" if species == "tetra" else "hunting",
+        species,
+        _with_plants if species == "tetra" else _with_prey,
+        _meal_rate,
+        unit="meals in 1,000 ticks of searching",
+        headline=species != "tetra",
+        scripts={"heading straight for food": {"food": 7}},
+        knock_out=("food",),
+    )
+    for species in SPECIES
+}
+SHELTERING = _assay(
+    "sheltering",
+    "tetra",
+    _with_sharks,
+    _time_sheltered,
+    unit="per cent of the time near a shark",
+    headline=False,
+    scripts={},
+    knock_out=("shark_cohesion",),
 )
+ASSAYS = (*SCHOOLING.values(), *FEEDING.values(), SHELTERING)

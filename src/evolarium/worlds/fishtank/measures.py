@@ -1,4 +1,4 @@
-"""How well fish school."""
+"""How well fish school, and where they are."""
 
 import math
 from typing import NamedTuple
@@ -64,3 +64,12 @@ def schooling(tank: Tank, shoal: Shoal) -> Schooling:
         _compare_with_nearest, len(fish), fish, shoal.grid, shoal.traits.flock_radius / 2, results, cost=3
     )
     return Schooling(*map(float, results.mean(axis=1)))
+
+
+def places(fish: Fish) -> kit.Array:
+    return np.stack([fish.x, fish.y], axis=1)
+
+
+def distances(these: kit.Array, those: kit.Array) -> kit.Array:
+    """From each of some places to each of some others."""
+    return np.sqrt(np.square(these[:, None] - those).sum(axis=2))  # type: ignore[no-any-return]

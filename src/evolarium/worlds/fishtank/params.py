@@ -149,13 +149,15 @@ class HuntedHunter(Hunter, Prey):
 # fmt: off
 _ANGELFISH = HuntedHunter(
     founders=100, floor=6, top_speed=1.8, top_acceleration=0.25, flock_radius=40, separation_radius=10,
-    food_sight=40, predator_sight=60, mate_sight=100, bite_radius=4, metabolism=0.04, crowding=80,
-    meal=30, hungry_below=85, handling=60, confusion=1, miss_ticks=50, growth_time=300, cooldown=250, lifespan=3500,
+    food_sight=40, predator_sight=60, mate_sight=100, bite_radius=4, metabolism=0.02, crowding=54,
+    meal=30, hungry_below=85, handling=60, confusion=1, miss_ticks=50,
+    growth_time=300, cooldown=250, lifespan=3500,
 )
 _SHARK = Hunter(
     founders=40, floor=4, top_speed=1.2, top_acceleration=0.2, flock_radius=60, separation_radius=20,
-    food_sight=40, mate_sight=250, bite_radius=10, metabolism=0.02, crowding=25,
-    meal=60, hungry_below=80, handling=250, confusion=0, miss_ticks=50, growth_time=500, cooldown=600, lifespan=6000,
+    food_sight=40, mate_sight=250, bite_radius=10, metabolism=0.008, crowding=13,
+    meal=60, hungry_below=80, handling=250, confusion=0, miss_ticks=50,
+    growth_time=500, cooldown=600, lifespan=6000,
 )
 # fmt: on
 

@@ -1,7 +1,7 @@
 """What is in the tank: fish, their corpses and plant food."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -26,13 +26,18 @@ def strangers(species: str) -> list[str]:
     return [other for other in SPECIES if other != species]
 
 
-def _chromosome(species: str, params: TankParams) -> kit.ByteGenes:
+def chromosome(species: str, params: TankParams) -> kit.ByteGenes:
     others = strangers(species) if params.neighbours == "genes" else []
     return kit.ByteGenes([*URGE_NAMES, *(f"{other}_cohesion" for other in others)])
 
 
-def chromosome_of(species: str) -> partial[kit.ByteGenes]:
-    return partial(_chromosome, species)
+def with_weights(genome: kit.Genome, genomes: kit.Array, weights: Mapping[str, float]) -> kit.Array:
+    """A copy of `genomes` with some weights replaced, where this kind of genome has them."""
+    changed = genomes.copy()
+    for place, name in enumerate(genome.names):
+        if name in weights:
+            changed[:, place] = round(weights[name] / genome.unit)
+    return changed
 
 
 class Edible(kit.Population):

@@ -1,6 +1,7 @@
 """The tank's tick, phase by phase."""
 
 import math
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -19,7 +20,7 @@ from evolarium.worlds.fishtank.state import (
     Fish,
     Morsels,
     Shoal,
-    chromosome_of,
+    chromosome,
     strangers,
 )
 
@@ -31,11 +32,11 @@ _HANDFUL = 50
 class Tank(kit.World[TankParams]):
     """The rules. In each tick fish sense, swim, eat (sharks first), mate and age, and then food falls."""
 
-    tetras = kit.Species("tetra", Fish, chromosome_of("tetra"), colour="#35d0ff")
+    tetras = kit.Species("tetra", Fish, partial(chromosome, "tetra"), colour="#35d0ff")
     angelfish = kit.Species(
-        "angelfish", Fish, chromosome_of("angelfish"), colour="#f5c451", plural="angelfish"
+        "angelfish", Fish, partial(chromosome, "angelfish"), colour="#f5c451", plural="angelfish"
     )
-    sharks = kit.Species("shark", Fish, chromosome_of("shark"), colour="#9aa9bd")
+    sharks = kit.Species("shark", Fish, partial(chromosome, "shark"), colour="#9aa9bd")
     dead_tetras = kit.Things(Corpses)
     dead_angelfish = kit.Things(Corpses)
     dead_sharks = kit.Things(Corpses)

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from evolarium import kit
 from evolarium.worlds.fishtank import scene
 from evolarium.worlds.fishtank.assays import ASSAYS
+from evolarium.worlds.fishtank.claims import CLAIMS
 from evolarium.worlds.fishtank.measures import schooling
+from evolarium.worlds.fishtank.presets import PRESETS
 from evolarium.worlds.fishtank.state import SPECIES, Fish
 from evolarium.worlds.fishtank.tank import Tank
 
@@ -26,7 +28,9 @@ class FishTank(Tank):
     default_ticks = 20_000
     sample_every = 100
     keys = scene.SWITCHES
+    presets = PRESETS
     assays = ASSAYS
+    claims = CLAIMS
     charts = (
         kit.Chart("Polarisation: swimming the same way as the neighbours", _by_species("polarisation")),
         kit.Chart("Distance to the nearest of the same species", _by_species("spacing"), "units"),

@@ -1,0 +1,255 @@
+"""What the original program reports, as measurements."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.worlds.fishtank.assays import FEEDING, SCHOOLING, SHELTER_RADIUS, SHELTERING
+from evolarium.worlds.fishtank.measures import distances, places
+from evolarium.worlds.fishtank.state import SPECIES, with_weights
+from evolarium.worlds.fishtank.tank import Tank
+
+TICKS = 20_000
+RANDOM, SCHOOLED = 0.25, 0.55
+"""Polarisation under the first is random swimming, and over the second a school."""
+CLEVER = 4.0
+"""A weight that asks for top acceleration by itself."""
+MOST_RUNS = 0.8
+NOTICEABLE = 0.1
+DENSER = 1.2
+SIGNIFICANT = 0.05
+
+_REPLAYS, _REPLAY_TICKS = 3, 2000
+
+
+class Shelter(NamedTuple):
+    """The density of tetras near sharks, as a multiple of chance."""
+
+    intact: float
+    sharks_indifferent: float
+    tetras_indifferent: float
+
+
+class History(NamedTuple):
+    """One run, and the experiments on its fish."""
+
+    founder_schooling: float
+    schooling: dict[str, float]
+    clever_at: dict[str, float]
+    """The tick at which each species' mean food weight first passed `CLEVER`, or infinity."""
+    angelfish_weights: tuple[float, float]
+    angelfish_hunting: kit.GeneDrop
+    meal_ratios: tuple[float, float]
+    """Meals a head of angelfish and of sharks among evolved tetras, over those among founder tetras."""
+    sheltering: kit.GeneDrop
+    shelter: Shelter
+
+
+def _mean_weight(tank: Tank, species: str, gene: str) -> float:
+    fish = tank.species[species]
+    return (
+        float(fish.inherited()[:, fish.genome.names.index(gene)].mean() * fish.genome.unit)
+        if fish
+        else math.nan
+    )
+
+
+def _genomes(tank: Tank) -> dict[str, kit.Array]:
+    return {name: genomes for name, fish in tank.species.items() if len(genomes := fish.gene_pool().genomes)}
+
+
+def _replay(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> Tank:
+    """A full, living tank whose founders carry these genomes, and in which nothing mutates."""
+    return type(tank)(tank.params.changed({"mutation.rate": 0}), seed).start(genes)
+
+
+def _meals_a_head(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> kit.Array:
+    meals, heads = np.zeros(len(SPECIES)), np.zeros(len(SPECIES))
+    for replay in (_replay(tank, genes, seed + number) for number in range(_REPLAYS)):
+        for _ in range(_REPLAY_TICKS // 50):
+            heads += [len(fish) for fish in replay.run(50).species.values()]
+        meals += replay.meals
+    with np.errstate(invalid="ignore"):
+        return meals / heads
+
+
+def density_near_sharks(tank: Tank) -> float:
+    """Run the tank on, and compare the tetras near sharks with those near where sharks are at another time."""
+    tank.run(500)
+    views = [(places(tank.run(50).tetras), places(tank.sharks)) for _ in range(_REPLAY_TICKS // 50)]
+
+    def closeness(shift: int) -> float:
+        pairs = [distances(tetras, views[view - shift][1]) for view, (tetras, _) in enumerate(views)]
+        near = sum(np.count_nonzero(gaps <= SHELTER_RADIUS) for gaps in pairs)
+        return near / sum(gaps.size for gaps in pairs) if near else math.nan
+
+    return closeness(0) / closeness(len(views) // 2)
+
+
+def _shelter(tank: Tank, seed: int) -> Shelter:
+    genes = _genomes(tank)
+
+    def density(knocked_out: Mapping[str, str]) -> float:
+        changed = {
+            name: with_weights(
+                tank.species[name].genome, genomes, {knocked_out[name]: 0} if name in knocked_out else {}
+            )
+            for name, genomes in genes.items()
+        }
+        return density_near_sharks(_replay(tank, changed, seed))
+
+    return Shelter(density({}), density({"shark": "tetra_cohesion"}), density({"tetra": "shark_cohesion"}))
+
+
+def _score(lab: kit.Lab, tank: Tank, assay: kit.Assay) -> float:
+    return assay.score(lab.sample(tank, assay), lab.arena(tank)) if tank.species[assay.species] else math.nan
+
+
+def _drop(lab: kit.Lab, tank: Tank, assay: kit.Assay) -> kit.GeneDrop:
+    """A species that is gone ties with chance."""
+    return lab.gene_drop(tank, assay) if tank.species[assay.species] else kit.GeneDrop(0.0, np.zeros(19))
+
+
+def history(lab: kit.Lab) -> History:
+    tank: Tank = lab.start()
+    founders, founder_schooling = _genomes(tank), _score(lab, tank, SCHOOLING["tetra"])
+    clever_at = dict.fromkeys(SPECIES, math.inf)
+    while tank.tick < TICKS:
+        tank.run(50)
+        for name in SPECIES:
+            if clever_at[name] == math.inf and _mean_weight(tank, name, "food") > CLEVER:
+                clever_at[name] = tank.tick
+    seed = lab.arena(tank).seed + _REPLAYS * lab.seed
+    clever_tetras = founders | {name: genes for name, genes in _genomes(tank).items() if name == "tetra"}
+    with np.errstate(invalid="ignore", divide="ignore"):
+        _, angelfish, sharks = _meals_a_head(tank, clever_tetras, seed) / _meals_a_head(tank, founders, seed)
+    return History(
+        founder_schooling,
+        {name: _score(lab, tank, assay) for name, assay in SCHOOLING.items()},
+        clever_at,
+        (_mean_weight(tank, "angelfish", "food"), _mean_weight(tank, "angelfish", "flee")),
+        _drop(lab, tank, FEEDING["angelfish"]),
+        (float(angelfish), float(sharks)),
+        _drop(lab, tank, SHELTERING),
+        _shelter(tank, seed),
+    )
+
+
+def _schools_later(runs: Sequence[History]) -> kit.Finding:
+    before, after = np.mean([(run.founder_schooling, run.schooling["tetra"]) for run in runs], axis=0)
+    seen = f"Tetra polarisation went from {before:.2f} in founders to {after:.2f}."
+    return kit.Finding(bool(before < RANDOM and after > SCHOOLED), seen)
+
+
+def _sharks_alone(runs: Sequence[History]) -> kit.Finding:
+    tetras, angelfish, sharks = (np.mean([run.schooling[name] for run in runs]) for name in SPECIES)
+    seen = (
+        f"Polarisation was {tetras:.2f} in tetras, {angelfish:.2f} in angelfish and {sharks:.2f} in sharks."
+    )
+    return kit.Finding(bool(tetras > SCHOOLED and sharks < RANDOM), seen)
+
+
+def _tetras_first(runs: Sequence[History]) -> kit.Finding:
+    first = sum(
+        run.clever_at["tetra"] < min(run.clever_at["angelfish"], run.clever_at["shark"]) for run in runs
+    )
+    medians = {name: np.median([run.clever_at[name] for run in runs]) for name in SPECIES}
+    ticks = ", ".join(
+        f"{name} {tick:,.0f}" if tick < math.inf else f"{name} never" for name, tick in medians.items()
+    )
+    seen = f"Tetras were first in {first} of {len(runs)} runs. Median tick: {ticks}."
+    return kit.Finding(first >= MOST_RUNS * len(runs), seen)
+
+
+def _hurts_and_helps(runs: Sequence[History]) -> kit.Finding:
+    angelfish, sharks = np.mean([run.meal_ratios for run in runs], axis=0) - 1
+    seen = (
+        f"Evolved tetras changed meals a head by {angelfish:+.0%} for angelfish and {sharks:+.0%} for sharks."
+    )
+    return kit.Finding(bool(angelfish <= -NOTICEABLE and sharks >= NOTICEABLE), seen)
+
+
+def _against_chance(drops: Sequence[kit.GeneDrop]) -> tuple[float, float, float]:
+    """The mean real score, the mean under chance inheritance, and p."""
+    real, neutral = np.mean([(drop.real, drop.neutral.mean()) for drop in drops], axis=0)
+    return real, neutral, kit.pooled_p(drops)
+
+
+def _angelfish_too(runs: Sequence[History]) -> kit.Finding:
+    food, flee = np.mean([run.angelfish_weights for run in runs], axis=0)
+    real, neutral, p = _against_chance([run.angelfish_hunting for run in runs])
+    seen = (
+        f"Their food weight ended at {food:.1f} and their flee weight at {flee:.1f}. "
+        f"They scored {real:.1f} in hunting against {neutral:.1f} under chance inheritance (p = {p:.2g})."
+    )
+    return kit.Finding(bool(food > CLEVER and flee > CLEVER and p <= SIGNIFICANT), seen)
+
+
+def _shelters(runs: Sequence[History]) -> kit.Finding:
+    real, neutral, p = _against_chance([run.sheltering for run in runs])
+    intact, sharks_indifferent, tetras_indifferent = np.mean([run.shelter for run in runs], axis=0)
+    by_tetras = min(intact, sharks_indifferent) >= DENSER and tetras_indifferent - 1 <= (intact - 1) / 2
+    seen = (
+        f"Tetras spent {real:.0f}% of the assay near a shark, against {neutral:.0f}% under chance inheritance "
+        f"(p = {p:.2g}). In the full tank their density near sharks was {intact:.2f} times chance: "
+        f"{sharks_indifferent:.2f} with no pull of sharks to tetras, and {tetras_indifferent:.2f} with none "
+        "of tetras to sharks."
+    )
+    return kit.Finding(bool(p <= SIGNIFICANT and by_tetras), seen)
+
+
+def _sheltering(preset: str | None) -> kit.Claim:
+    return kit.Claim(
+        "Tetras end up sheltering round sharks, with no rule that tells them to.",
+        f"At tick {TICKS:,} the sheltering assay passes the gene drop (p ≤ {SIGNIFICANT}). In a full tank, "
+        f"tetras are {DENSER} times denser or more within {SHELTER_RADIUS:g} of a shark than round shark "
+        "positions from another time, also with the sharks' gene for tetras zeroed, while zeroing the tetras' "
+        "gene for sharks removes half of the excess or more.",
+        history,
+        _shelters,
+        preset,
+    )
+
+
+CLAIMS = (
+    kit.Claim(
+        "Fish swim at random at first, and school later.",
+        f"Mean tetra polarisation in the schooling assay is under {RANDOM} in founders and over {SCHOOLED} "
+        f"at tick {TICKS:,}.",
+        history,
+        _schools_later,
+    ),
+    kit.Claim(
+        "Tetras school tightly, while sharks go alone.",
+        f"At tick {TICKS:,} mean polarisation in the schooling assay is over {SCHOOLED} in tetras and under "
+        f"{RANDOM} in sharks.",
+        history,
+        _sharks_alone,
+    ),
+    kit.Claim(
+        "Tetras get clever first.",
+        f"In {MOST_RUNS:.0%} of runs or more, the tetras' mean food weight passes {CLEVER:g} before that of "
+        "either predator.",
+        history,
+        _tetras_first,
+    ),
+    kit.Claim(
+        "Clever tetras hurt the angelfish and help the sharks.",
+        f"Over {_REPLAY_TICKS:,} ticks among evolved tetras, founder angelfish get {NOTICEABLE:.0%} fewer meals "
+        f"a head than among founder tetras, and founder sharks {NOTICEABLE:.0%} more, or a larger change.",
+        history,
+        _hurts_and_helps,
+    ),
+    kit.Claim(
+        "In the end the angelfish get clever too.",
+        f"At tick {TICKS:,} their mean food and flee weights are both over {CLEVER:g}, and their hunting passes "
+        f"the gene drop (p ≤ {SIGNIFICANT}).",
+        history,
+        _angelfish_too,
+    ),
+    _sheltering(None),
+    _sheltering("shelter"),
+)

@@ -1,0 +1,38 @@
+"""Other tanks worth watching."""
+
+from evolarium import kit
+
+PRESETS = {
+    "shelter": kit.Preset(
+        "Fish have a gene for each other species, sharks are slow, and schools do not confuse angelfish. "
+        "Tetras discover that the safest place is beside a shark.",
+        {
+            "neighbours": "genes",
+            "food.clump_size": 30,
+            "food.clump_spread": 6,
+            "angelfish.confusion": 0,
+            "angelfish.crowding": 75,
+            "angelfish.meal": 20,
+            "angelfish.handling": 40,
+            "shark.top_speed": 0.8,
+            "shark.food_sight": 30,
+            "shark.bite_radius": 14,
+        },
+    ),
+    "no-predators": kit.Preset(
+        "Tetras alone. With nothing to flee from, the flee gene only drifts.",
+        {"angelfish.founders": 0, "shark.founders": 0},
+    ),
+    "scattered": kit.Preset(
+        "Food falls evenly, so neighbours are only rivals. Watch the tetras' cohesion gene turn negative.",
+        {"food.layout": "scattered"},
+    ),
+    "mixed": kit.Preset(
+        "Fish flock with neighbours of any species, and cannot tell a friend from a shark.",
+        {"neighbours": "any"},
+    ),
+    "aquarium": kit.Preset(
+        "A small, wide tank that fills a screen, with fish large enough to follow one by one.",
+        {"tank.width": 800, "tank.height": 450, "scale": 0.6},
+    ),
+}

@@ -1,0 +1,78 @@
+"""Passes genomes down a pedigree: as it happened, or with fresh founders and fresh draws."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.ecology import genes_key
+from evolarium.engine.genome import Genome, Operator, inherit
+from evolarium.engine.random import make_key
+from evolarium.studies.family import Family
+
+_BATCH_BYTES = 64 * 2**20
+
+
+class _Cohort(NamedTuple):
+    """Ancestors whose genomes one call can make: the same depth, operator and parameters."""
+
+    genome: Genome
+    operator: Operator
+    rows: Array
+
+
+class Descent:
+    """How a sample came by its genes. It holds the sample's ancestors alone."""
+
+    def __init__(self, family: Family, ids: Array, seed: int) -> None:
+        self._ancestors = family.ancestors(family.rows_of(ids))
+        self._sample = self._ancestors.rows_of(ids)
+        self._seed = seed
+
+    def real(self) -> Array:
+        """The sample's genomes as the run made them: (individuals, genes)."""
+        return self._pass_down(self._cohorts(), genes_key(self._seed), range(1))[0]  # type: ignore[no-any-return]
+
+    def dropped(self, drops: range) -> Iterator[Array]:
+        """What the sample would carry if genes had no say in who bred, once for each numbered drop."""
+        cohorts, key = self._cohorts(), make_key(self._seed, 0, "gene drop")
+        genome = self._ancestors.epoch_genomes[0]
+        drop_bytes = len(self._ancestors) * genome.length * np.dtype(genome.dtype).itemsize
+        batch = max(1, _BATCH_BYTES // max(1, drop_bytes))
+        for start in range(0, len(drops), batch):
+            yield from self._pass_down(cohorts, key, drops[start : start + batch])
+
+    def _cohorts(self) -> list[_Cohort]:
+        family = self._ancestors
+        epochs = (np.searchsorted(family.epoch_ticks, family.tick) - 1).clip(min=0)
+        labels = (family.depths() * len(family.epoch_ticks) + epochs) * len(Operator) + family.operator
+        order = np.argsort(labels, kind="stable")
+        return [
+            _Cohort(family.epoch_genomes[epochs[rows[0]]], Operator(family.operator[rows[0]]), rows)
+            for rows in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+            if len(rows)
+        ]
+
+    def _pass_down(self, cohorts: list[_Cohort], key: int, drops: range) -> Array:
+        """The sample's genomes in several drops at once: (drops, individuals, genes)."""
+        family = self._ancestors
+        length, dtype = family.epoch_genomes[0].length, family.epoch_genomes[0].dtype
+        genomes = np.empty((len(family), len(drops), length), dtype)
+        # Operators draw by id, so each drop gets draws of its own from a range of ids of its own.
+        offsets = np.array(drops) * (family.id.max(initial=0) + 1)
+        for genome, operator, rows in cohorts:
+            if operator is Operator.IMPORT:
+                genomes[rows] = family.given[family.mating[rows], None]
+                continue
+            ids = matings = np.add.outer(family.id[rows], offsets).ravel()
+            if operator is Operator.FOUNDER:
+                made = genome.draw(key, ids)
+            else:
+                first = second = genomes.take(family.parent[rows], axis=0).reshape(-1, length)
+                if operator is Operator.CROSSOVER:
+                    second = genomes.take(family.other_parent[rows], axis=0).reshape(-1, length)
+                    matings = np.add.outer(family.mating[rows], offsets).ravel()
+                made = inherit(genome, operator, first, second, key, ids, matings)
+            genomes[rows] = made.reshape(len(rows), len(drops), length)
+        return np.ascontiguousarray(genomes[self._sample].swapaxes(0, 1))

@@ -11,7 +11,7 @@ from evolarium.cli import output
 from evolarium.cli.app import app
 from evolarium.engine.errors import EvolariumError, InputError
 
-_COMMAND_MODULES = ("running", "catalogue")
+_COMMAND_MODULES = ("watch", "running", "catalogue")
 for _module in _COMMAND_MODULES:
     import_module(f"evolarium.cli.{_module}")
 

@@ -1,0 +1,78 @@
+"""`watch`, and `evolarium` with no command."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option
+
+from evolarium.cli import options, output
+from evolarium.cli.app import app
+from evolarium.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from evolarium.viewer.laboratory import Opener
+
+
+@app.callback(invoke_without_command=True)
+def _gallery(context: Context) -> None:
+    if context.invoked_subcommand is None:
+        watch()
+
+
+@app.command()
+def watch(
+    target: Annotated[
+        str | None,
+        Argument(
+            metavar="[TARGET|DIR]",
+            help="A world's name, a config (.toml), a world file (.py) or a run's folder.",
+        ),
+    ] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Start a new run, and leave the last one alone.")] = False,
+    port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="0 takes a free port.")] = None,
+    host: Annotated[str, Option(metavar="H", help="Any but loopback requires a token.")] = "127.0.0.1",
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    seed: options.Seed = None,
+    sets: options.Sets = None,
+    preset: options.Preset = None,
+    genes: options.Genes = None,
+    threads: options.Threads = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Watch a world live in the browser. It goes on from where you last left it."""
+    from evolarium.engine.threads import thread_count
+    from evolarium.viewer.server import serve
+
+    options.load_plugins(plugins)
+    thread_count(threads)
+    given = {"seed": seed, "params": options.parse_sets(sets), "preset": preset, "genes": genes}
+    first = _opener(
+        target, fresh, {name: value for name, value in given.items() if value not in (None, {}, [])}, threads
+    )
+    serve(first, host=host, port=port, threads=threads, open_browser=not no_browser, say=output.tell)
+
+
+def _opener(
+    target: str | None, fresh: bool, settings: dict[str, Any], threads: int | None
+) -> "Opener | None":
+    """How to open the first run. Whatever can be refused is refused here, before anything is served."""
+    from evolarium.engine.registry import world_names
+    from evolarium.runs.config import resolve
+    from evolarium.runs.folder import RunFolder
+    from evolarium.runs.watched import continue_folder, continue_world, start_watched
+
+    if target is None:
+        if fresh or settings:
+            raise InputError("Name the world that these settings are for: evolarium watch WORLD …")
+        return None
+    path = Path(target)
+    folder = RunFolder(path)
+    is_path = path.is_dir() or (len(path.parts) > 1 and not path.suffix)
+    if folder.is_run or (is_path and target.lower() not in world_names()):
+        folder.require_run()
+        if not fresh and not settings:
+            return partial(continue_folder, path, threads)
+        return partial(start_watched, resolve(folder.settings_file, **settings), threads)
+    is_new = fresh or bool(settings) or path.suffix.lower() == ".toml"
+    return partial(start_watched if is_new else continue_world, resolve(target, **settings), threads)

@@ -1,0 +1,81 @@
+"""Then and now: the founders' genomes and today's, each in a copy of the same arena."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.assays import FIRST_ARENA_SEED, Arena
+from evolarium.engine.errors import InputError
+from evolarium.engine.organisms import Organisms
+from evolarium.engine.world import World
+from evolarium.runs.simulation import Simulation
+from evolarium.viewer.frames import plain
+
+_SHOWN = 100
+_SCORED = 20
+_ROUND_TICKS = 1800
+_LARGEST_FOUNDING = 4.0
+"""Founders' genomes go by id, so a smaller world draws the same kind of sample far sooner."""
+
+
+def _sample(members: Organisms) -> Array:
+    """Genomes of the living in a fixed, shuffled order; with none alive, of the last to die."""
+    if not members:
+        return members.gene_pool().genomes
+    return members.inherited(np.random.Generator(np.random.Philox(0)).permutation(len(members))[:_SHOWN])
+
+
+class Comparison:
+    """It reads the simulation once, and from then on leaves it alone."""
+
+    def __init__(self, simulation: Simulation, species: str) -> None:
+        world, settings = simulation.world, simulation.settings
+        today = _sample(world.members(species))
+        at_start = settings.params
+        if at_start.scale > _LARGEST_FOUNDING:
+            at_start = at_start.changed({"scale": _LARGEST_FOUNDING})
+        founders = _sample(type(world)(at_start, settings.seed).start(settings.genes).members(species))
+        if not len(founders) or not len(today):
+            raise InputError(f"This run began with no {species}, so there are no founders to compare with.")
+        self._samples = (founders, today)
+        self._species, self._tick = species, world.tick
+        self._assay = next((a for a in world.assays if a.species == species and a.headline), None)
+        residents = {name: genes for name, kind in world.species.items() if len(genes := _sample(kind))}
+        params = world.params.changed({"scale": 1, "selection": True})
+        self._arena = Arena(type(world), params, FIRST_ARENA_SEED, residents)
+        self.worlds = self._stage()
+        self._scores: list[float | None] = [None, None]
+        if self._assay:
+            threading.Thread(target=self._score, name="scores", daemon=True).start()
+
+    def _stage(self) -> list[World[Any]]:
+        count = min(map(len, self._samples))
+        show = self._assay and self._assay.show
+        return [
+            show(genes[:count], self._arena) if show else self._arena.stage({self._species: genes[:count]})
+            for genes in self._samples
+        ]
+
+    def _score(self) -> None:
+        assert self._assay
+        count = max(_SCORED, self._assay.sample_size)
+        self._scores = [self._assay.score(genes[:count], self._arena) for genes in self._samples]
+
+    def step(self) -> None:
+        """Both arenas start again after a while, or once both have lost the species."""
+        is_empty = not any(world.species[self._species] for world in self.worlds)
+        if is_empty or self.worlds[0].tick >= _ROUND_TICKS:
+            self.worlds = self._stage()
+        for world in self.worlds:
+            world.run(1)
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "species": self._species,
+            "tick": self._tick,
+            "assay": self._assay and self._assay.name,
+            "unit": self._assay.unit if self._assay else "",
+            "scores": plain(self._scores),
+        }

@@ -1,0 +1,92 @@
+"""A run, its parameters and an individual, as `static/types.d.ts` declares them for the page."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from evolarium.engine.organisms import NOBODY
+from evolarium.engine.params import parameters
+from evolarium.engine.world import World, default_switches, species_of
+from evolarium.runs.run import Run
+from evolarium.scene.layers import Sprites
+from evolarium.scene.panels import Panel
+from evolarium.viewer.frames import plain
+
+_SAFE_COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00")
+"""Okabe and Ito's."""
+_MOST_YOUNG = 6
+_MOST_GENES = 340
+
+
+def describe_run(run: Run) -> dict[str, Any]:
+    world = run.simulation.world
+    safe = _safe_colours(world)
+    return {
+        "world": world.name,
+        "title": world.title or world.name,
+        "description": world.description,
+        "folder": str(run.folder.path),
+        "seed": run.simulation.seed,
+        "has_food": type(world).drop_food is not World.drop_food,
+        "has_assays": any(assay.headline for assay in world.assays),
+        "species": [
+            {"name": name, "plural": kind.plural, "colour": kind.colour, "safe_colour": safe[name]}
+            for name, kind in species_of(type(world)).items()
+        ],
+        "keys": plain(world.keys),
+    }
+
+
+def _safe_colours(world: World[Any]) -> dict[str, str]:
+    """A species drawn in its own colour takes that layer's safe one, so that charts match the world."""
+    drawn = {
+        layer.colour: layer.safe_colour
+        for layer in world.scene(default_switches(type(world))).layers
+        if isinstance(layer, Sprites) and isinstance(layer.colour, str) and not layer.glow
+    }
+    kinds = zip(species_of(type(world)).items(), cycle(_SAFE_COLOURS))
+    return {name: drawn.get(kind.colour) or spare for (name, kind), spare in kinds}
+
+
+def describe_parameters(world: World[Any]) -> list[dict[str, Any]]:
+    usual = parameters(world.params_type())
+    return [
+        plain({**vars(parameter), "kind": parameter.kind.__name__, "default": default.value})
+        for parameter, default in zip(parameters(world.params), usual, strict=True)
+    ]
+
+
+def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | None:
+    """None for one that is not alive."""
+    if (found := world.find(identity)) is None:
+        return None
+    members, row = found
+    parents = dict.fromkeys(int(column[row]) for column in (members.parent, members.other_parent))
+    young = members.id[(members.parent == identity) | (members.other_parent == identity)]
+    genome, genes = members.genome, members.inherited([row])[0]
+    sample = genes[:: -(-len(genes) // _MOST_GENES)] / (max(-genome.low, genome.high) or 1)
+    return {
+        "id": identity,
+        "species": members.name,
+        "age": world.tick - int(members.born[row]),
+        "generation": int(members.generation[row]),
+        "young": int(members.young[row]),
+        "parents": [
+            {"id": parent, "alive": members.row_of(parent) is not None}
+            for parent in parents
+            if parent != NOBODY
+        ],
+        "living_young": np.sort(young)[-_MOST_YOUNG:].tolist(),
+        "panels": [_describe_panel(panel) for panel in world.inspect(members, row)],
+        "genes": plain(sample.round(2)),
+        "gene_count": len(genes),
+    }
+
+
+def _describe_panel(panel: Panel) -> dict[str, Any]:
+    """Tables of labels go as pairs, because a JavaScript object would put labels like "1" first."""
+    described = plain(panel)
+    return {
+        name: list(value.items()) if isinstance(value, dict) else value for name, value in described.items()
+    }

@@ -1,0 +1,202 @@
+"""Scenes as bytes for the page, cut down to what the camera sees.
+
+A frame is the length of a JSON header as a little-endian uint32, the header, and then the arrays that the
+header points at, each aligned to eight bytes. `static/frame.js` reads it.
+"""
+
+import dataclasses
+import json
+import math
+import struct
+import zlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.scene.layers import Lines, Scene, Sprites
+from evolarium.scene.shapes import Shape
+
+CROWD = 3000
+"""With more of one layer in view, the page draws dots, so headings are left out."""
+MOST_LINES = 4000
+"""More lines than this are a solid wash, so an even sample of them is sent."""
+_STEPS = 65535
+_REACH = 4
+"""How far a shape or its halo may reach from its sprite, in sizes."""
+
+
+class Box(NamedTuple):
+    """A rectangle in world coordinates."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def centred_on(self, x: float, y: float) -> "Box":
+        across, down = (self.right - self.left) / 2, (self.bottom - self.top) / 2
+        return Box(x - across, y - down, x + across, y + down)
+
+    def within(self, other: "Box") -> "Box":
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        return Box(
+            left, top, max(left, min(self.right, other.right)), max(top, min(self.bottom, other.bottom))
+        )
+
+
+def plain(value: Any) -> Any:
+    """`value` as JSON can hold it. NaN and the infinities become None."""
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if dataclasses.is_dataclass(value):
+        return {"kind": type(value).__name__.lower(), **plain(vars(value))}
+    if hasattr(value, "items"):
+        return {str(key): plain(item) for key, item in value.items()}
+    return [plain(item) for item in value]
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+
+
+def locate(scene: Scene, identity: int) -> dict[str, float] | None:
+    """Where an individual is drawn, and how large."""
+    for layer in reversed(scene.layers):
+        if isinstance(layer, Sprites) and layer.ids is not None:
+            for row in (layer.ids == identity).nonzero()[0]:
+                size = layer.size[row] if isinstance(layer.size, np.ndarray) else layer.size
+                place = {"x": float(layer.x[row]), "y": float(layer.y[row]), "size": float(size)}
+                return place if all(map(math.isfinite, place.values())) else None
+    return None
+
+
+class FrameWriter:
+    """Writes one tab's frames. A shape is sent only if the frame before did not use it."""
+
+    def __init__(self) -> None:
+        self._arrays: list[bytes] = []
+        self._length = 0
+        self._shapes: dict[int, tuple[Shape, str, Any]] = {}
+        self._shapes_before: dict[int, tuple[Shape, str, Any]] = {}
+
+    def add(self, scene: Scene, view: Box | None, *, safe: bool) -> dict[str, Any]:
+        """Take in a scene's arrays, and return its entry for the header."""
+        whole = Box(0, 0, scene.width, scene.height).grown(max(scene.width, scene.height) / 8)
+        box = whole if view is None else view.within(whole)
+        layers = [
+            self._sprites(layer, box, safe) if isinstance(layer, Sprites) else self._lines(layer, box, safe)
+            for layer in scene.layers
+        ]
+        look = {name: value for name, value in vars(scene).items() if name != "layers"}
+        return {**plain(look), "layers": layers}
+
+    def finish(self, header: dict[str, Any]) -> bytes:
+        known = {name for _, name, _ in self._shapes_before.values()}
+        shapes = {name: parts for _, name, parts in self._shapes.values() if name not in known}
+        text = to_json({**header, "shapes": shapes}).encode()
+        text += b" " * (-(len(text) + 4) % 8)
+        frame = b"".join([struct.pack("<I", len(text)), text, *self._arrays])
+        self._shapes_before = self._shapes
+        self.discard()
+        return frame
+
+    def discard(self) -> None:
+        """Forget what was added since the last frame."""
+        self._arrays, self._length, self._shapes = [], 0, {}
+
+    def _put(self, values: Array, dtype: str) -> int:
+        data = values.astype(dtype, copy=False).tobytes()
+        padding = bytes(-len(data) % 8)
+        offset = self._length
+        self._arrays += (data, padding)
+        self._length += len(data) + len(padding)
+        return offset
+
+    def _shape_name(self, shape: Shape) -> str:
+        # Each entry holds on to its shape, so that no other object can take its id.
+        entry = self._shapes.get(id(shape)) or self._shapes_before.get(id(shape))
+        if entry is None:
+            parts = plain(shape)
+            entry = (shape, f"{zlib.crc32(to_json(parts).encode()):x}", parts)
+        self._shapes[id(shape)] = entry
+        return entry[1]
+
+    def _sprites(self, layer: Sprites, box: Box, safe: bool) -> dict[str, Any]:
+        colour, glow = layer.colour, layer.glow
+        if safe and layer.safe_colour:
+            colour, glow = (colour, layer.safe_colour) if glow else (layer.safe_colour, None)
+        largest = _largest(layer.size)
+        box = box.grown(_REACH * largest + 1e-6)
+        x, y = layer.x, layer.y
+        seen = (x >= box.left) & (x <= box.right) & (y >= box.top) & (y <= box.bottom)
+        count = int(np.count_nonzero(seen))
+        rows = slice(None) if count == len(x) else seen.nonzero()[0]
+        step_x, step_y = (box.right - box.left) / _STEPS, (box.bottom - box.top) / _STEPS
+        arrays = {}
+        if count:
+            arrays["x"] = self._put(((x[rows] - box.left) / step_x + 0.5).clip(0, _STEPS), "<u2")
+            arrays["y"] = self._put(((y[rows] - box.top) / step_y + 0.5).clip(0, _STEPS), "<u2")
+            if isinstance(layer.size, np.ndarray):
+                arrays["sizes"] = self._put(layer.size[rows], "<f4")
+            if isinstance(layer.opacity, np.ndarray):
+                arrays["opacities"] = self._put(layer.opacity[rows], "<f4")
+            if not isinstance(colour, str):
+                arrays["colours"] = self._put(colour[rows], "u1")
+            if layer.facing is not None and count <= CROWD:
+                across, down = layer.facing
+                arrays["angles"] = self._put(np.arctan2(down[rows], across[rows]), "<f4")
+            if layer.ids is not None:
+                arrays["ids"] = self._put(layer.ids[rows], "<f8")
+        return {
+            "kind": "sprites",
+            "count": count,
+            "crowd": count > CROWD,
+            "grid": [box.left, box.top, step_x, step_y],
+            "shape": self._shape_name(layer.shape),
+            "size": largest,
+            "colour": colour if isinstance(colour, str) else _brightest(colour),
+            "opacity": 1.0 if isinstance(layer.opacity, np.ndarray) else float(layer.opacity),
+            "glow": glow,
+            "upright": layer.upright,
+            "label": layer.label,
+            "arrays": arrays,
+        }
+
+    def _lines(self, layer: Lines, box: Box, safe: bool) -> dict[str, Any]:
+        x, y, to_x, to_y = layer.x, layer.y, layer.to_x, layer.to_y
+        seen = (np.maximum(x, to_x) >= box.left) & (np.minimum(x, to_x) <= box.right)
+        seen &= (np.maximum(y, to_y) >= box.top) & (np.minimum(y, to_y) <= box.bottom)
+        rows = seen.nonzero()[0]
+        rows = rows[:: 1 + len(rows) // MOST_LINES]
+        ends = np.stack([x[rows], y[rows], to_x[rows], to_y[rows]], axis=1)
+        return {
+            "kind": "lines",
+            "count": len(rows),
+            "colour": (safe and layer.safe_colour) or layer.colour,
+            "width": float(layer.width),
+            "opacity": float(layer.opacity),
+            "label": layer.label,
+            "arrays": {"ends": self._put(ends, "<f4")},
+        }
+
+
+def _largest(size: float | Array) -> float:
+    if isinstance(size, np.ndarray):
+        return float(size.max(initial=0, where=np.isfinite(size)))
+    return float(size)
+
+
+def _brightest(colours: Array) -> str | None:
+    """One colour that stands for a layer in the legend."""
+    if not len(colours):
+        return None
+    sample = colours[:64]
+    return "#" + sample[sample.sum(axis=1).argmax()].astype(np.uint8).tobytes().hex()

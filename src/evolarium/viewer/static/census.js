@@ -1,0 +1,77 @@
+// The title card: the world's readings, its populations and the legend.
+
+import { byId, element, format, heading, refill, say, sharpContext, swatch } from "./dom.js";
+import { drawEmblem } from "./renderer.js";
+import { on, speciesColour, state } from "./state.js";
+
+/** @import { Lines, Sprites } from "./types.js" */
+
+const EMBLEM = 24;
+
+on(["run"], () => {
+  say(byId("title"), state.run?.title ?? "");
+  byId("title").title = state.run?.description ?? "";
+  document.title = state.run ? `${state.run.title} · Evolarium` : "Evolarium";
+});
+
+on(["status", "safe"], () => {
+  const { status, run, safe } = state;
+  if (!status || !run) return;
+  refill(byId("census"), [status.population, status.rescues, run.folder, safe], () =>
+    run.species.map(({ name, plural }) => {
+      const rescues = status.rescues[name];
+      const why = "Brought back after dying out, or nearly. A species that needs this only looks alive.";
+      return element(
+        "li",
+        { "data-species": name },
+        swatch(speciesColour(name)),
+        heading(plural),
+        element("b", {}, format(status.population[name])),
+        rescues > 0 && element("small", { title: why }, `${format(rescues)} rescue${rescues > 1 ? "s" : ""}`),
+      );
+    }),
+  );
+});
+
+/** Layers of many colours have none while they are empty, so the first one seen is kept. @type {Map<string, string>} */
+const colours = new Map();
+on(["run", "safe", "switches"], () => colours.clear());
+
+on(["frame", "status"], () => {
+  const scenes = state.frame?.scenes ?? [];
+  const scene = scenes.length === 1 ? scenes[0] : undefined;
+  const readings = Object.entries(scene?.readings ?? {}).map(([name, value]) => [heading(name), format(value)]);
+  const generation = state.status?.generation ?? null;
+  if (!readings.length && generation !== null) readings.push(["Generation", format(generation)]);
+  refill(byId("readings"), readings, () =>
+    readings.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
+  );
+
+  /** @type {Map<string, Sprites | Lines>} */
+  const labelled = new Map();
+  for (const layer of scene?.layers ?? []) {
+    if (!layer.label || labelled.has(layer.label)) continue;
+    labelled.set(layer.label, layer);
+    const isSteady = layer.kind === "lines" || (layer.count && !layer.colours);
+    if (layer.colour && (isSteady || !colours.has(layer.label))) colours.set(layer.label, layer.colour);
+  }
+  const looks = [...labelled].map(([label, layer]) => {
+    return [label, colours.get(label), layer.kind === "sprites" && [layer.shape.name, layer.glow]];
+  });
+  byId("legend-box").hidden = !labelled.size;
+  refill(byId("legend"), looks, () => [...labelled.values()].map(legendEntry));
+});
+
+/** @param {Sprites | Lines} layer */
+function legendEntry(layer) {
+  const emblem = element("canvas");
+  const context = sharpContext(emblem, EMBLEM, EMBLEM);
+  const colour = colours.get(layer.label) ?? "#97a4b9";
+  if (layer.kind === "sprites") {
+    drawEmblem(context, EMBLEM, layer, colour);
+  } else {
+    context.fillStyle = colour;
+    context.fillRect(3, EMBLEM / 2 - 1, EMBLEM - 6, 2);
+  }
+  return element("li", {}, emblem, heading(layer.label));
+}

@@ -1,0 +1,42 @@
+// Then and now: the founders and today's population, side by side. The stage draws the two arenas.
+
+import { send } from "./connection.js";
+import { byId, element, fill, format, heading, segments } from "./dom.js";
+import { on, state, update } from "./state.js";
+
+/** @type {string | null} */
+let species = null;
+let isComparing = false;
+
+function begin() {
+  const wanted = state.drawer === "compare" && state.connected;
+  if (wanted || isComparing) send("compare", { species: wanted ? species : null });
+  isComparing = wanted;
+  update({ comparison: null });
+}
+
+on(["run"], () => {
+  const everyone = state.run?.species ?? [];
+  species = everyone[0]?.name ?? null;
+  const choose = (/** @type {string | null} */ choice) => {
+    species = choice;
+    begin();
+  };
+  fill(byId("compare-species"), ...segments(everyone.map(({ name, plural }) => [name, heading(plural)]), species, choose));
+  byId("compare-species").hidden = everyone.length < 2;
+});
+on(["drawer", "run"], begin);
+byId("compare-again").onclick = begin;
+
+on(["comparison"], () => {
+  const { comparison } = state;
+  ["The founders", `At tick ${format(comparison?.tick)}`].forEach((title, side) => {
+    const score = comparison?.scores[side] ?? null;
+    const measure = `${heading(comparison?.assay ?? "")}: `;
+    fill(
+      byId(`caption-${side}`),
+      comparison && element("h3", {}, title),
+      score !== null && element("p", {}, measure, element("b", {}, format(score)), ` ${comparison?.unit}`),
+    );
+  });
+});

@@ -1,0 +1,245 @@
+// What the server sends. The Python side is frames.py, describe.py and session.py.
+
+export type Value = boolean | number | string;
+export type Point = [number, number];
+
+export type Part = { colour: string | null; opacity: number } & (
+  | { kind: "circle"; x: number; y: number; radius: number; outline: boolean; shaded: boolean }
+  | { kind: "polygon"; points: Point[] }
+  | { kind: "stroke"; points: Point[]; width: number }
+);
+
+export interface Shape {
+  name: string;
+  parts: Part[];
+  /** How far the shape reaches from its centre, in sizes. */
+  reach: number;
+  isDisc: boolean;
+  isShaded: boolean;
+}
+
+export interface Sprites {
+  kind: "sprites";
+  count: number;
+  crowd: boolean;
+  /** The left, top and steps in world units of the grid that `x` and `y` count in. */
+  grid: [number, number, number, number];
+  shape: Shape;
+  size: number;
+  colour: string | null;
+  opacity: number;
+  glow: string | null;
+  upright: boolean;
+  label: string;
+  x: Uint16Array;
+  y: Uint16Array;
+  sizes?: Float32Array;
+  opacities?: Float32Array;
+  colours?: Uint8Array;
+  angles?: Float32Array;
+  ids?: Float64Array;
+}
+
+export interface Lines {
+  kind: "lines";
+  count: number;
+  colour: string;
+  width: number;
+  opacity: number;
+  label: string;
+  ends: Float32Array;
+}
+
+export interface Scene {
+  width: number;
+  height: number;
+  background: string;
+  background_bottom: string | null;
+  antialias: boolean;
+  wireframe: boolean;
+  readings: Record<string, Value | null>;
+  layers: (Sprites | Lines)[];
+}
+
+export interface Rectangle {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+}
+
+/** From world to screen: `x * zoom + left`. */
+export interface Projection {
+  zoom: number;
+  left: number;
+  top: number;
+}
+
+export type Cell = Value | null;
+export type Panel = { title: string } & (
+  | { kind: "facts"; values: [string, Cell][] }
+  | { kind: "bars"; values: [string, number | null][]; low: number; high: number; colours: string[] }
+  | { kind: "table"; headings: string[]; rows: Cell[][]; marked: number[] }
+  | { kind: "arrows"; vectors: [string, Point][]; colours: string[] }
+  | { kind: "wiring"; activations: number[][]; weights: number[][][]; inputs: string[]; outputs: string[] }
+);
+
+export interface Individual {
+  id: number;
+  species: string;
+  age: number;
+  generation: number;
+  young: number;
+  parents: { id: number; alive: boolean }[];
+  living_young: number[];
+  panels: Panel[];
+  /** A sample of the genome, from -1 to 1. */
+  genes: number[];
+  gene_count: number;
+}
+
+export interface Frame {
+  tick: number;
+  /** The number of the newest `look` that this frame answers. */
+  look: number;
+  /** The world, or the two arenas of "then and now". */
+  scenes: Scene[];
+  inspected?: number;
+  focus?: { x: number; y: number; size: number } | null;
+  /** Left out when it is not due; null when the individual is dead. */
+  individual?: Individual | null;
+}
+
+export interface Parameter {
+  key: string;
+  value: Value;
+  default: Value;
+  kind: "bool" | "int" | "float" | "str";
+  meaning: string;
+  unit: string;
+  live: boolean;
+  low: number | null;
+  high: number | null;
+  choices: string[];
+}
+
+export interface Species {
+  name: string;
+  plural: string;
+  colour: string;
+  safe_colour: string;
+}
+
+export interface Key {
+  kind: "switch" | "action";
+  key: string;
+  label: string;
+  default?: boolean;
+}
+
+export interface Run {
+  world: string;
+  title: string;
+  description: string;
+  folder: string;
+  seed: number;
+  has_food: boolean;
+  has_assays: boolean;
+  species: Species[];
+  keys: Key[];
+}
+
+export interface Status {
+  tick: number;
+  /** The newest tick of the run. It is ahead of `tick` while the past is shown. */
+  present: number;
+  in_past: boolean;
+  generation: number | null;
+  paused: boolean;
+  speed: number | null;
+  rate: number;
+  skipping_to: number | null;
+  pause_on_extinction: boolean;
+  /** Why the run paused by itself. */
+  halted: string | null;
+  selected: number | null;
+  population: Record<string, number>;
+  rescues: Record<string, number>;
+}
+
+export interface Notice {
+  number: number;
+  text: string;
+  is_error: boolean;
+}
+
+export interface Chart {
+  title: string;
+  unit: string;
+  x_label: string;
+  x: number[];
+  lines: { label: string; species: string | null; y: (number | null)[] }[];
+}
+
+export interface Comparison {
+  species: string;
+  tick: number;
+  assay: string | null;
+  unit: string;
+  scores: (number | null)[];
+}
+
+export interface Finding {
+  species: string;
+  assay: string;
+  unit: string;
+  verdict: string;
+  sentence: string;
+  evolved: number | null;
+  founders: number | null;
+  p: number | null;
+  drops: number[];
+  yardsticks: Record<string, number>;
+}
+
+export interface Verdict {
+  tick: number;
+  progress: number;
+  findings: Finding[] | null;
+  notes: string[];
+  error: string | null;
+}
+
+export interface Card {
+  name: string;
+  title: string;
+  description: string;
+  has_picture: boolean;
+  presets: { name: string; description: string }[];
+  can_continue: boolean;
+  has_genes: boolean;
+  evolved_by: string | null;
+}
+
+/** What the page knows. Each entry is a topic that parts of the page can listen to. */
+export interface State {
+  connected: boolean;
+  /** Undefined until the server has said whether a run is open. */
+  run: Run | null | undefined;
+  status: Status | null;
+  parameters: Parameter[];
+  busy: string | null;
+  notices: Notice[];
+  refusal: { text: string } | null;
+  comparison: Comparison | null;
+  verdict: Verdict | null;
+  frame: Frame | null;
+  drawer: string | null;
+  gallery: boolean;
+  switches: Record<string, boolean>;
+  drawing: boolean;
+  safe: boolean;
+  inspected: number | null;
+  following: boolean;
+  tool: "select" | "food" | "kill";
+}

@@ -16,9 +16,17 @@ SEARCH_GENERATIONS: Final = 50
 
 SCRIPTS: Final = {
     "never thrust": Script(flee=0.0, brake=0.0),
-    "flee nearest": Script(flee=0.25, brake=0.0),
-    "flee and brake": Script(flee=0.25, brake=0.1),
+    "flee nearest": Script(flee=0.1, brake=0.0),
+    "flee and brake": Script(flee=0.25, brake=0.15),
 }
+"""Each has the best settings of a coarse grid in the default universe, so that none is a straw man."""
+
+
+def finish_generations(world: Any, total: int) -> Any:
+    """Fly on until `total` generations have finished."""
+    while world.generation < total:
+        world.advance(horizon(world.params))
+    return world
 
 
 def _mean_survival(pilot: Array | Script, arena: kit.Arena) -> float:
@@ -38,21 +46,15 @@ def random_search(arena: kit.Arena) -> float:
         "trial.cap": horizon(arena.params),
     }
     world = arena.world_type(arena.params.changed(RANDOM_SEARCH | budget), arena.seed).start()
-    while world.generation < SEARCH_GENERATIONS:
-        world.advance(horizon(arena.params))
-    return survival(world.specimens(world.members("ship")), arena)
+    return survival(finish_generations(world, SEARCH_GENERATIONS).specimens(world.members("ship")), arena)
 
 
-def _without(*quadratics: int, genomes: Array, arena: kit.Arena) -> float:
+def _survival_without(quadratics: tuple[int, ...], genomes: Array, arena: kit.Arena) -> float:
     """The score when these quadratics no longer depend on their input."""
     numbed = np.array(genomes)
     for first_gene in quadratics:
         numbed[:, first_gene : first_gene + 2] = 0
     return survival(numbed, arena)
-
-
-def _blind_to(*quadratics: int) -> Any:
-    return lambda genomes, arena: _without(*quadratics, genomes=genomes, arena=arena)
 
 
 def _show(genomes: Array, arena: kit.Arena) -> Any:
@@ -73,9 +75,9 @@ SURVIVAL: Final = kit.Assay(
     yardsticks={name: partial(_mean_survival, script) for name, script in SCRIPTS.items()}
     | {"random search": random_search},
     knockouts={
-        "fear blind to distance": _blind_to(state.DISTANCE),
-        "fear blind to motion": _blind_to(state.DIRECTION, state.CLOSING),
-        "fear blind to mass and size": _blind_to(state.MASS, state.SIZE),
+        "fear blind to distance": partial(_survival_without, (state.DISTANCE,)),
+        "fear blind to motion": partial(_survival_without, (state.DIRECTION, state.CLOSING)),
+        "fear blind to mass and size": partial(_survival_without, (state.MASS, state.SIZE)),
     },
     show=_show,
 )

@@ -35,7 +35,7 @@ _NO_GENES: Final = np.empty(0)
 
 
 class Script(NamedTuple):
-    """A pilot with no genes, which thrusts straight away from the nearest thing and against its own motion."""
+    """A pilot with no genes: it thrusts away from the nearest thing, and against its own motion."""
 
     flee: float
     """A share of the strongest thrust."""

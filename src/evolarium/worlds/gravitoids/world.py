@@ -9,6 +9,7 @@ from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids import breeding, flight, inspector, scene, solo
 from evolarium.worlds.gravitoids.assays import SURVIVAL
+from evolarium.worlds.gravitoids.claims import CLAIMS
 from evolarium.worlds.gravitoids.params import PRESETS, GravitoidsParams
 from evolarium.worlds.gravitoids.state import Planets, Ships, ship_genome
 from evolarium.worlds.gravitoids.tables import PLANET_COLUMNS, sky_of
@@ -37,6 +38,7 @@ class Gravitoids(kit.World[GravitoidsParams]):
     default_generations = 50
     default_ticks = 150_000
     assays = (SURVIVAL,)
+    claims = CLAIMS
     keys = (
         kit.Switch("m", "Fear lines", default=True),
         kit.Switch("t", "Thrust lines", default=True),

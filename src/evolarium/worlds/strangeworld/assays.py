@@ -14,6 +14,7 @@ from evolarium.worlds.strangeworld.reserve import Reserve, open_reserve
 from evolarium.worlds.strangeworld.state import BLUE, GREEN
 from evolarium.worlds.strangeworld.trials import BLINDED, BRAIN, STEERING, STRAIGHT
 
+DRIVING_STRAIGHT, SCRIPTED_STEERING, BLINDING = "driving straight", "scripted steering", "antennas blinded"
 _FEWEST_TRIALS = 128
 _SHOWN_ANIMALS = 8
 _WILD_HUNTERS, _WILD_PREY = 64, 300
@@ -84,10 +85,10 @@ def _assay(name: str, species: str, score: Callable[..., float], **details: Any)
         partial(score, BRAIN),
         sample_size=32,
         yardsticks={
-            "driving straight": partial(_scripted, score, STRAIGHT),
-            "scripted steering": partial(_scripted, score, STEERING),
+            DRIVING_STRAIGHT: partial(_scripted, score, STRAIGHT),
+            SCRIPTED_STEERING: partial(_scripted, score, STEERING),
         },
-        knockouts={"antennas blinded": partial(score, BLINDED)},
+        knockouts={BLINDING: partial(score, BLINDED)},
         **details,
     )
 

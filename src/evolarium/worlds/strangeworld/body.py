@@ -33,7 +33,7 @@ def shortest(offset: Any, side: float) -> Any:
 
 
 @kit.helper
-def direction(turns: float) -> tuple[float, float]:
+def direction(turns: Any) -> tuple[Any, Any]:
     return kit.cos(2 * math.pi * turns), kit.sin(2 * math.pi * turns)
 
 

@@ -1,4 +1,4 @@
-"""An arena with the world's own rules and fixed numbers: nobody is born, and the dead start again elsewhere."""
+"""An arena with the world's own rules and fixed numbers: nobody is born, and the dead restart elsewhere."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -52,6 +52,7 @@ def open_reserve(
 ) -> Reserve:
     """A started reserve whose animals carry `genes`, by species, in turn. Carnivores spare one another."""
     params = arena.params.changed({**changes, "cannibalism.allowed": False})
-    world = _reserve_of(arena.world_type)(params, arena.seed, sterile=True)
+    world_type: type = arena.world_type
+    world = _reserve_of(world_type)(params, arena.seed, sterile=True)
     world.pilots = pilots
     return world.start(genes)

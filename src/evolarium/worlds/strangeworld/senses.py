@@ -26,7 +26,7 @@ def nearness(dx: Any, dy: Any, radius: float) -> Any:
 
 @kit.helper
 def _reading(nearnesses: Any) -> Any:
-    return min(lanes.total(nearnesses), np.float32(1)) * np.float32(LIMIT)
+    return np.minimum(lanes.total(nearnesses), np.float32(1)) * np.float32(LIMIT)
 
 
 @kit.helper

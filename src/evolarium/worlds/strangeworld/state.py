@@ -19,7 +19,7 @@ class Food(kit.Population):
 
 
 class Animals(kit.Organisms):
-    """Herbivores or carnivores. The heading is a unit vector; y runs down, so a positive turn is to the right."""
+    """Herbivores or carnivores. The heading is a unit vector, y runs down, and positive turns go right."""
 
     genes_in_lanes = True
 

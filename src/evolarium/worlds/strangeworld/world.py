@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from evolarium import kit
 from evolarium.worlds.strangeworld import body, brain, meals, scene, senses
 from evolarium.worlds.strangeworld.assays import ASSAYS
+from evolarium.worlds.strangeworld.claims import CLAIMS
 from evolarium.worlds.strangeworld.params import AnimalParams, StrangeParams
 from evolarium.worlds.strangeworld.state import CARNIVORE, FOOD, HERBIVORE, Animals, Food
 
@@ -17,7 +19,7 @@ HANDFUL, HANDFUL_SPREAD = 12, 20.0
 
 
 class StrangeWorld(kit.World[StrangeParams]):
-    """Nobody scores the animals: whoever eats, breeds. `step` names the phases, each of which a subclass may replace."""
+    """Nobody scores the animals: whoever eats, breeds. A subclass may replace any phase that `step` names."""
 
     name = "strangeworld"
     title = "StrangeWorld"
@@ -27,9 +29,18 @@ class StrangeWorld(kit.World[StrangeParams]):
     )
     default_ticks = 4000
     presets = {
+        "chase": kit.Preset(
+            "Slow prey and small bodies, so that steering pays. Within 50,000 ticks carnivores truly hunt.",
+            {"herbivore.top_speed": 4.0, "herbivore.radius": 4.0, "carnivore.radius": 4.0},
+        ),
         "no-predators": kit.Preset("Herbivores alone, held back only by food.", {"carnivore.founders": 0}),
+        "walled": kit.Preset(
+            "Walls in place of the torus: whoever only drives straight gets stuck.", {"field.walls": True}
+        ),
+        "vast": kit.Preset("Twenty-five times the area, with some 10,000 animals. Zoom in.", {"scale": 25.0}),
     }
     assays = ASSAYS
+    claims = CLAIMS
     keys = scene.KEYS
     charts = scene.CHARTS
 
@@ -147,7 +158,7 @@ class StrangeWorld(kit.World[StrangeParams]):
         if key == "k" and (found := self.find(self.selected)):
             self.kill(*found)
 
-    def kill(self, kind: Animals, row: int) -> None:
+    def kill(self, kind: Any, row: int) -> None:
         """The selected animal cannot die: it loses all its health, and starves once it is let go."""
         if kind.id[row] == self.selected:
             kind.health[row] = 0

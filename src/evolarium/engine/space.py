@@ -31,7 +31,7 @@ class Space:
     """Where things are. Its methods take populations with `x` and `y` columns, inside the space."""
 
     def __init__(self, width: float, height: float, *, wrap: bool = False) -> None:
-        self.width, self.height, self.wrap = width, height, wrap
+        self.width, self.height, self.wrap = width, height, bool(wrap)
         self._grids: dict[float, Grid] = {}
 
     def confine(self, things: Any) -> None:
@@ -48,18 +48,25 @@ class Space:
         return self._search(seekers, targets, radius, nearest_only=True)
 
     def _search(self, seekers: Any, targets: Any, radius: float, nearest_only: bool) -> Pairs:
+        if not radius >= 0:
+            raise ValueError(f"A radius is a number, 0 or more, not {radius}.")
+        points, same = _points(seekers), seekers is targets
+        radius = min(float(radius), 2.0 * (self.width + self.height))
+        # A grid repeats things across a torus's seam, which would pair them twice at so wide a radius.
+        folded = self.wrap and 2 * radius >= float(min(self.width, self.height))
         if radius not in self._grids:
             if len(self._grids) >= 8:
                 self._grids.clear()
             side = max(radius, max(self.width, self.height) / 512)
             reach = max(radius, side / 1024)
-            self._grids[radius] = Grid(self.width, self.height, reach, wrap=self.wrap, cell=(side, side))
+            wrap = self.wrap and not folded
+            self._grids[radius] = Grid(self.width, self.height, reach, wrap=wrap, cell=(side, side))
         grid = self._grids[radius]
         grid.fill(_points(targets))
-        points, room = _points(seekers), len(seekers.x) * (1 if nearest_only else 8)
+        room = len(points.x) * (1 if nearest_only else 8)
         while True:
             found = Pairs(*np.empty((2, room), np.int64), *np.empty((3, room), np.float32))
-            count = _find(grid, points, float(radius), seekers is targets, nearest_only, found)
+            count = _find(grid, points, radius, folded, same, nearest_only, found)
             if count <= room:
                 return Pairs(*(values[:count] for values in found))
             if count > MAX_PAIRS:
@@ -74,20 +81,27 @@ def _points(things: Any) -> _Points:
 
 
 @kernel
-def _find(grid: Grid, seekers: _Points, radius: float, same: bool, nearest_only: bool, found: Pairs) -> int:
+def _find(
+    grid: Grid, seekers: _Points, radius: float, folded: bool, same: bool, nearest_only: bool, found: Pairs
+) -> int:
     """Write as many pairs as fit, and return how many there are."""
     count = 0
+    reach = grid.width + grid.height if folded else radius
     for seeker in range(len(seekers.x)):
         x, y, first = seekers.x[seeker], seekers.y[seeker], count
-        for band in bands_near(grid, y, radius):
-            for slot in slots_near(grid, band, x, radius):
+        for band in bands_near(grid, y, reach):
+            for slot in slots_near(grid, band, x, reach):
                 dx, dy = lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y
+                if folded:
+                    dx = dx - grid.width * np.floor(dx / grid.width + 0.5)
+                    dy = dy - grid.height * np.floor(dy / grid.height + 0.5)
                 distance = np.sqrt(dx * dx + dy * dy)
                 near = distance <= radius
-                while (lane := lanes.first(near)) < lanes.WIDTH:
+                for _ in range(lanes.count(near)):
+                    lane = lanes.first(near)
                     near &= lanes.index() > lane
                     target = grid.row[slot + lane]
-                    if same and target == seeker:
+                    if target < 0 or (same and target == seeker):
                         continue
                     if nearest_only and count > first:
                         if distance[lane] >= found.distance[first]:

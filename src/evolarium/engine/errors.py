@@ -30,3 +30,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     else:
         hint = "There are none."
     return InputError(f"Unknown {kind} {shorten(name)}. {hint}")
+
+
+def missing_extra(purpose: str, extra: str) -> InputError:
+    """The error for an optional library that is not installed."""
+    return InputError(f'{purpose} needs the extra "{extra}". Install it: pip install "evolarium[{extra}]"')

@@ -103,5 +103,11 @@ def load_plugin(plugin: Plugin) -> list[WorldType]:
     return worlds
 
 
-def plugin_of(world_type: WorldType) -> Plugin | None:
-    return _plugins.get(world_type.__module__)
+def plugin_of(defined: Any) -> Plugin | None:
+    """The plug-in that defines a world, or any other class or function."""
+    return _plugins.get(defined.__module__)
+
+
+def loose_worlds() -> list[WorldType]:
+    """The known worlds that come from neither a package nor a plug-in: those of scripts and notebooks."""
+    return [world for name, world in _registered.items() if name not in _installed() and not plugin_of(world)]

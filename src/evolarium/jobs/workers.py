@@ -1,0 +1,121 @@
+"""Does many things at once, and gives each result as it is finished."""
+
+import pickle
+import queue
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Any, Generic, NamedTuple, Self, TypeVar
+
+from evolarium.engine.blame import describe
+from evolarium.engine.errors import EvolariumError, InputError
+from evolarium.engine.limits import MAX_THREADS
+from evolarium.engine.threads import available_cores
+from evolarium.jobs.cluster import DaskPool
+from evolarium.jobs.local import LocalPool
+from evolarium.jobs.parcels import pack
+from evolarium.runs.settings import whole_number
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_TASKS_PER_WORKER = 2
+"""One in hand and one waiting, so that no worker idles while the client stores a result."""
+_POLL_SECONDS = 0.2
+
+
+class Outcome(NamedTuple, Generic[Task, Result]):
+    """A task with its result or, if it failed, with the reason."""
+
+    task: Task
+    result: Result | None
+    error: EvolariumError | None
+
+
+class Workers:
+    """Local processes, all cores by default, or the workers of a Dask scheduler. Use it in a `with`.
+
+    A single local worker is the calling thread itself, unless `inline` is false. A function and its tasks may
+    be closures and may hold worlds: a user's world travels with them, and is known by name on arrival. A task
+    may run twice, has no disk in common with the client, and should keep to one thread.
+    """
+
+    def __init__(self, count: object = None, scheduler: str | None = None, *, inline: bool = True) -> None:
+        if count is not None and scheduler is not None:
+            raise InputError("Give workers or a scheduler, not both.")
+        size = available_cores() if count is None else whole_number("workers", count, 1, MAX_THREADS)
+        self._is_closed = False
+        self._pool: LocalPool | DaskPool | None = None
+        if scheduler is not None:
+            self._pool = DaskPool(scheduler)
+        elif size > 1 or not inline:
+            self._pool = LocalPool(size)
+
+    @property
+    def count(self) -> int:
+        return self._pool.size if self._pool else 1
+
+    def results(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Result]]:
+        """Each task with `function(task)`, in the order of finishing. The first failure is raised."""
+        for task, result, error in self.outcomes(function, tasks):
+            if error:
+                raise error
+            yield task, result  # type: ignore[misc]
+
+    def outcomes(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Outcome[Task, Result]]:
+        """The same, where a failure stops no other task. `tasks` is read only a little ahead."""
+        if self._pool is None:
+            for task in tasks:
+                self._require_open()
+                yield _attempt(function, task)
+            return
+        parcel, waiting, in_flight = pack(function), iter(tasks), 0
+        answers: queue.SimpleQueue[tuple[Task, Any]] = queue.SimpleQueue()
+
+        def reply(task: Task, answer: bytes | EvolariumError) -> None:
+            answers.put((task, answer))
+
+        while True:
+            self._require_open()
+            for task in islice(waiting, max(0, _TASKS_PER_WORKER * self.count - in_flight)):
+                self._pool.submit(parcel, pack(task), partial(reply, task))
+                in_flight += 1
+            if not in_flight:
+                return
+            try:
+                task, answer = answers.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if isinstance(answer, EvolariumError):
+                raise answer
+            in_flight -= 1
+            yield Outcome(task, *pickle.loads(answer))
+
+    def close(self) -> None:
+        """Stop at once. Any thread may call it, and a loop over results then ends with an error."""
+        was_closed, self._is_closed = self._is_closed, True
+        if self._pool and not was_closed:
+            self._pool.close()
+
+    def _require_open(self) -> None:
+        if self._is_closed:
+            raise EvolariumError("The workers were stopped.")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _attempt(function: Callable[[Task], Result], task: Task) -> Outcome[Task, Result]:
+    try:
+        return Outcome(task, function(task), None)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, SystemError) and isinstance(error.__cause__, KeyboardInterrupt):
+            raise error.__cause__ from None  # Ctrl-C inside a kernel.
+        return Outcome(task, None, describe(error))

@@ -8,11 +8,12 @@ import numpy as np
 from evolarium.engine import lifelog
 from evolarium.engine.arrays import Array
 from evolarium.engine.genome import Operator, inherit
-from evolarium.engine.organisms import Organisms, _take
+from evolarium.engine.organisms import Organisms
 from evolarium.engine.population import Population
 from evolarium.engine.random import Random, make_key
 
 _NO_ROWS = np.empty(0, np.int64)
+_MASK = np.dtype(bool)
 _NONE_ADDED = slice(0, 0)
 _FOUNDING_BATCH = 16_384
 
@@ -55,11 +56,15 @@ class Ecology:
 
     def remove(self, things: Population, chosen: Any, /) -> int:
         """Remove rows, and return how many. Other rows move, so earlier row numbers no longer hold."""
-        is_mask = isinstance(chosen, np.ndarray) and chosen.dtype.kind == "b"
-        rows = things._rows(chosen) if is_mask else np.unique(things._rows(chosen))
-        if len(rows):
-            if isinstance(things, Organisms):
-                lifelog.record_deaths(things, rows, self.tick, self.death_log.extend(len(rows)))
+        if type(chosen) is np.ndarray and chosen.dtype is _MASK and chosen.shape == (things._length,):
+            rows = chosen.nonzero()[0]
+        else:
+            rows = np.unique(things._rows(chosen))
+        if not len(rows):
+            return 0
+        if isinstance(things, Organisms):
+            things._bury(rows, self.tick, self.death_log.extend(len(rows)))
+        else:
             things._delete(rows)
         return len(rows)
 
@@ -68,7 +73,7 @@ class Ecology:
         if kind.name in self._founder_genes:
             return self.release(kind, self._founder_genes[kind.name], count, **columns)
         rows = self._append(kind, count)
-        self._log_births(kind, rows, Operator.FOUNDER)
+        self._log_newcomers(kind, rows, Operator.FOUNDER)
         for start in range(rows.start, rows.stop, _FOUNDING_BATCH):
             ids = kind.id[start : start + _FOUNDING_BATCH]
             kind._give_genes(start, kind.genome.draw(self._genes_key, ids))
@@ -79,7 +84,7 @@ class Ecology:
         genomes = np.asarray(genomes, kind.genome.dtype)[:count].reshape(-1, kind.genome.length)
         rows = self._append(kind, count)
         turns = np.arange(count) % max(1, len(genomes))
-        self._log_births(kind, rows, Operator.IMPORT)[:, lifelog.MATING] = len(kind._imported) + turns
+        self._log_newcomers(kind, rows, Operator.IMPORT)[:, lifelog.MATING] = len(kind._imported) + turns
         kind._imported = np.concatenate([kind._imported, genomes])
         kind._give_genes(rows.start, genomes[turns])
         return self._settled(kind, rows, columns)
@@ -97,7 +102,7 @@ class Ecology:
         picks = self.random.uniform("rescue", np.full(count, ids[0]) if was_extinct else ids, 0, len(pool.id))
         donors = picks.astype(np.int64)
         kind.parent[rows], kind.generation[rows] = pool.id[donors], pool.generation[donors] + 1
-        self._log_births(kind, rows, Operator.RESCUE)
+        self._log_newcomers(kind, rows, Operator.RESCUE)
         kind._give_genes(rows.start, pool.genomes[donors])
         kind.rescues += 1
         return self._settled(kind, rows, columns)
@@ -128,13 +133,12 @@ class Ecology:
         if self.sterile or not len(parents):
             return _NONE_ADDED
         rows = self._append(kind, len(parents))
-        lifelog.record_parents(kind, rows.start, parents, others)
-        log = self._log_births(kind, rows, operator, brood)
-        first = second = _take(kind._inherited, parents)
-        matings = _NO_ROWS
-        if len(others):
-            second, matings = _take(kind._inherited, others), log[:, lifelog.MATING].copy()
-        genomes = inherit(kind.genome, operator, first, second, self._genes_key, kind.id[rows], matings)
+        log = self.birth_log.extend(len(parents))
+        sides = np.empty((2 if len(others) else 1, len(parents), kind.genome.length), kind.genome.dtype)
+        lifelog.record_births(kind, self.tick, int(operator), brood, parents, others, sides, log)
+        matings = log[:, lifelog.MATING].copy() if len(others) else _NO_ROWS
+        ids = kind._arrays["id"][rows]
+        genomes = inherit(kind.genome, operator, sides[0], sides[-1], self._genes_key, ids, matings)
         kind._give_genes(rows.start, genomes)
         kind.births += len(parents)
         if columns:
@@ -147,9 +151,10 @@ class Ecology:
         self.next_id += count
         return rows
 
-    def _log_births(self, kind: Organisms, rows: slice, operator: Operator, brood: int = 1) -> Array:
+    def _log_newcomers(self, kind: Organisms, rows: slice, operator: Operator) -> Array:
         log = self.birth_log.extend(rows.stop - rows.start)
-        lifelog.record_births(kind, self.tick, kind._number, int(operator), brood, log)
+        no_genomes = np.empty((0, 0, 0), kind.genome.dtype)
+        lifelog.record_births(kind, self.tick, int(operator), 1, _NO_ROWS, _NO_ROWS, no_genomes, log)
         return log
 
     def _settled(self, kind: Organisms, rows: slice, columns: Mapping[str, Any]) -> slice:

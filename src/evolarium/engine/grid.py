@@ -20,7 +20,7 @@ from evolarium.engine.arrays import Array
 from evolarium.engine.errors import InputError
 from evolarium.engine.kernels import helper, kernel
 from evolarium.engine.limits import MAX_GRID_CELLS
-from evolarium.engine.records import Record
+from evolarium.engine.records import OWNER_ATTRIBUTES, Record
 
 FAR = 1e18
 """Where padding stands. Its square still fits a float32."""
@@ -82,40 +82,45 @@ class Grid:
         for name in ("x", "y", *self._carry):
             setattr(self, name, np.zeros(slots, np.float32))
         self.row, self.kind = np.zeros(slots, np.int32), np.zeros(slots, np.int8)
-        self._cell_of = np.zeros(things + lanes.WIDTH, np.int32)
+        # The same things before sorting, images included.
+        self._new_x, self._new_y = np.zeros((2, slots), np.float32)
+        self._new_row, self._new_cell = np.zeros((2, slots), np.int32)
+        self._new_kind = np.zeros(slots, np.int8)
         fields = {
-            name: value for name, value in vars(self).items() if isinstance(value, np.ndarray | int | float)
+            name: value for name, value in vars(self).items() if name not in (*OWNER_ATTRIBUTES, "_carry")
         }
-        fields.pop("_record_address", None)
-        self._record = Record("Grid", fields)
-        self._numba_type_, self._record_address = self._record.type, self._record.address
+        Record("Grid", fields).attach(self)
 
     def fill(self, *populations: Any) -> None:
-        """Sort in the present rows of populations, or of anything with float32 arrays `x` and `y`."""
-        xs = tuple([population.x for population in populations])
-        things = sum(map(len, xs))
+        """Sort in the present rows of populations, or of named tuples with arrays `x` and `y`."""
+        things = 0
+        for kind, population in enumerate(populations):
+            things = _take_in(self, things, population, kind)
         if things > self._room:
             self._allocate(things + things // 2)
-        slots = _sort(self, xs, tuple([population.y for population in populations]))
+            self.fill(*populations)
+            return
+        slots = _sort(self, things)
         for name in self._carry:
             values = tuple([getattr(population, name) for population in populations])
             _carry(self, slots, values, getattr(self, name))
 
 
 @helper
+def _cell_along(position: float, margin: float, per_cell: float, cells: int) -> int:
+    # In float32, so that it vectorises well; and in an order that sends a NaN to cell 0 too.
+    cell = (np.float32(position) + np.float32(margin)) * np.float32(per_cell)
+    return np.int32(min(max(np.float32(0), cell), np.float32(cells - 1)))  # type: ignore[return-value]
+
+
+@helper
 def _across(grid: Grid, x: float) -> int:
-    # Written so that a NaN lands in cell 0 too.
-    return int(min(max(0.0, (x + grid._margin) * grid._per_width), grid._cells_across - 1.0))
+    return _cell_along(x, grid._margin, grid._per_width, grid._cells_across)
 
 
 @helper
 def _band(grid: Grid, y: float) -> int:
-    return int(min(max(0.0, (y + grid._margin) * grid._per_height), grid._bands - 1.0))
-
-
-@helper
-def _cell(grid: Grid, x: float, y: float) -> int:
-    return _band(grid, y) * (grid._cells_across + 1) + _across(grid, x)
+    return _cell_along(y, grid._margin, grid._per_height, grid._bands)
 
 
 @helper
@@ -135,60 +140,67 @@ def slots_near(grid: Grid, band: int, x: float, radius: float) -> range:
 
 
 @helper
-def _image_shift(position: float, side: float, margin: float) -> float:
-    """How far away the torus repeats a thing near an edge; 0 elsewhere."""
-    return side if position < margin else -side if position >= side - margin else 0.0
-
-
-@helper
-def _enter(grid: Grid, cell: int, x: float, y: float, row: int, kind: int, placing: bool) -> None:
-    if placing:
-        slot = np.uint64(grid._starts[np.uint64(cell + 1)])
-        grid._starts[np.uint64(cell + 1)] += 1
-        grid.x[slot], grid.y[slot], grid.row[slot], grid.kind[slot] = x, y, row, kind
-    else:
-        grid._starts[np.uint64(cell + 2)] += 1
-
-
-@helper
-def _enter_all(grid: Grid, xs: tuple[Array, ...], ys: tuple[Array, ...], placing: bool) -> None:
-    """One pass of the counting sort: counting each cell's things, or placing them."""
-    for kind in range(len(xs)):
-        x, y = xs[kind], ys[kind]
-        for row in range(len(x)):  # A loop of its own, so that it is vectorised.
-            grid._cell_of[row] = _cell(grid, x[row], y[row])
-        for row in range(len(x)):
-            _enter(grid, grid._cell_of[row], x[row], y[row], row, kind, placing)
-        for row in range(len(x) if grid.wrap else 0):
-            shift_x = _image_shift(x[row], grid.width, grid._margin)
-            shift_y = _image_shift(y[row], grid.height, grid._margin)
-            if shift_x != 0 or shift_y != 0:
-                for image in range(1, 4):
-                    if (shift_x != 0 or not image & 1) and (shift_y != 0 or not image & 2):
-                        image_x, image_y = x[row] + shift_x * (image & 1), y[row] + shift_y * (image >> 1)
-                        _enter(grid, _cell(grid, image_x, image_y), image_x, image_y, row, kind, placing)
+def _add_images(grid: Grid, things: int, along: Array, across: Array, side: float) -> int:
+    """Repeat the things near two opposite edges beyond the other one. Returns how many there are then."""
+    near, far, edge_things = np.float32(grid._margin), np.float32(side - grid._margin), grid._new_cell
+    images = 0
+    for thing in range(things):  # With no branch, since none could be predicted.
+        edge_things[np.uint64(images)] = thing
+        images += (along[thing] < near) | (along[thing] >= far)
+    for position in range(images):
+        thing, image = np.uint64(edge_things[position]), np.uint64(things + position)
+        along[image] = along[thing] + np.float32(side if along[thing] < near else -side)
+        across[image] = across[thing]
+        grid._new_row[image], grid._new_kind[image] = grid._new_row[thing], grid._new_kind[thing]
+    return things + images
 
 
 @kernel
-def _sort(grid: Grid, xs: tuple[Array, ...], ys: tuple[Array, ...]) -> int:
-    starts, cells_per_band = grid._starts, grid._cells_across + 1
+def _take_in(grid: Grid, start: int, population: Any, kind: int) -> int:
+    """Copy in a population if there is room. Returns how many things there are with it."""
+    x, y = population.x, population.y
+    for row in range(len(x) if start + len(x) <= grid._room else 0):
+        thing = np.uint64(start + row)
+        grid._new_x[thing], grid._new_y[thing] = x[row], y[row]
+        grid._new_row[thing], grid._new_kind[thing] = row, kind
+    return start + len(x)
+
+
+@kernel
+def _sort(grid: Grid, things: int) -> int:
+    """A counting sort by cell. Returns the number of slots in use."""
+    x, y, cells, starts = grid._new_x, grid._new_y, grid._new_cell, grid._starts
+    cells_per_band = grid._cells_across + 1
+    if grid.wrap:
+        things = _add_images(grid, things, x, y, grid.width)
+        things = _add_images(grid, things, y, x, grid.height)
+    for thing in range(things):
+        cells[thing] = _band(grid, y[thing]) * np.int32(cells_per_band) + _across(grid, x[thing])
     for cell in range(len(starts)):
         starts[cell] = 0
-    _enter_all(grid, xs, ys, False)
+    for thing in range(things):
+        starts[np.uint64(cells[thing] + 2)] += 1
     for band in range(grid._bands):
         starts[(band + 1) * cells_per_band + 1] = lanes.WIDTH
     slots = 0
     for cell in range(len(starts)):
         slots += starts[cell]
         starts[cell] = slots
-    _enter_all(grid, xs, ys, True)
+    for thing in range(things):
+        cursor = np.uint64(cells[thing] + 1)
+        slot = np.uint64(starts[cursor])
+        starts[cursor] += 1
+        grid.x[slot], grid.y[slot] = x[thing], y[thing]
+        grid.row[slot], grid.kind[slot] = grid._new_row[thing], grid._new_kind[thing]
     for band in range(grid._bands):
         padding = starts[(band + 1) * cells_per_band]
         starts[(band + 1) * cells_per_band] += lanes.WIDTH
         lanes.store(grid.x, padding, lanes.full(FAR))
         lanes.store(grid.y, padding, lanes.full(FAR))
-        for slot in range(padding, padding + lanes.WIDTH):
-            grid.row[slot], grid.kind[slot] = -1, 0
+        for lane in range(lanes.WIDTH):
+            grid.row[np.uint64(padding + lane)] = -1
+        for lane in range(lanes.WIDTH):
+            grid.kind[np.uint64(padding + lane)] = 0
     return slots
 
 

@@ -1,5 +1,7 @@
 """The two decorators that compile a world's fast code."""
 
+import functools
+import inspect
 import time
 from collections.abc import Callable
 from types import FunctionType
@@ -25,10 +27,55 @@ def kernel(function: Function) -> Function:
     arrays: pass in a scratch column for its results. Indices are not checked unless `NUMBA_BOUNDSCHECK=1`.
     """
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
-        cache = dispatcher._cache = KernelCache(cast(FunctionType, function))
-        dispatcher.compile = cache.one_at_a_time(dispatcher.compile, dispatcher.targetctx.codegen())
-    return cast(Function, dispatcher)
+    if numba.config.DISABLE_JIT:
+        return function
+    cache = dispatcher._cache = KernelCache(cast(FunctionType, function))
+    dispatcher.compile = cache.one_at_a_time(dispatcher.compile, dispatcher.targetctx.codegen())
+    return cast(Function, _with_shortcut(dispatcher))
+
+
+def is_kernel(value: object) -> bool:
+    return callable(value) and hasattr(value, "py_func")
+
+
+_PLAIN_SCALARS = (int, float, bool)
+_SHORTCUT = """
+def call({arguments}):
+    _kinds = ({kinds})
+    return (_known.get(_kinds) or _look_up(_kinds, ({arguments})))({arguments})
+"""
+
+
+def _with_shortcut(dispatcher: Any) -> Any:
+    """Send calls with only numbers and records straight to their machine code.
+
+    Numba takes a third of a microsecond to find the type of each record, which in a small world adds
+    up to a fifth of the tick. The caller is written out for its arguments, as `namedtuple` does for speed.
+    """
+    function, known = dispatcher.py_func, {}
+    if function.__defaults__ or function.__code__.co_flags & inspect.CO_VARARGS:
+        return dispatcher
+
+    def look_up(kinds: tuple[Any, ...], arguments: tuple[Any, ...]) -> Any:
+        if all(type(kind) is int or kind in _PLAIN_SCALARS for kind in kinds):
+            scalars = dict(zip(_PLAIN_SCALARS, (numba.int64, numba.float64, numba.boolean), strict=True))
+            signature = tuple(scalars.get(type(value)) or value._numba_type_ for value in arguments)
+            if signature not in dispatcher.overloads:
+                return dispatcher  # It compiles now, and the next call finds the result.
+            known[kinds] = dispatcher.overloads[signature].entry_point
+        return known.setdefault(kinds, dispatcher)
+
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    source = _SHORTCUT.format(
+        arguments="".join(f"{name}, " for name in names),
+        kinds="".join(f"_getattr({name}, '_record_code', {name}.__class__), " for name in names),
+    )
+    scope: dict[str, Any] = {"_known": known, "_look_up": look_up, "_getattr": getattr}
+    exec(compile(source, "<kernel call>", "exec"), scope)
+    call = functools.update_wrapper(scope["call"], function)
+    # With these, other kernels and the cache take it for the dispatcher.
+    vars(call).update(py_func=function, _numba_type_=dispatcher._numba_type_, dispatcher=dispatcher)
+    return call
 
 
 def helper(function: Function) -> Function:

@@ -4,8 +4,8 @@ import numpy as np
 
 from evolarium.engine.arrays import Array
 from evolarium.engine.genome import Operator
-from evolarium.engine.kernels import kernel
-from evolarium.engine.organisms import NOBODY, Organisms
+from evolarium.engine.kernels import helper, kernel
+from evolarium.engine.organisms import NOBODY, Organisms, gather
 
 BIRTH_COLUMNS = ("id", "tick", "species", "operator", "parent", "other_parent", "mating")
 """`species` counts in the order of declaration. `mating` is the id of a crossover's first child, which
@@ -42,8 +42,8 @@ class Log:
         self._length = 0
 
 
-@kernel
-def record_parents(kind: Organisms, start: int, parents: Array, others: Array) -> None:
+@helper
+def _record_parents(kind: Organisms, start: int, parents: Array, others: Array) -> None:
     """Fill in the family columns of the rows from `start` on. `others` is empty for single parents."""
     for birth in range(len(parents)):
         row, parent = start + birth, parents[birth]
@@ -61,22 +61,30 @@ _CROSSOVER = int(Operator.CROSSOVER)
 
 
 @kernel
-def record_births(kind: Organisms, tick: int, species: int, operator: int, brood: int, log: Array) -> None:
-    """Log the last rows of `kind`. A crossover's children come `brood` to a mating."""
+def record_births(
+    kind: Organisms,
+    tick: int,
+    operator: int,
+    brood: int,
+    parents: Array,
+    others: Array,
+    genomes: Array,
+    log: Array,
+) -> None:
+    """Log the last rows of `kind`, and copy their parents' genomes to `genomes[0]` and `genomes[1]`.
+
+    A crossover's children come `brood` to a mating. Newcomers have no `parents`.
+    """
+    _record_parents(kind, len(kind) - len(log), parents, others)
+    for side in range(len(genomes)):
+        gather(kind._inherited, others if side else parents, genomes[side])
     for birth in range(len(log)):
         row = len(kind) - len(log) + birth
         kind.born[row] = tick
         log[birth, _ID] = kind.id[row]
         log[birth, _TICK] = tick
-        log[birth, _SPECIES] = species
+        log[birth, _SPECIES] = kind._number
         log[birth, _OPERATOR] = operator
         log[birth, _PARENT] = kind.parent[row]
         log[birth, _OTHER_PARENT] = kind.other_parent[row]
         log[birth, MATING] = kind.id[row - birth % brood] if operator == _CROSSOVER else NOBODY
-
-
-@kernel
-def record_deaths(kind: Organisms, rows: Array, tick: int, log: Array) -> None:
-    for death in range(len(rows)):
-        log[death, _ID] = kind.id[rows[death]]
-        log[death, _TICK] = tick

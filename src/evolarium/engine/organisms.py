@@ -8,9 +8,9 @@ import numpy as np
 from evolarium.engine.arrays import Array
 from evolarium.engine.errors import InputError
 from evolarium.engine.genome import Genome, checked_genomes
-from evolarium.engine.kernels import kernel
+from evolarium.engine.kernels import helper, kernel
 from evolarium.engine.lanes import WIDTH
-from evolarium.engine.population import Column, Population
+from evolarium.engine.population import Column, Population, fill_gaps
 
 NOBODY = -1
 _REMEMBERED_DEAD = 16
@@ -25,7 +25,7 @@ class GenePool(NamedTuple):
 
 
 class Organisms(Population):
-    """The members of one species. Subclass it and declare columns, `x` and `y` among them if they have a place.
+    """The members of one species. Subclass it and declare columns.
 
     `genes` is what individuals behave by, a row each. With `selection = false` those are random
     genomes of their own, while what they pass on, `inherited()`, descends as usual.
@@ -90,7 +90,9 @@ class Organisms(Population):
         genes = (
             {"gene_lanes": self._expressed} if self.genes_in_lanes else {"genes": self._expressed[:, :, 0]}
         )
-        return super()._kernel_fields() | genes
+        stores = {"_inherited": self._inherited, "_expressed": self._expressed}
+        facts = {"_number": self._number, "_has_own_genes": self._own_genes_key is not None}
+        return super()._kernel_fields() | genes | stores | facts
 
     def _allocate(self, rows: int) -> None:
         self._inherited = _enlarged(self._inherited, rows, self._length)
@@ -104,15 +106,14 @@ class Organisms(Population):
             ids = self.id[start : start + len(genomes)]
             _put(self._expressed, start, self.genome.draw(self._own_genes_key, ids))
 
-    def _delete(self, rows: Array) -> None:
+    def _bury(self, rows: Array, tick: int, log: Array) -> None:
+        """`_delete`, with a row of `log` for each death."""
         if len(rows) == self._length:
             kept = rows[-_REMEMBERED_DEAD:]
             self._last_to_die = GenePool(self.id[kept], self.generation[kept], self.inherited(kept))
-        _fill_gene_gaps(self._inherited, rows, self._length)
-        if self._own_genes_key is not None:
-            _fill_gene_gaps(self._expressed, rows, self._length)
+        _bury_rows(self, rows, tick, log)
         self.deaths += len(rows)
-        super()._delete(rows)
+        self._resize(self._length - len(rows))
 
     def _state(self) -> dict[str, Array]:
         return super()._state() | {
@@ -148,16 +149,21 @@ def _enlarged(store: Array, rows: int, used: int) -> Array:
 
 def _take(store: Array, rows: Array) -> Array:
     genomes = np.empty((len(rows), store.shape[1]), store.dtype)
-    _gather(store, rows, genomes)
+    _copy_out(store, rows, genomes)
     return genomes
 
 
-@kernel
-def _gather(store: Array, rows: Array, genomes: Array) -> None:
+@helper
+def gather(store: Array, rows: Array, genomes: Array) -> None:
     for position in range(len(rows)):
         block, lane = divmod(rows[position], store.shape[2])
         for gene in range(store.shape[1]):
             genomes[position, gene] = store[block, gene, lane]
+
+
+@kernel
+def _copy_out(store: Array, rows: Array, genomes: Array) -> None:
+    gather(store, rows, genomes)
 
 
 @kernel
@@ -168,10 +174,19 @@ def _put(store: Array, start: int, genomes: Array) -> None:
             store[block, gene, lane] = genomes[position, gene]
 
 
-@kernel
+@helper
 def _fill_gene_gaps(store: Array, rows: Array, length: int) -> None:
     for done in range(len(rows)):
         block, lane = divmod(rows[len(rows) - 1 - done], store.shape[2])
         last_block, last_lane = divmod(length - 1 - done, store.shape[2])
         for gene in range(store.shape[1]):
             store[block, gene, lane] = store[last_block, gene, last_lane]
+
+
+@kernel
+def _bury_rows(kind: Organisms, rows: Array, tick: int, log: Array) -> None:
+    for death in range(len(rows)):
+        log[death, 0], log[death, 1] = kind.id[rows[death]], tick
+    fill_gaps(kind, rows)
+    for store in range(1 + kind._has_own_genes):
+        _fill_gene_gaps(kind._expressed if store else kind._inherited, rows, len(kind))

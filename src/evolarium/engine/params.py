@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evolarium.engine.errors import InputError, shorten, unknown
-from evolarium.engine.records import Record
+from evolarium.engine.records import OWNER_ATTRIBUTES, Record
 
 Value = bool | int | float | str
 Default = TypeVar("Default")
@@ -119,29 +119,19 @@ class Group(BaseModel):
     A check across fields is a Pydantic `model_validator` that raises `ValueError`.
     """
 
-    __slots__ = ("_cached_record",)
+    __slots__ = OWNER_ATTRIBUTES
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
-    def _record(self) -> Record:
-        try:
-            return self._cached_record  # type: ignore[attr-defined, no-any-return]
-        except AttributeError:
-            values = {
-                name: value._record() if isinstance(value, Group) else value
-                for name, value in self
-                if not isinstance(value, str)
-            }
-            record = Record(type(self).__name__, values)
-            object.__setattr__(self, "_cached_record", record)
-            return record
+    if not TYPE_CHECKING:
 
-    @property
-    def _numba_type_(self) -> Any:
-        return self._record().type
-
-    @property
-    def _record_address(self) -> int:
-        return self._record().address
+        def __getattr__(self, name):
+            """Make the record on first use. Being in slots, it is left out of copies and pickles."""
+            if name not in OWNER_ATTRIBUTES:
+                return super().__getattr__(name)
+            fields = {key: value._record if isinstance(value, Group) else value for key, value in self}
+            numbers = {key: value for key, value in fields.items() if not isinstance(value, str)}
+            Record(type(self).__name__, numbers).attach(self)
+            return getattr(self, name)
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values, given by dotted key or as nested tables."""

@@ -1,7 +1,6 @@
 """Rows of state in columns that grow. Growth, saving and the digest all come from the declaration."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
@@ -17,7 +16,6 @@ Declared = TypeVar("Declared")
 _CACHE_LINE = 64
 
 
-@cache
 def declared(owner: type, kind: type[Declared]) -> dict[str, Declared]:
     """The class attributes of one kind, by name, base classes first."""
     merged = {name: value for base in reversed(owner.__mro__) for name, value in vars(base).items()}
@@ -65,6 +63,7 @@ class Population:
     """
 
     id = Column(np.int64)
+    _record: Record
 
     def __init__(self, name: str, params: Any) -> None:
         self.name = name
@@ -75,7 +74,6 @@ class Population:
             width = column.width(params) if callable(column.width) else column.width
             shape = (1,) if width is None else (1, width)
             self._arrays[column.name] = np.full(shape, column.default, column.dtype)
-        self._blank_row = np.concatenate([row.view(np.uint8).ravel() for row in self._arrays.values()])
         self._row_bytes = np.array([row.nbytes for row in self._arrays.values()])
         self.limit = min(MAX_POPULATION, MAX_POPULATION_BYTES // self._bytes_per_row())
         self._allocate(0)
@@ -89,25 +87,25 @@ class Population:
         return int(rows[0]) if len(rows) else None
 
     def _bytes_per_row(self) -> int:
-        return len(self._blank_row)
+        return int(self._row_bytes.sum())
 
     def _kernel_fields(self) -> dict[str, Any]:
-        return {**self._arrays, "_bytes": self._bytes, "_starts": self._starts, "_row_bytes": self._row_bytes,
-                "_blank_row": self._blank_row}  # fmt: skip
+        layout = {"_bytes": self._bytes, "_starts": self._starts, "_row_bytes": self._row_bytes}
+        return self._arrays | layout | {"_words": self._bytes.view(np.uint32), "_blank_row": self._capacity}
 
     def _allocate(self, rows: int) -> None:
         """Put all columns in one buffer, so that one kernel adds or removes a row of any population."""
         # An odd number of cache lines keeps the columns from competing for the same cache sets.
-        self._capacity = (rows // _CACHE_LINE + 1 | 1) * _CACHE_LINE
-        sizes = self._row_bytes * self._capacity
+        room = (rows // _CACHE_LINE + 1 | 1) * _CACHE_LINE
+        self._capacity = room - 1  # The last row holds each column's default.
+        sizes = self._row_bytes * room
         self._bytes = np.zeros(sizes.sum() + _CACHE_LINE, np.uint8)
         self._starts = np.cumsum(sizes) - sizes + -self._bytes.ctypes.data % _CACHE_LINE
         for (name, old), start, size in zip(self._arrays.items(), self._starts, sizes, strict=True):
-            new = self._bytes[start : start + size].view(old.dtype).reshape(self._capacity, *old.shape[1:])
-            new[: self._length] = old[: self._length]
+            new = self._bytes[start : start + size].view(old.dtype).reshape(room, *old.shape[1:])
+            new[: self._length], new[-1] = old[: self._length], old[-1]
             self._arrays[name] = new
-        self._record = Record(type(self).__name__, self._kernel_fields(), columns=self._arrays)
-        self._numba_type_, self._record_address = self._record.type, self._record.address
+        Record(type(self).__name__, self._kernel_fields(), columns=self._arrays).attach(self)
         self._record.set_length(self._length)
 
     def _resize(self, length: int) -> None:
@@ -156,7 +154,7 @@ class Population:
 
     def _delete(self, rows: Array) -> None:
         """Remove rows given in rising order, each once."""
-        _fill_gaps(self, rows)
+        _delete_rows(self, rows)
         self._resize(self._length - len(rows))
 
     def _state(self) -> dict[str, Array]:
@@ -182,32 +180,31 @@ def _all_below(rows: Array, length: int) -> bool:
 
 
 @helper
-def _copy_bytes(target: Array, target_start: int, source: Array, source_start: int, size: int) -> None:
-    # A `while` on unsigned indices stays a short plain loop; rows are a few bytes wide.
-    offset = 0
-    while offset < size:
-        target[np.uint64(target_start + offset)] = source[np.uint64(source_start + offset)]
-        offset += 1
+def _copy_row(population: Population, target: int, source: int) -> None:
+    for column in range(len(population._starts)):
+        start, size = population._starts[column], population._row_bytes[column]
+        to, origin = np.uint64(start + target * size), np.uint64(start + source * size)
+        if size == 4:  # Most columns are.
+            population._words[to >> np.uint64(2)] = population._words[origin >> np.uint64(2)]
+        else:
+            for offset in range(size):
+                population._bytes[to + np.uint64(offset)] = population._bytes[origin + np.uint64(offset)]
 
 
 @kernel
 def _blank_rows(population: Population, start: int, first_id: int) -> None:
-    blank_start = 0
-    for column in range(len(population._starts)):
-        size = population._row_bytes[column]
-        for row in range(start, len(population)):
-            target = population._starts[column] + row * size
-            _copy_bytes(population._bytes, target, population._blank_row, blank_start, size)
-        blank_start += size
     for row in range(start, len(population)):
+        _copy_row(population, row, population._blank_row)
         population.id[row] = first_id + row - start
 
 
-@kernel
-def _fill_gaps(population: Population, rows: Array) -> None:
+@helper
+def fill_gaps(population: Population, rows: Array) -> None:
     """Move the last row into each gap, from the highest gap down."""
-    for column in range(len(population._starts)):
-        start, size = population._starts[column], population._row_bytes[column]
-        for done in range(len(rows)):
-            gap, last = rows[len(rows) - 1 - done], len(population) - 1 - done
-            _copy_bytes(population._bytes, start + gap * size, population._bytes, start + last * size, size)
+    for done in range(len(rows)):
+        _copy_row(population, rows[len(rows) - 1 - done], len(population) - 1 - done)
+
+
+@kernel
+def _delete_rows(population: Population, rows: Array) -> None:
+    fill_gaps(population, rows)

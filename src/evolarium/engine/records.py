@@ -18,6 +18,7 @@ from numba.np.arrayobj import populate_array
 
 _WORD = ir.IntType(64)
 _LENGTH_SLOT = 0
+OWNER_ATTRIBUTES = ("_record", "_numba_type_", "_record_code", "_record_address")
 
 
 class _RecordType(types.Type):  # type: ignore[misc]
@@ -30,7 +31,6 @@ class Record:
     """Named numbers, contiguous arrays and other records, as kernels see them.
 
     Arrays named in `columns` are cut to the record's length, which is what `len` gives in a kernel.
-    Its owner offers `type` as `_numba_type_` and `address` as `_record_address`.
     """
 
     def __init__(self, label: str, values: Mapping[str, Any], columns: Collection[str] = ()) -> None:
@@ -58,6 +58,13 @@ class Record:
         self._table = np.array(words, np.int64)
         self.address: int = self._table.ctypes.data
         self.type = _RecordType(label, fields)
+
+    def attach(self, owner: object) -> None:
+        """Let `owner` be passed to kernels as this record."""
+        for name, value in zip(
+            OWNER_ATTRIBUTES, (self, self.type, self.type._code, self.address), strict=True
+        ):
+            object.__setattr__(owner, name, value)
 
     def set_length(self, length: int) -> None:
         self._table[_LENGTH_SLOT] = length

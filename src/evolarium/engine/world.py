@@ -69,7 +69,7 @@ class Species(_Declaration[Members]):
 
 
 class World(Ecology, Generic[Settings]):
-    """A world is its rules. Subclass `World[YourParams]`, declare its state, and write `populate`, `step`, `scene`.
+    """A world is its rules. Subclass `World[YourParams]`, and write `populate`, `step` and `scene`.
 
     All that lasts from one tick to the next is declared: `Species`, `Things` or `State`. Whatever else
     a world keeps must follow from the parameters, and is made in `prepare`.
@@ -92,7 +92,7 @@ class World(Ecology, Generic[Settings]):
     keys: ClassVar[Sequence[Switch | Action]] = ()
     """The viewer adds `p` (pause) and `r` (drawing) in every world."""
     charts: ClassVar[Sequence[Chart]] = ()
-    """Charts of `measure`. The viewer adds populations, births, deaths, rescues and the means of named genes."""
+    """Charts of `measure`. The viewer adds populations, births, deaths, rescues and named genes' means."""
     params_type: ClassVar[type[Params]] = Params
 
     tick = State(0)  # type: ignore[assignment]

@@ -1,0 +1,72 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from evolarium.engine.kernels import kernel
+
+CALLER = """
+import callee
+from constants import OFFSET
+from evolarium.engine.kernels import kernel
+
+@kernel
+def answer(x):
+    return callee.scaled(x) + OFFSET
+
+print(answer(1), sum(answer.dispatcher.stats.cache_hits.values()))
+"""
+CALLEE = "from evolarium.engine.kernels import {0}\n@{0}\ndef scaled(x):\n    return x * {1}\n"
+
+
+@pytest.fixture
+def ask(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+
+    def answer_and_hits(factor=2, offset=10, decorator="helper", cache=tmp_path / "cache"):
+        (tmp_path / "callee.py").write_text(CALLEE.format(decorator, factor))
+        (tmp_path / "constants.py").write_text(f"OFFSET = {offset}\n")
+        environment = os.environ | {"EVOLARIUM_CACHE": str(cache)}
+        command = [sys.executable, "-B", str(tmp_path / "caller.py")]
+        return subprocess.run(
+            command, env=environment, capture_output=True, text=True, check=True
+        ).stdout.split()
+
+    return answer_and_hits
+
+
+@pytest.mark.parametrize("decorator", ["helper", "kernel"])
+def test_a_change_in_another_file_is_never_missed(ask, decorator):
+    assert ask(decorator=decorator) == ["12", "0"]
+    assert ask(decorator=decorator) == ["12", "1"]
+    assert ask(decorator=decorator, factor=3) == ["13", "0"]
+    assert ask(decorator=decorator, factor=3, offset=20) == ["23", "0"]
+
+
+def test_a_damaged_entry_is_compiled_again(ask, tmp_path):
+    ask()
+    for entry in (tmp_path / "cache").rglob("answer-*"):
+        entry.write_bytes(entry.read_bytes()[:-100])
+    assert ask() == ["12", "0"]
+
+
+def test_kernels_run_with_no_writable_cache(ask, tmp_path):
+    assert ask(cache=tmp_path / "caller.py" / "below-a-file") == ["12", "0"]
+
+
+@kernel
+def doubled(x):
+    return x + x
+
+
+def test_repeated_calls_keep_each_argument_type_apart():
+    for _ in range(3):
+        results = [doubled(value) for value in (2, 2.25, True, np.float32(0.5))]
+        assert [(result, type(result)) for result in results] == [
+            (4, int),
+            (4.5, float),
+            (2, int),
+            (1, float),
+        ]

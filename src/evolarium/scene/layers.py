@@ -3,13 +3,31 @@
 Colours are `#rrggbb`. Arrays may be views of a world's columns, so a scene lasts until the next tick.
 """
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from evolarium.scene.shapes import DISC, Shape
+
+
+def _check_colours(owner: object, *names: str) -> None:
+    for name in names:
+        colour = getattr(owner, name)
+        if colour is not None and not (isinstance(colour, str) and re.fullmatch("#[0-9a-fA-F]{6}", colour)):
+            raise ValueError(f'{name} must be written as "#rrggbb", not {colour!r:.60}.')
+
+
+def _take_array(owner: object, name: str, shape: tuple[int, ...]) -> None:
+    """Let a list stand for an array, and refuse a wrong shape on the line that made the layer."""
+    values = np.asarray(getattr(owner, name))
+    if values.shape != shape or values.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must be numbers of shape {shape}, not {values.dtype} of {values.shape}.")
+    object.__setattr__(owner, name, values)
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,21 @@ class Sprites:
     upright: bool = False
     """Mirror sprites that face left, so that a fish seen from the side keeps its back up."""
 
+    def __post_init__(self) -> None:
+        count = np.size(self.x)
+        optional = [name for name in ("size", "opacity", "ids") if np.ndim(getattr(self, name))]
+        for name in ("x", "y", *optional):
+            _take_array(self, name, (count,))
+        _check_colours(self, "glow", "safe_colour")
+        if isinstance(self.colour, str):
+            _check_colours(self, "colour")
+        else:
+            _take_array(self, "colour", (count, 3))
+        if self.facing is not None and [np.shape(axis) for axis in self.facing] != [(count,)] * 2:
+            raise ValueError(f"facing must be two arrays, x and y, of shape {(count,)}.")
+        if not isinstance(self.shape, Sequence):
+            object.__setattr__(self, "shape", (self.shape,))
+
 
 @dataclass(frozen=True)
 class Lines:
@@ -53,6 +86,11 @@ class Lines:
     opacity: float = 1.0
     label: str = ""
     safe_colour: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("x", "y", "to_x", "to_y"):
+            _take_array(self, name, (np.size(self.x),))
+        _check_colours(self, "colour", "safe_colour")
 
 
 @dataclass(frozen=True)
@@ -71,3 +109,12 @@ class Scene:
     """Draw only the outlines of shapes."""
     readings: Mapping[str, str | int | float] = field(default_factory=dict)
     """A few values to show beside the tick and the populations, such as the trial."""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.width < math.inf and 0 < self.height < math.inf):
+            raise ValueError(f"A scene needs a positive size, not {self.width} × {self.height}.")
+        if not isinstance(self.layers, Sequence) or not all(
+            isinstance(layer, Sprites | Lines) for layer in self.layers
+        ):
+            raise TypeError("A scene's layers are a list of kit.Sprites and kit.Lines.")
+        _check_colours(self, "background", "background_bottom")

@@ -1,5 +1,6 @@
 """How StrangeWorld's genomes are scored: alone among targets, and among a run's own prey."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -24,23 +25,21 @@ def _meals_alone(species: str, pilot: int, genomes: kit.Array, arena: kit.Arena)
     """The mean meals of lone trials. Every genome has as many as any other, and each trial its own draws."""
     params: StrangeParams = arena.params
     hunts = species == "carnivore"
+    count = len(genomes) * math.ceil(_FEWEST_TRIALS / len(genomes))
     course = trials.Course(
         colour=BLUE if hunts else GREEN,
         target_radius=params.herbivore.radius if hunts else params.food.radius,
         target_speed=trials.PREY_SPEED if hunts else 0.0,
         pilot=pilot,
         absolute=params.brain.absolute,
+        trials=count,
     )
     body = params.carnivore if hunts else params.herbivore
-    smallest_round = np.lcm(len(genomes), lanes.WIDTH)
-    count = int(smallest_round * -(-_FEWEST_TRIALS // smallest_round))
-    entrants = np.asarray(genomes, np.int16)[np.arange(count) % len(genomes)]
-    blocks = np.ascontiguousarray(entrants.reshape(-1, lanes.WIDTH, entrants.shape[1]).transpose(0, 2, 1))
-    key = kit.Random(arena.seed).key("trials")
-    meals = sum(
-        trials.run_trials(weights, number * lanes.WIDTH, body, params.brain, course, key)
-        for number, weights in enumerate(blocks)
-    )
+    key, meals = kit.Random(arena.seed).key("trials"), 0
+    for first in range(0, count, lanes.WIDTH):
+        entrants = genomes[np.arange(first, first + lanes.WIDTH) % len(genomes)]
+        weights = np.ascontiguousarray(entrants.T, np.int16)
+        meals += trials.run_trials(weights, first, body, params.brain, course, key)
     return meals / count
 
 

@@ -11,7 +11,7 @@ from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.strangeworld.body import Field, shortest
 from evolarium.worlds.strangeworld.params import LIMIT, AnimalParams, StrangeParams
-from evolarium.worlds.strangeworld.state import CARNIVORE, FOOD, HERBIVORE, NOTHING, Animals
+from evolarium.worlds.strangeworld.state import CARNIVORE, FOOD, HERBIVORE, NOTHING, Animals, Food
 
 _CONTEST_DRAW, _SENIORITY_DRAW = range(2)
 
@@ -99,9 +99,9 @@ def find_prey(
 
 
 @kit.helper
-def _bite(eaters: Animals, row: int, dead: kit.Array, eater: kit.Array, key: int) -> bool:
+def _bite(eaters: Animals, row: int, victims: Any, key: int) -> bool:
     """Kill an animal's target, or draw lots for it with whoever has. True if it was alive."""
-    target = eaters.target[row]
+    target, dead, eater = eaters.target[row], victims.dead, victims.eater
     was_alive = not dead[target]
     if not was_alive:
         if not _wins_draw(eaters, row, eater[target], key, _CONTEST_DRAW):
@@ -111,21 +111,22 @@ def _bite(eaters: Animals, row: int, dead: kit.Array, eater: kit.Array, key: int
     return was_alive
 
 
-@kit.kernel
-def catch(eaters: Animals, kind: int, dead: kit.Array, eater: kit.Array, key: int) -> int:
-    """Let those who have not been caught themselves kill their targets of one kind, and count the kills.
-
-    `dead` and `eater` are the targets' columns.
-    """
+@kit.helper
+def _catch(eaters: Animals, kind: int, victims: Any, key: int) -> int:
+    """Let those who have not been caught themselves kill their targets of one kind."""
     kills = 0
-    for row in range(len(eaters)):
-        if eaters.target_kind[row] == kind and not eaters.dead[row]:
-            kills += _bite(eaters, row, dead, eater, key)
+    for first in range(0, len(eaters), lanes.WIDTH):
+        hungry = lanes.load(eaters.target_kind, first) == kind
+        for _ in range(lanes.count(hungry)):
+            lane = lanes.first(hungry)
+            hungry &= lanes.index() > lane
+            if not eaters.dead[first + lane]:
+                kills += _bite(eaters, first + lane, victims, key)
     return kills
 
 
-@kit.kernel
-def cannibalise(carnivores: Animals, key: int) -> int:
+@kit.helper
+def _cannibalise(carnivores: Animals, key: int) -> int:
     """Settle chains of carnivores from the top, since one that is eaten spares its own target."""
     kills = 0
     for row in range(len(carnivores)):
@@ -136,7 +137,7 @@ def cannibalise(carnivores: Animals, key: int) -> int:
         # The older eats, so no chain closes on itself. Each link is settled once all above it are.
         while carnivores.target_kind[row] == CARNIVORE and carnivores.attackers[row] == 0:
             if not carnivores.dead[row]:
-                kills += _bite(carnivores, row, carnivores.dead, carnivores.eater, key)
+                kills += _bite(carnivores, row, carnivores, key)
             carnivores.target_kind[row] = NOTHING
             row = carnivores.target[row]
             carnivores.attackers[row] -= 1
@@ -144,15 +145,25 @@ def cannibalise(carnivores: Animals, key: int) -> int:
 
 
 @kit.kernel
+def settle(carnivores: Animals, herbivores: Animals, food: Food, key: int) -> tuple[int, int, int]:
+    """Mark the `fed` and the `dead`, from the top of the food chain down, and count the dead of each kind."""
+    return (
+        _cannibalise(carnivores, key),
+        _catch(carnivores, HERBIVORE, herbivores, key),
+        _catch(herbivores, FOOD, food, key),
+    )
+
+
+@kit.kernel
 def feed(animals: Animals, body: AnimalParams) -> int:
-    """Give the fed their health, mark those whose meal earns a litter, and count them."""
+    """Give the fed their health. Those whose meal earns a litter go to the front of `due`; count them."""
     litters = 0
     for row in range(len(animals)):
-        animals.due[row] = False
         if animals.fed[row]:
             animals.fed[row] = False
             animals.health[row] = min(animals.health[row] + body.meal, LIMIT)
             animals.meals[row] += 1
-            animals.due[row] = animals.meals[row] % body.meals_per_litter == 0
-            litters += animals.due[row]
+            if animals.meals[row] % body.meals_per_litter == 0:
+                animals.due[litters] = row
+                litters += 1
     return litters

@@ -8,7 +8,10 @@ from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.strangeworld.body import DEGREE, Field, rotated, wrapped
 from evolarium.worlds.strangeworld.params import LIMIT, AnimalParams
-from evolarium.worlds.strangeworld.state import BLUE, GREEN, RED, Animals
+from evolarium.worlds.strangeworld.state import BLUE, GREEN, NOTHING, RED, Animals
+
+_COLOURS = 3
+_FELT = _COLOURS * lanes.WIDTH * lanes.WIDTH
 
 
 @kit.helper
@@ -25,23 +28,33 @@ def nearness(dx: Any, dy: Any, radius: float) -> Any:
 
 
 @kit.helper
-def _reading(nearnesses: Any) -> Any:
-    return np.minimum(lanes.total(nearnesses), np.float32(1)) * np.float32(LIMIT)
-
-
-@kit.helper
 def _feel(grid: kit.Grid, x: float, y: float, radius: float, own_kind: int, own_row: int) -> Any:
-    """The red, green and blue readings of an antenna centred on (x, y)."""
+    """The red, green and blue nearness around an antenna centred on (x, y), still spread over the lanes."""
     red, green, blue = lanes.full(0), lanes.full(0), lanes.full(0)
     for band in kit.bands_near(grid, y, radius):
         for slot in kit.slots_near(grid, band, x, radius):
             kind = lanes.load(grid.kind, slot)
-            other = (kind != own_kind) | (lanes.load(grid.row, slot) != own_row)
+            kind = np.where((kind == own_kind) & (lanes.load(grid.row, slot) == own_row), NOTHING, kind)
             near = nearness(lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y, radius)
-            red += np.where(other & (kind == RED), near, 0)
+            red += np.where(kind == RED, near, 0)
             green += np.where(kind == GREEN, near, 0)
-            blue += np.where(other & (kind == BLUE), near, 0)
-    return _reading(red), _reading(green), _reading(blue)
+            blue += np.where(kind == BLUE, near, 0)
+    return red, green, blue
+
+
+@kit.helper
+def _at(colour: int, animal: int) -> int:
+    return (colour * lanes.WIDTH + animal) * lanes.WIDTH
+
+
+@kit.helper
+def _readings(felt: kit.Array, colour: int) -> Any:
+    """Sixteen animals' readings of one colour."""
+    totals = lanes.full(0)
+    for animal in range(lanes.WIDTH):
+        total = lanes.total(lanes.load(felt, _at(colour, animal)))
+        totals = np.where(lanes.index() == animal, total, totals)
+    return np.minimum(totals, 1) * LIMIT
 
 
 @kit.kernel
@@ -50,18 +63,24 @@ def sense(
 ) -> None:
     """Fill in the six readings. `kind` is the species' place in the grid."""
     ahead, aside = right_antenna(body)
-    for side, (red, green, blue) in (
-        (aside, (animals.right_red, animals.right_green, animals.right_blue)),
-        (-aside, (animals.left_red, animals.left_green, animals.left_blue)),
-    ):
-        for first in range(start, stop, lanes.WIDTH):
-            heading_x, heading_y = lanes.load(animals.heading_x, first), lanes.load(animals.heading_y, first)
+    # Adding up in a loop of its own lets the CPU overlap one animal's search with the next.
+    felt = lanes.scratch(_FELT)
+    for first in range(start, stop, lanes.WIDTH):
+        heading_x, heading_y = lanes.load(animals.heading_x, first), lanes.load(animals.heading_y, first)
+        for side, columns in (
+            (aside, (animals.right_red, animals.right_green, animals.right_blue)),
+            (-aside, (animals.left_red, animals.left_green, animals.left_blue)),
+        ):
             offset_x, offset_y = rotated(ahead, side, heading_x, heading_y)
             x, y = lanes.load(animals.x, first) + offset_x, lanes.load(animals.y, first) + offset_y
             if not field.walls:
                 x, y = wrapped(x, field.width), wrapped(y, field.height)
-            for row in range(first, min(first + lanes.WIDTH, stop)):
-                lane = row - first
-                red[row], green[row], blue[row] = _feel(
-                    grid, x[lane], y[lane], body.antenna_radius, kind, row
+            for animal in range(lanes.WIDTH):
+                red, green, blue = _feel(
+                    grid, x[animal], y[animal], body.antenna_radius, kind, first + animal
                 )
+                lanes.store(felt, _at(RED, animal), red)
+                lanes.store(felt, _at(GREEN, animal), green)
+                lanes.store(felt, _at(BLUE, animal), blue)
+            for colour in range(_COLOURS):
+                lanes.store(columns[colour], first, _readings(felt, colour))

@@ -47,8 +47,8 @@ class Animals(kit.Organisms):
     eater = kit.Column(np.int32, scratch=True)
     """Of an animal that has been caught, the row of the carnivore that gets it."""
     fed = kit.Column(np.bool_, scratch=True)
-    due = kit.Column(np.bool_, scratch=True)
-    """Whether this tick's meal has earned a litter."""
+    due = kit.Column(np.int64, scratch=True)
+    """Room to list the rows of those whose meal has earned a litter."""
 
     def readings(self) -> tuple[kit.Array, ...]:
         """The six antenna columns, in the order of the brain's inputs."""

@@ -41,7 +41,8 @@ class Course(kit.Group):
     target_speed: float
     pilot: int
     absolute: bool
-    ticks: int = TICKS
+    trials: int
+    """How many count. Those after them only fill the last lanes."""
 
 
 @kit.helper
@@ -112,8 +113,8 @@ def steer(right: Any, left: Any) -> Any:
 @kit.kernel
 def run_trials(
     weights: kit.Array, first_trial: int, body: AnimalParams, brain: BrainParams, course: Course, key: int
-) -> float:
-    """The meals of sixteen trials, in all. `weights` is (genes, 16)."""
+) -> int:
+    """The meals of the sixteen trials from `first_trial` on, in all. `weights` is (genes, 16)."""
     places, signals = lanes.scratch(_PLACES), lanes.scratch(SIGNALS)
     for neuron in range(DISPLACEMENT + 1):
         set_signal(signals, neuron, lanes.full(0))
@@ -123,7 +124,7 @@ def run_trials(
     ahead, aside = right_antenna(body)
     health, meals = lanes.full(body.newborn_health), 0
 
-    for tick in range(1, course.ticks + 1):
+    for tick in range(1, TICKS + 1):
         health -= body.living_cost
         starved = health <= 0
         health = np.where(starved, body.newborn_health, health)
@@ -160,7 +161,7 @@ def run_trials(
         touched = _touched(places, body.radius + course.target_radius)
         fed = touched >= 0
         health = np.where(fed, np.minimum(health + body.meal, LIMIT), health)
-        meals += lanes.count(fed)
+        meals += lanes.count(fed & (lanes.index() < course.trials - first_trial))
         for _ in range(lanes.count(fed)):
             lane = lanes.first(fed)
             fed &= lanes.index() > lane

@@ -11,7 +11,7 @@ from evolarium.worlds.strangeworld import body, brain, meals, scene, senses
 from evolarium.worlds.strangeworld.assays import ASSAYS
 from evolarium.worlds.strangeworld.claims import CLAIMS
 from evolarium.worlds.strangeworld.params import AnimalParams, StrangeParams
-from evolarium.worlds.strangeworld.state import CARNIVORE, FOOD, HERBIVORE, Animals, Food
+from evolarium.worlds.strangeworld.state import CARNIVORE, HERBIVORE, Animals, Food
 
 RESCUED = 3
 HANDFUL, HANDFUL_SPREAD = 12, 20.0
@@ -67,7 +67,7 @@ class StrangeWorld(kit.World[StrangeParams]):
             (self.carnivores, params.carnivore),
         )
         """Each species with its parameters."""
-        self._pounce = params.pounce
+        self._pounce, self._food_cap = params.pounce, self._scaled(params.food.cap)
 
     def populate(self) -> None:
         self._add_food(self._scaled(self.params.food.initial))
@@ -94,9 +94,8 @@ class StrangeWorld(kit.World[StrangeParams]):
         self.rescue_the_extinct()
 
     def grow_food(self) -> None:
-        food = self.params.food
-        sprouting = self.random.round("food", food.rate * self.params.scale)
-        self._add_food(min(sprouting, self._scaled(food.cap) - len(self.food)))
+        sprouting = self.random.round("food", self.params.food.rate * self.params.scale)
+        self._add_food(min(sprouting, self._food_cap - len(self.food)))
 
     def starve(self) -> None:
         for animals, traits in self.animals:
@@ -105,7 +104,8 @@ class StrangeWorld(kit.World[StrangeParams]):
 
     def sense(self) -> None:
         self.grid.fill(self.carnivores, self.food, self.herbivores)
-        for kind, (animals, traits) in zip((HERBIVORE, CARNIVORE), self.animals, strict=True):
+        for animals, traits in self.animals:
+            kind = HERBIVORE if animals is self.herbivores else CARNIVORE
             self.parallel(senses.sense, len(animals), animals, kind, self.grid, traits, self.field)
 
     def think(self) -> None:
@@ -118,7 +118,7 @@ class StrangeWorld(kit.World[StrangeParams]):
             self.parallel(body.move, len(animals), animals, traits, self.field, cost=0.05)
 
     def eat(self) -> None:
-        """Mark the `fed` and the `dead`, from the top of the food chain down: the eaten do not eat."""
+        """Mark the `fed` and the `dead`. The eaten stay in their rows until the young are born."""
         params, food, herbivores, carnivores = self.params, self.food, self.herbivores, self.carnivores
         key, touch = self.random.key("meals"), params.herbivore.radius + params.food.radius
         self.parallel(
@@ -126,14 +126,15 @@ class StrangeWorld(kit.World[StrangeParams]):
             self._pounce, self.selected, self.tick, key, cost=0.5,
         )  # fmt: skip
         self.parallel(meals.find_food, len(herbivores), herbivores, self.grid, touch, cost=0.3)
-        self.carnivores_eaten += meals.cannibalise(carnivores, key)
-        self.herbivores_eaten += meals.catch(carnivores, HERBIVORE, herbivores.dead, herbivores.eater, key)
-        self.food_eaten += meals.catch(herbivores, FOOD, food.dead, food.eater, key)
+        dead_carnivores, dead_herbivores, dead_food = meals.settle(carnivores, herbivores, food, key)
+        self.carnivores_eaten += dead_carnivores
+        self.herbivores_eaten += dead_herbivores
+        self.food_eaten += dead_food
 
     def feed_and_breed(self) -> None:
         for animals, traits in self.animals:
-            if meals.feed(animals, traits) and not self.sterile:
-                parents, start = animals.due.nonzero()[0].repeat(traits.litter), len(animals)
+            if (litters := meals.feed(animals, traits)) and not self.sterile:
+                parents, start = animals.due[:litters].repeat(traits.litter), len(animals)
                 self.breed(animals, parents)
                 body.place_young(animals, start, parents, traits, self.field, self.random.key("young"))
 

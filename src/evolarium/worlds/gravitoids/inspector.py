@@ -14,7 +14,8 @@ from evolarium.worlds.gravitoids.tables import FREE, SHIP_FIELDS, Lanes, sky_of
 if TYPE_CHECKING:
     from evolarium.worlds.gravitoids.world import Gravitoids
 
-_HEADINGS = ("Thing", "Fear", "Distance", "Direction", "Closing", "Mass", "Size", "Moves", "Wall")
+_HEADINGS = ("Thing", "Fear", "Dist.", "Dir.", "Closing", "Mass", "Size", "Kind")
+"""The last is the term for being a free planet, a pinned planet or a wall."""
 
 
 def panels(world: "Gravitoids", row: int) -> list[kit.Panel]:
@@ -55,11 +56,11 @@ def _fear_row(squad: Array, sky: Array, thing: int, params: GravitoidsParams) ->
     sight = brain.see(squad, sky, thing, params)
     terms = list(brain.fear_of_motion(squad, sight))
     if thing < len(sky):
-        name = f"{'Planet' if sky[thing, FREE, 0] else 'Pinned'} {thing + 1}"
-        terms += [*brain.fear_of_planet(squad, sky[thing]), None]
+        name = f"{'Free' if sky[thing, FREE, 0] else 'Pinned'} {thing + 1}"
+        terms += brain.fear_of_planet(squad, sky[thing])
     else:
         sides = ("Top", "Bottom") if thing == len(sky) else ("Left", "Right")
         name = f"{sides[bool(sight.toward_x[0] + sight.toward_y[0] > 0)]} wall"
-        terms += [None, None, None, brain.fear_of_walls(squad)]
+        terms += [None, None, brain.fear_of_walls(squad)]
     values = [None if term is None else float(term[0]) for term in terms]
     return [name, sum(value for value in values if value is not None), *values]

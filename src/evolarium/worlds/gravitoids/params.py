@@ -131,8 +131,8 @@ PRESETS: Final = {
         {"planets.fewest": 10, "planets.most": 14, "planets.pinned": 0.1, "planets.max_speed": 5.0},
     ),
     "still": kit.Preset(
-        "Every planet is pinned and heavy, so ships learn to hover against gravity.",
-        {"planets.pinned": 1.0, "planets.density": 0.6},
+        "Every planet is pinned and ten times as heavy, so ships learn to hover against gravity.",
+        {"planets.pinned": 1.0, "planets.density": 2.0},
     ),
     "compass": kit.Preset(
         "Ships are not told which way is away, and have to evolve that too.",

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SHIP_BLUE: Final = "#4da3ff"
 FEAR_BLUE: Final = "#3d7bff"
 THRUST_RED: Final = "#ff4d4d"
-THRUST_LENGTH: Final = 40.0
+THRUST_LENGTH: Final = 80.0
 """The length of the red line at the strongest thrust."""
 _FLASH_TICKS: Final = 24
 _STARS: Final = 220
@@ -39,9 +39,9 @@ _WARM_COLOURS: Final = np.array(
 def draw(world: "Gravitoids", switches: Mapping[str, bool]) -> kit.Scene:
     universe, flying = world.params.universe, world.ships.flying.nonzero()[0]
     layers: list[kit.Sprites | kit.Lines] = [_stars(universe.width, universe.height), _walls(world)]
-    if switches.get("m", True):
-        layers.append(_fear_lines(world, flying))
     layers += [*_planets(world), _crashes(world)]
+    if switches.get("m", True):  # Over the planets, so that it is plain on which one a line ends.
+        layers.append(_fear_lines(world, flying))
     if switches.get("t", True):
         layers.append(_thrust_lines(world, flying))
     layers += _ships(world, flying)

@@ -164,7 +164,7 @@ class Gravitoids(kit.World[GravitoidsParams]):
             self.mate(ships, *breeding.choose_parents(best, sizes.offspring, self.random))
         else:
             self.breed(ships, np.repeat(best, sizes.offspring))
-        self.remove(ships, leaving.nonzero()[0])
+        self.remove(ships, np.pad(leaving, (0, len(ships) - len(leaving))))
         self.found(ships, max(0, self.params.fleet_size - len(ships)))
 
     def act(self, key: str) -> None:

@@ -1,6 +1,8 @@
 """The fish tank's parameters. Distances are in the tank's units, and energy runs from 0 to 100."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from evolarium import kit
 
@@ -50,6 +52,15 @@ class Mating(kit.Group):
         unit="energy",
         live=True,
     )
+
+    @model_validator(mode="after")
+    def _parents_can_pay(self) -> Self:
+        if self.cost > self.energy:
+            raise ValueError(
+                f"mating.cost ({self.cost:g}) is more than mating.energy ({self.energy:g}), so a parent could "
+                "not pay it. Lower the first or raise the second."
+            )
+        return self
 
 
 class Mutation(kit.Group):

@@ -14,9 +14,9 @@ PRESETS = {
             "angelfish.crowding": 75,
             "angelfish.meal": 20,
             "angelfish.handling": 40,
-            "shark.top_speed": 0.8,
+            "shark.top_speed": 0.7,
             "shark.food_sight": 30,
-            "shark.bite_radius": 14,
+            "shark.bite_radius": 15,
         },
     ),
     "no-predators": kit.Preset(

@@ -109,7 +109,7 @@ def swallow(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible, traits: Tra
         if slot != NONE:
             winner, gone = (dead.winner, dead.gone) if grid.kind[slot] else (fresh.winner, fresh.gone)
             if winner[grid.row[slot]] == row:
-                gone[grid.row[slot]] = True
+                winner[grid.row[slot]], gone[grid.row[slot]] = NONE, True
                 fish.energy[row] = min(FULL, fish.energy[row] + traits.meal)
                 fish.busy[row] = traits.handling
                 fish.meals[row] += 1
@@ -220,6 +220,18 @@ def dissolve(since: kit.Array, gone: kit.Array, latest: int) -> int:
         gone[row] |= since[row] <= latest
         count += gone[row]
     return count
+
+
+@kit.kernel
+def close_ranks(pellets: Morsels) -> None:
+    """Move what is gone to the last rows. Clumps then stay together in memory, and sort much faster."""
+    kept = np.uint64(0)
+    for row in range(np.uint64(len(pellets))):
+        pellets.id[kept], pellets.since[kept] = pellets.id[row], pellets.since[row]
+        pellets.x[kept], pellets.y[kept] = pellets.x[row], pellets.y[row]
+        kept += np.uint64(not pellets.gone[row])
+    for row in range(np.uint64(len(pellets))):
+        pellets.gone[row] = row >= kept
 
 
 @kit.helper

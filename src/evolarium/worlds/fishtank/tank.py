@@ -222,6 +222,8 @@ class Tank(kit.World[TankParams]):
 
     def _dissolve(self, morsels: Morsels, lifetime: int) -> None:
         if morsels and rules.dissolve(morsels.since, gone := morsels.gone, self.tick - lifetime):
+            if morsels is self.pellets:
+                rules.close_ranks(morsels)
             self.remove(morsels, gone)
 
     def restock(self) -> None:

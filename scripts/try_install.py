@@ -1,0 +1,64 @@
+"""Installs Evolarium in a clean environment, then runs every world and serves the viewer from it.
+
+    python scripts/try_install.py WHEEL_OR_GIT_URL
+
+The installed copy gets an empty PATH, so it can find neither Node nor a compiler.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import urllib.request
+import venv
+from pathlib import Path
+
+CONSTRAINTS = Path(__file__).resolve().parents[1] / "constraints.txt"
+
+
+def try_install(source: str, folder: Path) -> None:
+    venv.create(folder / "venv", with_pip=True)
+    programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    install = [
+        programs / "python",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--only-binary=:all:",
+        "-c",
+        CONSTRAINTS,
+    ]
+    subprocess.run([*install, source], check=True)
+    bare = {"cwd": folder, "env": os.environ | {"PATH": "", "PYTHONPATH": ""}, "text": True}
+
+    def evolarium(*arguments: str) -> dict:
+        return json.loads(subprocess.check_output([programs / "evolarium", *arguments, "--json"], **bare))
+
+    worlds = [world["name"] for world in evolarium("worlds")["worlds"]]
+    assert len(worlds) == 3, worlds
+    for world in worlds:
+        summary = evolarium("run", world, "--seed=1", "--ticks=500", "--out", world)
+        assert summary["tick"] == 500 and all(summary["population"].values()), summary
+        print(world, summary["digest"])
+
+    command = [programs / "evolarium", "watch", worlds[0], "--port=0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **bare) as server:
+        try:
+            url = next(found[0] for line in server.stdout if (found := re.search(r"http://[\w.:]+", line)))
+            browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            page = browser.open(url, timeout=120).read().decode()
+            assets = re.findall(r'(?:src|href)="/?([^":]+\.(?:js|css))"', page)
+            assert assets, page
+            for asset in assets:
+                assert browser.open(f"{url}/{asset}", timeout=120).read(), asset
+            print("The viewer serves its page and", ", ".join(assets))
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        try_install(sys.argv[1], Path(scratch))

@@ -78,6 +78,11 @@ def test_a_score_depends_on_the_arenas_seed_and_on_nothing_else():
     )
 
 
+@pytest.mark.parametrize("assay", StrangeWorld.assays, ids=lambda assay: assay.name)
+def test_a_species_with_no_members_scores_nothing(assay):
+    assert assay.score(STILL[:0], arena()) == 0
+
+
 def test_the_wild_holds_the_runs_prey_in_fixed_numbers_under_a_variants_rules():
     class Variant(StrangeWorld):
         def grow_food(self):

@@ -23,6 +23,8 @@ _WILD_HUNTERS, _WILD_PREY = 64, 300
 
 def _meals_alone(species: str, pilot: int, genomes: kit.Array, arena: kit.Arena) -> float:
     """The mean meals of lone trials. Every genome has as many as any other, and each trial its own draws."""
+    if not len(genomes):
+        return 0.0
     params: StrangeParams = arena.params
     hunts = species == "carnivore"
     count = len(genomes) * math.ceil(_FEWEST_TRIALS / len(genomes))
@@ -48,6 +50,7 @@ def _show_alone(species: str, genomes: kit.Array, arena: kit.Arena) -> Reserve:
     hunts = species == "carnivore"
     food = 0 if hunts else trials.TARGETS
     changes: dict[str, Any] = {
+        "scale": 1,
         "field": {"width": trials.SIDE, "height": trials.SIDE, "walls": False},
         "food": {"initial": food, "cap": food, "rate": food},
         "herbivore.founders": trials.TARGETS if hunts else _SHOWN_ANIMALS,
@@ -68,8 +71,10 @@ def _wild(pilot: int, genomes: kit.Array, arena: kit.Arena) -> Reserve:
 
 
 def _catches_in_the_wild(pilot: int, genomes: kit.Array, arena: kit.Arena) -> float:
+    if not len(genomes):
+        return 0.0
     world = _wild(pilot, genomes, arena).run(trials.TICKS)
-    return world.herbivores_eaten / _WILD_HUNTERS
+    return world.herbivores_eaten / len(world.carnivores)
 
 
 def _scripted(score: Callable[..., float], pilot: int, arena: kit.Arena) -> float:

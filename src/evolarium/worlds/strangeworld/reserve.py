@@ -1,6 +1,7 @@
 """An arena with the world's own rules and fixed numbers: nobody is born, and the dead restart elsewhere."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,10 @@ class Reserve(StrangeWorld):
                     animals.left_blue if hunts else animals.left_green,
                 )
                 animals.displacement = LIMIT
+
+    def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
+        meals = {"Catches": self.herbivores_eaten} if len(self.carnivores) else {"Meals": self.food_eaten}
+        return replace(super().scene(switches), readings=meals)
 
 
 @cache

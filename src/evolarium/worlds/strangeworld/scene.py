@@ -21,7 +21,7 @@ _FAINTEST = 0.25
 """How much of its colour an animal with no health keeps, when health shades it."""
 
 _TADPOLE: kit.Shape = (
-    kit.Polygon(((-0.7, -0.45), (-1.5, -0.16), (-2.7, 0), (-1.5, 0.16), (-0.7, 0.45)), opacity=0.8),
+    kit.Polygon(((-0.75, -0.6), (-1.5, -0.26), (-2.9, 0), (-1.5, 0.26), (-0.75, 0.6))),
     kit.Circle(),
 )
 _LINE: kit.Shape = (kit.Stroke(((1, 0), (-2, 0)), width=0.3),)
@@ -134,7 +134,7 @@ def panels(animals: Animals, row: int, traits: AnimalParams, params: StrangePara
     rotation, displacement = (float(output) / LIMIT for output in layers[-1])
     meals = int(animals.meals[row])
     return [
-        kit.Bars("Health", {"health": float(animals.health[row])}, high=LIMIT, colours=[YELLOW]),
+        kit.Bars("Body", {"health": float(animals.health[row])}, high=LIMIT, colours=[YELLOW]),
         kit.Facts(
             "Life",
             {

@@ -1,6 +1,6 @@
 """The survival assay, with its yardsticks and knock-outs."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Final
 
 import numpy as np
@@ -13,6 +13,8 @@ from evolarium.worlds.gravitoids.solo import Script, horizon, survival_times
 
 UNIVERSES: Final = 200
 SEARCH_GENERATIONS: Final = 50
+SEARCHES: Final = 5
+"""One random search can do twice as well as another, so the yardstick is a mean."""
 
 SCRIPTS: Final = {
     "never thrust": Script(flee=0.0, brake=0.0),
@@ -45,8 +47,15 @@ def random_search(arena: kit.Arena) -> float:
         "trial.count": TrialParams().count,
         "trial.cap": horizon(arena.params),
     }
-    world = arena.world_type(arena.params.changed(RANDOM_SEARCH | budget), arena.seed).start()
-    return survival(finish_generations(world, SEARCH_GENERATIONS).specimens(world.members("ship")), arena)
+    params = arena.params.changed(RANDOM_SEARCH | budget)
+    return survival(_search(arena.world_type, params, arena.seed), arena)
+
+
+@lru_cache(maxsize=8)  # Replicates share an arena, and searching costs more than all their other scores.
+def _search(world_type: Any, params: kit.Params, seed: int) -> Array:
+    worlds = (world_type(params, seed + search).start() for search in range(SEARCHES))
+    finished = (finish_generations(world, SEARCH_GENERATIONS) for world in worlds)
+    return np.concatenate([world.specimens(world.ships) for world in finished])
 
 
 def _survival_without(quadratics: tuple[int, ...], genomes: Array, arena: kit.Arena) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 from evolarium.engine.registry import load_plugin, read_plugin
 from evolarium.runs import folder
 from evolarium.runs.config import Target, resolve
+from evolarium.runs.files import expand_home
 from evolarium.runs.simulation import Simulation
 
 
@@ -37,4 +38,4 @@ def load(path: str | Path, *, plugin: str | Path | None = None, threads: int | N
     """
     if plugin is not None:
         load_plugin(read_plugin(Path(plugin)))
-    return folder.load(Path(path), threads)
+    return folder.load(expand_home(path), threads)

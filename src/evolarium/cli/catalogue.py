@@ -4,6 +4,7 @@ import textwrap
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
+from evolarium.engine.errors import EvolariumError
 
 
 @app.command()
@@ -13,7 +14,12 @@ def worlds(plugins: options.Plugins = None, as_json: options.Json = False) -> No
     from evolarium.engine.world import species_of
 
     options.load_plugins(plugins)
-    known = [find_world(name) for name in world_names()]
+    known = []
+    for name in world_names():
+        try:
+            known.append(find_world(name))
+        except EvolariumError as error:
+            output.tell(f"Warning: {error}")
     if as_json:
         listing = [
             {
@@ -46,14 +52,14 @@ def config(
     as_json: options.Json = False,
 ) -> None:
     """Print a full, commented config, with units and ranges."""
-    from evolarium.runs.config import config_text, resolve, target_config
+    from evolarium.runs.config import config_text, settings_from, target_config
 
     options.load_plugins(plugins)
-    settings = resolve(target, seed=seed, params=options.parse_sets(sets), preset=preset)
     given = target_config(target)
+    settings = settings_from(given, seed=seed, params=options.parse_sets(sets), preset=preset)
     with_seed = seed is not None or "seed" in given
     if as_json:
         output.print_json(settings.to_plain() | ({} if with_seed else {"seed": None}))
     else:
-        gene_files = [file.as_posix() for file in given.get("genes", ())]
+        gene_files = [file.resolve().as_posix() for file in given.get("genes", ())]
         print(config_text(settings, with_seed=with_seed, gene_files=gene_files), end="")

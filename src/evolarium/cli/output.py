@@ -3,9 +3,12 @@
 import contextlib
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
+
+from evolarium.engine.errors import EvolariumError
 
 _json_streams: list[TextIO] = []
 
@@ -26,7 +29,18 @@ def print_json(document: Any) -> None:
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # A closed terminal or a full log must not keep a run from saving.
+        print(message, file=sys.stderr, flush=True)
+
+
+def flush() -> None:
+    """Find out now, and not as Python exits, whether the results could be written."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # The reader has seen enough.
+            raise EvolariumError(f"Cannot write the output: {error.strerror}.") from None
 
 
 class NoticeHandler(logging.Handler):

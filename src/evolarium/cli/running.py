@@ -1,5 +1,8 @@
 """`run`, `resume`, `fork` and `info`."""
 
+import os
+import shlex
+import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -51,7 +54,7 @@ def run(
     with output.progress_bar("Starting (the first time, this compiles the world)", 1):
         started = Run.create(Simulation.start(settings, threads), out)
     output.tell(f"Running {settings.world_type.name} with seed {settings.seed} in {started.folder.path}")
-    _finish(started, settings.length, as_json)
+    _finish(started, settings.length, [*(plugins or ()), *_world_file(target)], as_json)
 
 
 @app.command()
@@ -75,7 +78,7 @@ def resume(
             output.tell(
                 f"{folder} has {done:,} {length.unit} already. To go on, ask for more with --{length.unit}."
             )
-        _finish(opened, length, as_json)
+        _finish(opened, length, plugins or [], as_json)
 
 
 @app.command()
@@ -94,6 +97,7 @@ def fork(
 ) -> None:
     """Branch a new run from an old one, with other settings if given. `resume` runs it on."""
     from evolarium.engine.limits import MAX_SEED, MAX_TICK
+    from evolarium.engine.params import read_changes
     from evolarium.runs.folder import RunFolder
     from evolarium.runs.run import branch, require_unused
     from evolarium.runs.settings import preset_changes, whole_number
@@ -105,7 +109,8 @@ def fork(
     simulation = (
         parent.newest(threads) if at is None else parent.at(whole_number("--at", at, 0, MAX_TICK), threads)
     )
-    changes = preset_changes(type(simulation.world), preset) | options.parse_sets(sets)
+    changes = preset_changes(type(simulation.world), preset)
+    changes |= read_changes(simulation.world.params, options.parse_sets(sets))
     with branch(simulation, folder, out, changes, new_seed) as branched:
         summary = branched.summary()
     _print_summary(summary, as_json)
@@ -120,16 +125,31 @@ def info(folder: options.Folder, plugins: options.Plugins = None, as_json: optio
     _print_summary(load(folder).summary() | {"run_dir": str(folder)}, as_json)
 
 
-def _finish(run: "Run", length: "Length", as_json: bool) -> None:
+def _world_file(target: str) -> list[Path]:
+    return [Path(target)] if target.lower().endswith(".py") else []
+
+
+def _finish(run: "Run", length: "Length", plugins: list[Path], as_json: bool) -> None:
+    from evolarium.runs.simulation import PopulationLimitError
+
     world = run.simulation.world
     try:
         with run, output.progress_bar(world.name, length.total, length.done(world), length.unit) as update:
             run.run_to(length, update)
-    except BaseException:
-        if saved := run.folder.checkpoints():
-            output.tell(f"Saved at tick {max(saved):,}. To go on: evolarium resume {run.folder.path}")
+    except BaseException as error:
+        words = ["evolarium", "resume", run.folder.path]
+        if length != run.simulation.settings.length:
+            words += [f"--{length.unit}", length.total]
+        words += [word for file in plugins for word in ("--plugin", file)]
+        way_on = "" if isinstance(error, PopulationLimitError) else f" To go on: {_command_line(words)}"
+        output.tell(f"The run is saved at tick {max(run.folder.checkpoints(), default=0):,}.{way_on}")
         raise
     _print_summary(run.summary(), as_json)
+
+
+def _command_line(words: list[Any]) -> str:
+    texts = list(map(str, words))
+    return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
 
 
 def _print_summary(summary: dict[str, Any], as_json: bool) -> None:

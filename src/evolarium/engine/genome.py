@@ -88,8 +88,12 @@ def checked_genomes(genome: Genome, given: Any, owner: str) -> Array:
         raise InputError(f"Genes for {owner} must be one or more lists of {genome.length} numbers.")
     if values.shape[1] != genome.length:
         raise InputError(f"With these settings {owner} has {genome.length} genes, not {values.shape[1]}.")
-    wrong = ~((values >= genome.low) & (values <= genome.high))
     is_whole = np.issubdtype(genome.dtype, np.integer)
+    low, high = genome.low, genome.high
+    if not is_whole:  # A gene at a bound may have been rounded past it when it was stored.
+        stored = np.array([low, high], genome.dtype).tolist()
+        low, high = min(low, stored[0]), max(high, stored[1])
+    wrong = ~((values >= low) & (values <= high))
     if is_whole and values.dtype.kind == "f":
         wrong |= values != np.floor(values)
     if wrong.any():

@@ -65,52 +65,52 @@ class Parameter:
         """The value that a person meant by `given`, which may be text."""
         value = given.item() if isinstance(given, np.generic) else given
         if self.kind is bool:
-            value = _TRUTH.get(_unquote(value).lower()) if isinstance(value, str) else value
-            if isinstance(value, bool):
-                return value
+            if isinstance(value, str | int) and (word := _unquote(str(value)).lower()) in _YES + _NO:
+                return word in _YES
         elif self.kind is str:
             if isinstance(value, str) and not self.choices:
                 return value
             for choice in self.choices:
                 if isinstance(value, str) and _unquote(value).lower() == choice.lower():
                     return choice
-        elif (number := read_number(self.key, value)) is not None:
+        elif (number := read_number(self.key, value, whole=self.kind is int)) is not None:
             in_range = (self.low is None or number >= self.low) and (self.high is None or number <= self.high)
             if in_range and (self.kind is float or number == int(number)):
                 return float(number) if self.kind is float else int(number)
         raise InputError(f"{self.key} must be {self.allowed}, not {shorten(given)}.")
 
 
-_TRUTH = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:[\s'’]\d{3})+|(?:,\d{3}){2,}|(?:\.\d{3}){2,})")
 
 
 def _unquote(text: str) -> str:
     return text.strip().strip("\"'“”„‘’").strip()
 
 
-def read_number(name: str, given: object) -> int | float | None:
-    """A finite number from a number or from text such as `1e4`, `10_000` or `0,5`; otherwise None."""
+def read_number(name: str, given: object, *, whole: bool = False) -> int | float | None:
+    """A finite number from a number or from text such as `1e4`, `10_000` or `0,5`; otherwise None.
+
+    Where a `whole` number is wanted, a point can mark thousands as well as a comma can.
+    """
+    if isinstance(given, np.generic):
+        given = given.item()
     if isinstance(given, str):
-        text = _unquote(given).replace("−", "-")
-        if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
-            meanings = f"{text.replace(',', '')} or {text.replace(',', '.')}"
-            raise InputError(f"{name} = {text} could mean {meanings}. Write one of those.")
+        text = re.sub("^[−–]", "-", _unquote(given))
+        if parts := re.fullmatch(r"([+-]?[1-9]\d{0,2})%s(\d{3})" % ("[,.]" if whole else ","), text):
+            fraction = f"{parts[1]}.{parts[2]}".rstrip("0").rstrip(".")
+            raise InputError(
+                f"{name} = {text} could mean {parts[1]}{parts[2]} or {fraction}. Write the one meant."
+            )
+        if _GROUPED.fullmatch(text):
+            text = re.sub(r"[^\d+-]", "", text)
         try:
             given = int(text) if re.fullmatch(r"[+-]?[\d_]{1,30}", text) else float(text.replace(",", "."))
         except ValueError:
             return None
     if isinstance(given, bool) or not isinstance(given, int | float):
         return None
-    return given if (abs(given) < 2**63 if isinstance(given, int) else math.isfinite(given)) else None
+    return given if abs(given) < (2**63 if whole or isinstance(given, int) else math.inf) else None
 
 
 class Group(BaseModel):

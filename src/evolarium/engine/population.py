@@ -163,6 +163,9 @@ class Population:
     def _restore(self, state: Mapping[str, Array]) -> None:
         """Columns that `state` lacks, being newer than it, take their defaults."""
         self._resize(0)
+        # A run that has passed the limit is saved as it stands, and `_resize` lets it get this far.
+        if self._capacity < len(state["id"]) <= 3 * self.limit + 2 * _CACHE_LINE and state["id"].ndim == 1:
+            self._allocate(len(state["id"]))
         self._append(len(state["id"]), 0)
         for name, column in Population._state(self).items():
             if name in state:

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from evolarium.engine.errors import InputError, shorten, unknown
+from evolarium.engine.errors import EvolariumError, InputError, shorten, unknown
 from evolarium.engine.world import World, species_of
 
 ENTRY_POINT_GROUP = "evolarium.worlds"
@@ -37,6 +37,17 @@ def _installed() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)}
 
 
+def _load_installed(name: str) -> WorldType:
+    entry = _installed()[name]
+    try:
+        found: WorldType = entry.load()
+    except (ImportError, AttributeError) as error:
+        raise EvolariumError(
+            f"The world {name!r} cannot be loaded from {entry.value}: {error}. Install its package again."
+        ) from error
+    return found
+
+
 def world_names() -> list[str]:
     return list(_installed() | _registered)
 
@@ -45,8 +56,7 @@ def find_world(name: str) -> WorldType:
     """A known world. Looking one up never runs a file that the name points at."""
     for known in world_names():
         if isinstance(name, str) and known.lower() == name.strip().lower():
-            found: WorldType = _registered.get(known) or _installed()[known].load()
-            return found
+            return _registered.get(known) or _load_installed(known)
     error = unknown("world", str(name), world_names())
     raise InputError(f"{error} For a world of your own, add --plugin FILE.py.")
 
@@ -60,10 +70,13 @@ def register(world_type: WorldType) -> None:
     for label in (name, *species_of(world_type)):
         if not isinstance(label, str) or not re.fullmatch(r"\w[\w-]{0,63}", label):
             raise InputError(f"Name a world or species with letters, digits, - and _, not {shorten(label)}.")
-    if name in _installed() and _installed()[name].load() is not world_type:
-        raise InputError(
-            f"A world named {name!r} is installed already. Give {world_type.__name__} another name."
-        )
+    for known in world_names():  # People may type a name in any case.
+        if known.lower() != name.lower():
+            continue
+        if known != name or (known in _installed() and _load_installed(known) is not world_type):
+            raise InputError(
+                f"There is a world named {known!r} already. Give {world_type.__name__} another name."
+            )
     _registered[name] = world_type
 
 

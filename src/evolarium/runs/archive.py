@@ -1,4 +1,4 @@
-"""The checkpoint container: a line with the format, a line of JSON, plain arrays, and a SHA-256 of them all."""
+"""The checkpoint container: a line with the format, a line of JSON, plain arrays, and their SHA-256."""
 
 import hashlib
 import json
@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
-from evolarium.runs.files import parse_json, writing
+from evolarium.engine.errors import EvolariumError, InputError
+from evolarium.runs.files import parse_json, require_file, writing
 
 VERSION = 1
 MAX_BYTES = 16 * 2**30
@@ -36,6 +36,11 @@ class Archive:
         return sum(values.nbytes for values in self.arrays.values())
 
 
+def section(arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
+    """The arrays whose names start with `prefix`, by the rest of their names."""
+    return {name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)}
+
+
 def _first_line(version: int) -> bytes:
     return b"EVOLARIUM CHECKPOINT %d\n" % version
 
@@ -47,13 +52,15 @@ def write_archive(path: Path, archive: Archive) -> None:
     }
     listing = [[name, values.dtype.str, values.shape] for name, values in arrays.items()]
     header = json.dumps(archive.header | {"arrays": listing}, allow_nan=False).encode() + b"\n"
+    if len(header) > MAX_HEADER_BYTES or len(header) + archive.size >= MAX_BYTES:
+        raise EvolariumError(
+            f"Cannot write {path}: it would be too large to read again. Use a smaller world."
+        )
     checksum = hashlib.sha256()
+    parts: list[bytes | memoryview] = [_first_line(VERSION), header]
+    parts += [values.reshape(-1).view(np.uint8).data for values in arrays.values()]
     with writing(path) as file:
-        for part in (
-            _first_line(VERSION),
-            header,
-            *(a.reshape(-1).view(np.uint8).data for a in arrays.values()),
-        ):
+        for part in parts:
             checksum.update(part)
             file.write(part)
         file.write(checksum.digest())
@@ -67,17 +74,16 @@ def _checks_out(first_line: bytes, rest: memoryview) -> bool:
 
 def read_archive(path: Path) -> Archive:
     """Its arrays are read-only. Nothing is compressed, so nothing unpacks to more than the file's size."""
+    require_file(path, MAX_BYTES)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GB.")
-        if not path.is_file():
-            raise InputError(f"{path} is not a file.")
-        data = path.read_bytes()
+        with path.open("rb", buffering=0) as file:
+            opening = re.match(rb"EVOLARIUM CHECKPOINT (\d{1,6})\n", file.read(64))
+            if not opening:
+                raise DamagedError(f"{path} is damaged, or is not a checkpoint.")
+            file.seek(0)
+            data = file.readall()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    opening = re.match(rb"EVOLARIUM CHECKPOINT (\d{1,6})\n", data)
-    if not opening:
-        raise DamagedError(f"{path} is damaged, or is not a checkpoint.")
+        raise DamagedError(f"Cannot read {path}: {error.strerror}.") from None
     version, rest = int(opening[1]), memoryview(data)[opening.end() :]
     if version != VERSION and _checks_out(_first_line(VERSION), rest):
         raise DamagedError(

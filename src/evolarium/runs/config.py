@@ -1,24 +1,27 @@
 """Config files, and the settings that a target and a command's options add up to."""
 
-import tomllib
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from evolarium.engine.errors import InputError, unknown
-from evolarium.engine.params import parameters, read_changes
+from evolarium.engine.errors import InputError, shorten, unknown
+from evolarium.engine.params import flat_values, flatten, parameters, read_changes
 from evolarium.engine.registry import WorldType, find_world, load_plugin, read_plugin, register
 from evolarium.engine.world import World
-from evolarium.runs.files import about, read_text
+from evolarium.runs.files import about, expand_home, read_text
 from evolarium.runs.settings import Settings, make_settings, preset_changes
+from evolarium.runs.typed import by_lower_keys, parse_toml
+
+log = logging.getLogger("evolarium")
 
 KEYS = (
     "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",
     "schedule",
 )  # fmt: skip
-MAX_CONFIG_BYTES = 4 * 2**20
+MAX_CONFIG_BYTES = 2**20
 Target = str | Path | WorldType
 """A world's name or class, a config file, or a Python file that defines a world."""
 
@@ -26,20 +29,31 @@ Target = str | Path | WorldType
 def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
     """A config's values, unchecked but for their keys. Gene files are found from the config's own folder."""
     with about(path):
-        try:
-            document = tomllib.loads(read_text(path, MAX_CONFIG_BYTES))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"It is not valid TOML: {error}.") from None
-        config = {key.strip().lower(): value for key, value in document.items()}
-        for key in config.keys() - {*KEYS, *extra_keys}:
-            raise unknown("key", key, (*KEYS, *extra_keys))
-        if "world" not in config:
-            raise InputError('It names no world. Add a first line such as world = "NAME".')
+        config = by_lower_keys(parse_toml(read_text(path, MAX_CONFIG_BYTES)).items())
+        _check_keys(config, (*KEYS, *extra_keys))
         files = config.get("genes", [])
         config["genes"] = [
-            path.parent / str(file) for file in (files if isinstance(files, list) else [files])
+            path.parent / expand_home(str(file).strip().replace("\\", "/"))
+            for file in (files if isinstance(files, list) else [files])
         ]
         return config
+
+
+def _check_keys(config: Mapping[str, Any], known: Collection[str]) -> None:
+    """TOML puts a line in the table whose heading is above it, which surprises people."""
+    if "world" not in config:
+        raise InputError('It names no world. Add a first line such as world = "NAME".')
+    declared = {key.lower() for key in flat_values(find_world(config["world"]).params_type())}
+    for key in config:
+        if key in known:
+            continue
+        if any(name == key or name.startswith(key + ".") for name in declared):
+            place = f"[params.{key}]" if isinstance(config[key], dict) else "[params]"
+            raise InputError(f"{key} is not a key of its own. Put it under the heading {place}.")
+        raise unknown("key", key, known)
+    for key, _ in flatten(config.get("params", {})):
+        if key.lower() not in declared and (name := key.lower().rpartition(".")[2]) in known:
+            raise InputError(f"{name} is not a parameter. Move its line above the first [heading].")
 
 
 def world_of_file(path: Path) -> WorldType:
@@ -71,17 +85,29 @@ def target_config(target: Target) -> dict[str, Any]:
     if isinstance(target, type) and issubclass(target, World):
         register(target)
         return {"world": target.name}
+    if not isinstance(target, str | Path):
+        raise InputError(f"{shorten(target)} is not a world's name or class, or a file's path.")
     path = Path(target)
     if path.suffix.lower() == ".py":
         return {"world": world_of_file(path).name}
     if path.suffix.lower() == ".toml":
         config = read_config(path)
         with about(path):
-            settings_from(config)
+            settings = settings_from(config)
+        _warn_of_idle_preset(path, settings)
         return config
     if len(path.parts) > 1 or path.suffix:
         raise InputError(f"{target} is not a world's name, a config (.toml) or a Python file (.py).")
     return {"world": str(target)}
+
+
+def _warn_of_idle_preset(path: Path, settings: Settings) -> None:
+    """As when someone adds a preset to a config that spells out every default."""
+    defaults, chosen = flat_values(settings.world_type.params_type()), flat_values(settings.params)
+    changes = preset_changes(settings.world_type, settings.preset)
+    differing = [key for key, value in changes.items() if value != defaults[key]]
+    if differing and all(chosen[key] == defaults[key] for key in differing):
+        log.warning(f"{path}: its parameters undo its preset. Delete the lines for {', '.join(differing)}.")
 
 
 def resolve(target: Target, **options: Any) -> Settings:

@@ -1,20 +1,24 @@
 """The layout of a run's folder, and reading one. Reading takes no lock and changes nothing."""
 
+import contextlib
 import json
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from evolarium.engine.errors import InputError
+from evolarium.engine.errors import InputError, shorten
 from evolarium.engine.threads import thread_count
 from evolarium.runs.archive import DamagedError, read_archive
 from evolarium.runs.events import Event, parse_event
 from evolarium.runs.files import about, parse_json, read_text, write_text
-from evolarium.runs.settings import Length, whole_number
+from evolarium.runs.settings import Length
 from evolarium.runs.simulation import Simulation
-from evolarium.runs.snapshot import announce_changed_rules, unpack
+from evolarium.runs.snapshot import Snapshot, announce_changed_rules, unpack
 
 log = logging.getLogger("evolarium")
+
+FORMAT, VERSION = "evolarium-run", 1
 
 
 class NoCheckpointError(InputError):
@@ -28,17 +32,30 @@ class RunFolder:
         self.provenance_file = path / "provenance.json"
         self.events_file = path / "events.jsonl"
         self.lock_file = path / ".lock"
-        self.damaged: list[Path] = []
-        """The checkpoints that reading has had to pass over."""
+        self.damaged: set[Path] = set()
+        """The files that reading has had to pass over."""
 
     @property
     def is_run(self) -> bool:
-        return self.settings_file.is_file() or bool(self.checkpoints())
+        try:
+            return (self.settings_file.is_file() and self.provenance_file.is_file()) or bool(
+                self.checkpoints()
+            )
+        except OSError as error:
+            raise InputError(f"Cannot open {self.path}: {error.strerror}.") from None
 
     def require_run(self) -> None:
         if not self.is_run:
             reason = "is not a run's folder" if self.path.exists() else "does not exist"
             raise InputError(f"{self.path} {reason}. `evolarium run` prints the folder of each run.")
+        version = VERSION
+        with contextlib.suppress(InputError, KeyError, TypeError):  # Checkpoints need no provenance.
+            version = parse_json(read_text(self.provenance_file))["version"]
+        if isinstance(version, int) and version > VERSION:
+            raise InputError(
+                f"{self.path} has run folder format {shorten(version)}, and this Evolarium reads up to "
+                f"{VERSION}. Upgrade Evolarium to open it."
+            )
 
     def checkpoint_file(self, tick: int) -> Path:
         return self.path / "checkpoints" / f"{tick}.evo"
@@ -49,81 +66,101 @@ class RunFolder:
     def checkpoints(self) -> dict[int, Path]:
         """By rising tick."""
         files = (self.path / "checkpoints").glob("*.evo")
-        return dict(sorted((int(file.stem), file) for file in files if file.stem.isdecimal()))
+        named = (file for file in files if re.fullmatch(r"0|[1-9][0-9]*", file.stem))
+        return dict(sorted((int(file.stem), file) for file in named))
 
     def read_events(self) -> list[Event]:
-        if not self.events_file.exists():
-            return []
+        """The log, as far as it can be read."""
+        events: list[Event] = []
         try:
-            return [
-                parse_event(parse_json(line)) for line in read_text(self.events_file).splitlines() if line
-            ]
+            for line in read_text(self.events_file).split("\n") if self.events_file.exists() else ():
+                if line.strip():
+                    events.append(parse_event(parse_json(line)))
         except InputError as error:
-            log.warning(f"{self.events_file} is damaged, so only the checkpoint's own events count. {error}")
-            return []
+            log.warning(f"{self.events_file} is damaged from event {len(events) + 1} on. {error}")
+            self.damaged.add(self.events_file)
+        return events
 
     def write_events(self, events: Sequence[Event]) -> None:
         write_text(self.events_file, "".join(json.dumps(event.model_dump()) + "\n" for event in events))
 
-    def read_checkpoint(self, file: Path, threads: int | None = None) -> tuple[Simulation, int]:
-        """The simulation in one checkpoint, with the folder's history up to it, and its rules version."""
-        with about(file):
-            snapshot = unpack(read_archive(file), thread_count(threads))
+    def _simulation(self, snapshot: Snapshot) -> Simulation:
+        """With the folder's history up to the snapshot."""
         announce_changed_rules(snapshot)
         simulation = Simulation.from_snapshot(snapshot)
         for name, ledger in simulation.history.ledgers.items():
             ledger.attach(self.path / name)
         earlier = {tick: path for tick, path in self.checkpoints().items() if tick <= simulation.tick}
         simulation.history.checkpoints.update(earlier)
-        return simulation, snapshot.rules_version
+        return simulation
 
-    def _newest(self, threads: int | None, until: int | None) -> tuple[Simulation, int]:
+    def _read(self, tick: int, threads: int) -> Snapshot:
+        file = self.checkpoint_file(tick)
+        with about(file):
+            snapshot = unpack(read_archive(file), threads)
+            if snapshot.world.tick != tick:
+                raise DamagedError(f"It holds tick {snapshot.world.tick}, so it does not belong here.")
+        return snapshot
+
+    def _newest(self, threads: int | None, until: int | None) -> Snapshot:
         self.require_run()
-        for tick, file in reversed(self.checkpoints().items()):
-            if until is None or tick <= until:
-                try:
-                    return self.read_checkpoint(file, threads)
-                except DamagedError as error:
-                    log.warning(f"{error} Trying the checkpoint before it.")
-                    self.damaged.append(file)
+        threads, tried = thread_count(threads), set[int]()
+        # Listed afresh each time, since a writer may be adding and thinning meanwhile.
+        while ticks := [t for t in self.checkpoints().keys() - tried if until is None or t <= until]:
+            tried.add(tick := max(ticks))
+            try:
+                return self._read(tick, threads)
+            except DamagedError as error:
+                log.warning(f"{error} Trying the checkpoint before it.")
+                self.damaged.add(self.checkpoint_file(tick))
+            except InputError:
+                if self.checkpoint_file(tick).exists():
+                    raise
         raise NoCheckpointError(
             f"{self.path} has no readable checkpoint{'' if until is None else f' up to tick {until}'}. "
-            f"`evolarium run {self.settings_file}` runs the same settings from the start."
+            f"To run the same settings from the start, use `evolarium run` on {self.settings_file}."
         )
 
     def newest(self, threads: int | None = None) -> Simulation:
         """The simulation at the newest readable checkpoint."""
-        return self._newest(threads, None)[0]
+        return self._simulation(self._newest(threads, None))
 
     def before(self, tick: int, threads: int | None = None) -> Simulation:
         """The simulation at the last checkpoint up to `tick`, ready to replay the run's events to it."""
-        simulation, rules_version = self._newest(threads, tick)
-        if simulation.tick < tick and rules_version != simulation.world.rules_version:
+        snapshot = self._newest(threads, tick)
+        world = snapshot.world
+        if world.tick < tick and snapshot.rules_version != world.rules_version:
             raise InputError(
                 f"Tick {tick} ran under older rules and cannot be replayed. Choose a stored checkpoint, "
-                f"such as tick {simulation.tick}."
+                f"such as tick {world.tick}."
             )
+        simulation = self._simulation(snapshot)
         simulation.replay(self.read_events())
         return simulation
 
     def at(self, tick: int, threads: int | None = None) -> Simulation:
         """The run as it was at a tick, after that tick's events."""
         self.require_run()
-        tick = whole_number("The tick", tick, 0, max(self.checkpoints(), default=0))
+        if tick > (last := max(self.checkpoints(), default=0)):
+            raise InputError(f"{self.path} has reached tick {last}, not {tick}. Choose a tick up to that.")
         return self.before(tick, threads).run_to(Length(ticks=tick))
 
 
 def load(path: Path, threads: int | None = None) -> Simulation:
     """A saved simulation, one of a run's checkpoints, or a run's newest. Stepping it changes no file."""
-    if path.is_dir():
-        return RunFolder(path).newest(threads)
-    run = RunFolder(path.resolve().parent.parent)
-    if run.settings_file.exists() and path.resolve() in run.checkpoints().values():
-        return run.read_checkpoint(path, threads)[0]
-    archive = read_archive(path)
+    folder = RunFolder(path)
+    if folder.is_run or not path.is_file():
+        return folder.newest(threads)
+    threads = thread_count(threads)
+    folder = RunFolder(path.resolve().parent.parent)
+    for tick, file in folder.checkpoints().items():
+        if file == path.resolve():
+            folder.require_run()
+            return folder._simulation(folder._read(tick, threads))
     with about(path):
-        snapshot = unpack(archive, thread_count(threads))
+        archive = read_archive(path)
+        snapshot = unpack(archive, threads)
+        simulation = Simulation.from_snapshot(snapshot)
+        simulation.take_saved_history(archive)
     announce_changed_rules(snapshot)
-    simulation = Simulation.from_snapshot(snapshot)
-    simulation.take_saved_history(archive)
     return simulation

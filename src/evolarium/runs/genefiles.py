@@ -1,7 +1,7 @@
-"""Gene files: one species' genomes as JSON."""
+"""Gene files: genomes as JSON, of one species or of several."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ import numpy as np
 from evolarium.engine.arrays import Array
 from evolarium.engine.errors import InputError, shorten, unknown
 from evolarium.engine.genome import checked_genomes
-from evolarium.engine.params import Params
+from evolarium.engine.params import Params, read_number
 from evolarium.engine.registry import WorldType
 from evolarium.engine.world import species_of
-from evolarium.runs.files import about, parse_json, read_text
+from evolarium.runs.files import about, read_text
+from evolarium.runs.typed import parse_typed_json
 
 FORMAT, VERSION = "evolarium-genes", 1
 
@@ -33,29 +34,50 @@ def gene_file_text(world: str, species: str, genomes: Array, **origin: int) -> s
     return f'{{\n{fields}  "genomes": [\n{rows}\n  ]\n}}\n'
 
 
-def parse_genes(text: str, world_type: WorldType, params: Params) -> Genes:
+def joint_gene_file_text(world: str, genomes: Mapping[str, Array], **origin: int) -> str:
+    """A gene file for several species, whose `genomes` is a table by species."""
+    heading = {"format": FORMAT, "version": VERSION, "world": world, **origin}
+    return json.dumps(heading | {"genomes": {name: rows.tolist() for name, rows in genomes.items()}}) + "\n"
+
+
+def parse_genes(text: str, world_type: WorldType, params: Params) -> list[Genes]:
     """The genes in a gene file's text, checked against a world with these parameters."""
-    document = parse_json(text)
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    document = parse_typed_json(text)
+    if not isinstance(document, dict) or _name(document.get("format")) != FORMAT:
         raise InputError("It is not a gene file. A run keeps its gene files in its genes/ folder.")
-    if document.get("version") != VERSION:
+    version = read_number("version", document.get("version"))
+    if version is not None and version > VERSION:
         raise InputError(
-            f"It has gene file format {shorten(document.get('version'))}, and this Evolarium reads "
-            f"up to {VERSION}. Upgrade Evolarium to open it."
+            f"It has gene file format {version:g}, and this Evolarium reads up to {VERSION}. "
+            "Upgrade Evolarium to open it."
         )
-    if document.get("world") != world_type.name:
+    if version != VERSION:
+        raise InputError(f'Its "version" must be {VERSION}, not {shorten(document.get("version"))}.')
+    if _name(document.get("world")) != world_type.name.lower():
         raise InputError(f"These genes are for {shorten(document.get('world'))}, not {world_type.name!r}.")
-    return checked_genes(world_type, params, document.get("species"), document.get("genomes"))
+    genomes = document.get("genomes")
+    pools = genomes if isinstance(genomes, dict) and genomes else {_name(document.get("species")): genomes}
+    proper = {name.lower(): name for name in species_of(world_type)}
+    return [checked_genes(world_type, params, proper.get(name, name), rows) for name, rows in pools.items()]
+
+
+def _name(given: object) -> str:
+    return str(given).strip().lower()
 
 
 def checked_genes(world_type: WorldType, params: Params, species: Any, genomes: Any) -> Genes:
     known = species_of(world_type)
     if not isinstance(species, str) or species not in known:
         raise unknown(f"species of {world_type.name}", str(species), known)
+    # NumPy would take true for 1.
+    for number, genome in enumerate(genomes if isinstance(genomes, list) else (), 1):
+        for gene in genome if isinstance(genome, list) else ():
+            if isinstance(gene, bool | str | None):
+                raise InputError(f"Genome {number} has {shorten(gene)} where a plain number belongs.")
     return Genes(species, checked_genomes(known[species].genome(params), genomes, species))
 
 
-def read_genes(path: Path, world_type: WorldType, params: Params) -> Genes:
+def read_genes(path: Path, world_type: WorldType, params: Params) -> list[Genes]:
     with about(path):
         return parse_genes(read_text(path), world_type, params)
 

@@ -1,18 +1,20 @@
 """A run's past: statistics, births, deaths and earlier checkpoints, kept within a budget."""
 
+import bisect
 import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evolarium.engine.arrays import Array
 from evolarium.engine.errors import InputError
+from evolarium.engine.genome import Operator
 from evolarium.engine.lifelog import BIRTH_COLUMNS, DEATH_COLUMNS
 from evolarium.engine.world import World
-from evolarium.runs.archive import Archive, read_archive
-from evolarium.runs.ledger import Columns, Ledger, joined
+from evolarium.runs.archive import Archive, DamagedError, read_archive, section
+from evolarium.runs.ledger import Columns, Ledger, joined, row_count
 from evolarium.runs.snapshot import Snapshot, unpack
 from evolarium.runs.statistics import as_columns
 
@@ -22,6 +24,15 @@ MAX_CHECKPOINTS = 100
 _SHARES = {"births": 0.5, "deaths": 0.15, "stats": 0.1, "checkpoints": 0.25}
 _COUNTERS = {"stats": "tick", "births": "id", "deaths": None}
 _MAX_PENDING_ROWS = 250_000
+_LINEAGE = {"births": BIRTH_COLUMNS, "deaths": DEATH_COLUMNS}
+
+
+class Lineage(NamedTuple):
+    """Every birth and death since `anchor` or, with none, since the start."""
+
+    anchor: Snapshot | None
+    births: Columns
+    deaths: Columns
 
 
 def counters(world: World[Any]) -> dict[str, int]:
@@ -37,7 +48,8 @@ class History:
         self._world, self._budget = world, budget_mb * 10**6
         ends = counters(world)
         self.ledgers = {
-            name: Ledger(column, 0 if from_start else ends[name]) for name, column in _COUNTERS.items()
+            name: Ledger(column, int(self._budget * _SHARES[name]), 0 if from_start else ends[name])
+            for name, column in _COUNTERS.items()
         }
         self.checkpoints: dict[int, Archive | Path] = {}
         """By tick."""
@@ -52,20 +64,13 @@ class History:
 
     @property
     def may_soon_drop(self) -> bool:
-        return any(
-            self.ledgers[name].size > self._budget * _SHARES[name] / 2 for name in ("births", "deaths")
-        )
+        return any(self.ledgers[name].size > self.ledgers[name].budget / 2 for name in _LINEAGE)
 
     def _pending(self, name: str) -> Columns:
         if name == "stats":
-            return as_columns(self.new_statistics)
-        world = self._world
-        rows, names = (
-            (world.birth_log.rows, BIRTH_COLUMNS)
-            if name == "births"
-            else (world.death_log.rows, DEATH_COLUMNS)
-        )
-        return dict(zip(names, rows.T.copy(), strict=True))
+            return as_columns(self.new_statistics) or {"tick": np.empty(0, np.int64)}
+        logged = self._world.birth_log if name == "births" else self._world.death_log
+        return dict(zip(_LINEAGE[name], logged.rows.T.copy(), strict=True))
 
     def collect(self) -> None:
         for name, end in counters(self._world).items():
@@ -75,27 +80,35 @@ class History:
         self.new_statistics.clear()
 
     def parts(self, name: str, since: int = 0) -> Iterator[Columns]:
-        """ "stats", "births" or "deaths", a stretch at a time, from `since` on that ledger's counter."""
-        yield from self.ledgers[name].parts(since)
-        pending, column = self._pending(name), _COUNTERS[name]
-        if pending:
-            first = (
-                np.searchsorted(pending[column], since) if column else max(0, since - self.ledgers[name].end)
-            )
-            yield {label: values[first:] for label, values in pending.items()}
+        """The rows of "stats", "births" or "deaths" from `since` on its counter, a stretch at a time."""
+        ledger = self.ledgers[name]
+        yield from filter(row_count, ledger.parts(since))
+        pending = ledger.cut(self._pending(name), ledger.end, since, counters(self._world)[name])
+        if row_count(pending):
+            yield pending
 
     def table(self, name: str, since: int = 0) -> Columns:
-        return joined(list(self.parts(name, since)))
+        nothing = {label: np.empty(0, np.int64) for label in _LINEAGE.get(name, ("tick",))}
+        return joined([nothing, *self.parts(name, since)])
 
     def read_checkpoint(self, tick: int) -> Archive:
         stored = self.checkpoints[tick]
         return read_archive(stored) if isinstance(stored, Path) else stored
 
-    def anchor(self) -> Snapshot | None:
-        """The oldest state with every later birth and death on record. None if the record is whole."""
-        starts = {name: self.ledgers[name].whole_from for name in ("births", "deaths")}
-        if not any(starts.values()):
-            return None
+    def lineage(self, now: Archive) -> Lineage:
+        """As much as is on record with no gap. `now` is the world's present state, the last resort."""
+        while True:
+            starts = self._whole_from()
+            anchor = self._anchor(starts, now) if any(starts.values()) else None
+            since = counters(anchor.world) if anchor else starts
+            births, deaths = (self.table(name, since[name]) for name in _LINEAGE)
+            if self._whole_from() == starts:  # Otherwise reading has come upon a damaged file.
+                return Lineage(anchor, births, deaths)
+
+    def _whole_from(self) -> dict[str, int]:
+        return {name: self.ledgers[name].whole_from for name in _LINEAGE}
+
+    def _anchor(self, starts: Mapping[str, int], now: Archive) -> Snapshot:
         for tick in sorted(self.checkpoints):
             try:
                 snapshot = unpack(self.read_checkpoint(tick))
@@ -103,56 +116,82 @@ class History:
                 continue
             if all(counters(snapshot.world)[name] >= start for name, start in starts.items()):
                 return snapshot
-        raise LookupError("No checkpoint has a whole pedigree after it.")
+        return unpack(now)
 
     def trim(self) -> list[Path]:
         """Keep to the budget. Returns the checkpoint files that are no longer wanted."""
-        shares = {name: int(self._budget * share) for name, share in _SHARES.items()}
-        if self.ledgers["stats"].thin(shares["stats"]):
-            self._announce("older statistics are being thinned out")
-        if any([self.ledgers[name].drop_oldest(shares[name]) for name in ("births", "deaths")]):  # noqa: C419
-            self._announce("the oldest births are being dropped, and verdicts will cover the later span")
+        if self.ledgers["stats"].thin():
+            self._announce("statistics are being thinned out")
+        for name in _LINEAGE:
+            if self.ledgers[name].drop_oldest():
+                self._announce("the oldest births are being dropped, and verdicts will cover the later span")
         sizes = {tick: _checkpoint_size(stored) for tick, stored in self.checkpoints.items()}
-        unwanted = []
-        while len(sizes) > 3 and (
-            len(sizes) > MAX_CHECKPOINTS or sum(sizes.values()) > shares["checkpoints"]
-        ):
-            tick = _least_missed(sorted(sizes))
+        budget, unwanted = self._budget * _SHARES["checkpoints"], []
+        whole_since = None
+        while len(sizes) > MAX_CHECKPOINTS or sum(sizes.values()) > budget:
+            whole_since = self._whole_since() if whole_since is None else whole_since
+            if (tick := _least_missed(sorted(sizes), whole_since)) is None:
+                break
             del sizes[tick]
             unwanted.append(self.checkpoints.pop(tick))
         return [stored for stored in unwanted if isinstance(stored, Path)]
+
+    def _whole_since(self) -> int:
+        """A tick after which every birth and death is on record."""
+        oldest = (next(self.parts(name, start), None) for name, start in self._whole_from().items() if start)
+        return max((int(part["tick"][0]) for part in oldest if part), default=0)
 
     def _announce(self, what: str) -> None:
         if what not in self._announced:
             self._announced.add(what)
             log.warning(f"History has reached its budget (history_mb = {self._budget // 10**6}): {what}.")
 
-    def to_arrays(self) -> tuple[dict[str, int], dict[str, Array]]:
-        """Where each ledger starts and its columns, for a file that holds a whole simulation."""
-        starts = {name: 0 if name == "stats" else ledger.whole_from for name, ledger in self.ledgers.items()}
-        tables = {name: self.table(name, start) for name, start in starts.items()}
-        return starts, {
-            f"{name}/{label}": column for name in tables for label, column in tables[name].items()
-        }
-
-    def take_arrays(self, starts: Mapping[str, int], arrays: Mapping[str, Array]) -> None:
+    def take_tables(self, arrays: Mapping[str, Array], anchor: Archive | None) -> None:
+        """Take up the columns of a saved simulation, named as in `births/id`."""
+        starts = dict.fromkeys(_COUNTERS, 0)
+        if anchor:
+            oldest = unpack(anchor).world
+            self.checkpoints[oldest.tick] = anchor
+            starts = counters(oldest) | {"stats": 0}
         for name, end in counters(self._world).items():
-            prefix = name + "/"
-            columns = {
-                key.removeprefix(prefix): values for key, values in arrays.items() if key.startswith(prefix)
-            }
-            self.ledgers[name] = Ledger(_COUNTERS[name], int(starts[name]))
+            columns = section(arrays, name + "/")
+            if not (starts[name] <= end and self._could_be(name, columns, starts[name], end)):
+                raise DamagedError(f"It is damaged: its {name} do not fit its world.")
+            self.ledgers[name].end = starts[name]
             self.ledgers[name].append(columns, end)
+
+    def _could_be(self, name: str, columns: Columns, start: int, end: int) -> bool:
+        """Kernels walk the pedigree and check no bounds."""
+        whole = [columns.get(label) for label in _LINEAGE.get(name, ("tick",))]
+        if any(values is None or values.dtype != np.int64 or values.ndim != 1 for values in whole):
+            return False
+        if len({values.shape for values in columns.values()}) > 1:
+            return False
+        if (counter := _COUNTERS[name]) is None:
+            return row_count(columns) == end - start
+        counts = np.concatenate([[start - 1], columns[counter], [end]])
+        if not (counts[1:] > counts[:-1]).all():
+            return False
+        limits = {"species": len(self._world.species), "operator": len(Operator)}
+        return name == "stats" or all(
+            ((columns[label] >= (0 if label in limits else -1)) & (columns[label] < limit)).all()
+            for label, limit in (limits | dict.fromkeys(("parent", "other_parent"), columns["id"])).items()
+        )
 
 
 def _checkpoint_size(stored: Archive | Path) -> int:
     return (stored.stat().st_size if stored.exists() else 0) if isinstance(stored, Path) else stored.size
 
 
-def _least_missed(ticks: list[int]) -> int:
-    """The checkpoint that leaves the smallest gap for its age. The first and the newest two stay."""
+def _least_missed(ticks: list[int], whole_since: int) -> int | None:
+    """The checkpoint that leaves the smallest gap for its age.
+
+    The first and the newest two stay, and so does the one that a verdict would start from.
+    """
 
     def gap_for_age(position: int) -> float:
         return (ticks[position + 1] - ticks[position - 1]) / (ticks[-1] - ticks[position])
 
-    return ticks[min(range(1, len(ticks) - 2), key=gap_for_age)]
+    anchor = bisect.bisect_left(ticks, whole_since)
+    spare = [position for position in range(1, len(ticks) - 2) if position != anchor]
+    return ticks[min(spare, key=gap_for_age)] if spare else None

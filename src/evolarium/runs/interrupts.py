@@ -1,37 +1,88 @@
 """Lets Ctrl-C take effect between two ticks, where the world is whole and can be saved."""
 
+import _thread
+import atexit
+import math
 import signal
+import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
+_ECHO_SECONDS = 0.5
+"""`make`, `timeout` and their like pass on a signal that the terminal has delivered already."""
+
 
 class Interruption:
-    requested = False
+    def __init__(self) -> None:
+        self.requested = False
+        self.heard_at = -math.inf
+
+    def hear(self) -> bool:
+        """Note a signal. Returns False for a mere echo of the last."""
+        last, self.heard_at, self.requested = self.heard_at, time.monotonic(), True
+        return self.heard_at - last > _ECHO_SECONDS
+
+
+command = Interruption()
+"""Whether the command line's process has been told to stop, whatever became of the `KeyboardInterrupt`."""
+
+
+def _stop(*_: Any) -> None:
+    if command.hear():
+        raise KeyboardInterrupt
+
+
+def take_signals() -> None:
+    """For the command line: every signal to stop raises `KeyboardInterrupt`."""
+    for number in _SIGNALS:
+        if number == signal.SIGINT or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, _stop)
+            atexit.register(signal.signal, number, signal.SIG_IGN)
+    report = sys.unraisablehook
+
+    def raise_again(lost: Any) -> None:
+        # Python drops an exception in a finaliser or a callback from C, and the compiler has many.
+        if isinstance(lost.exc_value, KeyboardInterrupt):
+            command.heard_at = -math.inf
+            again = threading.Timer(0.01, _thread.interrupt_main)
+            again.daemon = True
+            again.start()
+        elif not command.requested:  # Half-built objects of the compiler fail in their finalisers.
+            report(lost)
+
+    sys.unraisablehook = raise_again
 
 
 @contextmanager
 def deferred_interrupts() -> Iterator[Interruption]:
-    """Turn SIGINT and SIGTERM into a flag to poll, and raise `KeyboardInterrupt` on leaving.
+    """Turn signals to stop into a flag to poll, and raise `KeyboardInterrupt` on leaving.
 
-    A second signal raises at once. Signals that the program handles or ignores itself are left alone.
+    A second one raises at once. Signals that the program handles or ignores itself are left alone.
     """
     interruption = Interruption()
 
     def note(*_: Any) -> None:
-        if interruption.requested:
+        is_second = interruption.requested
+        if interruption.hear() and is_second:
             raise KeyboardInterrupt
-        interruption.requested = True
 
     taken = {}
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if signal.getsignal(number) is signal.default_int_handler:
-                taken[number] = signal.signal(number, note)
     try:
+        if threading.current_thread() is threading.main_thread():
+            for number in _SIGNALS:
+                if (handler := signal.getsignal(number)) in (signal.default_int_handler, _stop):
+                    taken[number] = handler
+                    signal.signal(number, note)
         yield interruption
     finally:
+        if interruption.requested and _stop in taken.values():
+            command.hear()
         for number, handler in taken.items():
             signal.signal(number, handler)
     if interruption.requested:

@@ -1,62 +1,82 @@
 """A table that grows for as long as a run does, kept as stretches in memory or in Parquet files.
 
-A stretch covers a range of a counter that the world's state holds (ticks, ids or deaths so far). So a checkpoint
+A stretch covers a range of a counter in the world's state: ticks, ids or deaths so far. So a checkpoint
 says by itself which rows belong to it, and rows written after it are neither lost nor doubled on resuming.
 """
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from evolarium.engine.arrays import Array
+from evolarium.runs import parquet
 from evolarium.runs.archive import DamagedError
-from evolarium.runs.files import writing
+from evolarium.runs.files import delete, set_aside
+
+log = logging.getLogger("evolarium")
 
 Columns = dict[str, Array]
+_MERGED_AT_ONCE = 32
 _SMALL_BYTES = 2**18
-_SMALL_STRETCHES = 32
 
 
-@dataclass
-class _Stretch:
-    start: int
-    end: int
-    source: Columns | Path
-    size: int
-
-    @property
-    def filename(self) -> str:
-        return f"{self.start:012}-{self.end:012}.parquet"
-
-
-def _size(columns: Columns) -> int:
-    return sum(values.nbytes for values in columns.values())
+def row_count(columns: Columns) -> int:
+    return len(next(iter(columns.values()), ()))
 
 
 def joined(parts: Sequence[Columns]) -> Columns:
     """One table from several. A column that a part lacks is NaN there."""
-    lengths = [len(next(iter(part.values()), ())) for part in parts]
+    parts = [part for part in parts if row_count(part)] or parts
     return {
         name: np.concatenate(
-            [
-                part[name] if name in part else np.full(n, np.nan)
-                for part, n in zip(parts, lengths, strict=True)
-            ]
+            [part[name] if name in part else np.full(row_count(part), np.nan) for part in parts]
         )
         for name in dict.fromkeys(name for part in parts for name in part)
     }
 
 
-class Ledger:
-    """`counter` names the column that stretches are ranges of. Without one, they are ranges of rows."""
+@dataclass(eq=False)
+class _Stretch:
+    start: int
+    end: int
+    source: Columns | Path
+    """A file may cover more than the stretch does."""
 
-    def __init__(self, counter: str | None, start: int = 0) -> None:
-        self._counter = counter
+    @property
+    def filename(self) -> str:
+        return f"{self.start:012}-{self.end:012}.parquet"
+
+    @cached_property
+    def size(self) -> int:
+        if isinstance(self.source, Path):
+            return parquet.size(self.source)
+        return sum(values.nbytes for values in self.source.values())
+
+
+def _span(path: Path) -> tuple[int, int] | None:
+    named = re.fullmatch(r"([0-9]{12,16})-([0-9]{12,16})\.parquet", path.name)
+    return (int(named[1]), int(named[2])) if named else None
+
+
+def _files(folder: Path) -> dict[Path, tuple[int, int]]:
+    return {path: span for path in folder.glob("*.parquet") if (span := _span(path))}
+
+
+class Ledger:
+    """`counter` names the column that stretches are ranges of. Without one, they are ranges of rows.
+
+    The `budget` counts rows at their size in memory, so that reading them all takes no more than that.
+    """
+
+    def __init__(self, counter: str | None, budget: int, start: int = 0) -> None:
+        self.counter, self.budget, self.end = counter, budget, start
         self._stretches: list[_Stretch] = []
-        self.end = start
+        self._damaged: set[Path] = set()
 
     @property
     def size(self) -> int:
@@ -64,7 +84,7 @@ class Ledger:
 
     @property
     def whole_from(self) -> int:
-        """The value of the counter from which no row is missing."""
+        """The value of the counter from which no row is known to be missing."""
         start = self.end
         for stretch in reversed(self._stretches):
             if stretch.end != start:
@@ -74,103 +94,93 @@ class Ledger:
 
     def append(self, columns: Columns, end: int) -> None:
         if end > self.end:
-            self._stretches.append(_Stretch(self.end, end, columns, _size(columns)))
+            self._stretches.append(_Stretch(self.end, end, columns))
             self.end = end
 
     def parts(self, since: int = 0) -> Iterator[Columns]:
-        """The rows from `since` on, a stretch at a time."""
+        """The rows from `since` on, a stretch at a time. A damaged file is left out, with a warning."""
         for stretch in list(self._stretches):
-            if stretch.end > since:
-                yield self._between(stretch, since, stretch.end)
+            if stretch.end > since and (columns := self._read(stretch, since)) is not None:
+                yield columns
 
-    def _between(self, stretch: _Stretch, start: int, end: int) -> Columns:
-        columns = _read(stretch.source) if isinstance(stretch.source, Path) else stretch.source
-        if self._counter is None:
-            first, last = max(0, start - stretch.start), end - stretch.start
+    def cut(self, columns: Columns, origin: int, start: int, end: int) -> Columns:
+        """The rows from `start` up to `end`, of columns that begin at `origin`."""
+        if self.counter is None:
+            first, last = max(0, start - origin), end - origin
         else:
-            first, last = np.searchsorted(columns.get(self._counter, ()), [start, end])
+            first, last = np.searchsorted(columns[self.counter], [start, end])
         return {name: values[first:last] for name, values in columns.items()}
 
+    def _read(self, stretch: _Stretch, since: int = 0) -> Columns | None:
+        source, since = stretch.source, max(since, stretch.start)
+        if not isinstance(source, Path):
+            return self.cut(source, stretch.start, since, stretch.end)
+        if not source.exists():  # The run's writer has merged it into another since.
+            files = _files(source.parent).items()
+            wider = (path for path, (start, end) in files if start <= stretch.start and end >= stretch.end)
+            source = next(wider, source)
+        origin, _ = _span(source) or (0, 0)
+        try:
+            return self.cut(parquet.read(source), origin, since, stretch.end)
+        except DamagedError as error:
+            log.warning(f"{error} The history goes without its rows.")
+            self._damaged.add(source)
+            self._stretches = [other for other in self._stretches if other is not stretch]
+            return None
+
     def attach(self, folder: Path) -> None:
-        """Take up the files in `folder` that lead to this ledger's end. Others are from a future or merged."""
-        found = []
-        for path in folder.glob("*.parquet"):
-            if span := re.fullmatch(r"(\d+)-(\d+)", path.stem):
-                found.append(_Stretch(int(span[1]), int(span[2]), path, path.stat().st_size))
+        """Take up the files in `folder` that lead to this ledger's end. The rest are later, or merged."""
         reached = self.end
-        for stretch in sorted(found, key=lambda stretch: (-min(stretch.end, self.end), stretch.start)):
-            if stretch.start >= reached:
-                continue
-            if stretch.end > reached:
-                columns = self._between(stretch, stretch.start, reached)
-                stretch = _Stretch(stretch.start, reached, columns, _size(columns))
-            self._stretches.insert(0, stretch)
-            reached = stretch.start
+        spans = _files(folder)
+        for path in sorted(spans, key=lambda path: (-min(spans[path][1], self.end), spans[path])):
+            start, end = spans[path]
+            if start < min(end, reached):
+                self._stretches.insert(0, _Stretch(start, min(end, reached), path))
+                reached = start
 
     def store(self, folder: Path) -> None:
-        """Make the files in `folder` hold exactly this ledger."""
+        """Make the files in `folder` hold exactly this ledger. All are written before any is deleted."""
         self._merge_small()
-        for stretch in self._stretches:
+        for stretch in list(self._stretches):
             path = folder / stretch.filename
-            if stretch.source != path:
-                _write(path, stretch.source)
-                stretch.source, stretch.size = path, path.stat().st_size
-        wanted = {stretch.filename for stretch in self._stretches}
-        for path in folder.glob("[0-9]*-[0-9]*.parquet"):
-            if path.name not in wanted:
-                path.unlink(missing_ok=True)
+            if stretch.source != path and (columns := self._read(stretch)) is not None:
+                parquet.write(path, columns)
+                self._stretches[self._stretches.index(stretch)] = _Stretch(stretch.start, stretch.end, path)
+        wanted = {stretch.source for stretch in self._stretches}
+        for path in sorted(_files(folder).keys() - wanted):
+            if path in self._damaged:
+                log.warning(f"The damaged file is kept as {set_aside(path)}.")
+            else:
+                delete(path)
 
     def _merge_small(self) -> None:
+        small = min(_SMALL_BYTES, self.budget // (2 * _MERGED_AT_ONCE))
         start, count = self.end, 0
         for stretch in reversed(self._stretches):
-            if stretch.size > _SMALL_BYTES or stretch.end != start:
+            if stretch.end != start or stretch.size > small or count == 2 * _MERGED_AT_ONCE:
                 break
             start, count = stretch.start, count + 1
-        if count >= _SMALL_STRETCHES:
-            columns = joined(list(self.parts(start)))
-            self._stretches[-count:] = [_Stretch(start, self.end, columns, _size(columns))]
+        if count >= _MERGED_AT_ONCE and len(parts := list(self.parts(start))) == count:
+            self._stretches[-count:] = [_Stretch(start, self.end, joined(parts))]
 
-    def drop_oldest(self, budget: int) -> bool:
-        """Drop stretches until the rest fit. Returns whether any went."""
+    def drop_oldest(self) -> bool:
+        """Drop stretches until the rest fit the budget. Returns whether any went."""
         count, size = len(self._stretches), self.size
-        while size > budget and len(self._stretches) > 1:
+        while size > self.budget and len(self._stretches) > 1:
             size -= self._stretches.pop(0).size
         return len(self._stretches) < count
 
-    def thin(self, budget: int) -> bool:
-        """Drop every other row of the older half if the whole does not fit. Returns whether any went."""
-        if self.size <= budget:
+    def thin(self) -> bool:
+        """Once over budget, keep evenly spaced rows that fill half of it. Returns whether any went."""
+        assert self.counter is not None
+        if self.size <= self.budget or not (columns := joined(list(self.parts()))):
             return False
-        older = self._stretches[: max(1, len(self._stretches) // 2)]
-        parts = [self._between(stretch, stretch.start, stretch.end) for stretch in older]
-        columns = {name: values[::2].copy() for name, values in joined(parts).items()}
-        self._stretches[: len(older)] = [_Stretch(older[0].start, older[-1].end, columns, _size(columns))]
-        return True
-
-
-def _read(path: Path) -> Columns:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        with path.open("rb") as file:
-            table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
-        return {name: table[name].to_numpy() for name in table.column_names}
-    except (OSError, pa.ArrowException, ValueError) as error:
-        raise DamagedError(
-            f"{path} cannot be read ({error}). Move it away to go on without its rows."
-        ) from None
-
-
-def _write(path: Path, source: Columns | Path) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    with writing(path) as file:
-        if isinstance(source, Path):
-            file.write(source.read_bytes())
-            return
-        table = pa.table(source)
-        # Ids, ticks and running totals rise slowly, so their differences pack into a few bits.
-        deltas = {name: "DELTA_BINARY_PACKED" for name, values in source.items() if values.dtype.kind == "i"}
-        pq.write_table(table, file, use_dictionary=False, column_encoding=deltas, write_page_checksum=True)
+        counts = columns[self.counter]
+        most = max(2, self.budget // 2 // sum(values.itemsize for values in columns.values()))
+        kept, spacing = np.arange(len(counts)), 1
+        while len(kept) > most:
+            spacing *= 2
+            kept = np.unique(counts // spacing, return_index=True)[1]
+        thinned = {name: values[kept] for name, values in columns.items()}
+        self._stretches = [_Stretch(self._stretches[0].start, self.end, thinned)]
+        return len(kept) < len(counts)

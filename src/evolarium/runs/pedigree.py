@@ -1,6 +1,6 @@
 """Who descends from whom, and what it takes to repeat their inheritance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +25,8 @@ class Pedigree:
     start_tick: int = 0
     roots: Mapping[str, GenePool] = field(default_factory=dict)
     """Where older births have been dropped: each species' gene pool at `start_tick`, in place of founders."""
+    extinct_at_start: Collection[str] = ()
+    """The species whose roots were already dead."""
 
 
 def imported_genomes(world: World[Any]) -> dict[str, Array]:

@@ -1,9 +1,11 @@
 """A simulation that is being written to its folder, by one writer at a time."""
 
+import contextlib
 import dataclasses
 import itertools
 import json
 import logging
+import shutil
 import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
@@ -14,59 +16,57 @@ from filelock import FileLock, Timeout
 
 from evolarium.engine.errors import EvolariumError, InputError
 from evolarium.engine.params import read_changes
-from evolarium.runs.archive import write_archive
+from evolarium.runs import interrupts
+from evolarium.runs.archive import Archive, write_archive
 from evolarium.runs.config import config_text, resolve
 from evolarium.runs.events import Change, Event, Reseed
-from evolarium.runs.files import PARTIAL_SUFFIX, write_text
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.files import PARTIAL_SUFFIX, delete, set_aside, write_failure, write_text
+from evolarium.runs.folder import FORMAT, VERSION, RunFolder
 from evolarium.runs.genefiles import gene_file_text
 from evolarium.runs.interrupts import deferred_interrupts
-from evolarium.runs.settings import Length, ScheduledChange
+from evolarium.runs.settings import Length, checked_schedule
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import software
 
 log = logging.getLogger("evolarium")
 
 RUNS = Path("evolarium-runs")
-FOLDER_VERSION = 1
 CHECKPOINT_TICKS = GENE_FILE_TICKS = 5000
 CHECKPOINT_GENERATIONS = 5
 CHECKPOINT_SECONDS = 120
 """A large or slowly watched world is saved this often, however few ticks it has made."""
+_FOUNDERS = "founders"
 
 
 def new_folder(simulation: Simulation, root: Path = RUNS) -> Path:
     """A folder under `root` that no other run has taken."""
     stem = f"{simulation.world.name}-{simulation.seed}"
-    for number in itertools.count(1):
-        path = root / (stem if number == 1 else f"{stem}-{number}")
-        try:
-            root.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise EvolariumError(
-                f"Cannot create {root}: {error.strerror}. Choose a place with --out."
-            ) from None
-        try:
-            path.mkdir()
-        except FileExistsError:
-            continue
-        except OSError as error:
-            raise EvolariumError(
-                f"Cannot create {path}: {error.strerror}. Choose a place with --out."
-            ) from None
-        break
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        for number in itertools.count(1):
+            path = root / (stem if number == 1 else f"{stem}-{number}")
+            with contextlib.suppress(FileExistsError):
+                path.mkdir()
+                break
+    except OSError as error:
+        raise write_failure(root, error) from None
     return path
 
 
 def require_unused(path: Path) -> None:
     folder = RunFolder(path)
     if folder.is_run:
-        raise InputError(f"{path} already holds a run. Choose another --out, or `evolarium resume {path}`.")
-    leftovers = (folder.lock_file.name, "founders")  # All that a run killed before its first file leaves.
-    if path.exists() and (
-        not path.is_dir()
-        or any(f.name not in leftovers and f.suffix != PARTIAL_SUFFIX for f in path.iterdir())
-    ):
+        raise InputError(
+            f"{path} already holds a run. Choose another --out, or go on with `evolarium resume`."
+        )
+    if not path.exists():
+        return
+    # A run killed before it wrote its settings leaves these, and the lock shows whose they are.
+    leftovers = {folder.lock_file, folder.provenance_file, folder.events_file, path / _FOUNDERS}
+    entries = (
+        {entry for entry in path.iterdir() if entry.suffix != PARTIAL_SUFFIX} if path.is_dir() else {path}
+    )
+    if entries and not (folder.lock_file in entries and entries <= leftovers):
         raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
 
 
@@ -78,8 +78,19 @@ def _lock(folder: RunFolder) -> FileLock:
     except Timeout:
         raise EvolariumError(f"{folder.path} is in use by another process. Stop that one first.") from None
     except OSError as error:
-        raise EvolariumError(f"Cannot write to {folder.path}: {error.strerror}.") from None
+        raise write_failure(folder.path, error) from None
     return lock
+
+
+def _abandon(folder: RunFolder, lock: FileLock, was_there: bool) -> None:
+    """Take away a run that could not be created. Its folder held nothing else."""
+    with contextlib.suppress(OSError):
+        for entry in set(folder.path.iterdir()) - {folder.lock_file}:
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        lock.release()
+        folder.lock_file.unlink(missing_ok=True)
+        if not was_there:
+            folder.path.rmdir()
 
 
 class Run:
@@ -97,18 +108,21 @@ class Run:
         cls, simulation: Simulation, path: Path | None = None, origin: Mapping[str, Any] | None = None
     ) -> Self:
         """Give a simulation, new or with a past, a folder of its own. It never writes over a run."""
+        was_there = path is not None and path.is_dir()
         folder = RunFolder(path or new_folder(simulation))
         require_unused(folder.path)
-        lock = _lock(folder)
-        try:
+        with contextlib.ExitStack() as on_failure:
+            lock = _lock(folder)
+            on_failure.callback(lock.release)
             require_unused(folder.path)
+            on_failure.callback(_abandon, folder, lock, was_there)
             run = cls(folder, simulation, lock)
+            # In this order, whatever a kill leaves is either no run yet, or one that resumes to the same.
             run._write_settings(origin or {})
+            run._store_history()
             run._copy_checkpoints()
             run.save()
-        except BaseException:
-            lock.release()
-            raise
+            on_failure.pop_all()
         return run
 
     @classmethod
@@ -116,19 +130,25 @@ class Run:
         """Continue from the newest good checkpoint. Newer, damaged ones are renamed and kept."""
         folder = RunFolder(path)
         folder.require_run()
-        lock = _lock(folder)
-        try:
-            if folder.checkpoints():
+        with contextlib.ExitStack() as on_failure:
+            lock = _lock(folder)
+            on_failure.callback(lock.release)
+            if is_saved := bool(folder.checkpoints()):
                 simulation = folder.newest(threads)
-            else:  # It was killed before its first checkpoint.
+            else:
                 simulation = Simulation.start(resolve(folder.settings_file), threads)
+                log.warning(f"{path} has no checkpoint, so it starts again from its settings.")
             run = cls(folder, simulation, lock)
+            if is_saved and not simulation.rules_have_changed:
+                run._saved_moment = run._moment
+            logged = folder.read_events()
+            simulation.replay(logged)
             run._clear_wreckage()
+            if logged != simulation.events + simulation.future_events or not folder.events_file.exists():
+                folder.write_events(simulation.events + simulation.future_events)
             run._store_history()
-            simulation.replay(folder.read_events())
-        except BaseException:
-            lock.release()
-            raise
+            run.save()
+            on_failure.pop_all()
         return run
 
     def __enter__(self) -> Self:
@@ -148,11 +168,18 @@ class Run:
             self._lock.release()
 
     def run_to(self, length: Length, progress: Callable[[int], object] = lambda done: None) -> None:
+        """Ctrl-C ends it with `KeyboardInterrupt`, once the tick is over and the run is saved."""
         world = self.simulation.world
+        if length.done(world) < length.total and self._saved_moment == self._moment:
+            # The first tick may have to compile, and there is nothing yet that Ctrl-C need wait to save.
+            self.stride(length.ticks, seconds=0)
+        if interrupts.command.requested:  # A library has swallowed the exception.
+            raise KeyboardInterrupt
         with deferred_interrupts() as interruption:
             while length.done(world) < length.total and not interruption.requested:
                 self.stride(length.ticks)
                 progress(length.done(world))
+            self.save()
 
     def stride(self, until: int | None = None, seconds: float = 0.1) -> None:
         """`Simulation.stride`, with checkpoints and gene files when they are due."""
@@ -173,7 +200,8 @@ class Run:
         if is_due or time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
             self.save()
         elif simulation.history.is_due:
-            self._store_history()
+            with deferred_interrupts():
+                self._store_history()
         has_passed = simulation.tick // GENE_FILE_TICKS > self._genes_written // GENE_FILE_TICKS
         if has_passed and (generation is None or is_due):
             self.write_gene_files()
@@ -182,18 +210,24 @@ class Run:
         self.simulation.intervene(event)
         self.folder.write_events(self.simulation.events)
 
+    @property
+    def _moment(self) -> tuple[int, int]:
+        return self.simulation.tick, len(self.simulation.events)
+
     def save(self) -> None:
-        """Write the history, then the checkpoint that makes it count."""
+        """Write the history, then the checkpoint that makes it count, and only then drop what is too old."""
         simulation = self.simulation
-        moment = (simulation.tick, len(simulation.events))
-        if moment != self._saved_moment:
-            self._store_history()
-            file = self.folder.checkpoint_file(simulation.tick)
-            write_archive(file, simulation.snapshot())
-            simulation.history.checkpoints[simulation.tick] = file
-            for unwanted in simulation.history.trim():
-                unwanted.unlink(missing_ok=True)
-        self._saved_moment, self._saved_at = moment, time.monotonic()
+        if self._moment != self._saved_moment:
+            with deferred_interrupts():
+                snapshot, file = simulation.snapshot(), self.folder.checkpoint_file(simulation.tick)
+                self._store_history()
+                write_archive(file, snapshot)
+                self._saved_moment = self._moment
+                simulation.history.checkpoints[simulation.tick] = file
+                for unwanted in simulation.history.trim():
+                    delete(unwanted)
+                self._store_history()
+        self._saved_at = time.monotonic()
 
     def write_gene_files(self) -> None:
         world = self.simulation.world
@@ -215,13 +249,12 @@ class Run:
     def _write_settings(self, origin: Mapping[str, Any]) -> None:
         simulation, settings = self.simulation, self.simulation.settings
         world = simulation.world
-        founders = {f"founders/{species}.json": species for species in settings.genes}
+        founders = {f"{_FOUNDERS}/{species}.json": species for species in settings.genes}
         for name, species in founders.items():
             write_text(self.folder.path / name, gene_file_text(world.name, species, settings.genes[species]))
-        write_text(self.folder.settings_file, config_text(settings, gene_files=list(founders)))
         provenance = {
-            "format": "evolarium-run",
-            "version": FOLDER_VERSION,
+            "format": FORMAT,
+            "version": VERSION,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "world": world.name,
             "rules_version": world.rules_version,
@@ -232,35 +265,30 @@ class Run:
         }
         write_text(self.folder.provenance_file, json.dumps(provenance, indent=2) + "\n")
         self.folder.write_events(simulation.events)
+        write_text(self.folder.settings_file, config_text(settings, gene_files=list(founders)))
 
     def _copy_checkpoints(self) -> None:
         """A branch takes its own copy of the past, so that it outlives the original."""
-        checkpoints = self.simulation.history.checkpoints
-        self._store_history()
-        for tick in sorted(checkpoints):
-            file = self.folder.checkpoint_file(tick)
+        history = self.simulation.history
+        # Resuming from one of them must lead to this branch, not to the original.
+        settings = {"settings": self.simulation.settings.to_plain()}
+        copies: dict[int, Archive | Path] = {}
+        for tick in sorted(history.checkpoints.keys() - {self.simulation.tick}):
             try:
-                archive = self.simulation.history.read_checkpoint(tick)
+                archive = history.read_checkpoint(tick)
             except InputError as error:
                 log.warning(f"{error} The branch goes without it.")
-                del checkpoints[tick]
                 continue
-            # Resuming from it must lead to this branch, not to the original.
-            settings = self.simulation.settings.to_plain()
-            if tick < self.simulation.tick:
-                write_archive(
-                    file, dataclasses.replace(archive, header=archive.header | {"settings": settings})
-                )
-            checkpoints[tick] = file
+            copies[tick] = file = self.folder.checkpoint_file(tick)
+            write_archive(file, Archive(archive.header | settings, archive.arrays))
+        history.checkpoints = copies
 
     def _clear_wreckage(self) -> None:
         for partial in self.folder.path.rglob(f".*{PARTIAL_SUFFIX}"):
-            partial.unlink(missing_ok=True)
-        for file in self.folder.damaged:
-            names = (file.with_name(f"{file.name}.damaged{'' if n == 1 else n}") for n in itertools.count(1))
-            kept = next(name for name in names if not name.exists())
-            file.rename(kept)
-            log.warning(f"The damaged checkpoint is kept as {kept}.")
+            delete(partial)
+        for file in sorted(self.folder.damaged):
+            log.warning(f"The damaged file is kept as {set_aside(file)}.")
+        self.folder.damaged.clear()
 
 
 def branch(
@@ -273,15 +301,20 @@ def branch(
     """A new run that goes on from a simulation read from the run in `parent`, whose later events it drops."""
     simulation.future_events.clear()
     if changes := read_changes(simulation.world.params, params or {}, live=True):
-        if simulation.events and simulation.events[-1].tick == simulation.tick:
-            simulation.intervene(Change(params=changes))  # A scheduled change would come before that event.
-        else:
-            simulation.world.change(changes)
-            schedule = [*simulation.settings.schedule, ScheduledChange(simulation.tick, changes)]
-            schedule.sort(key=lambda change: change.tick)
-            simulation.settings = dataclasses.replace(simulation.settings, schedule=tuple(schedule))
+        _change_for_good(simulation, changes)
     if seed is not None and seed != simulation.seed:
         simulation.intervene(Reseed(seed=seed))
-    return Run.create(
-        simulation, path, {"forked_from": {"run": parent.resolve().name, "tick": simulation.tick}}
-    )
+    origin = {"forked_from": {"run": parent.resolve().name, "tick": simulation.tick}}
+    return Run.create(simulation, path, origin)
+
+
+def _change_for_good(simulation: Simulation, changes: Mapping[str, Any]) -> None:
+    """In the schedule, so that the branch's settings alone repeat it, unless events are in the way."""
+    tick, settings = simulation.tick, simulation.settings
+    if any(isinstance(event, Change) or event.tick == tick for event in simulation.events):
+        simulation.intervene(Change(params=dict(changes)))
+        return
+    entries = [{"tick": at, "set": given} for at, given in (*settings.schedule, (tick, changes))]
+    schedule = checked_schedule(settings.params, entries)
+    simulation.world.change(changes)
+    simulation.settings = dataclasses.replace(settings, schedule=schedule)

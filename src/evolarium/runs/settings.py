@@ -11,7 +11,7 @@ from evolarium.engine.errors import InputError, shorten, unknown
 from evolarium.engine.limits import MAX_SEED, MAX_TICK
 from evolarium.engine.params import Params, Value, flat_values, read_changes, read_number
 from evolarium.engine.registry import WorldType, find_world
-from evolarium.runs.files import about
+from evolarium.runs.files import about, expand_home
 from evolarium.runs.genefiles import by_species, checked_genes, read_genes
 
 DEFAULT_HISTORY_MB = 1000
@@ -78,9 +78,9 @@ class Settings:
 
 
 def whole_number(name: str, given: object, low: int, high: int) -> int:
-    number = read_number(name, given.item() if hasattr(given, "item") else given)
+    number = read_number(name, given, whole=True)
     if number is None or number != int(number) or not low <= number <= high:
-        raise InputError(f"{name} must be a whole number from {low} to {high}, not {shorten(given)}.")
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {shorten(given)}.")
     return int(number)
 
 
@@ -113,13 +113,17 @@ def preset_changes(world_type: WorldType, name: object) -> dict[str, Value]:
     return read_changes(world_type.params_type(), given)
 
 
-def _checked_schedule(params: Params, entries: object) -> tuple[ScheduledChange, ...]:
+def checked_schedule(params: Params, entries: object) -> tuple[ScheduledChange, ...]:
+    if isinstance(entries, Mapping):  # Written under [schedule].
+        entries = [entries]
     if not isinstance(entries, list | tuple):
         raise InputError("schedule must be a list of changes: write each under [[schedule]].")
     timed = []
     for entry in entries:
         fields = (
-            {str(key).lower(): value for key, value in entry.items()} if isinstance(entry, Mapping) else {}
+            {str(key).strip().lower(): value for key, value in entry.items()}
+            if isinstance(entry, Mapping)
+            else {}
         )
         for key in fields.keys() - {"tick", "set"}:
             raise unknown("key of a scheduled change", key, ("tick", "set"))
@@ -159,13 +163,13 @@ def make_settings(
         founders = [checked_genes(world_type, chosen, species, genomes) for species, genomes in genes.items()]
     else:
         paths = [genes] if isinstance(genes, str | Path) else genes
-        founders = [read_genes(Path(path), world_type, chosen) for path in paths]
+        founders = [one for path in paths for one in read_genes(expand_home(path), world_type, chosen)]
     return Settings(
         world_type=world_type,
         seed=secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, MAX_SEED),
         params=chosen,
         length=make_length(world_type, ticks, generations) or default_length(world_type),
-        schedule=_checked_schedule(chosen, schedule),
+        schedule=checked_schedule(chosen, schedule),
         genes=by_species(founders),
         preset=preset_name,
         checkpoint_every=(

@@ -1,6 +1,8 @@
 """A world with its settings, its events and its past."""
 
+import contextlib
 import io
+import logging
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,18 +15,21 @@ from evolarium.engine.limits import MAX_TICK
 from evolarium.engine.params import Value, flat_values, read_changes
 from evolarium.engine.threads import thread_count
 from evolarium.engine.world import World, default_switches
-from evolarium.runs.archive import Archive, write_archive
+from evolarium.runs.archive import Archive, DamagedError, section, write_archive
 from evolarium.runs.events import Change, Event, Reseed
-from evolarium.runs.history import History, counters
+from evolarium.runs.files import expand_home
+from evolarium.runs.history import History
 from evolarium.runs.interrupts import deferred_interrupts
 from evolarium.runs.pedigree import Pedigree, imported_genomes
 from evolarium.runs.settings import Length, Settings, make_length
-from evolarium.runs.snapshot import Snapshot, pack, unpack
+from evolarium.runs.snapshot import Snapshot, pack
 from evolarium.runs.statistics import population_table, statistics_row
 
 if TYPE_CHECKING:
     import pyarrow as pa
     from PIL.Image import Image
+
+log = logging.getLogger("evolarium")
 
 _STRIDE_SECONDS = 0.1
 _ANCHOR = "anchor/"
@@ -52,7 +57,10 @@ class Simulation:
         self.step_seconds = 0.0
         self.is_whole = True
         """False once an error has broken off a tick half way."""
+        self.rules_have_changed = False
+        """Whether it was loaded from a save under older rules."""
         self.keeps_own_checkpoints = True
+        """False once a `Run` stores its history."""
 
     @classmethod
     def start(cls, settings: Settings, threads: int | None = None) -> Self:
@@ -67,7 +75,9 @@ class Simulation:
     def from_snapshot(cls, snapshot: Snapshot) -> Self:
         """With no past; the caller attaches what there is."""
         history = History(snapshot.world, snapshot.settings.history_mb, from_start=False)
-        return cls(snapshot.settings, snapshot.world, history, snapshot.events)
+        simulation = cls(snapshot.settings, snapshot.world, history, snapshot.events)
+        simulation.rules_have_changed = snapshot.rules_version != snapshot.world.rules_version
+        return simulation
 
     @property
     def tick(self) -> int:
@@ -123,23 +133,26 @@ class Simulation:
     def save(self, path: str | Path) -> None:
         """Write one file with the state, the statistics and the pedigree."""
         now = self.snapshot()
-        starts, arrays = self.history.to_arrays()
-        header = now.header | {"history": starts}
-        if anchor := self._anchor():
+        anchor, births, deaths = self.history.lineage(now)
+        tables = {"stats": self.history.table("stats"), "births": births, "deaths": deaths}
+        header = now.header | {"history": True}
+        arrays = {f"{name}/{label}": values for name in tables for label, values in tables[name].items()}
+        if anchor:
             oldest = pack(anchor.settings, anchor.events, anchor.world)
             header["anchor"] = oldest.header
             arrays |= {_ANCHOR + name: values for name, values in oldest.arrays.items()}
-        write_archive(Path(path), Archive(header, {**now.arrays, **arrays}))
+        write_archive(expand_home(path), Archive(header, {**now.arrays, **arrays}))
 
     def take_saved_history(self, archive: Archive) -> None:
         """The counterpart of `save`. A run's checkpoint holds no history, so the past then starts here."""
-        if "history" in archive.header:
-            self.history.take_arrays(archive.header["history"], archive.arrays)
-        if header := archive.header.get("anchor"):
-            arrays = {n.removeprefix(_ANCHOR): a for n, a in archive.arrays.items() if n.startswith(_ANCHOR)}
-            self.history.checkpoints[int(header["tick"])] = Archive(header, arrays)
-        elif "history" not in archive.header:
+        if "history" not in archive.header:
             self.history.checkpoints[self.tick] = archive
+            return
+        header = archive.header.get("anchor")
+        if header is not None and not isinstance(header, dict):
+            raise DamagedError("It is damaged: its oldest state is not a checkpoint.")
+        anchor = None if header is None else Archive(header, section(archive.arrays, _ANCHOR))
+        self.history.take_tables(archive.arrays, anchor)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
@@ -199,18 +212,27 @@ class Simulation:
     def _arrive(self) -> None:
         for tick, changes in self.settings.schedule:
             if tick == self.tick:
-                self.world.change(changes)
+                try:
+                    self.world.change(changes)
+                except InputError as error:  # It clashes with a change that a person has made since.
+                    log.warning(f"The change scheduled for tick {tick:,} was left out. {error}")
         self._replay_due()
 
-    def replay(self, log: Sequence[Event]) -> None:
+    def replay(self, logged: Sequence[Event]) -> None:
         """Take up the later events of a run's whole log."""
-        if list(log[: len(self.events)]) == self.events:
-            self.future_events = [event for event in log[len(self.events) :] if event.tick >= self.tick]
+        if list(logged[: len(self.events)]) == self.events:
+            self.future_events = [event for event in logged[len(self.events) :] if event.tick >= self.tick]
             self._replay_due()
 
     def _replay_due(self) -> None:
         while self.future_events and self.future_events[0].tick <= self.tick:
-            self._apply(self.future_events.pop(0))
+            try:
+                self._apply(self.future_events.pop(0))
+            except InputError as error:
+                log.warning(
+                    f"The event log no longer fits the run at tick {self.tick:,}, and ends there. {error}"
+                )
+                self.future_events.clear()
 
     def intervene(self, event: Event) -> None:
         """Apply an event now and log it. What a replay had yet to reach will no longer happen."""
@@ -243,27 +265,23 @@ class Simulation:
         self._require_whole()
         return pack(self.settings, self.events, self.world)
 
-    def _anchor(self) -> Snapshot | None:
-        try:
-            return self.history.anchor()
-        except LookupError:
-            return unpack(self.snapshot())
-
     def pedigree(self) -> Pedigree:
         scheduled = [(tick, changes) for tick, changes in self.settings.schedule if tick <= self.tick]
         by_hand = [(event.tick, event.params) for event in self.events if isinstance(event, Change)]
         epochs = [(0, self.settings.params)]
         for tick, changes in sorted(scheduled + by_hand, key=lambda change: change[0]):
-            epochs.append((tick, epochs[-1][1].changed(changes)))
-        anchor = self._anchor()
-        starts = counters(anchor.world) if anchor else {"births": 0, "deaths": 0}
+            with contextlib.suppress(InputError):  # Then the world left it out too.
+                epochs.append((tick, epochs[-1][1].changed(changes)))
+        anchor, births, deaths = self.history.lineage(self.snapshot())
+        oldest = anchor.world.species if anchor else {}
         return Pedigree(
-            births=self.history.table("births", starts["births"]),
-            deaths=self.history.table("deaths", starts["deaths"]),
+            births=births,
+            deaths=deaths,
             epochs=epochs,
             imported=imported_genomes(self.world),
             start_tick=anchor.world.tick if anchor else 0,
-            roots={name: kind.gene_pool() for name, kind in anchor.world.species.items()} if anchor else {},
+            roots={name: kind.gene_pool() for name, kind in oldest.items()},
+            extinct_at_start=[name for name, kind in oldest.items() if not kind],
         )
 
     def summary(self) -> dict[str, Any]:

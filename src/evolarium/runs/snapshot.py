@@ -2,7 +2,7 @@
 
 import logging
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -11,11 +11,13 @@ from typing import Any
 import numba
 import numpy as np
 
+from evolarium.engine.arrays import Array
 from evolarium.engine.errors import InputError
+from evolarium.engine.limits import MAX_TICK
 from evolarium.engine.params import flat_values
 from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
-from evolarium.runs.archive import Archive, DamagedError
+from evolarium.runs.archive import Archive, DamagedError, section
 from evolarium.runs.events import Event, Reseed, parse_event
 from evolarium.runs.settings import Settings
 
@@ -60,12 +62,14 @@ def unpack(archive: Archive, threads: int = 1) -> Snapshot:
         return _unpack(archive, threads)
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, IndexError, ArithmeticError) as error:
         raise DamagedError(f"It is damaged: {type(error).__name__}: {error}") from error
 
 
 def _unpack(archive: Archive, threads: int) -> Snapshot:
     header = archive.header
+    if not isinstance(header["settings"]["genes"], dict):  # A list would name files to open.
+        raise DamagedError("It is damaged: its founders' genes are not genomes.")
     settings = Settings.from_plain(header["settings"])
     world_type, rules_version = settings.world_type, int(header["rules_version"])
     if rules_version > world_type.rules_version:
@@ -73,13 +77,13 @@ def _unpack(archive: Archive, threads: int) -> Snapshot:
             f"It follows version {rules_version} of the rules of {world_type.name}, and this is version "
             f"{world_type.rules_version}. Upgrade to open it."
         )
-    state = {
-        name.removeprefix(STATE): values for name, values in archive.arrays.items() if name.startswith(STATE)
-    }
+    state = section(archive.arrays, STATE)
     if rules_version < world_type.rules_version:
         world_type.migrate(state, rules_version)
     world = world_type(settings.params.changed(header["params"]), settings.seed, threads=threads)
+    _check_types(world, state)
     restore(world, state)
+    _check_counts(world, header["tick"])
     events = [parse_event(plain) for plain in header["events"]]
     for event in events:
         if isinstance(event, Reseed):  # The one event whose effect is not in the state.
@@ -87,9 +91,30 @@ def _unpack(archive: Archive, threads: int) -> Snapshot:
     return Snapshot(settings, events, world, rules_version)
 
 
+def _check_types(empty: World[Any], state: Mapping[str, Array]) -> None:
+    for name, expected in capture(empty).items():
+        # A `State(0)` that a world adds fractions to is its author's business; nothing indexes by it.
+        if name in state and "." in name and not np.can_cast(state[name].dtype, expected.dtype, "same_kind"):
+            raise DamagedError(f"It is damaged: {name} holds {state[name].dtype}, not {expected.dtype}.")
+
+
+def _check_counts(world: World[Any], tick: object) -> None:
+    """What the engine itself counts on, whatever the world."""
+    ids = np.concatenate([np.empty(0, np.int64), *(members.id for members in world.species.values())])
+    ids.sort()
+    counts = [world.tick, world.next_id, world.generation]
+    for members in world.species.values():
+        counts += [members.births, members.deaths, members.rescues]
+    if world.tick != tick or not all(0 <= count <= MAX_TICK for count in counts):
+        raise DamagedError("It is damaged: its tick or one of its counts cannot be right.")
+    if len(ids) and (ids[0] < 0 or ids[-1] >= world.next_id or (ids[1:] == ids[:-1]).any()):
+        raise DamagedError("It is damaged: its individuals' ids cannot be right.")
+
+
 def announce_changed_rules(snapshot: Snapshot) -> None:
-    if snapshot.rules_version != snapshot.world.rules_version:
+    world = snapshot.world
+    if snapshot.rules_version != world.rules_version:
         log.warning(
-            f"This run was saved under version {snapshot.rules_version} of the rules of {snapshot.world.name}. "
-            f"It goes on under version {snapshot.world.rules_version}."
+            f"This run was saved under version {snapshot.rules_version} of the rules of {world.name}. "
+            f"It goes on under version {world.rules_version}."
         )

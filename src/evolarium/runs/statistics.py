@@ -16,7 +16,7 @@ def gene_column(species: str, gene: str) -> str:
 
 
 def statistics_row(world: World[Any]) -> dict[str, float]:
-    """Each species' number now, its births, deaths and rescues so far, gene means and the world's measures."""
+    """Each species' number, its births, deaths and rescues so far, gene means and the world's measures."""
     row: dict[str, float] = {"tick": world.tick}
     if world.default_generations is not None:
         row["generation"] = world.generation

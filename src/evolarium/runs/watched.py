@@ -23,9 +23,9 @@ def _pointer(world: str, root: Path) -> Path:
 def last_watched(world: str, root: Path = RUNS) -> Path | None:
     try:
         path = root / read_text(_pointer(world, root)).strip()
-    except InputError:
+        return path if path.parent == root and path.is_dir() else None
+    except (InputError, OSError):
         return None
-    return path if path.parent == root and path.is_dir() else None
 
 
 def remember(run: Run, root: Path = RUNS) -> None:
@@ -50,7 +50,7 @@ def continue_folder(
     """The run in `path` or, if no checkpoint of it can be read, a new one from its gene files."""
     folder = RunFolder(path)
     try:
-        if fallback and not folder.checkpoints():
+        if not folder.checkpoints() and (_gene_files(folder) or (fallback and not folder.is_run)):
             raise NoCheckpointError
         run = Run.open(path, threads)
     except NoCheckpointError:
@@ -66,6 +66,10 @@ def continue_world(settings: Settings, threads: int | None = None, root: Path = 
     return continue_folder(path, threads, root, settings) if path else start_watched(settings, threads, root)
 
 
+def _gene_files(folder: RunFolder) -> list[Path]:
+    return sorted((folder.path / "genes").glob("*.json"))
+
+
 def _salvage(folder: RunFolder, fallback: Settings | None) -> Settings:
     """The folder's parameters and gene files, as far as they can be read."""
     try:
@@ -75,9 +79,9 @@ def _salvage(folder: RunFolder, fallback: Settings | None) -> Settings:
             raise
         settings = fallback
     files = []
-    for file in sorted((folder.path / "genes").glob("*.json")):
+    for file in _gene_files(folder):
         try:
-            files.append(read_genes(file, settings.world_type, settings.params))
+            files += read_genes(file, settings.world_type, settings.params)
         except InputError as error:
             log.warning(f"{error} Going on without it.")
     return replace(settings, genes=by_species(files))

@@ -94,3 +94,12 @@ def test_a_vast_world_gets_larger_cells():
     grid = kit.Grid(1e7, 1e7, 1, carry=["id"])
     grid.fill(dots([5e6, 5e6 + 1, 5e6 + 3], [7, 7, 7]))
     assert sum_near(grid, 5e6, 7.0, 1.0) == (0, 1)
+
+
+def test_blank_arrays_have_room_for_every_slot_and_are_left_to_the_world():
+    toy, grid = Toy(ToyParams(), 1), kit.Grid(100, 100, 10, blank=("mark",))
+    toy.add(toy.dots, 300, x=np.linspace(0, 100, 300), y=50)
+    slots = grid.fill(toy.dots)
+    assert np.count_nonzero(grid.row[:slots] >= 0) == 300
+    grid.mark[:slots] = 7
+    assert grid.fill(toy.dots) == np.count_nonzero(grid.mark == 7)

@@ -31,6 +31,7 @@ class Grid:
 
     After `fill`, each slot has `x`, `y`, the thing's `row` (-1 for padding), its `kind` (the position
     of its population in the call) and a float32 copy of each column named in `carry`.
+    `blank` names more float32 arrays by slot, for a world's own kernel to fill: one call for them all.
     `cell` is a cell's width and height, `reach` by default; it affects speed and the order of sums.
     """
 
@@ -48,6 +49,7 @@ class Grid:
         wrap: bool = False,
         cell: tuple[float, float] | None = None,
         carry: Sequence[str] = (),
+        blank: Sequence[str] = (),
     ) -> None:
         if not (0 < width < FAR and 0 < height < FAR and 0 < reach < FAR):
             raise InputError(f"A grid needs a positive size and reach, not {width} × {height} and {reach}.")
@@ -68,7 +70,7 @@ class Grid:
         self._per_width, self._per_height = 1 / cell_width, 1 / cell_height
         # Each band has one more cell, for its padding; two more entries serve the counting sort.
         self._starts = np.zeros((self._cells_across + 1) * self._bands + 2, np.int32)
-        self._carry = tuple(carry)
+        self._carry, self._blank = tuple(carry), tuple(blank)
         self._allocate(0)
         self.x[:] = self.y[:] = FAR
 
@@ -79,31 +81,33 @@ class Grid:
     def _allocate(self, things: int) -> None:
         self._room = things
         slots = things * (4 if self.wrap else 1) + self._bands * lanes.WIDTH
-        for name in ("x", "y", *self._carry):
+        for name in ("x", "y", *self._carry, *self._blank):
             setattr(self, name, np.zeros(slots, np.float32))
         self.row, self.kind = np.zeros(slots, np.int32), np.zeros(slots, np.int8)
         # The same things before sorting, images included.
         self._new_x, self._new_y = np.zeros((2, slots), np.float32)
         self._new_row, self._new_cell = np.zeros((2, slots), np.int32)
         self._new_kind = np.zeros(slots, np.int8)
-        fields = {
-            name: value for name, value in vars(self).items() if name not in (*OWNER_ATTRIBUTES, "_carry")
-        }
+        hidden = (*OWNER_ATTRIBUTES, "_carry", "_blank")
+        fields = {name: value for name, value in vars(self).items() if name not in hidden}
         Record("Grid", fields).attach(self)
 
-    def fill(self, *populations: Any) -> None:
-        """Sort in the present rows of populations, or of named tuples with arrays `x` and `y`."""
+    def fill(self, *populations: Any) -> int:
+        """Sort in the present rows of populations, or of named tuples with arrays `x` and `y`.
+
+        Returns the number of slots in use.
+        """
         things = 0
         for kind, population in enumerate(populations):
             things = _take_in(self, things, population, kind)
         if things > self._room:
             self._allocate(things + things // 2)
-            self.fill(*populations)
-            return
+            return self.fill(*populations)
         slots = _sort(self, things)
         for name in self._carry:
             values = tuple([getattr(population, name) for population in populations])
             _carry(self, slots, values, getattr(self, name))
+        return slots
 
 
 @helper

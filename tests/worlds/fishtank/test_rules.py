@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from worlds.fishtank.scenes import empty, put, put_corpse, put_mature, put_pellet, started, urges
 
-from evolarium.worlds.fishtank.state import ADULT, COHESION, DEAD, FLEE, FOOD, INFANT, MATE, MATURE, SPECIES
+from evolarium.worlds.fishtank.state import ADULT, COHESION, FLEE, FOOD, INFANT, MATE, MATURE, SPECIES
 
 PREY = {"tetra": "plant", "angelfish": "tetra", "shark": "angelfish"}
 NO_COST = {f"{name}.metabolism": 0 for name in SPECIES}
@@ -175,7 +175,7 @@ def test_the_dead_lie_still_for_a_while_and_then_are_gone(end):
     tank = empty()
     put(tank, "tetra", **end)
     identity, corpses = tank.tetras.id[0], tank.run(1).dead_tetras
-    assert (len(tank.tetras), corpses.id.tolist(), corpses.stage.tolist()) == (0, [identity], [DEAD])
+    assert (len(tank.tetras), corpses.id.tolist()) == (0, [identity])
     tank.run(99)
     assert (corpses.x.tolist(), corpses.y.tolist()) == ([300.75], [300])
     assert not tank.run(1).dead_tetras

@@ -9,7 +9,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Mating, Traits
-from evolarium.worlds.fishtank.senses import SLACK, nearest_item, wants_food
+from evolarium.worlds.fishtank.senses import SLACK, nearest_item, span, wants_food
 from evolarium.worlds.fishtank.swimming import INFANT_SPEED
 from evolarium.worlds.fishtank.state import (
     ADULT,
@@ -213,12 +213,12 @@ def leave_corpses(fish: Fish, corpses: Corpses, first: int, tick: int) -> None:
 
 
 @kit.kernel
-def dissolve(since: kit.Array, gone: kit.Array, latest: int) -> int:
+def dissolve(morsels: Morsels, latest: int) -> int:
     """Mark what has lain since tick `latest` or longer. Counts all that is gone."""
     count = 0
-    for row in range(len(since)):
-        gone[row] |= since[row] <= latest
-        count += gone[row]
+    for row in range(len(morsels)):
+        morsels.gone[row] |= morsels.since[row] <= latest
+        count += morsels.gone[row]
     return count
 
 
@@ -226,11 +226,11 @@ def dissolve(since: kit.Array, gone: kit.Array, latest: int) -> int:
 def close_ranks(pellets: Morsels) -> None:
     """Move what is gone to the last rows. Clumps then stay together in memory, and sort much faster."""
     kept = np.uint64(0)
-    for row in range(np.uint64(len(pellets))):
+    for row in span(0, len(pellets)):
         pellets.id[kept], pellets.since[kept] = pellets.id[row], pellets.since[row]
         pellets.x[kept], pellets.y[kept] = pellets.x[row], pellets.y[row]
         kept += np.uint64(not pellets.gone[row])
-    for row in range(np.uint64(len(pellets))):
+    for row in span(0, len(pellets)):
         pellets.gone[row] = row >= kept
 
 

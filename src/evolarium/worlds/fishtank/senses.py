@@ -29,6 +29,12 @@ SLACK = 0.25
 
 
 @kit.helper
+def span(start: int, stop: int) -> range:
+    """Unsigned indices spare every access its test for counting from the end."""
+    return range(np.uint64(start), np.uint64(stop))
+
+
+@kit.helper
 def set_urge(fish: Fish, row: int, urge: int, x: float, y: float) -> None:
     fish.urges[row, 2 * urge], fish.urges[row, 2 * urge + 1] = x, y
 
@@ -41,9 +47,10 @@ def wants_food(fish: Fish, row: int, traits: Traits) -> bool:
 @kit.helper
 def _closest(squares: kit.Array, slots: kit.Array, radius: float) -> int:
     """Of each lane's nearest candidate, the slot of the nearest of all."""
-    least = lanes.lowest(squares)
-    lane = lanes.first(squares == least)
-    return int(slots[lane]) + lane if least <= radius * radius else NONE
+    if not lanes.count(squares <= radius * radius):
+        return NONE
+    lane = lanes.first(squares == lanes.lowest(squares))
+    return int(slots[lane]) + lane
 
 
 @kit.helper
@@ -85,12 +92,18 @@ def _face(fish: Fish, row: int, urge: int, grid: kit.Grid, slot: int, sign: floa
 
 
 @kit.kernel
-def order_by_place(fish: Fish, grid: kit.Grid) -> None:
-    turn = slot = 0
-    while turn < len(fish):
-        fish.by_place[turn] = grid.row[slot]
-        turn += (grid.row[slot] >= 0) & (grid.kind[slot] == 0)
-        slot += 1
+def show_in_grid(fish: Fish, grid: kit.Grid, slots: int) -> int:
+    """Put into the grid what others can see of a fish, and list the rows by place. Counts the mature."""
+    turn = mature = 0
+    for slot in span(0, slots):
+        grid.stage[slot] = DEAD
+        if (grid.row[slot] != NONE) & (grid.kind[slot] == 0):
+            row = np.uint64(grid.row[slot])
+            grid.vx[slot], grid.vy[slot], grid.stage[slot] = fish.vx[row], fish.vy[row], fish.stage[row]
+            fish.by_place[np.uint64(turn)] = row
+            turn += 1
+            mature += fish.stage[row] == MATURE
+    return mature
 
 
 @kit.kernel
@@ -101,8 +114,8 @@ def see_neighbours(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Tr
     """
     radius, personal_space = traits.flock_radius, traits.separation_radius
     reach = max(radius, personal_space)
-    for turn in range(start, stop):
-        row = fish.by_place[turn]
+    for turn in span(start, stop):
+        row = np.uint64(fish.by_place[turn])
         x, y = fish.x[row], fish.y[row]
         offset_x = offset_y = away_x = away_y = flow_x = flow_y = lanes.full(0)
         seen = 0
@@ -138,8 +151,8 @@ def see_neighbours(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Tr
 @kit.kernel
 def see_strangers(start: int, stop: int, fish: Fish, grid: kit.Grid, sight: float, urge: int) -> None:
     """Cohesion with the living fish of another species."""
-    for turn in range(start, stop):
-        row = fish.by_place[turn]
+    for turn in span(start, stop):
+        row = np.uint64(fish.by_place[turn])
         x, y = fish.x[row], fish.y[row]
         offset_x = offset_y = lanes.full(0)
         seen = 0
@@ -156,8 +169,8 @@ def see_strangers(start: int, stop: int, fish: Fish, grid: kit.Grid, sight: floa
 
 @kit.kernel
 def see_food(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) -> None:
-    for turn in range(start, stop):
-        row = fish.by_place[turn]
+    for turn in span(start, stop):
+        row = np.uint64(fish.by_place[turn])
         slot = NONE
         if wants_food(fish, row, traits):
             slot = nearest_item(grid, fish.x[row], fish.y[row], traits.food_sight)
@@ -167,8 +180,8 @@ def see_food(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) 
 
 @kit.kernel
 def see_mates(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) -> None:
-    for turn in range(start, stop):
-        row = fish.by_place[turn]
+    for turn in span(start, stop):
+        row = np.uint64(fish.by_place[turn])
         slot = NONE
         if fish.stage[row] == MATURE:
             slot = nearest_living(grid, fish.x[row], fish.y[row], traits.mate_sight, MATURE, row)
@@ -177,8 +190,8 @@ def see_mates(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits)
 
 @kit.kernel
 def see_predators(start: int, stop: int, fish: Fish, grid: kit.Grid, sight: float) -> None:
-    for turn in range(start, stop):
-        row = fish.by_place[turn]
+    for turn in span(start, stop):
+        row = np.uint64(fish.by_place[turn])
         slot = nearest_living(grid, fish.x[row], fish.y[row], sight, INFANT, NONE)
         _face(fish, row, FLEE, grid, slot, -1.0, sight)
 
@@ -201,7 +214,7 @@ def see_target(
     stride: float,
 ) -> None:
     """Prefer the food that a fish chose earlier. That is within one `stride` of where it was, or gone."""
-    for row in range(start, stop):
+    for row in span(start, stop):
         if fish.target[row] != NONE:
             for band in kit.bands_near(grid, fish.target_y[row], stride + SLACK):
                 for first in kit.slots_near(grid, band, fish.target_x[row], stride + SLACK):

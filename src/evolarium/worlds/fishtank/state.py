@@ -59,9 +59,7 @@ class Corpses(Morsels):
     """Dead fish, under the ids they had in life. They lie still: `vx` tells which way they face."""
 
     vx = kit.Column()
-    vy = kit.Column()
     growth = kit.Column()
-    stage = kit.Column(np.int8, DEAD)
 
 
 class Fish(kit.Organisms, Edible):
@@ -114,6 +112,8 @@ class Shoal:
     """`settings` cut to what all species have, so that one compiled kernel serves them all."""
     crowding: float
     floor: int
+    mature: int = 0
+    """How many were ready to mate at the start of the tick."""
     prey: "Shoal | None" = None
     predator: "Shoal | None" = None
 

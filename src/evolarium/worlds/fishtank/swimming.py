@@ -5,7 +5,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.senses import TINY
+from evolarium.worlds.fishtank.senses import TINY, span
 from evolarium.worlds.fishtank.state import INFANT, Fish
 
 WEIGHT_UNIT = kit.ByteGenes.unit
@@ -18,14 +18,14 @@ INFANT_SPEED, LEAST_SPEED = 0.7, 0.4
 @kit.kernel
 def weigh(start: int, stop: int, fish: Fish, key: int) -> None:
     """Sum the urges, each times its gene, and draw the noise."""
-    for row in range(np.uint64(start), np.uint64(stop)):
+    for row in span(start, stop):
         sum_x = sum_y = np.float32(0)
         for urge in range(fish.genes.shape[1]):
             byte = np.float32(fish.genes[row, urge])
             sum_x += byte * fish.urges[row, 2 * urge]
             sum_y += byte * fish.urges[row, 2 * urge + 1]
         fish.sum_x[row], fish.sum_y[row] = sum_x * WEIGHT_UNIT, sum_y * WEIGHT_UNIT
-    for row in range(np.uint64(start), np.uint64(stop)):  # A loop of its own, so that it is vectorised.
+    for row in span(start, stop):  # A loop of its own, so that it is vectorised.
         chance_x, chance_y = kit.uniform_pair(key, fish.id[row], 0)
         fish.noise_x[row], fish.noise_y[row] = 2 * chance_x - 1, 2 * chance_y - 1
 

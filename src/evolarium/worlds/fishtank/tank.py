@@ -3,6 +3,7 @@
 import math
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from evolarium.worlds.fishtank.state import (
     strangers,
 )
 
-_CARRIED = ("vx", "vy", "stage")
+_VISIBLE = ("vx", "vy", "stage")
 _SMALLEST_CELL = 10.0
 _HANDFUL = 50
 
@@ -53,13 +54,13 @@ class Tank(kit.World[TankParams]):
         self.shoals = {name: self._shoal(name, dead) for name, dead in zip(SPECIES, corpses, strict=True)}
         for prey, predator in pairwise(self.shoals.values()):
             prey.predator, predator.prey = predator, prey
-        self.pellet_grid = self._grid(params.tetra.food_sight, ())
-        self.mixed_grid = self._grid(params.tetra.flock_radius, _CARRIED)
+        self.pellet_grid = self._grid(params.tetra.food_sight)
+        self.mixed_grid = self._grid(params.tetra.flock_radius, carry=_VISIBLE)
         self._pairs = np.empty((0, 2), np.int64)
 
-    def _grid(self, radius: float, carry: tuple[str, ...]) -> kit.Grid:
+    def _grid(self, radius: float, **arrays: Any) -> kit.Grid:
         reach = max(radius, _SMALLEST_CELL)
-        return kit.Grid(self.width, self.height, reach, cell=(reach / 2, 2 * reach), carry=carry)
+        return kit.Grid(self.width, self.height, reach, cell=(reach / 2, 2 * reach), **arrays)
 
     def _shoal(self, name: str, corpses: Corpses) -> Shoal:
         settings: Traits = getattr(self.params, name)
@@ -68,7 +69,7 @@ class Tank(kit.World[TankParams]):
         return Shoal(
             fish,
             corpses,
-            self._grid(settings.flock_radius, _CARRIED),
+            self._grid(settings.flock_radius, blank=_VISIBLE),
             settings,
             traits=Traits(**{field: getattr(settings, field) for field in Traits.model_fields}),
             crowding=settings.crowding * self.width * self.height / (STANDARD_SIDE * STANDARD_SIDE),
@@ -106,7 +107,7 @@ class Tank(kit.World[TankParams]):
             if self._has_food(shoal):
                 self.feed(shoal)
         for shoal in shoals:
-            if not self.sterile:
+            if shoal.mature > 1:
                 self.reproduce(shoal)
             self.age(shoal)
         self.clear_away()
@@ -120,8 +121,8 @@ class Tank(kit.World[TankParams]):
         """
         for shoal in self.shoals.values():
             if shoal.fish or shoal.corpses:
-                shoal.grid.fill(shoal.fish, shoal.corpses)
-                senses.order_by_place(shoal.fish, shoal.grid)
+                slots = shoal.grid.fill(shoal.fish, shoal.corpses)
+                shoal.mature = senses.show_in_grid(shoal.fish, shoal.grid, slots)
         if self.pellets:
             self.pellet_grid.fill(self.pellets)
         if self.params.neighbours == "any":
@@ -132,7 +133,7 @@ class Tank(kit.World[TankParams]):
         fish, traits, count, params = shoal.fish, shoal.traits, len(shoal.fish), self.params
         company = self.mixed_grid if params.neighbours == "any" else shoal.grid
         self.parallel(senses.see_neighbours, count, fish, company, traits, cost=2)
-        if not self.sterile:
+        if shoal.mature > 1:
             self.parallel(senses.see_mates, count, fish, shoal.grid, traits, cost=0.3)
         if self._has_food(shoal):
             menu = self._menu(shoal)
@@ -221,10 +222,10 @@ class Tank(kit.World[TankParams]):
             self._dissolve(shoal.corpses, food.corpse_lifetime)
 
     def _dissolve(self, morsels: Morsels, lifetime: int) -> None:
-        if morsels and rules.dissolve(morsels.since, gone := morsels.gone, self.tick - lifetime):
+        if morsels and rules.dissolve(morsels, self.tick - lifetime):
             if morsels is self.pellets:
                 rules.close_ranks(morsels)
-            self.remove(morsels, gone)
+            self.remove(morsels, morsels.gone)
 
     def restock(self) -> None:
         """Rescue a species that is below its floor, and top up the tank if that is asked for."""

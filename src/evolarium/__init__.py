@@ -9,9 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evolarium.api import load, make
     from evolarium.engine.errors import EvolariumError, InputError
+    from evolarium.reports.exports import export
+    from evolarium.reports.reporting import report
+    from evolarium.reports.sweeping import sweep
     from evolarium.runs.simulation import Simulation
+    from evolarium.studies.scoring import assay
+    from evolarium.studies.verify import verify
 
-__all__ = ["EvolariumError", "InputError", "Simulation", "load", "make"]
+__all__ = ["EvolariumError", "InputError", "Simulation", "assay", "export", "load", "make", "report", "sweep", "verify"]
 
 # Imported on first use, so that `evolarium --help` need not wait for Numba.
 _HOMES = {
@@ -20,6 +25,11 @@ _HOMES = {
     "Simulation": "runs.simulation",
     "load": "api",
     "make": "api",
+    "assay": "studies.scoring",
+    "export": "reports.exports",
+    "report": "reports.reporting",
+    "sweep": "reports.sweeping",
+    "verify": "studies.verify",
 }
 
 

@@ -1,27 +1,29 @@
-"""Thin commands over the Python API."""
+"""Thin commands over the Python API. All that is slow to import waits until Ctrl-C is in hand."""
 
 import contextlib
+import errno
+import io
 import logging
 import os
-import signal
 import sys
 from importlib import import_module
 
 from evolarium.cli import output
-from evolarium.cli.app import app
 from evolarium.engine.errors import EvolariumError, InputError
+from evolarium.runs import interrupts
 
-_COMMAND_MODULES = ("watch", "running", "catalogue")
-for _module in _COMMAND_MODULES:
-    import_module(f"evolarium.cli.{_module}")
+_COMMAND_MODULES = ("watch", "running", "evidence", "recording", "sweeping", "authoring", "catalogue")
 
-INTERRUPTED = 130
+DONE, FAILED, WRONG_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupts.take_signals()
     # BLAS is never used for long, and starting its threads delays every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Not every console has ×, or the letters of a file's name.
+            stream.reconfigure(errors="backslashreplace")
     sys.exit(execute(sys.argv[1:]))
 
 
@@ -30,15 +32,45 @@ def execute(arguments: list[str]) -> int:
     notices = output.NoticeHandler()
     logging.getLogger("evolarium").addHandler(notices)
     try:
+        status = _dispatch(arguments)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except Exception as error:
+        # An import or a compilation that is broken off fails in all sorts of ways.
+        is_broken_off = interrupts.command.requested and not isinstance(error, EvolariumError)
+        status = INTERRUPTED if is_broken_off else _report(error)
+    finally:
+        logging.getLogger("evolarium").removeHandler(notices)
+    if status == INTERRUPTED:
+        output.tell("Interrupted.")
+    return status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    from evolarium.cli.app import app
+
+    for module in _COMMAND_MODULES:
+        import_module(f"evolarium.cli.{module}")
+    status = DONE
+    try:
         with output.json_only() if "--json" in arguments else contextlib.nullcontext():
             app(arguments, prog_name="evolarium")
     except SystemExit as finished:
-        return int(finished.code or 0)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except (EvolariumError, OSError, MemoryError) as error:
-        output.tell(f"Error: {str(error) or 'There is not enough memory.'}")
-        return 2 if isinstance(error, InputError) else 1
-    finally:
-        logging.getLogger("evolarium").removeHandler(notices)
-    return 0
+        status = finished.code if isinstance(finished.code, int) else FAILED if finished.code else DONE
+    output.flush()
+    return status
+
+
+def _report(error: Exception) -> int:
+    """A traceback is left for faults of Evolarium's own."""
+    from evolarium.engine.blame import blame, blame_unplaced
+
+    error = blame(error) or blame_unplaced(error) or error
+    if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
+        error = InputError(f"{error.filename}: {error.strerror}.")
+    if isinstance(error, MemoryError):
+        error = EvolariumError("There is not enough memory. Use a smaller scale, or close other programs.")
+    if not isinstance(error, EvolariumError | OSError):
+        raise error
+    output.tell(f"Error: {error}")
+    return WRONG_INPUT if isinstance(error, InputError) else FAILED

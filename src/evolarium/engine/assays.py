@@ -77,11 +77,12 @@ def pooled_p(drops: Sequence[GeneDrop], higher_is_better: bool = True, resamples
     """
     sign = 1.0 if higher_is_better else -1.0
     gains = [sign * (np.append(drop.neutral, drop.real) - drop.real) for drop in drops]
+    # Counting those that do not fall short lets no NaN count as a win for the real sample.
     if len(gains) == 1:
-        return float(np.mean(gains[0] >= 0))
+        return float(np.mean(~(gains[0] < 0)))
     generator = np.random.Generator(np.random.Philox(0))
     picked = np.sum([gain[generator.integers(len(gain), size=resamples)] for gain in gains], axis=0)
-    return float(1 + np.count_nonzero(picked >= 0)) / (1 + resamples)
+    return float(1 + np.count_nonzero(~(picked < 0))) / (1 + resamples)
 
 
 class Lab(Protocol):

@@ -24,6 +24,7 @@ class Family:
     Where older births have been dropped, those who were there at `start_tick` stand first, as imports.
     """
 
+    species: str
     id: Array
     tick: Array
     operator: Array
@@ -56,6 +57,7 @@ class Family:
             named = columns[name] != NOBODY
             columns[name][named] = _rows_of(columns["id"], columns[name][named])
         return cls(
+            species=species,
             **columns,
             given=given,
             start_tick=pedigree.start_tick,
@@ -77,6 +79,8 @@ class Family:
     def death_ticks(self, pedigree: Pedigree) -> Array:
         """For each row, the tick of its death, or -1 for the living."""
         ticks = np.full(len(self), NOBODY)
+        if self.species in pedigree.extinct_at_start:
+            ticks[: len(pedigree.roots[self.species].id)] = self.start_tick
         if len(self):
             dead = pedigree.deaths["id"]
             rows = np.searchsorted(self.id, dead).clip(max=len(self) - 1)

@@ -1,7 +1,8 @@
 """Passes genomes down a pedigree: as it happened, or with fresh founders and fresh draws."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,19 +31,24 @@ class Descent:
         self._sample = self._ancestors.rows_of(ids)
         self._seed = seed
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker makes the cohorts sooner than it unpickles them."""
+        return {name: value for name, value in vars(self).items() if name != "_cohorts"}
+
     def real(self) -> Array:
         """The sample's genomes as the run made them: (individuals, genes)."""
-        return self._pass_down(self._cohorts(), genes_key(self._seed), range(1))[0]  # type: ignore[no-any-return]
+        return self._pass_down(genes_key(self._seed), range(1))[0]  # type: ignore[no-any-return]
 
     def dropped(self, drops: range) -> Iterator[Array]:
         """What the sample would carry if genes had no say in who bred, once for each numbered drop."""
-        cohorts, key = self._cohorts(), make_key(self._seed, 0, "gene drop")
+        key = make_key(self._seed, 0, "gene drop")
         genome = self._ancestors.epoch_genomes[0]
         drop_bytes = len(self._ancestors) * genome.length * np.dtype(genome.dtype).itemsize
         batch = max(1, _BATCH_BYTES // max(1, drop_bytes))
         for start in range(0, len(drops), batch):
-            yield from self._pass_down(cohorts, key, drops[start : start + batch])
+            yield from self._pass_down(key, drops[start : start + batch])
 
+    @cached_property
     def _cohorts(self) -> list[_Cohort]:
         family = self._ancestors
         epochs = (np.searchsorted(family.epoch_ticks, family.tick) - 1).clip(min=0)
@@ -54,14 +60,14 @@ class Descent:
             if len(rows)
         ]
 
-    def _pass_down(self, cohorts: list[_Cohort], key: int, drops: range) -> Array:
+    def _pass_down(self, key: int, drops: range) -> Array:
         """The sample's genomes in several drops at once: (drops, individuals, genes)."""
         family = self._ancestors
         length, dtype = family.epoch_genomes[0].length, family.epoch_genomes[0].dtype
         genomes = np.empty((len(family), len(drops), length), dtype)
         # Operators draw by id, so each drop gets draws of its own from a range of ids of its own.
         offsets = np.array(drops) * (family.id.max(initial=0) + 1)
-        for genome, operator, rows in cohorts:
+        for genome, operator, rows in self._cohorts:
             if operator is Operator.IMPORT:
                 genomes[rows] = family.given[family.mating[rows], None]
                 continue

@@ -1,0 +1,172 @@
+"""`verify`, `assay`, `report` and `export`."""
+
+import contextlib
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from evolarium.cli import options, output
+from evolarium.cli.app import app
+
+_LOG_SECONDS = 10
+
+Workers = Annotated[
+    str | None, Option("--workers", metavar="N", help="Local processes. All cores by default.")
+]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")]
+Output = Annotated[Path, Option("--out", "--output", "-o", metavar="FILE", help="The file to write.")]
+
+
+@app.command()
+def verify(
+    target: Annotated[
+        str,
+        Argument(
+            metavar="DIR|TARGET", help="A run's folder; or a world, config or world file to run afresh."
+        ),
+    ],
+    seeds: Annotated[
+        str | None, Option(metavar="1..10", help="A fresh run for each. Five by default.")
+    ] = None,
+    seed: Annotated[
+        str | None, Option(metavar="N", help="The first of the five. Otherwise it is drawn.")
+    ] = None,
+    ticks: options.Ticks = None,
+    generations: options.Generations = None,
+    claims: Annotated[
+        bool, Option("--claims", help="Also test what the world's original reports. It takes minutes.")
+    ] = False,
+    assays: Annotated[
+        list[str] | None,
+        Option("--assay", metavar="NAME", help="Test this, not the headline assays. Repeatable."),
+    ] = None,
+    sets: options.Sets = None,
+    preset: options.Preset = None,
+    genes: options.Genes = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    threads: options.Threads = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Test whether selection improved each species, against what chance inheritance gives."""
+    from evolarium.studies import verify as study
+
+    options.load_plugins(plugins)
+    with _progress() as update:
+        result = study.verify(
+            target,
+            seeds=seeds,
+            seed=seed,
+            ticks=ticks,
+            generations=generations,
+            params=options.parse_sets(sets),
+            preset=preset,
+            genes=genes or (),
+            assays=assays or (),
+            claims=claims,
+            workers=_worker_count(workers, threads, scheduler),
+            scheduler=scheduler,
+            progress=update,
+        )
+    _print(result, as_json)
+
+
+@app.command()
+def assay(
+    target: options.Target,
+    genes: Annotated[list[Path], Option("--genes", metavar="FILE...", help="The gene files to score.")],
+    more_genes: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    seed: Annotated[str | None, Option(metavar="N", help="Score in another arena than `verify`'s.")] = None,
+    sets: options.Sets = None,
+    preset: options.Preset = None,
+    threads: Annotated[int | None, Option(hidden=True)] = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score gene files against one another, random genes and the yardsticks."""
+    from evolarium.studies import scoring
+
+    options.load_plugins(plugins)
+    files = [*genes, *(more_genes or ())]
+    with output.progress_bar("Scoring", 1):
+        result = scoring.assay(target, files, params=options.parse_sets(sets), preset=preset, seed=seed)
+    _print(result, as_json)
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's or a sweep's folder.")],
+    out: Output,
+    workers: Workers = None,
+    threads: options.Threads = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write one self-contained HTML page for a run or a sweep."""
+    from evolarium.reports import reporting
+
+    options.load_plugins(plugins)
+    with _progress() as update:
+        path = reporting.report(folder, out, workers=_worker_count(workers, threads), progress=update)
+    _print_written(path, as_json)
+
+
+@app.command()
+def export(
+    folder: options.Folder,
+    what: Annotated[str, Argument(metavar="stats|lineage|genes")],
+    out: Output,
+    species: Annotated[str | None, Option(metavar="NAME", help="This species alone.")] = None,
+    survivors: Annotated[
+        bool, Option("--survivors", help="Prune a lineage to the living and their ancestors.")
+    ] = False,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a run's statistics, lineage or genes as .csv, .parquet or .json, or a lineage as .nwk."""
+    from evolarium.reports import exports
+
+    options.load_plugins(plugins)
+    _print_written(exports.export(folder, what, out, species=species, survivors=survivors), as_json)
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal. Elsewhere a line now and then, since a test can take many minutes."""
+    told_at = -math.inf
+
+    def tell(done: int, total: int) -> None:
+        nonlocal told_at
+        if total and time.monotonic() - told_at > _LOG_SECONDS:
+            told_at = time.monotonic()
+            output.tell(f"Testing: {done} of {total} steps done")
+
+    with output.progress_bar("Testing", 1, unit="steps") as update:
+        yield update if sys.stderr.isatty() else tell
+
+
+def _worker_count(workers: str | None, threads: int | None, scheduler: str | None = None) -> int | str | None:
+    """Each worker keeps to one thread, so a limit on threads is a limit on workers."""
+    from evolarium.engine.threads import thread_count
+
+    return workers if workers or scheduler or threads is None else thread_count(threads)
+
+
+def _print(document: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        output.print_json(document)
+    else:
+        print(document)
+
+
+def _print_written(path: Path, as_json: bool) -> None:
+    if as_json:
+        output.print_json({"file": str(path)})
+    else:
+        print(f"Wrote {path}")

@@ -1,0 +1,149 @@
+"""The charts of a run's report: its statistics, and each verdict's scores."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.registry import WorldType
+from evolarium.engine.world import species_of
+from evolarium.reports.page import GREY, INK, PALETTE, chart, label
+from evolarium.runs.ledger import Columns
+from evolarium.scene.controls import Chart
+from evolarium.studies.results import TestResult
+from evolarium.studies.sentences import capitalised, figure
+
+REAL, FOUNDERS, YARDSTICK, KNOCKED_OUT = "#00805c", "#e69f00", "#56b4e9", "#9bd3c0"
+_MOST_POINTS = 1000
+_RISE_TICKS = 100
+
+
+class Plot(NamedTuple):
+    title: str
+    figure: dict[str, Any]
+    height: int = 260
+
+
+def history_plots(world_type: WorldType, stats: Columns) -> Iterator[Plot]:
+    """Populations, the world's own charts, and each measure that those leave out."""
+    kinds = species_of(world_type)
+    population = Chart("Population", {kind.plural: name for name, kind in kinds.items()}, "individuals")
+    births = Chart(
+        "Births", {kind.plural: f"{name}_births" for name, kind in kinds.items()}, running_total=True
+    )
+    charts = [population, *world_type.charts]
+    if world_type.default_generations is None:
+        charts.insert(1, births)
+    else:  # Where generations replace one another whole, their size is the dullest chart.
+        charts.append(charts.pop(0))
+    if rescued := {
+        kind.plural: f"{name}_rescues" for name, kind in kinds.items() if stats[f"{name}_rescues"].any()
+    }:
+        charts.append(Chart("Rescues so far", rescued))
+    if not world_type.charts:
+        usual = {f"{name}{end}" for name in kinds for end in ("", "_births", "_deaths", "_rescues")}
+        own = [name for name in stats if name not in {"tick", "generation", *usual} and "_gene_" not in name]
+        charts += [Chart(capitalised(name.replace("_", " ")), {name: name}) for name in own]
+    return (line_plot(world_type, one, stats) for one in charts if stats.keys() & one.lines.values())
+
+
+def line_plot(world_type: WorldType, declared: Chart, stats: Columns, **layout: Any) -> Plot:
+    x_name = "generation" if "generation" in stats else "tick"
+    x, per = stats[x_name], _RISE_TICKS if x_name == "tick" else 1
+    shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.int64))
+    lines = {name: column for name, column in declared.lines.items() if column in stats}
+    kinds = species_of(world_type)
+    spare = iter(PALETTE * len(lines))
+    traces = [
+        {
+            "x": x[shown],
+            "y": (rise(x, stats[column], per) if declared.running_total else stats[column])[shown],
+            "name": label(name.replace("_", " ")),
+            "mode": "lines" if len(x) > 2 else "lines+markers",
+            "line": {"color": on_white(kinds[owner].colour) if owner else next(spare), "width": 1.8},
+        }
+        for (name, column), owner in zip(lines.items(), column_owners(kinds, lines.values()), strict=True)
+    ]
+    rate = (f"per {per} ticks" if x_name == "tick" else "per generation") if declared.running_total else ""
+    layout = {"hovermode": "x unified", "yaxis": {"rangemode": "tozero"}} | layout
+    return Plot(declared.title, chart(traces, x_name, f"{declared.unit} {rate}".strip(), **layout))
+
+
+def rise(x: Array, totals: Array, per: int) -> Array:
+    """The rise of a running total for each `per` of x, over a stretch of at least `per`."""
+    earlier = np.maximum(0, np.searchsorted(x, x - per, side="right") - 1)
+    span = np.where(x > x[earlier], x - x[earlier], np.nan)
+    return np.asarray(per * (totals - totals[earlier]) / span)
+
+
+def column_owners(species: Iterable[str], columns: Iterable[str]) -> list[str | None]:
+    """The species whose colour each column's line takes, where that tells the lines apart."""
+    names = sorted(species, key=len, reverse=True)
+    owners = [next((name for name in names if column.startswith(name)), None) for column in columns]
+    named = [owner for owner in owners if owner]
+    return owners if len(set(named)) == len(named) else [None] * len(owners)
+
+
+def on_white(colour: str) -> str:
+    """A colour chosen for a dark scene, darkened as far as a white page needs."""
+    channels = np.array(list(bytes.fromhex(colour.removeprefix("#"))[:3]), float)
+    lightness = float(channels @ [0.3, 0.59, 0.11])
+    return "#" + bytes((channels * min(1, 150 / max(1, lightness))).astype(np.uint8)).hex()
+
+
+def chance_plot(test: TestResult) -> Plot:
+    """The real score against the scores of all the drops."""
+    drops, real = np.array(test["by_run"][0]["drops"]), test["by_run"][0]["evolved"]
+    counts, edges = np.histogram(drops, _bin_edges(drops, real))
+    bars = {
+        "type": "bar",
+        "x": (edges[:-1] + edges[1:]) / 2,
+        "y": counts,
+        "width": np.diff(edges) * 0.9,
+        "marker": {"color": GREY},
+        "name": "chance inheritance",
+    }
+    mark = {
+        "x": [real, real],
+        "y": [0, 1.05 * counts.max()],
+        "mode": "lines",
+        "line": {"color": REAL, "width": 3},
+        "name": f"this run: {figure(real)}",
+        "hoverinfo": "name",
+    }
+    return Plot("Against chance", chart([bars, mark], test["unit"], "tries"))
+
+
+def _bin_edges(drops: Array, real: float) -> Array:
+    low, high = min(drops.min(), real), max(drops.max(), real)
+    return np.linspace(low, high, 41) if high > low else low + np.linspace(-0.5, 0.5, 42)
+
+
+def yardstick_plot(title: str, unit: str, scores: Mapping[str, Any], founders_name: str) -> Plot:
+    """`scores` has a test's `evolved`, `founders`, `yardsticks`, `knockouts` and perhaps `neutral`."""
+    bars: Sequence[tuple[str, float | None, str]] = [
+        ("this run", scores["evolved"], REAL),
+        *((f"… with {name}", value, KNOCKED_OUT) for name, value in scores["knockouts"].items()),
+        *([("chance inheritance", scores["neutral"], GREY)] if "neutral" in scores else []),
+        (founders_name, scores["founders"], FOUNDERS),
+        *((name, value, YARDSTICK) for name, value in scores["yardsticks"].items()),
+    ]
+    names, values, colours = zip(*bars, strict=True)
+    known = [0.0, *(value for value in values if value is not None and np.isfinite(value))]
+    room = 0.16 * (max(known) - min(known)) or 1
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "text": [figure(value, scores["evolved"]) for value in values],
+        "textposition": "outside",
+        "textfont": {"color": INK},
+        "cliponaxis": False,
+        "marker": {"color": colours},
+        "hoverinfo": "skip",
+    }
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name) + " " for name in names]}
+    x_axis = {"range": [min(known) - room * (min(known) < 0), max(known) + room]}
+    y_axis = ticks | {"autorange": "reversed", "showgrid": False, "zeroline": False}
+    return Plot(title, chart([trace], unit, xaxis=x_axis, yaxis=y_axis, bargap=0.35), 70 + 32 * len(names))

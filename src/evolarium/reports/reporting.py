@@ -1,0 +1,21 @@
+"""`report`: one self-contained page for a run or a sweep."""
+
+from pathlib import Path
+
+from evolarium.jobs.workers import Workers
+from evolarium.reports.destinations import checked_destination
+from evolarium.reports.run_page import run_page
+from evolarium.runs.files import write_text
+from evolarium.studies.requests import Run, simulation_of
+from evolarium.studies.verify import Progress
+
+
+def report(
+    run: Run, path: str | Path, *, workers: int | str | None = None, progress: Progress | None = None
+) -> Path:
+    """Write an offline HTML page on a simulation, a saved file, or a run's or a sweep's folder."""
+    path = checked_destination(path, (".html", ".htm"), "A report")
+    simulation = simulation_of(run)
+    with Workers(workers) as pool:
+        write_text(path, run_page(simulation, pool, progress))
+    return path

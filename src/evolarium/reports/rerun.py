@@ -1,0 +1,74 @@
+"""How to make a run again."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import NamedTuple
+
+from evolarium.engine.params import Parameter, Value, parameters
+from evolarium.engine.registry import plugin_of
+from evolarium.runs.config import config_text
+from evolarium.runs.events import Event
+from evolarium.runs.settings import Length
+from evolarium.runs.simulation import Simulation
+from evolarium.studies.claims import own_changes
+
+MOST_EVENTS = 200
+
+
+class Recipe(NamedTuple):
+    command: str
+    needs_config: bool
+    config: str
+    changed: Sequence[tuple[Parameter, str, str]]
+    """Each parameter that differs from its default, with its value and that default."""
+    events: Sequence[tuple[int, str]]
+
+
+def recipe(simulation: Simulation) -> Recipe:
+    settings, world_type = simulation.settings, simulation.settings.world_type
+    is_complete = settings.length.done(simulation.world) == settings.length.total
+    ends_a_generation = simulation.history.table("stats", simulation.tick).get("tick", ())
+    length = settings.length if is_complete and len(ends_a_generation) else Length(ticks=simulation.tick)
+    gene_files = [f"founders/{species}.json" for species in settings.genes]
+    plugin = plugin_of(world_type)
+    world_file = plugin and PurePath(plugin.filename).name
+    needs_config = bool(settings.schedule)
+    if needs_config:
+        words = ["settings.toml"]
+    else:
+        words = [world_type.name, "--seed", str(settings.seed), f"--{length.unit}", str(length.total)]
+        words += ["--preset", settings.preset] if settings.preset else []
+        words += [
+            word
+            for key, value in own_changes(settings).items()
+            for word in ("--set", f"{key}={_text(value)}")
+        ]
+        words += [word for file in gene_files for word in ("--genes", file)]
+    words += ["--plugin", world_file] if world_file else []
+    usual = parameters(world_type.params_type())
+    return Recipe(
+        command=shlex.join(["evolarium", "run", *words]),
+        needs_config=needs_config,
+        config=config_text(replace(settings, length=length), gene_files=gene_files),
+        changed=[
+            (given, _text(given.value), _text(default.value))
+            for given, default in zip(parameters(settings.params), usual, strict=True)
+            if given.value != default.value
+        ],
+        events=[(event.tick, _described(event)) for event in simulation.events[:MOST_EVENTS]],
+    )
+
+
+def _text(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _described(event: Event) -> str:
+    details = event.model_dump(exclude={"tick", "kind", "genomes"})
+    details = details.get("params", details)
+    told = ", ".join(
+        f"{name} = {'nobody' if value is None else _text(value)}" for name, value in details.items()
+    )
+    return f"{event.kind.replace('_', ' ')}: {told}"

@@ -1,0 +1,138 @@
+"""The report on one run."""
+
+import base64
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL.Image import Image
+
+from evolarium.engine.arrays import Array
+from evolarium.engine.assays import Arena, Assay
+from evolarium.engine.organisms import NOBODY
+from evolarium.engine.random import Random
+from evolarium.engine.world import World, species_of
+from evolarium.jobs.workers import Workers
+from evolarium.reports import charts, heredity, page
+from evolarium.reports.rerun import recipe
+from evolarium.reports.trails import draw_trails
+from evolarium.runs.pedigree import Pedigree
+from evolarium.runs.simulation import Simulation
+from evolarium.studies.cases import Case, take_case
+from evolarium.studies.family import Family
+from evolarium.studies.results import TestResult
+from evolarium.studies.sampling import founder_genomes, sample_of
+from evolarium.studies.sentences import capitalised, counted, plural_of
+from evolarium.studies.shares import founder_shares
+from evolarium.studies.verify import Progress, score_case, verify_case
+
+_FEWEST_SHOWN = 12
+
+
+class _Paths(NamedTuple):
+    title: str
+    pictures: Sequence[tuple[str, str]]
+    """Each with its caption, the founders' first."""
+
+
+def run_page(simulation: Simulation, workers: Workers, progress: Progress | None = None) -> str:
+    world, world_type = simulation.world, type(simulation.world)
+    case, pedigree = take_case(simulation, world_type.assays), simulation.pedigree()
+    headlines = replace(case, subjects=[subject for subject in case.subjects if subject.assay.headline])
+    others = replace(case, subjects=[subject for subject in case.subjects if not subject.assay.headline])
+    evidence = verify_case(headlines, workers, progress)
+    families = [family for name in world.species if len(family := Family.of(pedigree, world_type, name))]
+    stats = simulation.history.table("stats")
+    founders = f"ancestors at tick {pedigree.start_tick:,}" if pedigree.start_tick else "founders"
+    return page.render(
+        "run.html",
+        world=world,
+        simulation=simulation,
+        plurals={name: kind.plural for name, kind in species_of(world_type).items()},
+        founders=founders,
+        picture=_data_url(simulation.render(1400)),
+        tests=[(test, _test_plots(test, founders)) for test in evidence["tests"]],
+        notes=evidence["notes"],
+        other_plots=list(_other_plots(others, workers, founders)),
+        paths=[found for family in families for found in _paths(world, family, case.arena, founders)],
+        history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
+        gene_plots=[heredity.gene_plot(simulation, pedigree, family, stats) for family in families if stats],
+        family_plots=[plot for family in families for plot in _family_plots(world, pedigree, family)],
+        recipe=recipe(simulation),
+    )
+
+
+def _test_plots(test: TestResult, founders: str) -> list[charts.Plot]:
+    if not test["by_run"]:
+        return []
+    beside = charts.yardstick_plot("Against the yardsticks", test["unit"], test, founders)
+    height = max(240, beside.height)
+    return [plot._replace(height=height) for plot in (charts.chance_plot(test), beside)]
+
+
+def _other_plots(case: Case, workers: Workers, founders: str) -> Iterator[charts.Plot]:
+    for subject, scores in zip(case.subjects, score_case(case, 0, workers).scores, strict=True):
+        if not scores.flaw:
+            assay = subject.assay
+            title = f"{capitalised(plural_of(case.arena.world_type, assay.species))}, {assay.name}"
+            yield charts.yardstick_plot(title, assay.unit, asdict(scores), founders)
+
+
+def _paths(world: World[Any], family: Family, arena: Arena, founders: str) -> Iterator[_Paths]:
+    """In the arena of the species' first assay, or in the world itself with no births."""
+    species, kind = family.species, species_of(type(world))[family.species]
+    if not world.members(species):
+        return
+    own = [assay for assay in world.assays if assay.species == species]
+    assay = min(own, key=lambda assay: not assay.headline, default=None)
+    today = _todays_genomes(world, species, assay)
+
+    def stage(genomes: Array) -> World[Any]:
+        return assay.show(genomes, arena) if assay and assay.show else arena.stage({species: genomes})  # type: ignore[no-any-return]
+
+    stages = [partial(stage, genomes) for genomes in (founder_genomes(family, world.seed, len(today)), today)]
+    names = capitalised(founders), f"At tick {world.tick:,}"
+    yield _Paths(
+        capitalised(kind.plural) + (f", in the {assay.name} arena" if assay and assay.show else ""),
+        [
+            (
+                _data_url(trails.picture),
+                f"{name}: paths over {counted(trails.last_tick - trails.first_tick, 'tick')}.",
+            )
+            for name, trails in zip(names, draw_trails(stages, species, kind.colour), strict=True)
+        ],
+    )
+
+
+def _todays_genomes(world: World[Any], species: str, assay: Assay | None) -> Array:
+    """The assay's sample, made up to enough for a picture with others that were born in the run."""
+    members = world.members(species)
+    ids, sample = sample_of(world, assay) if assay else (members.id[:0], members.inherited([]))
+    order = Random(world.seed).order("paths", members.id)
+    order = order[~np.isin(members.id[order], ids)]
+    order = order[np.argsort(members.parent[order] == NOBODY, kind="stable")]
+    return np.concatenate([sample, members.inherited(order[: max(0, _FEWEST_SHOWN - len(sample))])])
+
+
+def _family_plots(world: World[Any], pedigree: Pedigree, family: Family) -> Iterator[tuple[charts.Plot, str]]:
+    """Each with its caption."""
+    kind, living = species_of(type(world))[family.species], world.members(family.species).id
+    shares = founder_shares(pedigree, type(world), family.species, world.tick)
+    caption = f"Founders whose line goes on: {shares.surviving:,} of {shares.total:,}."
+    if shares.surviving:
+        caption += f" The largest share today is {shares.shares[0, -1]:.0%}."
+    yield heredity.shares_plot(f"{capitalised(kind.plural)}: the founders' shares", shares), caption
+    if len(living) and (family.other_parent == NOBODY).all():
+        title = f"{capitalised(kind.plural)}: family tree"
+        shown = min(len(living), heredity.TREE_LEAVES)
+        caption = f"The lines that lead to {shown} of the living, picked at random."
+        yield heredity.tree_plot(title, family, living, world.tick, kind.colour), caption
+
+
+def _data_url(picture: Image) -> str:
+    file = io.BytesIO()
+    picture.save(file, "png")
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

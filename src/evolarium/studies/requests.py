@@ -1,0 +1,93 @@
+"""Reads what a person asks to have studied: which run, which seeds, which assays."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from evolarium.engine.assays import Assay
+from evolarium.engine.errors import InputError, shorten, unknown
+from evolarium.engine.limits import MAX_SEED
+from evolarium.engine.registry import WorldType, world_names
+from evolarium.runs import folder
+from evolarium.runs.config import Target
+from evolarium.runs.settings import whole_number
+from evolarium.runs.simulation import Simulation
+
+MAX_RUNS = 10_000
+Run = Simulation | str | Path
+"""A simulation, a run's folder, or a saved file."""
+Seeds = str | int | Iterable[int]
+
+
+def simulation_of(run: Run) -> Simulation:
+    if isinstance(run, Simulation):
+        return run
+    if not isinstance(run, str | Path):
+        raise InputError(f"Give a simulation or a run's folder, not {shorten(run)}.")
+    if not Path(run).exists():
+        folder.RunFolder(Path(run)).require_run()
+    return folder.load(Path(run))
+
+
+def is_run(target: Run | Target) -> bool:
+    """Whether a target names something that has been run, and not something to run."""
+    if not isinstance(target, str | Path):
+        return not isinstance(target, type)
+    path = Path(target)
+    if folder.RunFolder(path).is_run:
+        return True
+    if path.suffix.lower() in (".py", ".toml") or str(target).strip().lower() in map(
+        str.lower, world_names()
+    ):
+        return False
+    return path.exists() or len(path.parts) > 1 or bool(path.suffix)
+
+
+def read_seeds(given: Seeds) -> list[int]:
+    """Seeds from numbers, or from text such as `1..10` or `3, 5, 8..12`."""
+    if isinstance(given, str):
+        numbers: Iterable[object] = (seed for part in given.split(",") for seed in _seed_range(part))
+    else:
+        numbers = given if isinstance(given, Iterable) else [given]
+    seeds = [whole_number("A seed", number, 0, MAX_SEED) for number in islice(numbers, MAX_RUNS + 1)]
+    if not 0 < len(seeds) <= MAX_RUNS:
+        raise InputError(f"Give from 1 to {MAX_RUNS:,} seeds, such as 1..10.")
+    if len(set(seeds)) < len(seeds):
+        raise InputError("A seed is given twice. The same seed is the same run, so it is no new evidence.")
+    return seeds
+
+
+def _seed_range(text: str) -> range:
+    found = re.fullmatch(r"\s*(\d[\d_]*)\s*(?:(?:\.\.\.?|…|-|–)\s*(\d[\d_]*)\s*)?", text)
+    if found:
+        first, last = (whole_number("A seed", end or found[1], 0, MAX_SEED) for end in found.groups())
+    if not found or last < first:
+        raise InputError(f"Write seeds as 1..10 or 1,2,5, lowest first, not {shorten(text)}.")
+    return range(first, last + 1)
+
+
+def choose_assays(world_type: WorldType, names: Iterable[str] = ()) -> Sequence[Assay]:
+    """The headline assays, or those named as `ASSAY` or `SPECIES.ASSAY`."""
+    assays = world_type.assays
+    asked = [str(name).strip().lower() for name in ([names] if isinstance(names, str) else names)]
+    if not asked:
+        return [assay for assay in assays if assay.headline]
+
+    def labels(assay: Assay) -> tuple[str, str]:
+        return assay.name.lower(), f"{assay.species}.{assay.name}".lower()
+
+    for name in asked:
+        if not any(name in labels(assay) for assay in assays):
+            raise unknown(f"assay of {world_type.name}", name, [labels(assay)[1] for assay in assays])
+    return [assay for assay in assays if set(labels(assay)) & set(asked)]
+
+
+def no_assay(world_type: WorldType) -> InputError:
+    if world_type.assays:
+        names = ", ".join(assay.name for assay in world_type.assays)
+        return InputError(f"{world_type.name} has no headline assay. Name one with --assay: {names}.")
+    return InputError(
+        f"{world_type.name} has no assay, so there is nothing to score. "
+        "Give it `assays = [kit.Assay(...)]`, as in the world that `evolarium new` writes."
+    )

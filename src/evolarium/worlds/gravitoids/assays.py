@@ -48,7 +48,8 @@ def random_search(arena: kit.Arena) -> float:
         "trial.cap": horizon(arena.params),
     }
     params = arena.params.changed(RANDOM_SEARCH | budget)
-    return survival(_search(arena.world_type, params, arena.seed), arena)
+    world_type: type = arena.world_type
+    return survival(_search(world_type, params, arena.seed), arena)
 
 
 @lru_cache(maxsize=8)  # Replicates share an arena, and searching costs more than all their other scores.

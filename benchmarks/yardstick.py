@@ -1,4 +1,4 @@
-"""Y: the rate of `flock.c` on its large case. Every rate is quoted as a ratio to it, measured back to back."""
+"""Y: the rate of `flock.c` on its large case. Rates are quoted as ratios to it, measured back to back."""
 
 import os
 import subprocess

@@ -8,7 +8,7 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.kit import lanes
-from evolarium.worlds.fishtank.params import Mating, Traits
+from evolarium.worlds.fishtank.params import Traits
 from evolarium.worlds.fishtank.senses import SLACK, nearest_item, span, wants_food
 from evolarium.worlds.fishtank.swimming import INFANT_SPEED
 from evolarium.worlds.fishtank.state import (
@@ -90,6 +90,20 @@ def choose_prey(
 
 
 @kit.helper
+def _list_choosers(fish: Fish) -> int:
+    """List the rows that have made a choice, and count them. Few have, so it looks at sixteen at a time."""
+    count = 0
+    for first in range(0, len(fish), lanes.WIDTH):
+        chose = (lanes.load(fish.choice, first) != NONE) & (lanes.index() < len(fish) - first)
+        for _ in range(lanes.count(chose)):
+            lane = lanes.first(chose)
+            chose &= lanes.index() != lane
+            fish.choosers[count] = first + lane
+            count += 1
+    return count
+
+
+@kit.helper
 def _draws_better(ids: kit.Array, row: int, rival: int, key: int) -> bool:
     return rival == NONE or _chance(key, ids[row], _CONTEST) < _chance(key, ids[rival], _CONTEST)
 
@@ -97,23 +111,22 @@ def _draws_better(ids: kit.Array, row: int, rival: int, key: int) -> bool:
 @kit.kernel
 def swallow(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible, traits: Traits, key: int) -> int:
     """Give each bitten item to the biter with the best draw. Counts the meals."""
-    for row in range(len(fish)):
+    biters = fish.choosers[: _list_choosers(fish)]
+    for row in biters:
         slot = fish.choice[row]
-        if slot != NONE:
-            winner, item = dead.winner if grid.kind[slot] else fresh.winner, grid.row[slot]
-            if _draws_better(fish.id, row, winner[item], key):
-                winner[item] = row
+        winner, item = dead.winner if grid.kind[slot] else fresh.winner, grid.row[slot]
+        if _draws_better(fish.id, row, winner[item], key):
+            winner[item] = row
     meals = 0
-    for row in range(len(fish)):
+    for row in biters:
         slot = fish.choice[row]
-        if slot != NONE:
-            winner, gone = (dead.winner, dead.gone) if grid.kind[slot] else (fresh.winner, fresh.gone)
-            if winner[grid.row[slot]] == row:
-                winner[grid.row[slot]], gone[grid.row[slot]] = NONE, True
-                fish.energy[row] = min(FULL, fish.energy[row] + traits.meal)
-                fish.busy[row] = traits.handling
-                fish.meals[row] += 1
-                meals += 1
+        winner, gone = (dead.winner, dead.gone) if grid.kind[slot] else (fresh.winner, fresh.gone)
+        if winner[grid.row[slot]] == row:
+            winner[grid.row[slot]], gone[grid.row[slot]] = NONE, True
+            fish.energy[row] = min(FULL, fish.energy[row] + traits.meal)
+            fish.busy[row] = traits.handling
+            fish.meals[row] += 1
+            meals += 1
     return meals
 
 
@@ -138,22 +151,29 @@ def choose_mate(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Trait
 
 
 @kit.kernel
-def pair_off(
-    fish: Fish, traits: Traits, mating: Mating, mutation_rate: float, key: int, pairs: kit.Array
-) -> tuple[int, int]:
-    """A courtship succeeds if it has the best draw of all that involve either fish. The parents pay.
+def contest_mates(fish: Fish, key: int) -> int:
+    """Let the best draw win among the courtships that involve each fish. Counts the courtships."""
+    courtships = _list_choosers(fish)
+    for row in fish.choosers[:courtships]:
+        for partner in (row, fish.choice[row]):
+            if _draws_better(fish.id, row, fish.winner[partner], key):
+                fish.winner[partner] = row
+    return courtships
 
-    Pairs that cross over fill `pairs` from its start, and those that mutate from its end. Counts both.
+
+@kit.kernel
+def pair_off(
+    fish: Fish, cost: float, cooldown: int, mutation_rate: float, key: int, pairs: kit.Array
+) -> tuple[int, int]:
+    """A courtship that won for both fish is a mating, and they pay for it.
+
+    `pairs` has a row for each courtship. Those that cross over fill it from its start, and those that
+    mutate from its end. Counts both.
     """
-    for row in range(len(fish)):
-        if fish.choice[row] != NONE:
-            for partner in (row, np.int64(fish.choice[row])):
-                if _draws_better(fish.id, row, fish.winner[partner], key):
-                    fish.winner[partner] = row
     crossing = mutating = 0
-    for row in range(len(fish)):
-        other = np.int64(fish.choice[row])
-        if other != NONE and fish.winner[row] == row and fish.winner[other] == row:
+    for row in fish.choosers[: len(pairs)]:
+        other = fish.choice[row]
+        if fish.winner[row] == row and fish.winner[other] == row:
             if _chance(key, fish.id[row], _OPERATOR) < mutation_rate:
                 mutating += 1
                 place = len(pairs) - mutating
@@ -162,9 +182,9 @@ def pair_off(
                 crossing += 1
             pairs[place, 0], pairs[place, 1] = row, other
             for parent in (row, other):
-                fish.energy[parent] -= mating.cost
-                fish.cooldown[parent] = traits.cooldown
-    for row in range(len(fish) if crossing + mutating else 0):
+                fish.energy[parent] -= cost
+                fish.cooldown[parent] = cooldown
+    for row in range(len(fish)):
         fish.winner[row] = NONE
     return crossing, mutating
 

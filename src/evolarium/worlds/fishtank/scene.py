@@ -131,7 +131,8 @@ def _wakes(shoal: Shoal) -> kit.Lines:
 def _weighted_urges(tank: Tank, shoal: Shoal) -> kit.Array:
     """What each fish is about to steer by: (fish, genes, 2). The tank must be located."""
     fish = shoal.fish
-    tank.sense(shoal)
+    if fish:
+        tank.sense(shoal)
     urges = fish.urges[:, : 2 * fish.genome.length].reshape(len(fish), fish.genome.length, 2)
     return urges * (fish.genes * np.float32(swimming.WEIGHT_UNIT))[:, :, None]  # type: ignore[no-any-return]
 

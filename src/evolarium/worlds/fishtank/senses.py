@@ -13,7 +13,6 @@ from evolarium.worlds.fishtank.state import (
     DEAD,
     FLEE,
     FOOD,
-    INFANT,
     MATE,
     MATURE,
     NONE,
@@ -66,27 +65,27 @@ def nearest_item(grid: kit.Grid, x: float, y: float, radius: float) -> int:
 
 
 @kit.helper
-def nearest_living(grid: kit.Grid, x: float, y: float, radius: float, least_stage: int, but_row: int) -> int:
-    """The slot of the nearest living fish within `radius` that has reached a stage, or NONE."""
+def _nearest_mate(grid: kit.Grid, x: float, y: float, radius: float, but_row: int) -> int:
+    """The slot of the nearest other mature fish within `radius`, or NONE."""
     squares, slots = lanes.full(np.inf), lanes.full(0)
     for band in kit.bands_near(grid, y, radius):
         for slot in kit.slots_near(grid, band, x, radius):
             dx, dy = lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y
             squared, stage = dx * dx + dy * dy, lanes.load(grid.stage, slot)
-            wanted = (stage >= least_stage) & (stage != DEAD) & (lanes.load(grid.row, slot) != but_row)
+            wanted = (stage == MATURE) & (lanes.load(grid.row, slot) != but_row)
             better = wanted & (squared < squares)
             squares, slots = np.where(better, squared, squares), np.where(better, slot, slots)
     return _closest(squares, slots, radius)
 
 
 @kit.helper
-def _face(fish: Fish, row: int, urge: int, grid: kit.Grid, slot: int, sign: float, sight: float) -> float:
-    """Set an urge to the unit vector toward a slot, times `sign`. Gives the distance, or `sight` for NONE."""
+def _face(fish: Fish, row: int, urge: int, grid: kit.Grid, slot: int, sight: float) -> float:
+    """Set an urge to the unit vector toward a slot. Gives the distance, or `sight` for NONE."""
     if slot == NONE:
         return sight
     dx, dy = grid.x[slot] - fish.x[row], grid.y[slot] - fish.y[row]
     distance = math.sqrt(dx * dx + dy * dy)
-    per_distance = sign / max(distance, TINY)
+    per_distance = 1 / max(distance, TINY)
     set_urge(fish, row, urge, dx * per_distance, dy * per_distance)
     return distance
 
@@ -175,7 +174,7 @@ def see_food(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) 
         if wants_food(fish, row, traits):
             slot = nearest_item(grid, fish.x[row], fish.y[row], traits.food_sight)
         fish.food_slot[row] = slot
-        fish.food_gap[row] = _face(fish, row, FOOD, grid, slot, 1.0, traits.food_sight)
+        fish.food_gap[row] = _face(fish, row, FOOD, grid, slot, traits.food_sight)
 
 
 @kit.kernel
@@ -184,16 +183,50 @@ def see_mates(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits)
         row = np.uint64(fish.by_place[turn])
         slot = NONE
         if fish.stage[row] == MATURE:
-            slot = nearest_living(grid, fish.x[row], fish.y[row], traits.mate_sight, MATURE, row)
-        fish.mate_gap[row] = _face(fish, row, MATE, grid, slot, 1.0, traits.mate_sight)
+            slot = _nearest_mate(grid, fish.x[row], fish.y[row], traits.mate_sight, row)
+        fish.mate_gap[row] = _face(fish, row, MATE, grid, slot, traits.mate_sight)
+
+
+@kit.helper
+def _extent(positions: kit.Array, among: kit.Array, margin: float) -> tuple[float, float]:
+    """The middle of some lanes' positions, and the distance from it that covers them with a margin."""
+    low, high = (
+        lanes.lowest(np.where(among, positions, np.inf)),
+        -lanes.lowest(np.where(among, -positions, np.inf)),
+    )
+    return (low + high) / 2, (high - low) / 2 + margin + SLACK
 
 
 @kit.kernel
-def see_predators(start: int, stop: int, fish: Fish, grid: kit.Grid, sight: float) -> None:
-    for turn in span(start, stop):
-        row = np.uint64(fish.by_place[turn])
-        slot = nearest_living(grid, fish.x[row], fish.y[row], sight, INFANT, NONE)
-        _face(fish, row, FLEE, grid, slot, -1.0, sight)
+def see_predators(start: int, stop: int, fish: Fish, home: kit.Grid, grid: kit.Grid, sight: float) -> None:
+    """Predators are few, so sixteen fish that are side by side in their `home` grid look out together."""
+    for first in range(start, stop, lanes.WIDTH):
+        x, y = lanes.load(home.x, first), lanes.load(home.y, first)
+        alive = (lanes.load(home.stage, first) != DEAD) & (lanes.index() < stop - first)
+        if not lanes.count(alive):
+            continue
+        (middle_x, reach_x), (middle_y, reach_y) = _extent(x, alive, sight), _extent(y, alive, sight)
+        least, away_x, away_y = lanes.full(np.inf), lanes.full(0), lanes.full(0)
+        for band in kit.bands_near(grid, middle_y, reach_y):
+            for slots in kit.slots_near(grid, band, middle_x, reach_x):
+                near = abs(lanes.load(grid.x, slots) - middle_x) <= reach_x
+                near &= lanes.load(grid.stage, slots) != DEAD
+                for _ in range(lanes.count(near)):
+                    lane = lanes.first(near)
+                    near &= lanes.index() != lane
+                    dx, dy = x - grid.x[slots + lane], y - grid.y[slots + lane]
+                    squared = dx * dx + dy * dy
+                    away_x, away_y = (
+                        np.where(squared < least, dx, away_x),
+                        np.where(squared < least, dy, away_y),
+                    )
+                    least = np.minimum(squared, least)
+        distance, alarmed = np.maximum(np.sqrt(least), TINY), alive & (least <= sight * sight)
+        away_x, away_y = away_x / distance, away_y / distance
+        for _ in range(lanes.count(alarmed)):
+            lane = lanes.first(alarmed)
+            alarmed &= lanes.index() != lane
+            set_urge(fish, home.row[first + lane], FLEE, away_x[lane], away_y[lane])
 
 
 @kit.helper
@@ -222,7 +255,7 @@ def see_target(
                         if id_in_slot(grid, slot, fresh, dead) == fish.target[row]:
                             fish.food_slot[row] = slot
             if wants_food(fish, row, traits):
-                _face(fish, row, FOOD, grid, fish.food_slot[row], 1.0, 0.0)
+                _face(fish, row, FOOD, grid, fish.food_slot[row], 0.0)
 
 
 @kit.kernel

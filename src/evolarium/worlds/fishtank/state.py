@@ -97,6 +97,7 @@ class Fish(kit.Organisms, Edible):
     """No food, or no mate, was nearer than this before the move. Most fish then need no second look."""
     choice = kit.Column(np.int32, scratch=True)
     """The grid slot of the food it bites, and later the row of the fish it courts."""
+    choosers = kit.Column(np.int32, scratch=True)
 
 
 @dataclass(eq=False)
@@ -112,8 +113,9 @@ class Shoal:
     """`settings` cut to what all species have, so that one compiled kernel serves them all."""
     crowding: float
     floor: int
+    slots: int = 0
     mature: int = 0
-    """How many were ready to mate at the start of the tick."""
+    """How many slots of the grid are in use, and how many fish in it are ready to mate."""
     prey: "Shoal | None" = None
     predator: "Shoal | None" = None
 

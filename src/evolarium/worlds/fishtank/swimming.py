@@ -15,8 +15,8 @@ WALL_MARGIN, WALL_PUSH = 20.0, 3.0
 INFANT_SPEED, LEAST_SPEED = 0.7, 0.4
 
 
-@kit.kernel
-def weigh(start: int, stop: int, fish: Fish, key: int) -> None:
+@kit.helper
+def _weigh(start: int, stop: int, fish: Fish, key: int) -> None:
     """Sum the urges, each times its gene, and draw the noise."""
     for row in span(start, stop):
         sum_x = sum_y = np.float32(0)
@@ -36,8 +36,8 @@ def _wall_push(position: kit.Array, side: float) -> kit.Array:
     return WALL_PUSH * (np.maximum(near_start, 0) - np.maximum(near_end, 0))
 
 
-@kit.kernel
-def steer(
+@kit.helper
+def _steer(
     start: int, stop: int, fish: Fish, top_acceleration: float, noise: float, width: float, height: float
 ) -> None:
     """Add noise and the push of the walls to the sum, and smooth the result with earlier ones."""
@@ -58,8 +58,8 @@ def _reflect(position: kit.Array, velocity: kit.Array, side: float) -> tuple[kit
     return np.maximum(np.minimum(abs(position), 2 * side - abs(position)), 0), outward
 
 
-@kit.kernel
-def move(
+@kit.helper
+def _move(
     start: int, stop: int, fish: Fish, traits: Traits, direct: bool, width: float, height: float
 ) -> None:
     """Integrate to second order or, if `direct`, read the steering as a velocity."""
@@ -81,3 +81,20 @@ def move(
         lanes.store(fish.y, first, y)
         lanes.store(fish.vx, first, vx)
         lanes.store(fish.vy, first, vy)
+
+
+@kit.kernel
+def swim(
+    start: int,
+    stop: int,
+    fish: Fish,
+    traits: Traits,
+    noise: float,
+    direct: bool,
+    width: float,
+    height: float,
+    key: int,
+) -> None:
+    _weigh(start, stop, fish, key)
+    _steer(start, stop, fish, traits.top_acceleration, noise, width, height)
+    _move(start, stop, fish, traits, direct, width, height)

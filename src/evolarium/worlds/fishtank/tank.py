@@ -56,7 +56,6 @@ class Tank(kit.World[TankParams]):
             prey.predator, predator.prey = predator, prey
         self.pellet_grid = self._grid(params.tetra.food_sight)
         self.mixed_grid = self._grid(params.tetra.flock_radius, carry=_VISIBLE)
-        self._pairs = np.empty((0, 2), np.int64)
 
     def _grid(self, radius: float, **arrays: Any) -> kit.Grid:
         reach = max(radius, _SMALLEST_CELL)
@@ -121,8 +120,8 @@ class Tank(kit.World[TankParams]):
         """
         for shoal in self.shoals.values():
             if shoal.fish or shoal.corpses:
-                slots = shoal.grid.fill(shoal.fish, shoal.corpses)
-                shoal.mature = senses.show_in_grid(shoal.fish, shoal.grid, slots)
+                shoal.slots = shoal.grid.fill(shoal.fish, shoal.corpses)
+                shoal.mature = senses.show_in_grid(shoal.fish, shoal.grid, shoal.slots)
         if self.pellets:
             self.pellet_grid.fill(self.pellets)
         if self.params.neighbours == "any":
@@ -142,7 +141,8 @@ class Tank(kit.World[TankParams]):
                 stride = shoal.prey.traits.top_speed if shoal.prey else 0.0
                 self.parallel(senses.see_target, count, fish, *menu, traits, stride)
         if shoal.predator and shoal.predator.fish:
-            self.parallel(senses.see_predators, count, fish, shoal.predator.grid, shoal.predator_sight)
+            grids = shoal.grid, shoal.predator.grid
+            self.parallel(senses.see_predators, shoal.slots, fish, *grids, shoal.predator_sight, cost=0.2)
         if params.neighbours == "genes":
             for urge, name in enumerate(strangers(fish.name), FIRST_STRANGER):
                 if (other := self.shoals[name]).fish:
@@ -162,10 +162,8 @@ class Tank(kit.World[TankParams]):
         fish, traits, count, steering = shoal.fish, shoal.traits, len(shoal.fish), self.params.steering
         if steering.keep_target and self._has_food(shoal):
             senses.remember_target(fish, *self._menu(shoal))
-        walls, direct = (self.width, self.height), steering.controls == "velocity"
-        self.parallel(swimming.weigh, count, fish, self.random.key("steering"), cost=0.2)
-        self.parallel(swimming.steer, count, fish, traits.top_acceleration, steering.noise, *walls, cost=0.02)
-        self.parallel(swimming.move, count, fish, traits, direct, *walls, cost=0.02)
+        manner = steering.noise, steering.controls == "velocity", self.width, self.height
+        self.parallel(swimming.swim, count, fish, traits, *manner, self.random.key("steering"), cost=0.2)
 
     def feed(self, shoal: Shoal) -> None:
         fish, traits, prey, key = shoal.fish, shoal.traits, shoal.prey, self.random.key("meals")
@@ -181,18 +179,18 @@ class Tank(kit.World[TankParams]):
 
     def reproduce(self, shoal: Shoal) -> None:
         fish, params, key = shoal.fish, self.params, self.random.key("matings")
-        if len(self._pairs) < len(fish):
-            self._pairs = np.empty((2 * len(fish), 2), np.int64)
         self.parallel(rules.choose_mate, len(fish), fish, shoal.grid, shoal.traits, cost=0.05)
-        crossing, mutating = rules.pair_off(
-            fish, shoal.traits, params.mating, params.mutation.rate, key, self._pairs
-        )
+        if not (courtships := rules.contest_mates(fish, key)):
+            return
+        pairs = np.empty((courtships, 2), np.int64)
+        terms = params.mating.cost, shoal.traits.cooldown, params.mutation.rate
+        crossing, mutating = rules.pair_off(fish, *terms, key, pairs)
         if crossing:
-            pairs = self._pairs[:crossing]
-            self._hatch(fish, self.mate(fish, pairs[:, 0], pairs[:, 1], twins=True), pairs)
+            crossed = pairs[:crossing]
+            self._hatch(fish, self.mate(fish, crossed[:, 0], crossed[:, 1], twins=True), crossed)
         if mutating:
-            pairs = self._pairs[-mutating:]
-            self._hatch(fish, self.breed(fish, pairs.ravel()), pairs)
+            copied = pairs[-mutating:]
+            self._hatch(fish, self.breed(fish, copied.ravel()), copied)
 
     def _hatch(self, fish: Fish, rows: slice, pairs: kit.Array) -> None:
         parents = pairs.ravel()[: rows.stop - rows.start]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from support.processes import EXAMPLES, has_ended, started, wait_for
+from support.processes import POND, has_ended, started, wait_for
 
 import evolarium
 from evolarium import EvolariumError, InputError
@@ -52,7 +52,7 @@ def test_printing_disturbs_nothing(workers):
 
 def test_a_plugin_travels_without_its_file(workers, tmp_path):
     file = tmp_path / "pond.py"
-    file.write_text((EXAMPLES / "pond.py").read_text() + "# another version\n")
+    file.write_text(POND.read_text() + "# another version\n")
     settings = resolve(file, seed=1)
     file.unlink()
 
@@ -88,7 +88,7 @@ def test_another_thread_can_stop_the_work():
 def test_a_script_needs_no_guard_and_its_kernels_travel(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        (EXAMPLES / "pond.py").read_text()
+        POND.read_text()
         + """
 import evolarium
 from evolarium.jobs.workers import Workers

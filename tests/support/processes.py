@@ -10,6 +10,8 @@ from pathlib import Path
 import psutil
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+POND = Path(__file__).parents[2] / "src/evolarium/cli/pond.py"
+"""The world that `evolarium new` writes."""
 EVOLARIUM = (sys.executable, "-m", "evolarium")
 
 

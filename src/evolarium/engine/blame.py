@@ -3,6 +3,7 @@
 import linecache
 import os
 import re
+import sys
 import sysconfig
 import traceback
 from importlib.metadata import entry_points
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from evolarium.engine.errors import EvolariumError, InputError
 
+PLUGIN_PREFIX = "evolarium_plugin_"
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = [_PACKAGE, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))]
 _SHOWN_PLACES = 3
@@ -80,7 +82,21 @@ def blame(error: BaseException) -> EvolariumError | None:
         return None
     innermost, *callers = list(dict.fromkeys(reversed(places)))[:_SHOWN_PLACES]
     lines = [what.strip().removesuffix(":"), f"  at {innermost}", *(f"  from {place}" for place in callers)]
-    return (InputError if isinstance(error, InputError | SyntaxError) else WorldError)("\n".join(lines))
+    # A file that cannot even be loaded is wrong input; a world that breaks on the way has failed.
+    is_loading = any(
+        frame.f_code.co_name == "load_plugin" for frame, _ in traceback.walk_tb(error.__traceback__)
+    )
+    return (InputError if is_loading or isinstance(error, InputError) else WorldError)("\n".join(lines))
+
+
+def blame_unplaced(error: BaseException) -> EvolariumError | None:
+    """With a plug-in loaded, an unforeseen error most likely comes of what one of its methods returned."""
+    has_plugin = any(name.startswith(PLUGIN_PREFIX) for name in list(sys.modules))
+    if not has_plugin or isinstance(error, EvolariumError | OSError | MemoryError):
+        return None
+    return WorldError(
+        f"{type(error).__name__}: {error}\n`evolarium check FILE.py` finds where a world breaks the contract."
+    )
 
 
 def _passed_through(error: BaseException) -> list[_Place]:
@@ -95,7 +111,7 @@ def describe(error: BaseException) -> EvolariumError:
         return blamed
     if isinstance(error, InputError):
         return InputError(str(error))
-    if isinstance(error, EvolariumError | OSError | MemoryError):
+    if isinstance(error, EvolariumError | OSError | MemoryError | NotImplementedError):
         return EvolariumError(str(error) or "There is not enough memory.")
     innermost = "".join(traceback.format_tb(error.__traceback__, -_SHOWN_PLACES))
     return EvolariumError(f"{type(error).__name__}: {error}\n{innermost}".strip())

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from evolarium.engine.blame import PLUGIN_PREFIX
 from evolarium.engine.errors import EvolariumError, InputError, shorten, unknown
 from evolarium.engine.world import World, species_of
 
@@ -91,7 +92,7 @@ def read_plugin(path: Path) -> Plugin:
 
 def load_plugin(plugin: Plugin) -> list[WorldType]:
     """Run a plug-in, once for each version of its text, and make its worlds known."""
-    name = "evolarium_plugin_" + hashlib.sha256(plugin.source.encode()).hexdigest()[:16]
+    name = PLUGIN_PREFIX + hashlib.sha256(plugin.source.encode()).hexdigest()[:16]
     if name not in _plugins:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = plugin.filename

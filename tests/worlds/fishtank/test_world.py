@@ -121,7 +121,7 @@ def test_each_species_and_state_has_a_look_of_its_own():
         put(tank, species, 200, vx=-1)
         put_mature(tank, species, 300)
         put_corpse(tank, species, 400, 300)
-    shown = [layer for layer in tank.scene({}).layers if len(layer.x)]
+    shown = [layer for layer in tank.scene({}).layers if layer.y.tolist() == [300]]
     infants, adults, mature, dead = (
         [layer for layer in shown if layer.x[0] == x] for x in (100, 200, 300, 400)
     )

@@ -1,6 +1,5 @@
-"""The fish, drawn from the side. Each faces +x with its back toward -y, and is about 2 long."""
+"""The fish, drawn from the side. Each faces +x, with its back toward -y."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 from evolarium import kit
@@ -8,91 +7,139 @@ from evolarium import kit
 Point = tuple[float, float]
 
 
-def _curve(*points: Point) -> list[Point]:
-    """A line from the first point to the last, with the corners between them rounded off."""
-    line = list(points)
+def _rounded(line: list[Point]) -> list[Point]:
     for _ in range(2):
-        cut = [
-            (ax + share * (bx - ax), ay + share * (by - ay))
-            for (ax, ay), (bx, by) in pairwise(line)
+        cuts = [
+            (x + share * (next_x - x), y + share * (next_y - y))
+            for (x, y), (next_x, next_y) in pairwise(line)
             for share in (0.25, 0.75)
         ]
-        line = [line[0], *cut[1:-1], line[-1]]
-    return [(round(x, 3), round(y, 3)) for x, y in line]
+        line = [line[0], *cuts[1:-1], line[-1]]
+    return line
+
+
+def _path(text: str, back_up: bool = True) -> list[Point]:
+    """Points "x,y" in hundredths. The line rounds off each of them, except its ends and those marked "!"."""
+    curves: list[list[Point]] = [[]]
+    for word in text.split():
+        x, y = map(int, word.removesuffix("!").split(","))
+        curves[-1].append((x / 100, (y if back_up else -y) / 100))
+        if word.endswith("!"):
+            curves.append(curves[-1][-1:])
+    points = [curves[0][0], *(point for curve in curves for point in _rounded(curve)[1:])]
+    return [(round(x, 3), round(y, 3)) for x, y in points]
+
+
+def _patch(text: str, colour: str | None = None, opacity: float = 1.0) -> kit.Polygon:
+    return kit.Polygon(_path(text), colour, opacity)
 
 
 def _eye(x: float, y: float, radius: float, iris: str) -> kit.Shape:
     return kit.Circle(x, y, radius, iris), kit.Circle(x + radius / 8, y, radius * 0.62, "#06101a")
 
 
-# fmt: off
 _TETRA_FINS = (
-    [(-0.62, 0), (-1.15, -0.36), (-0.98, 0), (-1.15, 0.36)],
-    [(0.15, -0.3), (-0.18, -0.58), (-0.22, -0.24)],
-    [(-0.05, 0.28), (-0.3, 0.52), (-0.55, 0.14)],
+    "-62,0 -90,-28 -118,-38! -94,0 -118,38! -90,28 -62,0",
+    "15,-30 0,-54 -20,-58! -22,-24",
+    "-5,28 -28,52! -42,28 -56,14",
 )
-_TETRA_BODY = _curve((-0.74, -0.08), (-0.2, -0.28), (0.4, -0.38), (0.9, -0.2), (1.05, 0.02), (0.85, 0.22), (0.35, 0.39), (-0.2, 0.29), (-0.74, 0.09))
+_TETRA_BODY = "-76,-8 -20,-28 40,-38 90,-20 105,2 85,22 35,39 -20,29 -76,9"
 TETRA: kit.Shape = (
-    *(kit.Polygon(fin, "#bfe6f5", 0.5) for fin in _TETRA_FINS),
-    kit.Polygon(_TETRA_BODY, "#2a6f8f"),
-    kit.Polygon([*_curve((0.98, 0.04), (0.85, 0.22), (0.35, 0.39), (0.1, 0.33)), (0.1, 0)], "#dcebf2"),
-    kit.Polygon([*_curve((-0.8, 0.1), (-0.2, 0.3), (0.3, 0.36)), (0.42, 0), (-0.8, -0.06)], "#ff3445"),
-    kit.Polygon([*_curve((-0.6, -0.08), (0.1, -0.25), (0.75, -0.2)), (0.9, 0), (0.2, 0.04)]),
-    *_eye(0.72, -0.04, 0.12, "#d9fbff"),
+    *(_patch(fin, "#a9dff5", 0.45) for fin in _TETRA_FINS),
+    _patch(_TETRA_BODY, "#1878c8"),
+    _patch("99,6 85,22 55,33 30,34! 30,0", "#cfe6f2"),
+    _patch("-82,10 -20,30 20,37 42,33! 54,14 48,0! -82,-7", "#ff3445"),
+    _patch("-66,-7 10,-28 70,-26 94,-8! 96,5! 20,10 -66,-7"),
+    *_eye(0.74, -0.04, 0.11, "#d9fbff"),
 )
 
 _ANGELFISH_FINS = (
-    [*_curve((0.35, -0.45), (0.0, -0.95), (-0.72, -1.35)), *_curve((-0.72, -1.35), (-0.42, -0.7), (-0.5, -0.15))],
-    [*_curve((0.2, 0.5), (-0.1, 0.98), (-0.76, 1.32)), *_curve((-0.76, 1.32), (-0.42, 0.7), (-0.5, 0.15))],
-    [(-0.5, -0.09), *_curve((-1.2, -0.48), (-0.92, 0), (-1.2, 0.48)), (-0.5, 0.09)],
+    "35,-45 0,-95 -72,-135! -42,-70 -50,-15",
+    "20,50 -10,98 -76,132! -42,70 -50,15",
+    "-50,-9 -120,-48! -92,0 -120,48! -50,9",
 )
-_ANGELFISH_BODY = [*_curve((0.95, 0.02), (0.62, -0.24), (0.25, -0.66), (-0.35, -0.56), (-0.62, -0.08)), *_curve((-0.62, 0.08), (-0.35, 0.56), (0.25, 0.66), (0.68, 0.32), (0.95, 0.06))]
-_BAR = "#20222e"
+_ANGELFISH_BELLY = "-62,8 -35,56 25,66 68,32 95,5!"
+_ANGELFISH_BODY = f"{_ANGELFISH_BELLY} 62,-24 25,-66 -35,-56 -62,-8"
+_ANGELFISH_BARS = (
+    "47,-38 60,0 50,42! 58,35! 73,0 56,-30",
+    "4,-59 14,0 4,60! 17,58! 36,0 18,-57",
+    "-55,-115 -28,-60 -36,0 -28,60 -58,114! -10,65 -14,0 -10,-65 -55,-115",
+)
 ANGELFISH: kit.Shape = (
-    kit.Stroke(_curve((0.38, 0.45), (0.3, 1.0), (-0.05, 1.45)), 0.035, "#fff3cf", 0.75),
-    *(kit.Polygon(fin, None, 0.68) for fin in _ANGELFISH_FINS),
-    kit.Polygon(_ANGELFISH_BODY),
-    kit.Polygon([*_curve((-0.6, 0.08), (-0.35, 0.56), (0.25, 0.66), (0.68, 0.32), (0.95, 0.05)), *_curve((0.95, 0.05), (0.2, -0.2), (-0.6, 0))], "#fff6dc", 0.75),
-    kit.Polygon([*_curve((0.47, -0.4), (0.6, 0), (0.5, 0.44)), *_curve((0.58, 0.38), (0.73, 0), (0.56, -0.32))], _BAR, 0.85),
-    kit.Polygon([*_curve((0.04, -0.6), (0.14, 0), (0.04, 0.61)), *_curve((0.17, 0.6), (0.36, 0), (0.18, -0.58))], _BAR, 0.9),
-    kit.Polygon([*_curve((-0.55, -1.15), (-0.28, -0.6), (-0.36, 0), (-0.28, 0.6), (-0.58, 1.14)), *_curve((-0.58, 1.14), (-0.1, 0.65), (-0.14, 0), (-0.1, -0.65), (-0.55, -1.15))], _BAR, 0.9),
+    _patch("42,45 36,100 -5,145! 27,98 33,50", "#fff3cf", 0.8),
+    *(_patch(fin, None, 0.72) for fin in _ANGELFISH_FINS),
+    _patch(_ANGELFISH_BODY),
+    _patch(f"{_ANGELFISH_BELLY} 20,-20 -62,0", "#fff6dc", 0.7),
+    *(_patch(bar, "#20222e", 0.85) for bar in _ANGELFISH_BARS),
     *_eye(0.62, -0.07, 0.085, "#ff8a4a"),
 )
 
+# A shark is twice as long for its size, which keeps its glow as close to the body as the others'.
 _SHARK_FINS = (
-    [*_curve((0.26, -0.17), (0.12, -0.42), (-0.12, -0.54)), *_curve((-0.12, -0.54), (-0.05, -0.3), (-0.14, -0.15))],
-    [*_curve((-0.68, -0.05), (-0.88, -0.3), (-1.16, -0.46)), *_curve((-1.16, -0.46), (-0.86, 0.0), (-1.03, 0.28)), (-0.7, 0.05)],
-    [(-0.42, -0.09), (-0.56, -0.2), (-0.56, -0.06)],
-    [(-0.22, 0.12), (-0.4, 0.26), (-0.38, 0.09)],
+    "48,-32 22,-78 -22,-100! -9,-56 -26,-28",
+    "-126,-9 -163,-56 -215,-85! -159,0 -190,52! -160,34 -130,9",
+    "-78,-17 -104,-37! -104,-11",
+    "-41,22 -74,48! -70,17",
 )
-_SHARK_BELLY = _curve((-0.76, 0.045), (-0.3, 0.14), (0.25, 0.24), (0.78, 0.17), (1.08, -0.02))
-_SHARK_BODY = [*_curve((1.08, -0.02), (0.8, -0.16), (0.22, -0.24), (-0.3, -0.15), (-0.76, -0.045)), *_SHARK_BELLY]
+_SHARK_BELLY = "-141,8 -56,26 46,44 144,31 200,-4!"
+_SHARK_BODY = f"{_SHARK_BELLY} 148,-30 41,-44 -56,-28 -141,-8"
 SHARK: kit.Shape = (
-    *(kit.Polygon(fin, "#66788f") for fin in _SHARK_FINS),
-    kit.Polygon(_SHARK_BODY),
-    kit.Polygon([*_SHARK_BELLY, *_curve((1.08, -0.02), (0.6, 0.06), (0.0, 0.05), (-0.76, 0.03))], "#e6edf3"),
-    kit.Polygon([*_curve((0.44, 0.1), (0.3, 0.36), (0.04, 0.48)), (0.18, 0.11)], "#66788f"),
-    *(kit.Polygon([(x, -0.07), (x + 0.018, -0.07), (x + 0.004, 0.07), (x - 0.014, 0.07)], "#3c4a5c") for x in (0.46, 0.52, 0.58)),
-    kit.Polygon([(0.9, 0.075), (0.7, 0.085), (0.72, 0.11)], "#3c4a5c"),
-    kit.Circle(0.82, -0.045, 0.028, "#06101a"),
+    *(_patch(fin, "#5f728b") for fin in _SHARK_FINS),
+    _patch(_SHARK_BODY),
+    _patch(f"{_SHARK_BELLY} 111,13 0,12 -141,6", "#d5e0ea"),
+    _patch("81,19 56,67 7,89! 30,50 33,20", "#5f728b"),
+    *(_patch(f"{x},-13 {x - 4},0 {x - 2},13! {x - 1},0 {x + 3},-13", "#344253") for x in (88, 98, 108)),
+    _patch("168,13 148,17 128,15! 132,20! 150,20 168,13", "#344253"),
+    kit.Circle(1.52, -0.08, 0.05, "#06101a"),
 )
-# fmt: on
 
 
-def _corpse(fins: tuple[list[Point], ...], body: list[Point], eye: Point, eye_size: float) -> kit.Shape:
-    """One pale colour, belly up, with a cross for an eye."""
-    x, y = eye
-    parts: list[kit.Polygon | kit.Stroke] = [
-        *(kit.Polygon(fin, None, 0.6) for fin in fins),
-        kit.Polygon(body),
+def _skeleton(outline: tuple[str, ...], skull: str, eye: Point, ribs: dict[int, int], tail: int) -> kit.Shape:
+    """Bones in a faint body, belly up. `ribs` gives the reach of the rib at each place along the spine."""
+    neck = max(ribs) + 40
+    bones = [
+        f"{neck},-4 {neck},4! {tail},4! {tail},-4",
         *(
-            kit.Stroke([(x - eye_size, y - tilt), (x + eye_size, y + tilt)], eye_size / 2, "#14202c")
-            for tilt in (eye_size, -eye_size)
+            f"{x - 10},{-reach} {x + 19},0 {x - 10},{reach}! {x},0 {x - 10},{-reach}"
+            for x, reach in ribs.items()
         ),
+        skull,
     ]
-    return [replace(part, points=[(x, -y) for x, y in part.points]) for part in parts]
+    *fins, body = outline
+    return (
+        *(kit.Polygon(_path(part, back_up=False), None, 0.3) for part in fins),
+        kit.Polygon(_path(body, back_up=False), None, 0.18),
+        *map(_patch, bones),
+        kit.Circle(*eye, 0.11, "#0a1c2c"),
+    )
 
 
-DEAD_TETRA = _corpse(_TETRA_FINS, _TETRA_BODY, (0.6, -0.02), 0.12)
-DEAD_ANGELFISH = _corpse(_ANGELFISH_FINS, _ANGELFISH_BODY, (0.48, -0.05), 0.11)
-DEAD_SHARK = _corpse(_SHARK_FINS, _SHARK_BODY, (0.72, -0.02), 0.05)
+DEAD_TETRA = _skeleton(
+    (*_TETRA_FINS, _TETRA_BODY),
+    "48,-32 88,-22 106,0 88,22 48,32! 38,0 48,-32",
+    (0.7, 0.03),
+    {-42: 17, -12: 26, 18: 31},
+    -80,
+)
+DEAD_ANGELFISH = _skeleton(
+    (*_ANGELFISH_FINS, _ANGELFISH_BODY),
+    "44,-44 68,-30 95,-4! 66,24 44,42! 30,0 44,-44",
+    (0.58, 0.02),
+    {-44: 34, -18: 52, 8: 56},
+    -70,
+)
+DEAD_SHARK = _skeleton(
+    (*_SHARK_FINS, _SHARK_BODY),
+    "108,-35 150,-29 200,3! 150,28 108,35! 96,0 108,-35",
+    (1.45, 0.04),
+    {-90: 16, -60: 23, -30: 29, 0: 34, 30: 37, 60: 37},
+    -150,
+)
+
+KELP: kit.Shape = (
+    _patch("0,-3 30,-12 60,4 100,-14 140,-6! 100,-6 60,14 30,-2 0,3"),
+    _patch("0,2 25,10 50,26 78,16 102,30! 76,24 48,34 22,18 0,8"),
+    _patch("0,-8 20,-24 44,-20 72,-38! 46,-12 22,-14 0,-2"),
+)
+"""It grows along +x from its foot."""
+STONE: kit.Shape = (_patch("-100,0 -85,-45 -20,-70 60,-50 100,0"),)

@@ -77,7 +77,7 @@ def _meals_a_head(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> kit.
 
 
 def density_near_sharks(tank: Tank) -> float:
-    """Run the tank on, and compare the tetras near sharks with those near where sharks are at another time."""
+    """Run the tank on. Gives the tetras near sharks, over those near the sharks' places at another time."""
     tank.run(500)
     views = [(places(tank.run(50).tetras), places(tank.sharks)) for _ in range(_REPLAY_TICKS // 50)]
 
@@ -105,12 +105,8 @@ def _shelter(tank: Tank, seed: int) -> Shelter:
 
 
 def _score(lab: kit.Lab, tank: Tank, assay: kit.Assay) -> float:
-    return assay.score(lab.sample(tank, assay), lab.arena(tank)) if tank.species[assay.species] else math.nan
-
-
-def _drop(lab: kit.Lab, tank: Tank, assay: kit.Assay) -> kit.GeneDrop:
-    """A species that is gone ties with chance."""
-    return lab.gene_drop(tank, assay) if tank.species[assay.species] else kit.GeneDrop(0.0, np.zeros(19))
+    genomes = lab.sample(tank, assay)
+    return assay.score(genomes, lab.arena(tank)) if len(genomes) else math.nan
 
 
 def history(lab: kit.Lab) -> History:
@@ -131,9 +127,9 @@ def history(lab: kit.Lab) -> History:
         {name: _score(lab, tank, assay) for name, assay in SCHOOLING.items()},
         clever_at,
         (_mean_weight(tank, "angelfish", "food"), _mean_weight(tank, "angelfish", "flee")),
-        _drop(lab, tank, FEEDING["angelfish"]),
+        lab.gene_drop(tank, FEEDING["angelfish"]),
         (float(angelfish), float(sharks)),
-        _drop(lab, tank, SHELTERING),
+        lab.gene_drop(tank, SHELTERING),
         _shelter(tank, seed),
     )
 
@@ -193,8 +189,8 @@ def _shelters(runs: Sequence[History]) -> kit.Finding:
     intact, sharks_indifferent, tetras_indifferent = np.mean([run.shelter for run in runs], axis=0)
     by_tetras = min(intact, sharks_indifferent) >= DENSER and tetras_indifferent - 1 <= (intact - 1) / 2
     seen = (
-        f"Tetras spent {real:.0f}% of the assay near a shark, against {neutral:.0f}% under chance inheritance "
-        f"(p = {p:.2g}). In the full tank their density near sharks was {intact:.2f} times chance: "
+        f"Tetras spent {real:.0f}% of the assay near a shark, against {neutral:.0f}% under chance "
+        f"inheritance (p = {p:.2g}). In the full tank they were {intact:.2f} times denser near sharks: "
         f"{sharks_indifferent:.2f} with no pull of sharks to tetras, and {tetras_indifferent:.2f} with none "
         "of tetras to sharks."
     )
@@ -206,8 +202,8 @@ def _sheltering(preset: str | None) -> kit.Claim:
         "Tetras end up sheltering round sharks, with no rule that tells them to.",
         f"At tick {TICKS:,} the sheltering assay passes the gene drop (p ≤ {SIGNIFICANT}). In a full tank, "
         f"tetras are {DENSER} times denser or more within {SHELTER_RADIUS:g} of a shark than round shark "
-        "positions from another time, also with the sharks' gene for tetras zeroed, while zeroing the tetras' "
-        "gene for sharks removes half of the excess or more.",
+        "positions from another time, also with the sharks' gene for tetras zeroed, while zeroing the "
+        "tetras' gene for sharks removes half of the excess or more.",
         history,
         _shelters,
         preset,
@@ -238,15 +234,15 @@ CLAIMS = (
     ),
     kit.Claim(
         "Clever tetras hurt the angelfish and help the sharks.",
-        f"Over {_REPLAY_TICKS:,} ticks among evolved tetras, founder angelfish get {NOTICEABLE:.0%} fewer meals "
-        f"a head than among founder tetras, and founder sharks {NOTICEABLE:.0%} more, or a larger change.",
+        f"Over {_REPLAY_TICKS:,} ticks among evolved tetras, founder angelfish get {NOTICEABLE:.0%} "
+        f"fewer meals a head than among founder tetras, and founder sharks {NOTICEABLE:.0%} more, at least.",
         history,
         _hurts_and_helps,
     ),
     kit.Claim(
         "In the end the angelfish get clever too.",
-        f"At tick {TICKS:,} their mean food and flee weights are both over {CLEVER:g}, and their hunting passes "
-        f"the gene drop (p ≤ {SIGNIFICANT}).",
+        f"At tick {TICKS:,} their mean food and flee weights are both over {CLEVER:g}, and their "
+        f"hunting passes the gene drop (p ≤ {SIGNIFICANT}).",
         history,
         _angelfish_too,
     ),

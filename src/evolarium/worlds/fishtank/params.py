@@ -57,8 +57,8 @@ class Mating(kit.Group):
     def _parents_can_pay(self) -> Self:
         if self.cost > self.energy:
             raise ValueError(
-                f"mating.cost ({self.cost:g}) is more than mating.energy ({self.energy:g}), so a parent could "
-                "not pay it. Lower the first or raise the second."
+                f"mating.cost ({self.cost:g}) is more than mating.energy ({self.energy:g}), so a "
+                "parent could not pay it. Lower the first or raise the second."
             )
         return self
 

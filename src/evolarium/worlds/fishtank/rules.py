@@ -10,7 +10,6 @@ from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
 from evolarium.worlds.fishtank.senses import SLACK, nearest_item, span, wants_food
-from evolarium.worlds.fishtank.swimming import INFANT_SPEED
 from evolarium.worlds.fishtank.state import (
     ADULT,
     DEAD,
@@ -23,6 +22,7 @@ from evolarium.worlds.fishtank.state import (
     Fish,
     Morsels,
 )
+from evolarium.worlds.fishtank.swimming import INFANT_SPEED
 
 CONFUSION_RADIUS = 15.0
 

@@ -19,9 +19,9 @@ class _Look(NamedTuple):
 
 
 _LOOKS = {
-    "tetra": _Look(art.TETRA, art.DEAD_TETRA, 4.2, "#2fe0ff"),
-    "angelfish": _Look(art.ANGELFISH, art.DEAD_ANGELFISH, 7.5, "#f5c451"),
-    "shark": _Look(art.SHARK, art.DEAD_SHARK, 19.0, "#8496ad"),
+    "tetra": _Look(art.TETRA, art.DEAD_TETRA, 4.6, "#2fe0ff"),
+    "angelfish": _Look(art.ANGELFISH, art.DEAD_ANGELFISH, 7.4, "#f5c451"),
+    "shark": _Look(art.SHARK, art.DEAD_SHARK, 10.0, "#8093ac"),
 }
 _NEWBORN_SIZE, _LARGEST_INFANT = 0.5, 0.8
 _GLOWS = {INFANT: ("#4dff7a", "#f0e442"), MATURE: ("#ff5fc8", "#ffffff")}
@@ -41,7 +41,7 @@ SWITCHES = (
 def draw(tank: Tank, switches: Mapping[str, bool]) -> kit.Scene:
     on = {switch.key: switches.get(switch.key, switch.default) for switch in SWITCHES}
     shoals = tank.shoals.values()
-    layers: list[kit.Sprites | kit.Lines] = []
+    layers: list[kit.Sprites | kit.Lines] = [*_scenery(tank)]
     if on["s"]:
         layers += map(_sight, shoals)
     if on["f"]:
@@ -50,9 +50,9 @@ def draw(tank: Tank, switches: Mapping[str, bool]) -> kit.Scene:
             kit.Sprites(
                 pellets.x,
                 pellets.y,
-                size=0.9,
-                colour="#58c24a",
-                opacity=0.8,
+                size=0.8,
+                colour="#6dbb3c",
+                opacity=0.75,
                 label="Plant food",
                 safe_colour="#009e73",
             )
@@ -60,11 +60,29 @@ def draw(tank: Tank, switches: Mapping[str, bool]) -> kit.Scene:
     if on["t"]:
         layers += map(_wakes, shoals)
     layers += (_corpses(tank, shoal) for shoal in shoals)
-    for shoal in shoals:
-        layers += (_living(shoal.fish, stage, on["g"]) for stage in (ADULT, INFANT, MATURE))
+    for stage in (INFANT, MATURE, ADULT):  # Adults come last, so that no glow washes them out.
+        layers += (_living(shoal.fish, stage, on["g"]) for shoal in shoals)
     if on["a"]:
         layers += _steering_lines(tank)
     return kit.Scene(tank.width, tank.height, layers, background="#0b3a56", background_bottom="#04121f")
+
+
+def _scenery(tank: Tank) -> list[kit.Sprites]:
+    """Swaying kelp and stones along the bottom. They are dim, since no fish can see or eat them."""
+    number = np.arange(round(tank.width / 32))
+    # Multiples of irrational numbers spread evenly, and never look regular.
+    place, size = (0.5 + number * 0.618034) % 1, number * 0.414214 % 1
+    x, bottom = tank.width * (0.04 + 0.92 * place), np.full(len(number), tank.height)
+    sway = 0.1 * np.sin(tank.tick / 45 + x / 70)
+    kelp = kit.Sprites(
+        x,
+        bottom,
+        size=22 + 40 * size * size,
+        colour="#0b3340",
+        shape=art.KELP,
+        facing=(sway, -np.ones(len(x))),
+    )
+    return [kelp, kit.Sprites(x + 6, bottom, size=18 - 10 * size, colour="#10293a", shape=art.STONE)]
 
 
 def _sizes(species: str, growth: kit.Array) -> kit.Array:
@@ -99,10 +117,10 @@ def _corpses(tank: Tank, shoal: Shoal) -> kit.Sprites:
         corpses.x,
         corpses.y,
         size=_sizes(name, corpses.growth),
-        colour="#d8d4c8",
+        colour="#f2ecdc",
         shape=_LOOKS[name].dead,
         facing=(np.where(corpses.vx < 0, -1.0, 1.0), np.zeros(len(corpses))),
-        opacity=0.9 - 0.5 * decay,
+        opacity=1 - 0.5 * decay,
         label="Dead: still edible" if name == "tetra" else "",
         upright=True,
     )

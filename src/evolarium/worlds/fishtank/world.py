@@ -22,8 +22,8 @@ class FishTank(Tank):
     name = "fishtank"
     title = "Fish tank"
     description = (
-        "Neon tetras eat plants, angelfish eat tetras and sharks eat angelfish, each steered by six inherited "
-        "weights. At first they all swim at random: watch the tetras come together in schools."
+        "Neon tetras eat plants, angelfish eat tetras and sharks eat angelfish, each steered by a few "
+        "inherited weights. At first they all swim at random: watch the tetras come together in schools."
     )
     default_ticks = 20_000
     sample_every = 100

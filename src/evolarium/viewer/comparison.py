@@ -6,18 +6,16 @@ from typing import Any
 import numpy as np
 
 from evolarium.engine.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED, Arena
 from evolarium.engine.errors import InputError
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.world import World
 from evolarium.runs.simulation import Simulation
+from evolarium.studies.sampling import arena_of
 from evolarium.viewer.frames import plain
 
 _SHOWN = 100
 _SCORED = 20
 _ROUND_TICKS = 1800
-_LARGEST_FOUNDING = 4.0
-"""Founders' genomes go by id, so a smaller world draws the same kind of sample far sooner."""
 
 
 def _sample(members: Organisms) -> Array:
@@ -33,18 +31,14 @@ class Comparison:
     def __init__(self, simulation: Simulation, species: str) -> None:
         world, settings = simulation.world, simulation.settings
         today = _sample(world.members(species))
-        at_start = settings.params
-        if at_start.scale > _LARGEST_FOUNDING:
-            at_start = at_start.changed({"scale": _LARGEST_FOUNDING})
-        founders = _sample(type(world)(at_start, settings.seed).start(settings.genes).members(species))
+        at_start = type(world)(settings.params, settings.seed, threads=world.threads).start(settings.genes)
+        founders = _sample(at_start.members(species))
         if not len(founders) or not len(today):
             raise InputError(f"This run began with no {species}, so there are no founders to compare with.")
         self._samples = (founders, today)
         self._species, self._tick = species, world.tick
         self._assay = next((a for a in world.assays if a.species == species and a.headline), None)
-        residents = {name: genes for name, kind in world.species.items() if len(genes := _sample(kind))}
-        params = world.params.changed({"scale": 1, "selection": True})
-        self._arena = Arena(type(world), params, FIRST_ARENA_SEED, residents)
+        self._arena = arena_of(world)
         self.worlds = self._stage()
         self._scores: list[float | None] = [None, None]
         if self._assay:

@@ -18,7 +18,7 @@ from evolarium.scene.layers import Lines, Scene, Sprites
 from evolarium.scene.shapes import Shape
 
 CROWD = 3000
-"""With more of one layer in view, the page draws dots, so headings are left out."""
+"""With more of one layer in view, the page draws dots, so headings and ids are left out."""
 MOST_LINES = 4000
 """More lines than this are a solid wash, so an even sample of them is sent."""
 _STEPS = 65535
@@ -37,8 +37,10 @@ class Box(NamedTuple):
     def grown(self, margin: float) -> "Box":
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def centred_on(self, x: float, y: float) -> "Box":
+    def following(self, x: float, y: float, scene: Scene) -> "Box":
+        """Centred on a point, as far as the scene's edges allow."""
         across, down = (self.right - self.left) / 2, (self.bottom - self.top) / 2
+        x, y = min(max(x, across), scene.width - across), min(max(y, down), scene.height - down)
         return Box(x - across, y - down, x + across, y + down)
 
     def within(self, other: "Box") -> "Box":
@@ -153,12 +155,13 @@ class FrameWriter:
             if layer.facing is not None and count <= CROWD:
                 across, down = layer.facing
                 arrays["angles"] = self._put(np.arctan2(down[rows], across[rows]), "<f4")
-            if layer.ids is not None:
+            if layer.ids is not None and count <= CROWD:
                 arrays["ids"] = self._put(layer.ids[rows], "<f8")
         return {
             "kind": "sprites",
             "count": count,
             "crowd": count > CROWD,
+            "individuals": layer.ids is not None,
             "grid": [box.left, box.top, step_x, step_y],
             "shape": self._shape_name(layer.shape),
             "size": largest,
@@ -199,4 +202,4 @@ def _brightest(colours: Array) -> str | None:
     if not len(colours):
         return None
     sample = colours[:64]
-    return "#" + sample[sample.sum(axis=1).argmax()].astype(np.uint8).tobytes().hex()
+    return f"#{sample[sample.sum(axis=1).argmax()].astype(np.uint8).tobytes().hex()}"

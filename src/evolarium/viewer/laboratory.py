@@ -5,15 +5,16 @@ import logging
 import math
 import threading
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from evolarium.engine.blame import describe
 from evolarium.engine.errors import EvolariumError, InputError
 from evolarium.engine.kernels import compile_clock
+from evolarium.runs.interrupts import Interruption, deferred_interrupts
 from evolarium.runs.run import Run
 from evolarium.viewer.describe import describe_parameters, describe_run
 from evolarium.viewer.session import Session
@@ -34,14 +35,6 @@ _RELOAD_SECONDS = 3.0
 _COMPILING = "Compiling the world's rules. This takes some seconds, and only the first time."
 
 
-def explain(error: Exception) -> str:
-    """An error as the page shows it. One that nobody foresaw also leaves its traceback in the terminal."""
-    if isinstance(error, EvolariumError):
-        return str(error)
-    traceback.print_exception(error)
-    return f"{type(error).__name__}: {error}. The terminal has the details."
-
-
 class Laboratory:
     def __init__(self, threads: int | None, say: Callable[[str], object]) -> None:
         self.threads = threads
@@ -52,7 +45,6 @@ class Laboratory:
         self._say = say
         self._jobs: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
         self._woken = threading.Event()
-        self._is_stopping = False
         self._task: str | None = None
         self._alone_since: float | None = None
         self._published_at = -math.inf
@@ -70,10 +62,6 @@ class Laboratory:
 
     def wake(self) -> None:
         self._woken.set()
-
-    def stop(self) -> None:
-        """Safe in a signal handler: it takes no lock, and the thread looks in ten times a second."""
-        self._is_stopping = True
 
     @property
     def busy(self) -> str | None:
@@ -135,18 +123,29 @@ class Laboratory:
         self.publish(run=description, status=self.session.status(), verdict=None)
 
     def run(self, first: Opener | None) -> None:
-        """Work until `stop`, then save. Failing to open the `first` run is an error; later ones are told."""
-        if first:
-            self.open(first)
-        else:
-            self.publish(run=None)
+        """Work until Ctrl-C, save, and raise `KeyboardInterrupt`.
+
+        Failing to open the `first` run is an error. Later failures are told to the page.
+        """
         try:
-            while not self._is_stopping:
-                self._woken.clear()
-                if wait := self._turn():
-                    self._woken.wait(min(wait, _STATUS_SECONDS))
+            if first:
+                self.open(first)
+            else:
+                self.publish(run=None)
+            with deferred_interrupts() as interruption:
+                threading.Thread(target=self._explain_delay, args=(interruption,), daemon=True).start()
+                while not interruption.requested:
+                    self._woken.clear()
+                    if wait := self._turn():
+                        self._woken.wait(min(wait, _STATUS_SECONDS))
         finally:
             self._close()
+
+    def _explain_delay(self, interruption: Interruption) -> None:
+        while not interruption.requested:
+            time.sleep(_STATUS_SECONDS)
+        if compile_clock.busy:
+            self._say("Saving as soon as this tick has compiled. Ctrl-C again keeps only the last save.")
 
     def refuse_jobs_until(self, is_done: Callable[[], bool]) -> None:
         """After `run`, so that no request is left waiting while the server winds down."""
@@ -170,7 +169,7 @@ class Laboratory:
                 hurry = any(not tab.look.drawing for tab in self.tabs)
                 waits.append(session.work(_WORK_SECONDS, hurry=hurry))
             except Exception as error:
-                session.halt(f"Paused: {explain(error)}")
+                session.halt(f"Paused: {describe(error)}")
                 self._say(str(session.halted))
         is_still = not (session and session.is_moving)
         if is_still or time.monotonic() - self._published_at > _STATUS_SECONDS:
@@ -194,7 +193,7 @@ class Laboratory:
             try:
                 waits.append(tab.draw(session))
             except Exception as error:  # A world's scene would fail again at every tick.
-                session.halt(f"Paused, for it cannot be drawn. {explain(error)}")
+                session.halt(f"Paused, for it cannot be drawn. {describe(error)}")
                 tab.skip(session)
         return waits
 
@@ -212,7 +211,7 @@ class Laboratory:
         self._published_at = now = time.monotonic()
         self.publish(notices=[notice for at, notice in list(self._notices) if now - at < _NOTICE_SECONDS])
         if self.session:
-            self.publish(status=self.session.status())
+            self.publish(status=self.session.status(), verdict=self.session.readers.verdict)
             world = self.session.shown.world
             if world.params is not self._published_params:
                 self._published_params = world.params
@@ -221,8 +220,7 @@ class Laboratory:
     def _close(self) -> None:
         session, self.session = self.session, None
         if session:
-            with session.run:
-                session.release_selection()
+            session.close()
             if saved := session.run.folder.checkpoints():
                 self._say(f"Saved {session.run.folder.path} at tick {max(saved):,}.")
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from evolarium.engine.blame import describe
 from evolarium.viewer.frames import to_json
-from evolarium.viewer.laboratory import Laboratory, explain
+from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.messages import Looking, Ready, parse_message
 from evolarium.viewer.tab import Tab
 
@@ -48,12 +49,12 @@ async def _take_messages(socket: WebSocket, laboratory: Laboratory, tab: Tab) ->
             if isinstance(message, Looking):
                 tab.look = message
             elif isinstance(message, Ready):
-                tab.is_ready = True
+                tab.frames_drawn = message.frame
             else:
                 await asyncio.wrap_future(laboratory.submit(partial(message.apply, laboratory, tab)))
             laboratory.wake()
         except Exception as error:
-            tab.tell("refusal", {"text": explain(error)})
+            tab.tell("refusal", {"text": str(describe(error))})
 
 
 async def _send_news(socket: WebSocket, laboratory: Laboratory, tab: Tab, news: asyncio.Event) -> None:
@@ -72,6 +73,7 @@ async def _send_news(socket: WebSocket, laboratory: Laboratory, tab: Tab, news: 
             if frame is not None:
                 tab.frame = None
                 await socket.send_bytes(frame)
+                laboratory.wake()
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_BUSY_SECONDS):
                     await news.wait()

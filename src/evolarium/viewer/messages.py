@@ -31,9 +31,10 @@ class Looking(Look):
 
 
 class Ready(_Message):
-    """The last frame is being drawn, so another is welcome."""
+    """This frame is being drawn, so another is welcome."""
 
     type: Literal["ready"]
+    frame: Identity
 
 
 class Command(_Message):
@@ -202,9 +203,18 @@ class Compare(Command):
                 tab.compare(Comparison(laboratory.require_session().shown, self.species))
 
 
+class Verify(Command):
+    type: Literal["verify"]
+
+    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
+        session = laboratory.require_session()
+        if not session.readers.is_verifying:
+            session.readers.verify(session.copy())
+
+
 Message = (
     Looking | Ready | Open | Pause | Step | Speed | Skip | PauseOnExtinction | Seek | Present | Branch
-    | Select | Act | Kill | DropFood | Change | Suggest | Compare
+    | Select | Act | Kill | DropFood | Change | Suggest | Compare | Verify
 )  # fmt: skip
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 

@@ -5,21 +5,23 @@ import mimetypes
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
 from evolarium.engine.errors import EvolariumError, InputError
 from evolarium.engine.registry import find_world
+from evolarium.engine.world import species_of
 from evolarium.runs.events import MAX_RELEASE, Release
 from evolarium.runs.files import about, decode
 from evolarium.runs.genefiles import gene_file_text, parse_genes
 from evolarium.runs.settings import whole_number
-from evolarium.viewer import gallery
+from evolarium.viewer import gallery, readers
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.live import serve_tab
 from evolarium.viewer.session import Session
@@ -42,10 +44,13 @@ def make_app(laboratory: Laboratory) -> Starlette:
             Route("/api/pictures/{world}", _picture),
             Route("/api/outline", _outline),
             Route("/api/charts", _charts),
+            Route("/api/shares", _shares),
+            Route("/api/stats.csv", _statistics),
+            Route("/api/report.html", _report),
             Route("/api/genes/{id}", _genes),
             Route("/api/release", _release, methods=["POST"]),
         ],
-        exception_handlers={EvolariumError: _refuse},
+        exception_handlers=dict.fromkeys((EvolariumError, OSError, ClientDisconnect), _refuse),
     )
     app.state.laboratory = laboratory
     return app
@@ -107,15 +112,33 @@ async def _release(request: Request) -> Response:
         if len(body) > MAX_UPLOAD_BYTES:
             return PlainTextResponse(f"A gene file may have at most {MAX_UPLOAD_BYTES // 2**20} MB.", 413)
 
-    def release(session: Session) -> dict[str, Any]:
+    def release(session: Session) -> None:
         world = session.shown.world
         with about(request.query_params.get("name", "The upload")[:100]):
-            genes = parse_genes(decode(bytes(body)), type(world), world.params)
-        session.intervene(Release(species=genes.species, genomes=genes.genomes[:count].tolist(), count=count))
-        return {"species": genes.species, "count": count}
+            pools = parse_genes(decode(bytes(body)), type(world), world.params)
+        for genes in pools:
+            genomes = genes.genomes[:count].tolist()
+            session.intervene(Release(species=genes.species, genomes=genomes, count=count))
+            name = genes.species if count == 1 else species_of(type(world))[genes.species].plural
+            request.app.state.laboratory.notify(f"Released {count:,} {name}.")
 
-    released = await _ask(request, release)
-    request.app.state.laboratory.notify(
-        f"Released {count:,} with the {released['species']} genes of that file."
-    )
-    return JSONResponse(released)
+    await _ask(request, release)
+    return PlainTextResponse("Released.")
+
+
+async def _read(request: Request, question: Callable[[readers.Copy], Result], *, is_slow: bool) -> Result:
+    hands, copy = await _ask(request, lambda session: (session.readers, session.copy()))
+    return await run_in_threadpool(hands.read, question, copy, is_slow=is_slow)
+
+
+async def _shares(request: Request) -> Response:
+    return JSONResponse(await _read(request, readers.shares, is_slow=False))
+
+
+async def _statistics(request: Request) -> Response:
+    return Response(await _read(request, readers.statistics_csv, is_slow=False), media_type="text/csv")
+
+
+async def _report(request: Request) -> Response:
+    page = await _read(request, readers.report_html, is_slow=True)
+    return Response(page, media_type="text/html", headers={"content-disposition": "attachment"})

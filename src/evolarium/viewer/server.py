@@ -3,18 +3,15 @@
 import errno
 import logging
 import secrets
-import signal
 import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import uvicorn
 
 from evolarium.engine.errors import EvolariumError, InputError, shorten
-from evolarium.engine.kernels import compile_clock
 from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.laboratory import Laboratory, Opener
 from evolarium.viewer.routes import make_app
@@ -37,7 +34,7 @@ def serve(
     laboratory = Laboratory(threads, say)
     host = host.strip().lower().removeprefix("[").removesuffix("]")
     token = None if host in LOOPBACK else secrets.token_urlsafe(24)
-    with _listen(host, port) as listener, _stopped_by_signals(laboratory, say), _warnings_shown(laboratory):
+    with _listen(host, port) as listener, _warnings_shown(laboratory):
         config = uvicorn.Config(
             Guard(make_app(laboratory), host, token),
             log_level="error",
@@ -60,7 +57,6 @@ def serve(
         finally:
             server.should_exit = True
             laboratory.refuse_jobs_until(lambda: not thread.is_alive())
-    raise KeyboardInterrupt
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
@@ -88,26 +84,6 @@ def _listen(host: str, port: int | None) -> socket.socket:
 def _url(host: str, port: int, token: str | None) -> str:
     name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     return f"http://{name}:{port}/" + (f"?token={token}" if token else "")
-
-
-@contextmanager
-def _stopped_by_signals(laboratory: Laboratory, say: Callable[[str], object]) -> Iterator[None]:
-    """The first signal stops the laboratory between two ticks. A second ends the process at once."""
-    numbers = (signal.SIGINT, signal.SIGTERM)
-
-    def stop(*_: Any) -> None:
-        laboratory.stop()
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
-        if compile_clock.busy:
-            say("Stopping as soon as the compiler has finished. Ctrl-C again stops without saving.")
-
-    before = [signal.signal(number, stop) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)
 
 
 @contextmanager

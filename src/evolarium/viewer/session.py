@@ -12,6 +12,7 @@ from evolarium.runs.events import Event, Select
 from evolarium.runs.run import Run, branch
 from evolarium.runs.simulation import Simulation
 from evolarium.viewer.charts import Series
+from evolarium.viewer.readers import Copy, Readers, remove_copies
 
 FIRST_SPEED = 60.0
 _RATE_SECONDS = 0.5
@@ -27,6 +28,7 @@ class Session:
         self.past: Simulation | None = None
         """An earlier moment on show. The run itself stands still meanwhile."""
         self.series = Series(run.simulation)
+        self.readers = Readers()
         self.paused = False
         self.speed: float | None = FIRST_SPEED
         """Ticks a second, or None for flat out."""
@@ -43,6 +45,17 @@ class Session:
     @property
     def shown(self) -> Simulation:
         return self.past or self.run.simulation
+
+    def copy(self) -> Copy:
+        """The run up to the moment on show, for the readers."""
+        return Copy.of(self.run, self.shown.tick)
+
+    def close(self) -> None:
+        """Release the selection, save and unlock."""
+        self.readers.close()
+        remove_copies(self.run)
+        with self.run:
+            self.release_selection()
 
     @property
     def is_moving(self) -> bool:

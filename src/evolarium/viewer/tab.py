@@ -1,6 +1,6 @@
 """One browser tab: what it looks at, and what waits to be sent to it.
 
-A tab gets a frame only after it has asked for one, and only the newest value of each topic, so a slow or
+A tab gets new frames only as it acknowledges old ones, and only the newest value of each topic, so a slow or
 hidden tab costs nothing and nothing piles up for it.
 """
 
@@ -19,6 +19,7 @@ from evolarium.viewer.session import FIRST_SPEED, Session
 
 Identity = Annotated[int, Field(ge=0, lt=2**63)]
 _Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
+_SMALL_FRAME_BYTES = 100_000
 _DETAILS_SECONDS = 0.08
 _SKIPPING_SECONDS = 0.2
 """Between frames while skipping ahead."""
@@ -46,10 +47,12 @@ class Tab:
         self.wake = wake
         """Tells the tab's sender, from any thread, that there may be news."""
         self.look = Look()
-        self.is_ready = True
+        self.frames_drawn = 0
+        """The number of the newest frame that the page has acknowledged."""
         self.frame: bytes | None = None
         self.topics: dict[str, Any] = {}
         """This tab's own, beside the laboratory's."""
+        self._frames_made = self._last_size = 0
         self._once: dict[str, Any] = {}
         self._comparison: Comparison | None = None
         self._writer = FrameWriter()
@@ -70,7 +73,9 @@ class Tab:
 
     def draw(self, session: Session) -> float:
         """Make a frame if one is wanted and there is something new. Returns how long the next can wait."""
-        if not self.is_ready or self.frame is not None:
+        # A second small frame may be under way, to hide the round trip. A large one would be wasted work.
+        most_under_way = 2 if self._last_size < _SMALL_FRAME_BYTES else 1
+        if self._frames_made - self.frames_drawn >= most_under_way or self.frame is not None:
             return math.inf
         look, now = self.look, time.perf_counter()
         if self._comparison and look.drawing:
@@ -102,7 +107,7 @@ class Tab:
             focus = header["focus"] = None if look.inspected is None else locate(scene, look.inspected)
             view = look.view and Box(*look.view)
             if view and look.following:
-                view = view.centred_on(focus["x"], focus["y"]) if focus else None
+                view = view.following(focus["x"], focus["y"], scene) if focus else None
             header["scenes"].append(self._writer.add(scene, view, safe=look.safe))
         return header
 
@@ -123,8 +128,8 @@ class Tab:
         return math.inf
 
     def _send(self, header: dict[str, Any]) -> None:
-        frame = self._writer.finish(header)
-        self.is_ready, self.frame = False, frame
+        frame = self._writer.finish({**header, "number": self._frames_made + 1})
+        self._frames_made, self._last_size, self.frame = self._frames_made + 1, len(frame), frame
         self.wake()
 
 

@@ -6,6 +6,8 @@ import { clamp } from "./dom.js";
 /** @typedef {{ width: number, height: number }} Size */
 
 const CLOSEST = 24;
+/** How far past the world's edge the view may go, in pixels: enough to clear the controls that float there. */
+const OVERSHOOT = 56;
 
 /**
  * The projection that fits `world` into the middle of `area`.
@@ -61,7 +63,13 @@ export class Camera {
    * @param {number} y
    */
   lookAt(x, y, zoom = this.aim.zoom) {
-    this.#aim = { x: clamp(x, 0, this.world.width), y: clamp(y, 0, this.world.height), zoom };
+    /** @type {(at: number, world: number, area: number) => number} */
+    const inside = (at, world, area) => {
+      const edge = clamp((area / 2 - OVERSHOOT) / zoom, 0, world / 2);
+      return clamp(at, edge, world - edge);
+    };
+    const { world, area } = this;
+    this.#aim = { x: inside(x, world.width, area.width), y: inside(y, world.height, area.height), zoom };
   }
 
   /**

@@ -17,6 +17,8 @@ on(["run"], () => {
 on(["status", "safe"], () => {
   const { status, run, safe } = state;
   if (!status || !run) return;
+  // One species that is replaced by the generation always has the same number, and its readings say more.
+  byId("census").hidden = status.generation !== null && run.species.length === 1;
   refill(byId("census"), [status.population, status.rescues, run.folder, safe], () =>
     run.species.map(({ name, plural }) => {
       const rescues = status.rescues[name];

@@ -5,15 +5,15 @@ import { byId, element, fill, format, heading, refill, segments } from "./dom.js
 import { asText, discardPlots, plot, plotKey } from "./plots.js";
 import { PALETTE, on, speciesColour, speciesNamed, state } from "./state.js";
 
-/** @import { Chart } from "./types.js" */
-/** @typedef {{ species: string, founders: number, remaining: number, shares: [number, number][] }} Shares */
+/** @import { Chart, Shares } from "./types.js" */
 
 const REFRESH_MILLISECONDS = 1000;
-const REFRESHES_PER_SHARES = 5;
+const SHARES_MILLISECONDS = 4000;
 
 let span = "all";
 let isRefreshing = false;
-let refreshes = 0;
+let sharesDueAt = 0;
+let sharesSubject = "";
 /** @type {Chart[]} */
 let charts = [];
 /** What each chart shows now. @type {WeakMap<Element, string>} */
@@ -44,8 +44,7 @@ async function refresh() {
     charts = (await fetchData(`/api/charts?span=${span}`)) ?? charts;
     layOut();
     await drawVisible();
-    if (!isInView(byId("shares"))) refreshes = 0;
-    else if (refreshes++ % REFRESHES_PER_SHARES === 0) showShares((await fetchData("/api/shares")) ?? []);
+    refreshShares();
   } finally {
     isRefreshing = false;
   }
@@ -90,23 +89,37 @@ async function drawVisible() {
   }
 }
 
-/** @param {Shares[]} everyone */
-function showShares(everyone) {
-  refill(byId("share-bars"), everyone, () =>
-    everyone.map(({ species, founders, remaining, shares }) => {
-      const parts = shares.map(([id, share], rank) => {
-        const percent = `${Math.round(100 * share)}%`;
-        const part = element("span", { title: `Founder ${id}: ${percent}` }, share > 0.09 && percent);
-        part.style.width = `${100 * share}%`;
-        part.style.background = PALETTE[rank % PALETTE.length];
-        return part;
-      });
-      const name = element("b", {}, heading(speciesNamed(species)?.plural ?? species));
-      const count = ` descend from ${format(remaining)} of ${format(founders)} founders`;
-      const words = element("p", {}, name, remaining ? count : ": none are alive");
-      return element("div", {}, words, element("div", { class: "shares" }, ...parts));
-    }),
-  );
+/** The whole pedigree has to be read for these, so the longer that takes, the more seldom it is done. */
+async function refreshShares() {
+  const subject = JSON.stringify([state.run?.folder, state.status?.tick]);
+  const began = performance.now();
+  if (!isInView(byId("shares")) || began < sharesDueAt || subject === sharesSubject) return;
+  sharesDueAt = Infinity;
+  /** @type {Shares[] | undefined} */
+  const everyone = await fetchData("/api/shares");
+  sharesDueAt = performance.now() + Math.max(SHARES_MILLISECONDS, 4 * (performance.now() - began));
+  if (!everyone || state.drawer !== "charts") return;
+  sharesSubject = subject;
+  const list = byId("share-plots");
+  refill(list, everyone.map(({ species }) => species), () => {
+    discardPlots(list);
+    return everyone.map(() => element("div", {}, element("p"), element("div", { class: "plot" })));
+  });
+  for (const [at, { species, ticks, founders, shares, surviving, total }] of everyone.entries()) {
+    const [words, target] = /** @type {HTMLElement[]} */ ([...list.children[at].children]);
+    const name = element("b", {}, heading(speciesNamed(species)?.plural ?? species));
+    fill(words, name, surviving ? ` descend from ${format(surviving)} of ${format(total)} founders` : ": none are alive");
+    const traces = shares.map((y, rank) => ({
+      x: ticks,
+      y,
+      name: `Founder ${founders[rank]}`,
+      stackgroup: "founders",
+      line: { width: 0, color: PALETTE[rank % PALETTE.length] },
+      fillcolor: PALETTE[rank % PALETTE.length],
+      hovertemplate: "%{y:.0%}",
+    }));
+    await plot(target, traces, { plot_bgcolor: "#ffffff14", yaxis: { range: [0, 1], tickformat: ".0%" } });
+  }
 }
 
 fill(
@@ -117,8 +130,5 @@ fill(
   }),
 );
 setInterval(refresh, REFRESH_MILLISECONDS);
-on(["drawer", "run", "safe"], () => {
-  refreshes = 0;
-  queueMicrotask(refresh);
-});
+on(["drawer", "run", "safe"], () => queueMicrotask(refresh));
 byId("charts").addEventListener("scrollend", refresh);

@@ -1,7 +1,7 @@
 // Then and now: the founders and today's population, side by side. The stage draws the two arenas.
 
 import { send } from "./connection.js";
-import { byId, element, fill, format, heading, segments } from "./dom.js";
+import { byId, element, fill, format, heading, refill, segments } from "./dom.js";
 import { on, state, update } from "./state.js";
 
 /** @type {string | null} */
@@ -28,15 +28,19 @@ on(["run"], () => {
 on(["drawer", "run"], begin);
 byId("compare-again").onclick = begin;
 
-on(["comparison"], () => {
-  const { comparison } = state;
+on(["comparison", "frame"], () => {
+  const { comparison, frame } = state;
+  if (state.drawer !== "compare") return;
+  const scenes = frame?.scenes.length === 2 ? frame.scenes : [];
+  if (scenes.length) byId("compare").style.setProperty("--aspect", `${scenes[0].width / scenes[0].height}`);
   ["The founders", `At tick ${format(comparison?.tick)}`].forEach((title, side) => {
     const score = comparison?.scores[side] ?? null;
     const measure = `${heading(comparison?.assay ?? "")}: `;
-    fill(
-      byId(`caption-${side}`),
+    const readings = Object.entries(scenes[side]?.readings ?? {}).map(([name, value]) => `${name} ${format(value)}`);
+    refill(byId(`caption-${side}`), [comparison, readings], () => [
       comparison && element("h3", {}, title),
       score !== null && element("p", {}, measure, element("b", {}, format(score)), ` ${comparison?.unit}`),
-    );
+      comparison && element("p", {}, element("small", {}, readings.join(" · "))),
+    ]);
   });
 });

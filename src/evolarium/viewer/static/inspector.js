@@ -8,7 +8,7 @@ import { colourOf, drawEmblem } from "./renderer.js";
 import { download } from "./save.js";
 import { on, state, update } from "./state.js";
 
-/** @import { Individual } from "./types.js" */
+/** @import { Individual, Panel } from "./types.js" */
 
 const PORTRAIT = 60;
 const GENES_HEIGHT = 44;
@@ -22,6 +22,7 @@ let lastSelected = null;
 const isSelected = () => state.inspected !== null && state.status?.selected === state.inspected;
 
 byId("let-go").onclick = letGo;
+byId("another").onclick = () => send("suggest", { species: shown?.species });
 byId("select").onclick = () => send("select", { id: isSelected() ? null : state.inspected });
 byId("kill").onclick = () => send("kill", { id: state.inspected });
 byId("download-genes").onclick = () =>
@@ -64,8 +65,8 @@ on(["frame"], () => {
 
 function showState() {
   const isHere = !isDead && !state.status?.in_past;
-  const life = isSelected() ? "Selected, which the run's log records." : "You are only looking.";
-  say(byId("individual-state"), isDead ? "No longer alive. This was the last of it." : life);
+  const life = isSelected() ? "Selected. The run logs that." : "You are only looking.";
+  say(byId("individual-state"), isDead ? "No longer alive." : life);
   byId("somebody").classList.toggle("dead", isDead);
   press(byId("select"), isSelected());
   for (const id of ["select", "kill"]) byId(id).toggleAttribute("disabled", !isHere);
@@ -89,7 +90,9 @@ function show(individual) {
   const list = byId("panels");
   while (list.children.length > individual.panels.length) list.lastElementChild?.remove();
   const width = list.clientWidth;
-  individual.panels.forEach((panel, at) => {
+  // A network at work is the thing to see, so it must need no scrolling.
+  const rank = (/** @type {Panel} */ { kind }) => (kind === "wiring" ? 0 : 1);
+  individual.panels.toSorted((one, other) => rank(one) - rank(other)).forEach((panel, at) => {
     const section = list.children[at] ?? list.appendChild(element("section"));
     refill(section, [panel, width, state.safe], () => [element("h3", {}, panel.title), drawPanel(panel, width)]);
   });

@@ -61,7 +61,7 @@ const switches = new Map();
 
 /** @param {Binding} binding */
 function row({ key, label, use, isOn }) {
-  const parts = [key ? element("kbd", {}, key) : null, element("span", {}, heading(label))];
+  const parts = [key ? element("kbd", {}, key) : element("i", { class: "no-key" }), element("span", {}, heading(label))];
   if (!isOn) {
     const button = element("button", { class: "outlined", "aria-label": label, onclick: use }, "Do it");
     return element("div", { class: "key-row", "data-key": key }, ...parts, button);

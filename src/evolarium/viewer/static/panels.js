@@ -140,9 +140,11 @@ function wiring({ activations, weights, inputs, outputs, title }, width) {
   const context = sharpContext(canvas, width, height);
   context.font = FONT;
   context.textBaseline = "middle";
-  const room = (/** @type {string[]} */ labels) =>
-    16 + Math.max(0, ...labels.map((label) => context.measureText(heading(label)).width));
-  const [left, right] = [room(inputs), width - room(outputs)];
+  const widest = (/** @type {string[]} */ labels) =>
+    Math.max(0, ...labels.map((label) => context.measureText(heading(label)).width));
+  // A few outputs have room for their names beneath them, which leaves more width for the wires.
+  const isBeneath = 2 * outputs.length <= tallest;
+  const [left, right] = [16 + widest(inputs), width - (isBeneath ? 7 + widest(outputs) / 2 : 16 + widest(outputs))];
   const places = activations.map((layer, depth) => {
     const x = left + ((right - left) * depth) / Math.max(1, activations.length - 1);
     const gap = Math.min(2.5 * pitch, height / layer.length);
@@ -175,9 +177,14 @@ function wiring({ activations, weights, inputs, outputs, title }, width) {
       context.stroke();
       const label = depth === 0 ? inputs[neuron] : depth === activations.length - 1 && outputs[neuron];
       if (!label) return;
-      context.textAlign = depth ? "left" : "right";
+      const [across, down] = depth ? (isBeneath ? [0, 17] : [12, 0]) : [-12, 0];
+      context.textAlign = across < 0 ? "right" : across ? "left" : "center";
       context.fillStyle = Math.abs(activation) > 0.05 ? "#e9eef6" : MUTED;
-      context.fillText(heading(label), x + (depth ? 12 : -12), y);
+      context.save();
+      Object.assign(context, { strokeStyle: "#0d131f", lineWidth: 5, lineJoin: "round" });
+      context.strokeText(heading(label), x + across, y + down);
+      context.restore();
+      context.fillText(heading(label), x + across, y + down);
     }),
   );
   return canvas;

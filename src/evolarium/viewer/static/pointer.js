@@ -8,6 +8,7 @@ import { on, state, update } from "./state.js";
 
 const CLICK_SLACK = 5;
 const CLICK_REACH = 22;
+const CROWD_ZOOM = 4;
 export const ZOOM_STEP = 1.5;
 
 /** @type {Map<number, { x: number, y: number }>} */
@@ -40,7 +41,13 @@ export function useTool({ x, y }, reach, onlyLook) {
   if (scenes.length !== 1) return;
   const [scene] = scenes;
   const found = individualAt(scene, x, y, reach / camera.aim.zoom);
-  if (onlyLook || state.tool === "select") {
+  const isCrowd = scene.layers.some((layer) => layer.kind === "sprites" && layer.crowd && layer.individuals);
+  if (isCrowd && state.tool !== "food") {
+    // Nobody can aim at one speck in a crowd, so the click goes closer.
+    update({ following: false });
+    camera.lookAt(x, y, camera.aim.zoom * CROWD_ZOOM);
+    redraw();
+  } else if (onlyLook || state.tool === "select") {
     if (found) inspect(found.id, onlyLook);
     else if (!onlyLook) letGo();
   } else if (state.tool === "kill") {

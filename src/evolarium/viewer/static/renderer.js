@@ -4,7 +4,7 @@
 import { drawDots } from "./dots.js";
 import { drawArt, reachOf, stampOf } from "./shapes.js";
 
-/** @import { Lines, Projection, Scene, Sprites } from "./types.js" */
+/** @import { Lines, Projection, Rectangle, Scene, Sprites } from "./types.js" */
 
 const LARGEST_STAMP = 56;
 const STAMP_SIZES_PER_DOUBLING = 4;
@@ -26,14 +26,7 @@ export function drawScene(context, scene, projection, pixel) {
   context.beginPath();
   context.rect(left, top, width, height);
   context.clip();
-  context.fillStyle = scene.background;
-  if (scene.background_bottom) {
-    const ground = context.createLinearGradient(0, top, 0, top + height);
-    ground.addColorStop(0, scene.background);
-    ground.addColorStop(1, scene.background_bottom);
-    context.fillStyle = ground;
-  }
-  context.fillRect(left, top, width, height);
+  drawGround(context, scene, { left, top, width, height });
   context.imageSmoothingEnabled = scene.antialias;
 
   const layers = scene.layers.filter((layer) => layer.count);
@@ -46,6 +39,25 @@ export function drawScene(context, scene, projection, pixel) {
     context.globalAlpha = 1;
   }
   context.restore();
+}
+
+/**
+ * A gradient is drawn as one plain band for each shade, which looks the same and is many times faster.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {Rectangle} rectangle
+ */
+function drawGround(context, { background, background_bottom }, { left, top, width, height }) {
+  const [upper, lower] = [background, background_bottom ?? background].map((colour) =>
+    [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16)),
+  );
+  const bands = 1 + Math.max(...upper.map((value, channel) => Math.abs(lower[channel] - value)));
+  for (let band = 0; band < bands; band++) {
+    const [from, to] = [band, band + 1].map((edge) => top + Math.round((height * edge) / bands));
+    const shade = upper.map((value, channel) => value + ((lower[channel] - value) * band) / Math.max(1, bands - 1));
+    context.fillStyle = `rgb(${shade.map(Math.round).join(" ")})`;
+    context.fillRect(left, from, width, to - from);
+  }
 }
 
 /**

@@ -22,7 +22,8 @@ const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d",
 /** What has been drawn, for the benchmark and the tests. */
 export const drawn = { frames: 0, tick: -1, isCurrent: false };
 let isScheduled = false;
-let owesReceipt = false;
+/** The newest frame that the server has not yet been told of. @type {number | null} */
+let unacknowledged = null;
 let needsLayout = true;
 let lastLook = "";
 let lookNumber = 0;
@@ -77,7 +78,7 @@ function draw() {
   isScheduled = false;
   if (state.gallery) return;
   // The server builds the next frame while this one is drawn.
-  if (owesReceipt) send("ready");
+  if (unacknowledged !== null) send("ready", { frame: unacknowledged });
   const { frame } = state;
   const scenes = state.drawing && frame ? frame.scenes : [];
   const pixel = Math.min(2, devicePixelRatio);
@@ -103,11 +104,11 @@ function draw() {
     });
   }
   if (frame) {
-    drawn.frames += +owesReceipt;
+    drawn.frames += +(unacknowledged !== null);
     drawn.tick = frame.tick;
     drawn.isCurrent = frame.look === lookNumber;
   }
-  owesReceipt = false;
+  unacknowledged = null;
   tellLook();
 }
 
@@ -148,10 +149,13 @@ function drawReticle({ x, y, size }, pixel) {
 }
 
 on(["frame"], () => {
-  owesReceipt ||= state.frame !== null;
+  unacknowledged = state.frame?.number ?? unacknowledged;
   redraw();
 });
-on(["connected"], () => (lastLook = ""));
+on(["connected"], () => {
+  lastLook = "";
+  unacknowledged = null;
+});
 on(["connected", "switches", "drawing", "safe", "inspected", "following", "drawer"], () => {
   tellLook();
   redraw();

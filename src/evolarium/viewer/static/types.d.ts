@@ -21,7 +21,9 @@ export interface Shape {
 export interface Sprites {
   kind: "sprites";
   count: number;
+  /** Too many to tell apart: they come without `angles` and `ids`. */
   crowd: boolean;
+  individuals: boolean;
   /** The left, top and steps in world units of the grid that `x` and `y` count in. */
   grid: [number, number, number, number];
   shape: Shape;
@@ -99,6 +101,7 @@ export interface Individual {
 }
 
 export interface Frame {
+  number: number;
   tick: number;
   /** The number of the newest `look` that this frame answers. */
   look: number;
@@ -189,7 +192,17 @@ export interface Comparison {
   scores: (number | null)[];
 }
 
-export interface Finding {
+export interface Shares {
+  species: string;
+  ticks: number[];
+  founders: number[];
+  /** For each founder, at each tick. */
+  shares: (number | null)[][];
+  surviving: number;
+  total: number;
+}
+
+export interface Test {
   species: string;
   assay: string;
   unit: string;
@@ -197,17 +210,15 @@ export interface Finding {
   sentence: string;
   evolved: number | null;
   founders: number | null;
-  p: number | null;
-  drops: number[];
-  yardsticks: Record<string, number>;
+  by_run: { drops: number[] }[];
 }
 
 export interface Verdict {
   tick: number;
-  progress: number;
-  findings: Finding[] | null;
+  /** Null once the test has ended. */
+  progress: number | null;
+  tests: Test[];
   notes: string[];
-  error: string | null;
 }
 
 export interface Card {

@@ -5,7 +5,7 @@ import { byId, element, format, heading, refill, say } from "./dom.js";
 import { asText, discardPlots, plot, plotKey } from "./plots.js";
 import { on, speciesNamed, state } from "./state.js";
 
-/** @import { Finding } from "./types.js" */
+/** @import { Test } from "./types.js" */
 
 const CHANCE = "#6b7a93";
 const REAL = "#5fe3c3";
@@ -16,42 +16,54 @@ byId("test").onclick = () => send("verify");
 on(["verdict", "drawer", "run"], () => {
   if (state.drawer !== "verdict") return;
   const { verdict, run } = state;
-  const isTesting = Boolean(verdict && !verdict.findings && !verdict.error);
+  const isTesting = Boolean(verdict && verdict.progress !== null);
   byId("testing").hidden = !isTesting;
   byId("test").hidden = isTesting || !run?.has_assays;
+  byId("question").hidden = Boolean(verdict) || !run?.has_assays;
   say(byId("test"), verdict ? "Test again" : "Test this run");
-  say(byId("testing-text"), `Testing the run as it was at tick ${format(verdict?.tick)}. The world goes on.`);
+  say(byId("testing-text"), `Testing the run as it was at tick ${format(verdict?.tick)}…`);
   /** @type {HTMLProgressElement} */ (byId("test-progress")).value = verdict?.progress ?? 0;
 
-  const untestable = run?.has_assays ? null : "This world has no assay, so there is nothing to score.";
-  const notes = [untestable, verdict?.error, ...(verdict?.notes ?? [])];
-  refill(byId("findings"), [verdict?.findings, notes], () => {
+  const tests = verdict?.tests ?? [];
+  const notes = run?.has_assays ? (verdict?.notes ?? []) : ["This world has no assay, so there is nothing to score."];
+  refill(byId("findings"), [tests, notes], () => {
     discardPlots(byId("findings"));
     return [
-      ...(verdict?.findings ?? []).map(section),
-      ...notes.map((note) => note && element("p", { class: "note" }, note)),
+      tests.length > 0 && element("p", {}, `The run at tick ${format(verdict?.tick)}:`),
+      ...tests.map(section),
+      ...notes.map((note) => element("p", { class: "note" }, note)),
     ];
   });
 });
 
-/** @param {Finding} finding */
-function section(finding) {
-  const isSelected = finding.verdict === "selected";
-  const title = `${heading(speciesNamed(finding.species)?.plural ?? finding.species)}: ${finding.assay}`;
-  const badge = element("span", { class: isSelected ? "badge selected" : "badge" }, heading(finding.verdict));
-  const words = [element("h3", {}, title, badge), element("p", {}, finding.sentence)];
-  if (!finding.drops.length) return element("section", { class: "finding" }, ...words);
-  const target = element("div", { class: "plot" });
-  queueMicrotask(() => drawAgainstChance(target, finding));
-  const key = plotKey([["Chance inheritance", CHANCE], ["Founders", FOUNDERS], ["This run", REAL]]);
-  return element("section", { class: "finding" }, ...words, key, target);
+/**
+ * The answer comes first, then the plot, then the figures behind both.
+ * @param {Test} test
+ */
+function section(test) {
+  const title = `${heading(speciesNamed(test.species)?.plural ?? test.species)}: ${test.assay}`;
+  const badge = element("span", { class: test.verdict === "selected" ? "badge selected" : "badge" }, heading(test.verdict));
+  const [answer, ...figures] = test.sentence.split(". ");
+  const drops = test.by_run.flatMap((run) => run.drops);
+  const target = drops.length > 0 && element("div", { class: "plot" });
+  if (target) queueMicrotask(() => drawAgainstChance(target, test, drops));
+  return element(
+    "section",
+    { class: "finding" },
+    element("h3", {}, title, badge),
+    element("p", { class: "answer" }, figures.length ? `${answer}.` : answer),
+    target && plotKey([["Chance inheritance", CHANCE], ["Founders", FOUNDERS], ["This run", REAL]]),
+    target,
+    element("p", {}, figures.join(". ")),
+  );
 }
 
 /**
  * @param {HTMLElement} target
- * @param {Finding} finding
+ * @param {Test} test
+ * @param {number[]} drops
  */
-function drawAgainstChance(target, { drops, evolved, founders, unit }) {
+function drawAgainstChance(target, { evolved, founders, unit }, drops) {
   /** @type {(x: number | null, color: string, dash: string) => object} */
   const mark = (x, color, dash) => ({
     x: [x, x],
@@ -61,11 +73,19 @@ function drawAgainstChance(target, { drops, evolved, founders, unit }) {
     line: { color, dash, width: 2.5 },
     hoverinfo: "x",
   });
+  const scores = [...drops, evolved ?? drops[0], founders ?? drops[0]];
+  const [low, high] = [Math.min(...scores), Math.max(...scores)];
+  const margin = 0.08 * (high - low) || 1;
   const chance = { type: "histogram", x: drops, marker: { color: CHANCE }, hoverinfo: "x+y" };
   plot(target, [chance, mark(founders, FOUNDERS, "dot"), mark(evolved, REAL, "solid")], {
     bargap: 0.1,
     margin: { l: 8, r: 8, t: 8, b: 40 },
-    xaxis: { title: { text: asText(heading(unit)), font: { size: 11 }, standoff: 4 }, showline: true, linecolor: "#ffffff26" },
+    xaxis: {
+      range: [low - margin, high + margin],
+      title: { text: asText(heading(unit)), font: { size: 11 }, standoff: 4 },
+      showline: true,
+      linecolor: "#ffffff26",
+    },
     yaxis: { visible: false },
     yaxis2: { visible: false, overlaying: "y", range: [0, 1], fixedrange: true },
   });

@@ -1,0 +1,177 @@
+"""The real viewer in a child process, with a plain client and a browser's page to drive it."""
+
+import contextlib
+import json
+import shutil
+import signal
+import struct
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+from support.processes import EVOLARIUM, started
+from websockets.sync.client import connect
+
+PATIENCE = 120
+"""Seconds. A cold compile on a busy machine has to fit."""
+CHROMIUM_FLAGS = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
+
+
+class Viewer:
+    def __init__(self, process, folder: Path, log: Path):
+        self.process, self.folder, self._log = process, folder, log
+        self.url = process.stdout.readline().strip()
+        assert self.url.startswith("http://"), self.said()
+        self.port = urlsplit(self.url).port
+        self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=PATIENCE, trust_env=False)
+
+    def said(self):
+        return self._log.read_text(encoding="utf-8")
+
+    @contextlib.contextmanager
+    def client(self, query="", **options):
+        with connect(
+            f"ws://127.0.0.1:{self.port}/live{query}", max_size=None, proxy=None, **options
+        ) as socket:
+            yield Client(socket)
+
+    def stop(self, number=signal.SIGTERM):
+        self.process.send_signal(number)
+        return self.process.wait(PATIENCE)
+
+
+@contextlib.contextmanager
+def viewer(folder: Path, *arguments, port=0, command=("watch",), **options):
+    log = folder / "viewer.log"
+    flags = ("--port", port, "--no-browser") if command else ()
+    with (
+        log.open("w") as errors,
+        started(
+            *EVOLARIUM,
+            *command,
+            *arguments,
+            *flags,
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            **options,
+        ) as process,
+    ):
+        running = Viewer(process, folder, log)
+        with running.http:
+            yield running
+
+
+def frame_header(frame: bytes):
+    (length,) = struct.unpack_from("<I", frame)
+    return json.loads(frame[4 : 4 + length])
+
+
+class Client:
+    """Speaks the page's protocol, and keeps the newest value of each topic."""
+
+    def __init__(self, socket):
+        self.socket, self.topics, self.frames = socket, {}, []
+
+    def send(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, **fields}))
+
+    def until(self, condition):
+        while not condition():
+            message = self.socket.recv(PATIENCE)
+            if isinstance(message, bytes):
+                self.frames.append(frame_header(message))
+            else:
+                self.topics |= json.loads(message)
+
+    @property
+    def status(self):
+        return self.topics.get("status") or {}
+
+    def refusal(self):
+        self.until(lambda: "refusal" in self.topics)
+        return self.topics.pop("refusal")["text"]
+
+    def go_to(self, tick):
+        """Pause at a tick."""
+        self.send("seek", tick=tick)
+        self.until(lambda: self.status.get("tick") == tick and self.status["paused"])
+
+    def sees_time_pass(self):
+        self.until(lambda: self.status)
+        tick = self.status["tick"]
+        self.until(lambda: self.status["tick"] > tick)
+
+
+def find_chromium():
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@contextlib.contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
+
+
+_EXPOSE = """async () => {
+    const [{ state }, { send }, { camera, drawn }, { placeOf }] = await Promise.all(
+        ["state", "connection", "stage", "renderer"].map((name) => import(`/static/${name}.js`)));
+    Object.assign(window, { state, send, camera, drawn, placeOf });
+}"""
+_UNTIL = """() => new Promise((resolve, reject) => {
+    const deadline = performance.now() + 1000 * PATIENCE;
+    const look = () => {
+        if (CONDITION) resolve();
+        else if (performance.now() > deadline) reject(new Error("Waited in vain."));
+        else setTimeout(look, 20);
+    };
+    look();
+})""".replace("PATIENCE", str(PATIENCE))
+
+
+class Screen:
+    """A page of the viewer. Scripts see the page's own `state`, `send`, `camera`, `drawn` and `placeOf`."""
+
+    def __init__(self, page, url):
+        self.page = page
+        self.problems = []
+        """Console errors, exceptions, and requests to any other host."""
+        own = urlsplit(url).netloc
+
+        def check_host(request):
+            if urlsplit(request.url.removeprefix("blob:")).netloc not in (own, ""):
+                self.problems.append(f"A request to {request.url}")
+
+        page.set_default_timeout(1000 * PATIENCE)
+        page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
+        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        page.on("request", check_host)
+        page.on("websocket", check_host)
+        self.load(url)
+
+    def load(self, url):
+        self.page.goto(url)
+        self.page.evaluate(_EXPOSE)
+
+    def get(self, expression):
+        return self.page.evaluate(f"() => ({expression})")
+
+    def until(self, condition):
+        self.page.evaluate(_UNTIL.replace("CONDITION", condition))
+
+    def settled(self):
+        """Wait until the canvas shows the present tick, as this tab now looks at it."""
+        self.get("new Promise(requestAnimationFrame)")
+        self.until("drawn.isCurrent && drawn.tick === state.status.tick && state.status.skipping_to === null")
+
+    def go_to(self, tick):
+        self.page.fill("#tick", str(tick))
+        self.page.keyboard.press("Enter")
+        self.until(f"state.status.tick === {tick} && state.status.paused")
+        self.settled()
+
+    def open(self, drawer):
+        self.page.click(f"#rail [aria-controls={drawer}]")

@@ -1,0 +1,57 @@
+import contextlib
+import os
+
+import pytest
+from support.viewer import Screen, chromium, find_chromium, viewer
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time: Playwright keeps an event loop running, which other tests must not meet."""
+    if not find_chromium():
+        reason = "Chromium is not on PATH, so the viewer cannot be tested in a browser."
+        if os.environ.get("EVOLARIUM_REQUIRE_BROWSER") == "1":
+            pytest.fail(reason)
+        pytest.skip(reason)
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts `evolarium watch` with some arguments, in the test's own folder."""
+    with contextlib.ExitStack() as running:
+        yield lambda *arguments, **options: running.enter_context(viewer(tmp_path, *arguments, **options))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a tab on a viewer. The test fails if any tab had a console error or asked another host."""
+    screens = []
+
+    def open_tab(server, width=1280, height=720, **options):
+        context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        screens.append(Screen(context.new_page(), server.url))
+        return screens[-1]
+
+    yield open_tab
+    problems = [problem for screen in screens for problem in screen.problems]
+    for screen in screens:
+        screen.page.context.close()
+    assert not problems
+
+
+@pytest.fixture
+def watch(serve, visit):
+    """A viewer of one world with seed 1, and a tab on it, paused at a tick."""
+
+    def start(world, *arguments, tick=0, **options):
+        server = serve(world, "--seed", 1, *arguments)
+        with server.client() as client:
+            client.go_to(tick)
+            screen = visit(server, **options)
+            screen.until("state.status")
+            screen.settled()
+        return server, screen
+
+    return start

@@ -111,6 +111,7 @@ def fork(
     )
     changes = preset_changes(type(simulation.world), preset)
     changes |= read_changes(simulation.world.params, options.parse_sets(sets))
+    simulation.world.agent_steps, simulation.step_seconds = 0, 0.0  # Replaying is not running.
     with branch(simulation, folder, out, changes, new_seed) as branched:
         summary = branched.summary()
     _print_summary(summary, as_json)

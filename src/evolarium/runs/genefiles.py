@@ -69,12 +69,21 @@ def checked_genes(world_type: WorldType, params: Params, species: Any, genomes: 
     known = species_of(world_type)
     if not isinstance(species, str) or species not in known:
         raise unknown(f"species of {world_type.name}", str(species), known)
-    # NumPy would take true for 1.
+    expected = known[species].genome(params)
     for number, genome in enumerate(genomes if isinstance(genomes, list) else (), 1):
-        for gene in genome if isinstance(genome, list) else ():
-            if isinstance(gene, bool | str | None):
+        if not isinstance(genome, list):
+            break
+        if len(genome) != expected.length:
+            has_commas = np.issubdtype(expected.dtype, np.floating) and int in map(type, genome)
+            hint = " Write decimals with a point." if has_commas and len(genome) > expected.length else ""
+            raise InputError(
+                f"Genome {number} has {len(genome)} genes, and with these settings {species} has "
+                f"{expected.length}.{hint}"
+            )
+        for gene in genome:
+            if isinstance(gene, bool | str | None):  # NumPy would take true for 1.
                 raise InputError(f"Genome {number} has {shorten(gene)} where a plain number belongs.")
-    return Genes(species, checked_genomes(known[species].genome(params), genomes, species))
+    return Genes(species, checked_genomes(expected, genomes, species))
 
 
 def read_genes(path: Path, world_type: WorldType, params: Params) -> list[Genes]:

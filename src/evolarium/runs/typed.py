@@ -1,5 +1,6 @@
 """TOML and JSON as people type them. What has one meaning is mended; what has two is refused by its line."""
 
+import contextlib
 import json
 import re
 import tomllib
@@ -147,9 +148,9 @@ def by_lower_keys(pairs: Any) -> dict[str, Any]:
 
 
 def parse_typed_json(text: str) -> Any:
-    """For files whose texts are names alone. Keys come in lower case."""
-    if not text.isascii():
-        text = re.sub(f"[{_CURLY}‘’]", '"', text).replace("−", "-")
-        text = re.sub(r"[\u00a0\u2000-\u200f\u202f\u2060]", " ", text)
-    text = re.sub(r",(?=\s*+[]}])", " ", text.replace("'", '"'))
+    """Proper JSON, or else with its quotes, spaces and last commas mended. Keys come in lower case."""
+    with contextlib.suppress(InputError):
+        return parse_json(text, object_pairs_hook=by_lower_keys)
+    text = re.sub(f"[{_CURLY}‘’']", '"', text).replace("−", "-")
+    text = re.sub(rf"{_ODD_SPACE}|,(?=\s*+[]}}])", " ", text)
     return parse_json(text, object_pairs_hook=by_lower_keys)

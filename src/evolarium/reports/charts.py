@@ -1,6 +1,7 @@
 """The charts of a run's report: its statistics, and each verdict's scores."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from evolarium.studies.results import TestResult
 from evolarium.studies.sentences import capitalised, figure
 
 REAL, FOUNDERS, YARDSTICK, KNOCKED_OUT = "#00805c", "#e69f00", "#56b4e9", "#9bd3c0"
+_BESIDE_SPECIES = (INK, "#7a5fc0", "#cc79a7", GREY)
 _MOST_POINTS = 1000
 _RISE_TICKS = 100
 
@@ -54,7 +56,8 @@ def line_plot(world_type: WorldType, declared: Chart, stats: Columns, **layout: 
     shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.int64))
     lines = {name: column for name, column in declared.lines.items() if column in stats}
     kinds = species_of(world_type)
-    spare = iter(PALETTE * len(lines))
+    owners = column_owners(kinds, lines.values())
+    spare = cycle(_BESIDE_SPECIES if any(owners) else PALETTE)
     traces = [
         {
             "x": x[shown],
@@ -63,7 +66,7 @@ def line_plot(world_type: WorldType, declared: Chart, stats: Columns, **layout: 
             "mode": "lines" if len(x) > 2 else "lines+markers",
             "line": {"color": on_white(kinds[owner].colour) if owner else next(spare), "width": 1.8},
         }
-        for (name, column), owner in zip(lines.items(), column_owners(kinds, lines.values()), strict=True)
+        for (name, column), owner in zip(lines.items(), owners, strict=True)
     ]
     rate = (f"per {per} ticks" if x_name == "tick" else "per generation") if declared.running_total else ""
     layout = {"hovermode": "x unified", "yaxis": {"rangemode": "tozero"}} | layout
@@ -112,7 +115,9 @@ def chance_plot(test: TestResult) -> Plot:
         "name": f"this run: {figure(real)}",
         "hoverinfo": "name",
     }
-    return Plot("Against chance", chart([bars, mark], test["unit"], "tries"))
+    margin = (edges[-1] - edges[0]) / 20
+    x_axis = {"range": [edges[0] - margin, edges[-1] + margin], "zeroline": False}
+    return Plot("Against chance", chart([bars, mark], test["unit"], "tries", xaxis=x_axis))
 
 
 def _bin_edges(drops: Array, real: float) -> Array:

@@ -53,7 +53,7 @@ def run_page(simulation: Simulation, workers: Workers, progress: Progress | None
         simulation=simulation,
         plurals={name: kind.plural for name, kind in species_of(world_type).items()},
         founders=founders,
-        picture=_data_url(simulation.render(1400)),
+        picture=_data_url(simulation.render(1000)),
         tests=[(test, _test_plots(test, founders)) for test in evidence["tests"]],
         notes=evidence["notes"],
         other_plots=list(_other_plots(others, workers, founders)),
@@ -61,6 +61,7 @@ def run_page(simulation: Simulation, workers: Workers, progress: Progress | None
         history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
         gene_plots=[heredity.gene_plot(simulation, pedigree, family, stats) for family in families if stats],
         family_plots=[plot for family in families for plot in _family_plots(world, pedigree, family)],
+        genomes_a_moment=heredity.GENOMES_A_MOMENT,
         recipe=recipe(simulation),
     )
 
@@ -94,17 +95,15 @@ def _paths(world: World[Any], family: Family, arena: Arena, founders: str) -> It
         return assay.show(genomes, arena) if assay and assay.show else arena.stage({species: genomes})  # type: ignore[no-any-return]
 
     stages = [partial(stage, genomes) for genomes in (founder_genomes(family, world.seed, len(today)), today)]
-    names = capitalised(founders), f"At tick {world.tick:,}"
-    yield _Paths(
-        capitalised(kind.plural) + (f", in the {assay.name} arena" if assay and assay.show else ""),
-        [
-            (
-                _data_url(trails.picture),
-                f"{name}: paths over {counted(trails.last_tick - trails.first_tick, 'tick')}.",
-            )
-            for name, trails in zip(names, draw_trails(stages, species, kind.colour), strict=True)
-        ],
-    )
+    now = f"tick {world.tick:,}" if world.default_generations is None else f"generation {world.generation:,}"
+    names = capitalised(founders), f"At {now}"
+    if drawn := draw_trails(stages, species, kind.colour):
+        spans = [counted(trails.ticks, "tick") for trails in drawn]
+        captions = [f"{name}: paths over {span}." for name, span in zip(names, spans, strict=True)]
+        yield _Paths(
+            capitalised(kind.plural) + (f", in the {assay.name} arena" if assay and assay.show else ""),
+            [(_data_url(trails.picture), caption) for trails, caption in zip(drawn, captions, strict=True)],
+        )
 
 
 def _todays_genomes(world: World[Any], species: str, assay: Assay | None) -> Array:

@@ -26,8 +26,7 @@ Stage = Callable[[], World[Any]]
 
 class Trails(NamedTuple):
     picture: Image
-    first_tick: int
-    last_tick: int
+    ticks: int
 
 
 class _Track(NamedTuple):
@@ -38,8 +37,13 @@ class _Track(NamedTuple):
 
 
 def draw_trails(stages: Sequence[Stage], species: str, colour: str) -> list[Trails]:
-    """A picture of each staged world, with paths over as many of the last ticks as stay legible in all."""
+    """A picture of each staged world, with paths over as many of the last ticks as stay legible in all.
+
+    A species that has no places gets no pictures.
+    """
     tracks = [_follow(stage(), species) for stage in stages]
+    if all(np.isnan(track.places).all() for track in tracks):
+        return []
     window = min(_legible_ticks(track) for track in tracks)
     pictures = []
     for stage, track in zip(stages, tracks, strict=True):
@@ -49,19 +53,16 @@ def draw_trails(stages: Sequence[Stage], species: str, colour: str) -> list[Trai
         paths = [
             _lines(track, part, colour, 0.3 + 0.7 * age / (_FADES - 1)) for age, part in enumerate(parts)
         ]
-        # Paths go over the scenery and under the individuals.
-        at = next((at for at, layer in enumerate(scene.layers) if _has_ids(layer)), len(scene.layers))
-        layers = [*scene.layers[:at], *paths, *scene.layers[at:]]
-        pictures.append(Trails(draw(replace(scene, layers=layers), _WIDTH), first, last))
+        # Paths go over the scenery and under the individuals. The world's own lines would pass for paths.
+        sprites = [layer for layer in scene.layers if isinstance(layer, Sprites)]
+        at = next((at for at, layer in enumerate(sprites) if layer.ids is not None), len(sprites))
+        layers: list[Sprites | Lines] = [*sprites[:at], *paths, *sprites[at:]]
+        pictures.append(Trails(draw(replace(scene, layers=layers), _WIDTH), last - first))
     return pictures
 
 
 def _scene(world: World[Any]) -> Scene:
     return world.scene(default_switches(type(world)))
-
-
-def _has_ids(layer: Sprites | Lines) -> bool:
-    return isinstance(layer, Sprites) and layer.ids is not None
 
 
 def _follow(world: World[Any], species: str) -> _Track:

@@ -74,7 +74,7 @@ class Family:
     def first_members(self) -> Array:
         """The rows of those who began the record: the founders of the start, or of a later first arrival."""
         parentless = np.flatnonzero(self.parent == NOBODY)
-        return parentless[self.tick[parentless] == self.tick[:1]]
+        return np.compress(self.tick[parentless] == self.tick[:1], parentless)
 
     def death_ticks(self, pedigree: Pedigree) -> Array:
         """For each row, the tick of its death, or -1 for the living."""

@@ -10,6 +10,8 @@ class RunScores(TypedDict):
     founders: float | None
     p: float
     """Of this run alone, uncorrected."""
+    flaw: str | None
+    """Why this run alone would give no verdict: "extinct" or "too short"."""
     drops: list[float]
 
 

@@ -115,11 +115,13 @@ def _scale(test: TestResult) -> float:
 
 
 def _odds(test: TestResult, tests: int) -> str:
-    p, corrected = (
-        test["p"],
-        f", or {chance(test['p_adjusted'])} allowing for {tests} tests" if tests > 1 else "",
-    )
-    figures = f"(p = {chance(p)}{corrected})"
+    p, corrected = test["p"], chance(test["p_adjusted"])
+    if tests == 1:
+        figures = f"(p = {chance(p)})"
+    elif corrected == chance(p):
+        figures = f"(p = {corrected}, also when corrected for {tests} tests)"
+    else:
+        figures = f"(p = {chance(p)}, or {corrected} when corrected for {tests} tests)"
     if len(test["by_run"]) == 1:
         drops = len(test["by_run"][0]["drops"])
         return f"Chance did at least as well in {round(p * (drops + 1)) - 1} of {drops} tries {figures}."

@@ -55,7 +55,8 @@ def founder_shares(
         shares[number] = np.where(
             population > 0, (alive_at_each_point(carried) * one_share).clip(0, 1), np.nan
         )
-    return FounderShares(ticks, family.id[chosen], shares, np.count_nonzero(today[founders]), len(founders))
+    surviving = int(np.count_nonzero(today[founders]))
+    return FounderShares(ticks, family.id[chosen], shares, surviving, len(founders))
 
 
 @kernel

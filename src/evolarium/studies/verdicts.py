@@ -83,6 +83,7 @@ def _test(world_type: WorldType, assay: Assay, by_seed: Mapping[int, Scores]) ->
                 evolved=scores.evolved,
                 founders=mean([scores.founders]),
                 p=pooled_p([drop], assay.higher_is_better),
+                flaw=scores.flaw.name.lower().replace("_", " ") if scores.flaw else None,
                 drops=scores.drops,
             )
             for (seed, scores), drop in zip(scored.items(), drops, strict=True)

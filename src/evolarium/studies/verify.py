@@ -58,8 +58,8 @@ def verify(
     with each of `seeds`, or with five seeds from `seed` on. `assays` takes the place of the headline assays.
     The result is the JSON document of `evolarium verify`, and prints as its sentences.
     """
-    options = {"seed": seed, "ticks": ticks, "generations": generations, "params": params or None}
-    options |= {"preset": preset, "genes": genes or None}
+    options: dict[str, Any] = {"seed": seed, "ticks": ticks, "generations": generations}
+    options |= {"params": params or None, "preset": preset, "genes": genes or None}
     if requests.is_run(target):
         _refuse_for_a_run(options | {"seeds": seeds, "claims": claims or None})
         simulation = requests.simulation_of(cast(requests.Run, target))

@@ -1,0 +1,144 @@
+import csv
+import json
+from pathlib import Path
+
+import dendropy
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support.moths import MothWood
+from support.runs import contents, make_run, start, workplace  # noqa: F401
+
+import evolarium
+from evolarium.engine.registry import world_names
+from evolarium.reports.tables import write_table
+
+
+def read_csv(path):
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def alife_rows(simulation, **options):
+    """By id, once the file has been held to the standard."""
+    rows = {}
+    for row in read_csv(evolarium.export(simulation, "lineage", "lineage.csv", **options)):
+        assert list(row)[:4] == ["id", "ancestor_list", "origin_time", "destruction_time"]
+        row["parents"] = [] if row["ancestor_list"] == "[none]" else json.loads(row["ancestor_list"])
+        assert all(int(rows[parent]["origin_time"]) <= int(row["origin_time"]) for parent in row["parents"])
+        assert rows.setdefault(int(row["id"]), row) is row
+    living = {identity for identity, row in rows.items() if not row["destruction_time"]}
+    assert living == {identity for kind in simulation.world.species.values() for identity in kind.id}
+    return rows
+
+
+@pytest.mark.parametrize("world", world_names())
+def test_a_lineage_agrees_with_the_living(world):
+    simulation = start(world)
+    simulation.step(300) if simulation.generation is None else simulation.step(generations=2)
+    rows = alife_rows(simulation)
+    for name, kind in simulation.world.species.items():
+        assert sum(row["species"] == name for row in rows.values()) == len(kind) + kind.deaths
+        for at, identity in enumerate(kind.id):
+            row = rows[identity]
+            assert row["parents"] == [
+                parent for parent in (kind.parent[at], kind.other_parent[at]) if parent >= 0
+            ]
+            assert (int(row["origin_time"]), int(row["generation"])) == (kind.born[at], kind.generation[at])
+
+
+def test_survivors_keeps_just_the_living_and_their_ancestors():
+    simulation = start(MothWood).step(40)
+    whole, kept = alife_rows(simulation), alife_rows(simulation, survivors=True)
+    assert len(kept) < len(whole) and all(row == whole[identity] for identity, row in kept.items())
+    parents = {parent for row in kept.values() for parent in row["parents"]}
+    assert all(identity in parents or not row["destruction_time"] for identity, row in kept.items())
+
+
+def test_a_trimmed_lineage_has_roots_and_says_so(caplog):
+    simulation = start(MothWood, params={"founders": 1000}, history_mb=1).step(150)
+    roots = {
+        (row["operator"], int(row["origin_time"]))
+        for row in alife_rows(simulation).values()
+        if not row["parents"]
+    }
+    assert roots == {("checkpoint", simulation.pedigree().start_tick)}
+    assert "lineage starts with" in caplog.text
+
+
+def test_newick_is_the_same_tree():
+    simulation = start("strangeworld").step(200)
+    rows = alife_rows(simulation)
+    tree = dendropy.Tree.get(path=evolarium.export(simulation, "lineage", "tree.nwk"), schema="newick")
+    found = {}
+    for node in tree.preorder_node_iter(lambda node: node is not tree.seed_node):
+        parents = [] if node.parent_node is tree.seed_node else [int(node.parent_node.label.split("-")[1])]
+        found[node.label or node.taxon.label] = parents, node.distance_from_root()
+    assert found == {
+        f"{r['species']}-{r['id']}": (r["parents"], int(r["origin_time"])) for r in rows.values()
+    }
+
+
+def test_newick_takes_a_line_of_any_depth():
+    class Line(MothWood):
+        name = "line"
+
+        def step(self):
+            self.breed(self.moths, [0])
+            self.remove(self.moths, [0])
+
+    path = evolarium.export(start(Line, params={"founders": 1}).step(1500), "lineage", "tree.nwk")
+    assert path.read_text().startswith("(" * 1501 + "moth-1500:1)moth-1499:1)")
+
+
+@pytest.mark.parametrize("world", world_names())
+def test_exported_genes_found_a_new_run(world):
+    simulation = start(world, seed=2)
+    refounded = evolarium.make(world, seed=3, genes=[evolarium.export(simulation, "genes", "genes.json")])
+    table = pq.read_table(evolarium.export(simulation, "genes", "genes.parquet")).to_pylist()
+    for name, kind in simulation.world.species.items():
+        np.testing.assert_array_equal(refounded.world.species[name].inherited(), kind.inherited())
+        first = next(row for row in table if row["species"] == name)
+        values = [first[f"gene_{gene}"] for gene in kind.genome.names or range(kind.genome.length)]
+        assert values == (kind.inherited([0])[0] * kind.genome.unit).tolist()
+        one = json.loads(evolarium.export(simulation, "genes", "one.json", species=name).read_text())
+        assert (one["species"], len(one["genomes"])) == (name, len(kind))
+
+
+def test_statistics_in_each_format():
+    folder = make_run(world=MothWood, params={"frost": 1}, ticks=10)
+    before = contents(folder)
+    assert pq.read_table(evolarium.export(folder, "stats", "a.parquet"))["moth"].to_pylist() == [60, 0, 0]
+    last = read_csv(evolarium.export(folder, "Stats", "new/a.CSV"))[-1]
+    assert (last["tick"], last["spread"], last["'=cmd()"]) == ("10", "", "-1.5")
+    last = json.loads(evolarium.export(folder, "stats", "a.json").read_text())[-1]
+    assert (last["tick"], last["spread"], last["=cmd()"]) == (10, None, -1.5)
+    assert contents(folder) == before
+
+
+def test_no_cell_is_a_formula():
+    texts = ["=1+1", "+1", "-x", "@SUM(A1)", " =1", "\t=1"]
+    write_table(pa.table({"text": [*texts, 'é, "a"\n=b']}), Path("a.csv"))
+    assert [row["text"] for row in read_csv("a.csv")] == [*("'" + text for text in texts), 'é, "a"\n=b']
+
+
+@pytest.mark.parametrize(
+    ("what", "path", "options", "message"),
+    [
+        ("linage", "a.csv", {}, "Did you mean 'lineage'"),
+        ("stats", "a.nwk", {}, r"\.csv or \.parquet"),
+        ("lineage", "a.nwk", {}, "two parents"),
+        ("genes", "a.json", {"species": "mouth"}, "Did you mean 'moth'"),
+        ("genes", "a.json", {"survivors": True}, "lineage alone"),
+        ("stats", "a.csv", {"species": "moth"}, "every species"),
+        ("stats", "run/provenance.json", {}, "own records"),
+        ("stats", "run/stats/1-2.parquet", {}, "own records"),
+    ],
+)
+def test_a_wrong_request_writes_nothing(what, path, options, message):
+    folder = make_run(world=MothWood, ticks=10)
+    before = contents(".")
+    with pytest.raises(evolarium.InputError, match=message):
+        evolarium.export(folder, what, path, **options)
+    assert contents(".") == before

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.moths import CAMOUFLAGE, MothWood
-from support.runs import start, workplace  # noqa: F401
+from support.runs import make_run, start, workplace  # noqa: F401
 
 import evolarium
 from evolarium.engine.assays import FIRST_ARENA_SEED
@@ -60,6 +60,21 @@ def test_a_trimmed_history_starts_from_real_genomes(tmp_path):
     for one in (simulation, evolarium.load(tmp_path / "trimmed.evo")):
         assert 0 < one.pedigree().start_tick < 150
         assert_accounts_for_every_genome(one)
+
+
+@pytest.mark.parametrize("sexual", [True, False])
+def test_reading_only_the_ancestors_changes_no_drop(sexual):
+    options = {"params": {"founders": 200, "sexual": sexual}, "ticks": 200, "checkpoint_every": 30}
+    simulation = evolarium.load(make_run(world=MothWood, **options)).step(10)
+    ids = simulation.world.moths.id[::20]
+    whole, part = simulation.pedigree(), simulation.pedigree(ancestors_of=ids)
+    assert len(part.births["id"]) < len(whole.births["id"]) / 2
+    drops = [Descent(Family.of(one, MothWood, "moth"), ids, 1).dropped(range(2)) for one in (whole, part)]
+    np.testing.assert_array_equal(*map(list, drops))
+    recent = simulation.pedigree(most_lives=2000)
+    assert 0 < recent.start_tick < 200 and len(recent.deaths["id"]) <= 2000
+    real = Descent(Family.of(recent, MothWood, "moth"), ids, 1).real()
+    np.testing.assert_array_equal(real, simulation.world.moths.inherited()[::20])
 
 
 def test_drops_differ_and_do_not_depend_on_how_they_are_batched(monkeypatch):

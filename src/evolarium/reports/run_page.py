@@ -26,7 +26,7 @@ from evolarium.studies.family import Family
 from evolarium.studies.results import TestResult
 from evolarium.studies.sampling import founder_genomes, sample_of
 from evolarium.studies.sentences import capitalised, counted, plural_of
-from evolarium.studies.shares import founder_shares
+from evolarium.studies.shares import MOST_LIVES, founder_shares
 from evolarium.studies.verify import Progress, score_case, verify_case
 
 _FEWEST_SHOWN = 12
@@ -40,30 +40,35 @@ class _Paths(NamedTuple):
 
 def run_page(simulation: Simulation, workers: Workers, progress: Progress | None = None) -> str:
     world, world_type = simulation.world, type(simulation.world)
-    case, pedigree = take_case(simulation, world_type.assays), simulation.pedigree()
+    case, pedigree = take_case(simulation, world_type.assays), simulation.pedigree(most_lives=MOST_LIVES)
     headlines = replace(case, subjects=[subject for subject in case.subjects if subject.assay.headline])
     others = replace(case, subjects=[subject for subject in case.subjects if not subject.assay.headline])
     evidence = verify_case(headlines, workers, progress)
     families = [family for name in world.species if len(family := Family.of(pedigree, world_type, name))]
     stats = simulation.history.table("stats")
-    founders = f"ancestors at tick {pedigree.start_tick:,}" if pedigree.start_tick else "founders"
+    founders, oldest_charted = map(_first_members, (case.circumstances.start_tick, pedigree.start_tick))
     return page.render(
         "run.html",
         world=world,
         simulation=simulation,
         plurals={name: kind.plural for name, kind in species_of(world_type).items()},
         founders=founders,
+        oldest_charted=oldest_charted,
         picture=_data_url(simulation.render(1000)),
         tests=[(test, _test_plots(test, founders)) for test in evidence["tests"]],
         notes=evidence["notes"],
         other_plots=list(_other_plots(others, workers, founders)),
-        paths=[found for family in families for found in _paths(world, family, case.arena, founders)],
+        paths=[found for family in families for found in _paths(world, family, case.arena, oldest_charted)],
         history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
         gene_plots=[heredity.gene_plot(simulation, pedigree, family, stats) for family in families if stats],
         family_plots=[plot for family in families for plot in _family_plots(world, pedigree, family)],
         genomes_a_moment=heredity.GENOMES_A_MOMENT,
         recipe=recipe(simulation),
     )
+
+
+def _first_members(start_tick: int) -> str:
+    return f"ancestors at tick {start_tick:,}" if start_tick else "founders"
 
 
 def _test_plots(test: TestResult, founders: str) -> list[charts.Plot]:

@@ -3,6 +3,7 @@
 import bisect
 import logging
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from evolarium.engine.errors import InputError
 from evolarium.engine.genome import Operator
 from evolarium.engine.lifelog import BIRTH_COLUMNS, DEATH_COLUMNS
 from evolarium.engine.world import World
+from evolarium.runs.ancestry import ancestral_births
 from evolarium.runs.archive import Archive, DamagedError, read_archive, section
 from evolarium.runs.ledger import Columns, Ledger, joined, row_count
 from evolarium.runs.snapshot import Snapshot, unpack
@@ -39,6 +41,10 @@ def counters(world: World[Any]) -> dict[str, int]:
     """Where each ledger ends for a world in this state."""
     deaths = sum(members.deaths for members in world.species.values())
     return {"stats": world.tick + 1, "births": world.next_id, "deaths": deaths}
+
+
+def _no_rows(name: str) -> Columns:
+    return {label: np.empty(0, np.int64) for label in _LINEAGE.get(name, ("tick",))}
 
 
 class History:
@@ -79,30 +85,39 @@ class History:
         self._world.death_log.clear()
         self.new_statistics.clear()
 
-    def parts(self, name: str, since: int = 0) -> Iterator[Columns]:
+    def parts(self, name: str, since: int = 0, *, newest_first: bool = False) -> Iterator[Columns]:
         """The rows of "stats", "births" or "deaths" from `since` on its counter, a stretch at a time."""
         ledger = self.ledgers[name]
-        yield from filter(row_count, ledger.parts(since))
-        pending = ledger.cut(self._pending(name), ledger.end, since, counters(self._world)[name])
-        if row_count(pending):
-            yield pending
+        stored = ledger.parts(since, newest_first=newest_first)
+        pending = [ledger.cut(self._pending(name), ledger.end, since, counters(self._world)[name])]
+        return filter(row_count, chain(pending, stored) if newest_first else chain(stored, pending))
 
     def table(self, name: str, since: int = 0) -> Columns:
-        nothing = {label: np.empty(0, np.int64) for label in _LINEAGE.get(name, ("tick",))}
-        return joined([nothing, *self.parts(name, since)])
+        return joined([_no_rows(name), *self.parts(name, since)])
 
     def read_checkpoint(self, tick: int) -> Archive:
         stored = self.checkpoints[tick]
         return read_archive(stored) if isinstance(stored, Path) else stored
 
-    def lineage(self, now: Archive) -> Lineage:
+    def lineage(
+        self, now: Archive, ancestors_of: Array | None = None, most_lives: int | None = None
+    ) -> Lineage:
         """As much as is on record with no gap. `now` is the world's present state, the last resort."""
         while True:
-            starts = self._whole_from()
+            starts = whole_from = self._whole_from()
+            if most_lives is not None:
+                recent = counters(self._world)["deaths"] - most_lives
+                starts = starts | {"deaths": max(starts["deaths"], recent)}
             anchor = self._anchor(starts, now) if any(starts.values()) else None
             since = counters(anchor.world) if anchor else starts
-            births, deaths = (self.table(name, since[name]) for name in _LINEAGE)
-            if self._whole_from() == starts:  # Otherwise reading has come upon a damaged file.
+            if ancestors_of is None:
+                births, deaths = (self.table(name, since[name]) for name in _LINEAGE)
+            else:
+                parts = [
+                    *ancestral_births(self.parts("births", since["births"], newest_first=True), ancestors_of)
+                ]
+                births, deaths = joined([_no_rows("births"), *reversed(parts)]), _no_rows("deaths")
+            if self._whole_from() == whole_from:  # Otherwise reading has come upon a damaged file.
                 return Lineage(anchor, births, deaths)
 
     def _whole_from(self) -> dict[str, int]:

@@ -97,9 +97,9 @@ class Ledger:
             self._stretches.append(_Stretch(self.end, end, columns))
             self.end = end
 
-    def parts(self, since: int = 0) -> Iterator[Columns]:
+    def parts(self, since: int = 0, *, newest_first: bool = False) -> Iterator[Columns]:
         """The rows from `since` on, a stretch at a time. A damaged file is left out, with a warning."""
-        for stretch in list(self._stretches):
+        for stretch in self._stretches[:: -1 if newest_first else 1]:
             if stretch.end > since and (columns := self._read(stretch, since)) is not None:
                 yield columns
 

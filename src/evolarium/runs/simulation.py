@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from evolarium.engine import state
+from evolarium.engine.arrays import Array
 from evolarium.engine.errors import EvolariumError, InputError, unknown
 from evolarium.engine.kernels import compile_clock
 from evolarium.engine.limits import MAX_TICK
@@ -265,14 +266,19 @@ class Simulation:
         self._require_whole()
         return pack(self.settings, self.events, self.world)
 
-    def pedigree(self) -> Pedigree:
+    def pedigree(self, *, ancestors_of: Array | None = None, most_lives: int | None = None) -> Pedigree:
+        """All that is on record, which can be gigabytes. There are two ways to ask for less.
+
+        `ancestors_of` keeps only the founders and the lines that lead to these ids, with no deaths.
+        `most_lives` starts from a later checkpoint, if more than so many have died since the first.
+        """
         scheduled = [(tick, changes) for tick, changes in self.settings.schedule if tick <= self.tick]
         by_hand = [(event.tick, event.params) for event in self.events if isinstance(event, Change)]
         epochs = [(0, self.settings.params)]
         for tick, changes in sorted(scheduled + by_hand, key=lambda change: change[0]):
             with contextlib.suppress(InputError):  # Then the world left it out too.
                 epochs.append((tick, epochs[-1][1].changed(changes)))
-        anchor, births, deaths = self.history.lineage(self.snapshot())
+        anchor, births, deaths = self.history.lineage(self.snapshot(), ancestors_of, most_lives)
         oldest = anchor.world.species if anchor else {}
         return Pedigree(
             births=births,

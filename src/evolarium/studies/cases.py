@@ -11,7 +11,6 @@ import numpy as np
 
 from evolarium.engine.arrays import Array
 from evolarium.engine.assays import Arena, Assay, Score
-from evolarium.engine.errors import EvolariumError
 from evolarium.engine.world import World
 from evolarium.runs.events import Reseed, Select
 from evolarium.runs.pedigree import Pedigree
@@ -97,9 +96,11 @@ class Piece(NamedTuple):
 
 def take_case(simulation: Simulation, assays: Sequence[Assay]) -> Case:
     """It shares nothing with the simulation, and changes nothing in it."""
-    if not simulation.is_whole:
-        raise EvolariumError("This simulation broke off in the middle of a tick. Load its last save.")
-    world, pedigree = simulation.world, simulation.pedigree()
+    world = simulation.world
+    samples = [sample_of(world, assay) for assay in assays]
+    pedigree = simulation.pedigree(
+        ancestors_of=np.concatenate([np.empty(0, np.int64), *(ids for ids, _ in samples)])
+    )
     meddling = [
         event.kind
         for event in simulation.events
@@ -115,11 +116,13 @@ def take_case(simulation: Simulation, assays: Sequence[Assay]) -> Case:
         rescues={name: members.rescues for name, members in world.species.items()},
         imported=list(simulation.settings.genes),
     )
-    return Case(circumstances, arena_of(world), [_subject(world, pedigree, assay) for assay in assays])
+    subjects = [
+        _subject(world, pedigree, assay, *sample) for assay, sample in zip(assays, samples, strict=True)
+    ]
+    return Case(circumstances, arena_of(world), subjects)
 
 
-def _subject(world: World[Any], pedigree: Pedigree, assay: Assay) -> Subject:
-    ids, genomes = sample_of(world, assay)
+def _subject(world: World[Any], pedigree: Pedigree, assay: Assay, ids: Array, genomes: Array) -> Subject:
     if not len(ids):
         return Subject(assay, Flaw.ABSENT, genomes)
     family = Family.of(pedigree, type(world), assay.species)

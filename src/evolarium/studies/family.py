@@ -12,6 +12,7 @@ from evolarium.engine.kernels import kernel
 from evolarium.engine.organisms import NOBODY
 from evolarium.engine.registry import WorldType
 from evolarium.engine.world import species_of
+from evolarium.runs.ancestry import mark_ancestors
 from evolarium.runs.pedigree import Pedigree
 
 _COLUMNS = ("id", "tick", "operator", "parent", "other_parent", "mating")
@@ -92,7 +93,7 @@ class Family:
         """The part of the family that is these rows and all who came before them in their lines."""
         kept = np.zeros(len(self), np.bool_)
         kept[rows] = True
-        _mark_ancestors(self.parent, self.other_parent, kept)
+        mark_ancestors(self.parent, self.other_parent, kept)
         old_rows = np.flatnonzero(kept)
         columns = {name: getattr(self, name)[old_rows] for name in _COLUMNS}
         for name in ("parent", "other_parent"):
@@ -113,15 +114,6 @@ def _rows_of(known: Array, ids: Array) -> Array:
         missing = np.setdiff1d(ids, known)[0]
         raise EvolariumError(f"The run's record of births is incomplete: it lacks individual {missing}.")
     return rows
-
-
-@kernel
-def _mark_ancestors(parent: Array, other_parent: Array, marked: Array) -> None:
-    for row in range(len(marked) - 1, -1, -1):
-        if marked[row] and parent[row] != NOBODY:
-            marked[parent[row]] = True
-            if other_parent[row] != NOBODY:
-                marked[other_parent[row]] = True
 
 
 @kernel

@@ -11,6 +11,9 @@ from evolarium.engine.registry import WorldType
 from evolarium.runs.pedigree import Pedigree
 from evolarium.studies.family import Family
 
+MOST_LIVES = 10_000_000
+"""A chart of a longer pedigree starts later, so that it fits in memory."""
+
 
 class FounderShares(NamedTuple):
     ticks: Array

@@ -25,7 +25,7 @@ from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.studies.cases import Case, take_case
 from evolarium.studies.requests import choose_assays, no_assay
-from evolarium.studies.shares import founder_shares
+from evolarium.studies.shares import MOST_LIVES, founder_shares
 from evolarium.studies.verify import verify_case
 from evolarium.viewer.frames import plain
 
@@ -133,7 +133,7 @@ def _case(copy: Copy) -> Case:
 
 def shares(copy: Copy) -> list[dict[str, Any]]:
     simulation = copy.simulation()
-    pedigree = simulation.pedigree()
+    pedigree = simulation.pedigree(most_lives=MOST_LIVES)
     answers = {
         species: founder_shares(pedigree, copy.world_type, species, simulation.tick)
         for species in simulation.world.species

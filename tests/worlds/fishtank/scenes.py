@@ -5,7 +5,9 @@ import numpy as np
 from evolarium.worlds.fishtank import FishTank, TankParams
 from evolarium.worlds.fishtank.state import ADULT, MATURE, SPECIES, with_weights
 
-QUIET = {"food.rate": 0, "steering.noise": 0} | {f"{name}.floor": 0 for name in SPECIES}
+QUIET = {"tank.width": 600, "tank.height": 600, "food.rate": 0, "steering.noise": 0} | {
+    f"{name}.floor": 0 for name in SPECIES
+}
 
 
 def started(seed=1, changes=None, **options):

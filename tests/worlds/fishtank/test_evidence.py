@@ -70,8 +70,7 @@ AS_REPORTED = claims.History(
     angelfish_weights=(6, 6),
     angelfish_hunting=BETTER,
     meal_ratios=(0.7, 1.3),
-    sheltering=BETTER,
-    shelter=claims.Shelter(2.4, 2.0, 1.2),
+    shelter=claims.Shelter(BETTER, 2.4, 2.0, 1.2),
 )
 
 
@@ -85,13 +84,14 @@ AS_REPORTED = claims.History(
         ({"clever_at": dict.fromkeys(SPECIES, math.inf)}, [2]),
         ({"meal_ratios": (0.7, 1.0)}, [3]),
         ({"angelfish_hunting": NO_BETTER}, [4]),
-        ({"sheltering": NO_BETTER}, [5, 6]),
-        ({"shelter": claims.Shelter(2.4, 1.0, 1.2)}, [5, 6]),
-        ({"shelter": claims.Shelter(2.4, 2.0, 2.2)}, [5, 6]),
+        ({"shelter": claims.Shelter(NO_BETTER, 2.4, 2.0, 1.2)}, [5, 6]),
+        ({"shelter": claims.Shelter(BETTER, 2.4, 1.0, 1.2)}, [5, 6]),
+        ({"shelter": claims.Shelter(BETTER, 2.4, 2.0, 2.2)}, [5, 6]),
     ],
 )
 def test_a_claim_fails_when_its_own_measurement_does(otherwise, failing):
-    findings = [claim.judge([AS_REPORTED._replace(**otherwise)] * 5) for claim in FishTank.claims]
+    run = AS_REPORTED._replace(**otherwise)
+    findings = [claim.judge([run.shelter if claim.preset else run] * 5) for claim in FishTank.claims]
     assert [number for number, finding in enumerate(findings) if not finding.reproduced] == failing
 
 

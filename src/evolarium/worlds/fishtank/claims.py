@@ -26,8 +26,9 @@ _REPLAYS, _REPLAY_TICKS = 3, 2000
 
 
 class Shelter(NamedTuple):
-    """The density of tetras near sharks, as a multiple of chance."""
+    """The assay's gene drop, and the density of tetras near sharks as a multiple of chance."""
 
+    assay: kit.GeneDrop
     intact: float
     sharks_indifferent: float
     tetras_indifferent: float
@@ -44,7 +45,6 @@ class History(NamedTuple):
     angelfish_hunting: kit.GeneDrop
     meal_ratios: tuple[float, float]
     """Meals a head of angelfish and of sharks among evolved tetras, over those among founder tetras."""
-    sheltering: kit.GeneDrop
     shelter: Shelter
 
 
@@ -59,6 +59,11 @@ def _mean_weight(tank: Tank, species: str, gene: str) -> float:
 
 def _genomes(tank: Tank) -> dict[str, kit.Array]:
     return {name: genomes for name, fish in tank.species.items() if len(genomes := fish.gene_pool().genomes)}
+
+
+def _replay_seed(lab: kit.Lab, tank: Tank) -> int:
+    """One that no run has, and another for each run."""
+    return lab.arena(tank).seed + _REPLAYS * lab.seed
 
 
 def _replay(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> Tank:
@@ -89,7 +94,7 @@ def density_near_sharks(tank: Tank) -> float:
     return closeness(0) / closeness(len(views) // 2)
 
 
-def _shelter(tank: Tank, seed: int) -> Shelter:
+def shelter_of(lab: kit.Lab, tank: Tank) -> Shelter:
     genes = _genomes(tank)
 
     def density(knocked_out: Mapping[str, str]) -> float:
@@ -99,9 +104,12 @@ def _shelter(tank: Tank, seed: int) -> Shelter:
             )
             for name, genomes in genes.items()
         }
-        return density_near_sharks(_replay(tank, changed, seed))
+        return density_near_sharks(_replay(tank, changed, _replay_seed(lab, tank)))
 
-    return Shelter(density({}), density({"shark": "tetra_cohesion"}), density({"tetra": "shark_cohesion"}))
+    drop = lab.gene_drop(tank, SHELTERING)
+    return Shelter(
+        drop, density({}), density({"shark": "tetra_cohesion"}), density({"tetra": "shark_cohesion"})
+    )
 
 
 def _score(lab: kit.Lab, tank: Tank, assay: kit.Assay) -> float:
@@ -118,7 +126,7 @@ def history(lab: kit.Lab) -> History:
         for name in SPECIES:
             if clever_at[name] == math.inf and _mean_weight(tank, name, "food") > CLEVER:
                 clever_at[name] = tank.tick
-    seed = lab.arena(tank).seed + _REPLAYS * lab.seed
+    seed = _replay_seed(lab, tank)
     clever_tetras = founders | {name: genes for name, genes in _genomes(tank).items() if name == "tetra"}
     with np.errstate(invalid="ignore", divide="ignore"):
         _, angelfish, sharks = _meals_a_head(tank, clever_tetras, seed) / _meals_a_head(tank, founders, seed)
@@ -129,9 +137,12 @@ def history(lab: kit.Lab) -> History:
         (_mean_weight(tank, "angelfish", "food"), _mean_weight(tank, "angelfish", "flee")),
         lab.gene_drop(tank, FEEDING["angelfish"]),
         (float(angelfish), float(sharks)),
-        lab.gene_drop(tank, SHELTERING),
-        _shelter(tank, seed),
+        shelter_of(lab, tank),
     )
+
+
+def _shelter_alone(lab: kit.Lab) -> Shelter:
+    return shelter_of(lab, lab.start().run(TICKS))
 
 
 def _schools_later(runs: Sequence[History]) -> kit.Finding:
@@ -184,9 +195,9 @@ def _angelfish_too(runs: Sequence[History]) -> kit.Finding:
     return kit.Finding(bool(food > CLEVER and flee > CLEVER and p <= SIGNIFICANT), seen)
 
 
-def _shelters(runs: Sequence[History]) -> kit.Finding:
-    real, neutral, p = _against_chance([run.sheltering for run in runs])
-    intact, sharks_indifferent, tetras_indifferent = np.mean([run.shelter for run in runs], axis=0)
+def judge_shelter(runs: Sequence[Shelter]) -> kit.Finding:
+    real, neutral, p = _against_chance([run.assay for run in runs])
+    intact, sharks_indifferent, tetras_indifferent = np.mean([run[1:] for run in runs], axis=0)
     by_tetras = min(intact, sharks_indifferent) >= DENSER and tetras_indifferent - 1 <= (intact - 1) / 2
     seen = (
         f"Tetras spent {real:.0f}% of the assay near a shark, against {neutral:.0f}% under chance "
@@ -197,19 +208,17 @@ def _shelters(runs: Sequence[History]) -> kit.Finding:
     return kit.Finding(bool(p <= SIGNIFICANT and by_tetras), seen)
 
 
-def _sheltering(preset: str | None) -> kit.Claim:
-    return kit.Claim(
-        "Tetras end up sheltering round sharks, with no rule that tells them to.",
-        f"At tick {TICKS:,} the sheltering assay passes the gene drop (p ≤ {SIGNIFICANT}). In a full tank, "
-        f"tetras are {DENSER} times denser or more within {SHELTER_RADIUS:g} of a shark than round shark "
-        "positions from another time, also with the sharks' gene for tetras zeroed, while zeroing the "
-        "tetras' gene for sharks removes half of the excess or more.",
-        history,
-        _shelters,
-        preset,
-    )
+def _shelters(runs: Sequence[History]) -> kit.Finding:
+    return judge_shelter([run.shelter for run in runs])
 
 
+_SHELTERING = (
+    "Tetras end up sheltering round sharks, with no rule that tells them to.",
+    f"At tick {TICKS:,} the sheltering assay passes the gene drop (p ≤ {SIGNIFICANT}). In a full tank, "
+    f"tetras are {DENSER} times denser or more within {SHELTER_RADIUS:g} of a shark than round shark "
+    "positions from another time, also with the sharks' gene for tetras zeroed, while zeroing the "
+    "tetras' gene for sharks removes half of the excess or more.",
+)
 CLAIMS = (
     kit.Claim(
         "Fish swim at random at first, and school later.",
@@ -246,6 +255,6 @@ CLAIMS = (
         history,
         _angelfish_too,
     ),
-    _sheltering(None),
-    _sheltering("shelter"),
+    kit.Claim(*_SHELTERING, history, _shelters),
+    kit.Claim(*_SHELTERING, _shelter_alone, judge_shelter, preset="shelter"),
 )

@@ -6,13 +6,13 @@ from pydantic import model_validator
 
 from evolarium import kit
 
-STANDARD_SIDE = 600.0
+STANDARD_AREA = 720 * 500
 LONGEST_TIME = 1_000_000
 
 
 class Tank(kit.Group):
-    width: float = kit.param(STANDARD_SIDE, "Width of the tank at scale 1", low=100, high=5000, unit="units")
-    height: float = kit.param(STANDARD_SIDE, "Depth of the tank at scale 1", low=100, high=5000, unit="units")
+    width: float = kit.param(720.0, "Width of the tank at scale 1", low=100, high=5000, unit="units")
+    height: float = kit.param(500.0, "Depth of the tank at scale 1", low=100, high=5000, unit="units")
 
 
 class Food(kit.Group):
@@ -103,7 +103,7 @@ class Traits(kit.Group):
         25.0, "Fish this near are its neighbours", low=1, high=300, unit="units", live=True
     )
     separation_radius: float = kit.param(
-        6.0, "Neighbours this near count for separation", low=1, high=300, unit="units", live=True
+        8.0, "Neighbours this near count for separation", low=1, high=300, unit="units", live=True
     )
     food_sight: float = kit.param(25.0, "How far it sees food", low=0, high=500, unit="units", live=True)
     mate_sight: float = kit.param(40.0, "How far it sees mates", low=0, high=500, unit="units", live=True)
@@ -115,7 +115,7 @@ class Traits(kit.Group):
     )
     crowding: float = kit.param(
         300.0,
-        "This many in a 600 × 600 tank double the cost of living",
+        "This many in a 720 × 500 tank double the cost of living",
         low=1,
         high=10_000,
         unit="fish",
@@ -165,10 +165,10 @@ _ANGELFISH = HuntedHunter(
     growth_time=300, cooldown=250, lifespan=3500,
 )
 _SHARK = Hunter(
-    founders=40, floor=4, top_speed=1.2, top_acceleration=0.2, flock_radius=60, separation_radius=20,
-    food_sight=40, mate_sight=250, bite_radius=10, metabolism=0.008, crowding=13,
+    founders=40, floor=4, top_speed=1.2, top_acceleration=0.2, flock_radius=100, separation_radius=20,
+    food_sight=40, mate_sight=250, bite_radius=12, metabolism=0.008, crowding=13,
     meal=60, hungry_below=80, handling=250, confusion=0, miss_ticks=50,
-    growth_time=500, cooldown=600, lifespan=6000,
+    growth_time=500, cooldown=600, lifespan=10_000,
 )
 # fmt: on
 

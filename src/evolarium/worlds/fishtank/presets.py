@@ -15,8 +15,9 @@ PRESETS = {
             "angelfish.meal": 20,
             "angelfish.handling": 40,
             "shark.top_speed": 0.7,
+            "shark.flock_radius": 60,
             "shark.food_sight": 30,
-            "shark.bite_radius": 15,
+            "shark.bite_radius": 14,
         },
     ),
     "no-predators": kit.Preset(
@@ -31,8 +32,7 @@ PRESETS = {
         "Fish flock with neighbours of any species, and cannot tell a friend from a shark.",
         {"neighbours": "any"},
     ),
-    "aquarium": kit.Preset(
-        "A small, wide tank that fills a screen, with fish large enough to follow one by one.",
-        {"tank.width": 800, "tank.height": 450, "scale": 0.6},
+    "ocean": kit.Preset(
+        "Thirty times the water, and some 18,000 fish. Zoom in to ride with a school.", {"scale": 30}
     ),
 }

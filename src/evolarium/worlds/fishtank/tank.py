@@ -9,7 +9,7 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.worlds.fishtank import rules, senses, swimming
-from evolarium.worlds.fishtank.params import STANDARD_SIDE, TankParams, Traits
+from evolarium.worlds.fishtank.params import STANDARD_AREA, TankParams, Traits
 from evolarium.worlds.fishtank.state import (
     ADULT,
     DEAD,
@@ -71,7 +71,7 @@ class Tank(kit.World[TankParams]):
             self._grid(settings.flock_radius, blank=_VISIBLE),
             settings,
             traits=Traits(**{field: getattr(settings, field) for field in Traits.model_fields}),
-            crowding=settings.crowding * self.width * self.height / (STANDARD_SIDE * STANDARD_SIDE),
+            crowding=settings.crowding * self.width * self.height / STANDARD_AREA,
             floor=self._scaled(settings.floor) if settings.founders else 0,
         )
 

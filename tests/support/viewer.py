@@ -1,6 +1,8 @@
 """The real viewer in a child process, with a plain client and a browser's page to drive it."""
 
+import base64
 import contextlib
+import io
 import json
 import shutil
 import signal
@@ -10,10 +12,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
+import numpy as np
+from PIL import Image
 from support.processes import EVOLARIUM, started
 from websockets.sync.client import connect
 
-PATIENCE = 120
+PATIENCE = 40
 """Seconds. A cold compile on a busy machine has to fit."""
 CHROMIUM_FLAGS = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
 
@@ -132,6 +136,20 @@ _UNTIL = """() => new Promise((resolve, reject) => {
 })""".replace("PATIENCE", str(PATIENCE))
 
 
+_PICTURE = """async () => (await import("/static/save.js")).pictureOfWorld().toDataURL()"""
+_LONER = """(label) => {
+    const { zoom, left, top } = camera.projection;
+    const everyone = state.frame.scenes[0].layers.flatMap((layer) => [...(layer.ids ?? [])].map((id, at) => {
+        const [x, y] = placeOf(layer, at);
+        return { id, label: layer.label, x: x * zoom + left, y: y * zoom + top };
+    }));
+    const room = (one) => document.elementFromPoint(one.x, one.y) !== stage ? -1 : Math.min(
+        ...everyone.map((other) => (other === one ? 1e9 : Math.hypot(one.x - other.x, one.y - other.y))));
+    const wanted = everyone.filter((one) => !label || one.label === label);
+    return wanted.map((one) => ({ ...one, room: room(one) })).sort((one, other) => other.room - one.room)[0];
+}"""
+
+
 class Screen:
     """A page of the viewer. Scripts see the page's own `state`, `send`, `camera`, `drawn` and `placeOf`."""
 
@@ -139,14 +157,19 @@ class Screen:
         self.page = page
         self.problems = []
         """Console errors, exceptions, and requests to any other host."""
+        self.is_server_gone = False
         own = urlsplit(url).netloc
+
+        def check_console(message):
+            if message.type == "error" and not (self.is_server_gone and _is_failure_to_connect(message.text)):
+                self.problems.append(message.text)
 
         def check_host(request):
             if urlsplit(request.url.removeprefix("blob:")).netloc not in (own, ""):
                 self.problems.append(f"A request to {request.url}")
 
         page.set_default_timeout(1000 * PATIENCE)
-        page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
+        page.on("console", check_console)
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("request", check_host)
         page.on("websocket", check_host)
@@ -164,8 +187,11 @@ class Screen:
 
     def settled(self):
         """Wait until the canvas shows the present tick, as this tab now looks at it."""
-        self.get("new Promise(requestAnimationFrame)")
-        self.until("drawn.isCurrent && drawn.tick === state.status.tick && state.status.skipping_to === null")
+        self.until("state.status.skipping_to === null")
+        self.get("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+        self.until(
+            "drawn.isCurrent && drawn.tick === state.status.tick && drawn.changes >= state.status.changes"
+        )
 
     def go_to(self, tick):
         self.page.fill("#tick", str(tick))
@@ -175,3 +201,32 @@ class Screen:
 
     def open(self, drawer):
         self.page.click(f"#rail [aria-controls={drawer}]")
+
+    def picture(self):
+        """The world as drawn, in red, green and blue."""
+        self.settled()
+        data = base64.b64decode(self.page.evaluate(_PICTURE).partition(",")[2])
+        return np.asarray(Image.open(io.BytesIO(data)).convert("RGB")).astype(np.int64)
+
+    def loner(self, label=None):
+        """The id and place on screen of the individual, of those with this label, furthest from any other."""
+        return self.page.evaluate(_LONER, label)
+
+    def colour_at(self, place):
+        return self.get(f"[...stage.getContext('2d').getImageData({place['x']}, {place['y']}, 1, 1).data]")[
+            :3
+        ]
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.page.click(button)
+        return Path(download.value.path())
+
+    def expect_no_server(self):
+        """Chromium logs each try to reach a server that has stopped."""
+        self.is_server_gone = True
+        self.problems[:] = [problem for problem in self.problems if not _is_failure_to_connect(problem)]
+
+
+def _is_failure_to_connect(text):
+    return "net::ERR_" in text or "WebSocket connection to" in text or "status of 500" in text

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from evolarium.engine.errors import InputError
+from evolarium.engine.params import Preset
 from evolarium.engine.registry import WorldType, find_world, world_names
+from evolarium.engine.world import species_of
 from evolarium.runs.config import resolve
 from evolarium.runs.files import read_text
 from evolarium.runs.run import Run
@@ -44,13 +46,22 @@ def _card(world_type: WorldType) -> dict[str, Any]:
         "title": world_type.title or world_type.name,
         "description": world_type.description,
         "presets": [
-            {"name": name, "description": preset.description} for name, preset in world_type.presets.items()
+            {"name": name, "description": preset.description, "fits_genes": _fits_genes(world_type, preset)}
+            for name, preset in world_type.presets.items()
         ],
         "can_continue": last_watched(world_type.name) is not None,
         "has_picture": showcase.picture.is_file(),
         "has_genes": bool(showcase.gene_files),
         "evolved_by": read_text(showcase.command).strip() if showcase.command.is_file() else None,
     }
+
+
+def _fits_genes(world_type: WorldType, preset: Preset) -> bool:
+    """Whether genes that evolved under the defaults have the shape that this preset needs."""
+    usual = world_type.params_type()
+    changed = usual.changed(preset.params)
+    kinds = species_of(world_type).values()
+    return all(kind.genome(usual).length == kind.genome(changed).length for kind in kinds)
 
 
 def open_world(name: str, start: Start, preset: str | None, threads: int | None) -> tuple[Run, str]:

@@ -189,6 +189,7 @@ class Session:
             "skipping_to": self.target,
             "pause_on_extinction": self.pause_on_extinction,
             "halted": self.halted,
+            "changes": self.changes,
             "selected": self.selected,
             "population": {name: len(members) for name, members in species.items()},
             "rescues": {name: members.rescues for name, members in species.items()},

@@ -97,7 +97,12 @@ class Tab:
 
     def _header(self, session: Session, look: Look, now: float) -> dict[str, Any]:
         world = session.shown.world
-        header: dict[str, Any] = {"tick": world.tick, "look": look.number, "scenes": []}
+        header: dict[str, Any] = {
+            "tick": world.tick,
+            "look": look.number,
+            "changes": session.changes,
+            "scenes": [],
+        }
         if look.inspected is not None:
             header["inspected"] = look.inspected
             if look.details and (not session.is_moving or now - self._details_at > _DETAILS_SECONDS):
@@ -135,7 +140,7 @@ class Tab:
 
 def _subject(session: Session, look: Look) -> tuple[object, ...]:
     """All that a frame depends on."""
-    is_blank = not look.drawing and not look.details
+    is_blank = not look.drawing and not look.details and session.is_moving
     return (look,) if is_blank else (look, session.changes, session.shown.tick)
 
 

@@ -19,7 +19,10 @@ function card(world) {
   for (const { name } of world.presets) presets.push([name, heading(name.replaceAll("-", " "))]);
   const choices = segments(presets, preset, (choice) => {
     preset = choice;
-    say(description, world.presets.find(({ name }) => name === choice)?.description ?? USUAL);
+    const chosen = world.presets.find(({ name }) => name === choice);
+    say(description, chosen?.description ?? USUAL);
+    evolved.toggleAttribute("disabled", chosen?.fits_genes === false);
+    evolved.title = chosen?.fits_genes === false ? "This preset has other genes than those that ship." : "";
     // A preset is for a new run, so it makes starting anew the first choice.
     resume.className = choice ? "outlined" : "primary";
     anew.className = choice || !world.can_continue ? "primary" : "outlined";
@@ -34,7 +37,12 @@ function card(world) {
   };
   const resume = starter("continue", "Continue", true);
   const anew = starter("anew", "Start anew", !world.can_continue);
-  const origin = world.evolved_by;
+  const evolved = starter("evolved", "Start evolved", false);
+  const origin = world.evolved_by && [
+    element("summary", {}, "Where the evolved genes come from"),
+    element("code", {}, world.evolved_by),
+  ];
+  const presetRow = element("div", { class: "row", role: "group", "aria-label": "Presets" }, ...choices);
   return element(
     "article",
     { class: "card", "data-world": world.name },
@@ -42,11 +50,9 @@ function card(world) {
       ? element("img", { class: "picture", src: `/api/pictures/${encodeURIComponent(world.name)}`, alt: "" })
       : element("div", { class: "picture" }, element("img", { src: "/static/mark.svg", alt: "" })),
     element("div", { class: "about" }, element("h2", {}, world.title), element("p", {}, world.description)),
-    element("div", { class: "presets" }, element("div", { class: "row", role: "group", "aria-label": "Presets" }, ...choices), description),
-    element("div", { class: "starts row" }, world.can_continue && resume, anew, world.has_genes && starter("evolved", "Start evolved", false)),
-    origin
-      ? element("details", { class: "origin" }, element("summary", {}, "Where the evolved genes come from"), element("code", {}, origin))
-      : element("div", { class: "origin" }),
+    element("div", { class: "presets" }, presetRow, description),
+    element("div", { class: "starts row" }, world.can_continue && resume, anew, world.has_genes && evolved),
+    element(origin ? "details" : "div", { class: "origin" }, ...(origin || [])),
   );
 }
 

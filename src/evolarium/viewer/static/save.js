@@ -38,8 +38,7 @@ export async function download(button, path, name) {
 }
 
 /** The part of the world that is in view, without the dark around it. */
-function savePicture() {
-  if (!state.drawing) return update({ refusal: { text: "Turn drawing on (r) to take a picture." } });
+export function pictureOfWorld() {
   const pixel = canvas.width / innerWidth;
   const { zoom, left, top } = camera.projection;
   const [x, y] = [Math.max(0, Math.round(left * pixel)), Math.max(0, Math.round(top * pixel))];
@@ -47,8 +46,13 @@ function savePicture() {
   const height = Math.min(canvas.height, Math.round((top + camera.world.height * zoom) * pixel)) - y;
   const picture = element("canvas", { width, height });
   contextOf(picture).drawImage(canvas, -x, -y);
+  return picture;
+}
+
+function savePicture() {
+  if (!state.drawing) return update({ refusal: { text: "Turn drawing on (r) to take a picture." } });
   const name = `${state.run?.world}-tick-${state.frame?.tick}.png`;
-  picture.toBlob((blob) => blob && offer(blob, name));
+  pictureOfWorld().toBlob((blob) => blob && offer(blob, name));
 }
 
 const stem = () => `${state.run?.world}-seed-${state.run?.seed}`;

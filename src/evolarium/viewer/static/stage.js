@@ -20,7 +20,7 @@ export const camera = new Camera();
 const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
 
 /** What has been drawn, for the benchmark and the tests. */
-export const drawn = { frames: 0, tick: -1, isCurrent: false };
+export const drawn = { frames: 0, tick: -1, changes: -1, isCurrent: false };
 let isScheduled = false;
 /** The newest frame that the server has not yet been told of. @type {number | null} */
 let unacknowledged = null;
@@ -106,6 +106,7 @@ function draw() {
   if (frame) {
     drawn.frames += +(unacknowledged !== null);
     drawn.tick = frame.tick;
+    drawn.changes = frame.changes ?? -1;
     drawn.isCurrent = frame.look === lookNumber;
   }
   unacknowledged = null;

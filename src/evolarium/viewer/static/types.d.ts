@@ -105,6 +105,7 @@ export interface Frame {
   tick: number;
   /** The number of the newest `look` that this frame answers. */
   look: number;
+  changes?: number;
   /** The world, or the two arenas of "then and now". */
   scenes: Scene[];
   inspected?: number;
@@ -165,6 +166,8 @@ export interface Status {
   pause_on_extinction: boolean;
   /** Why the run paused by itself. */
   halted: string | null;
+  /** Counts interventions and the like. A frame with the same count and tick is up to date. */
+  changes: number;
   selected: number | null;
   population: Record<string, number>;
   rescues: Record<string, number>;
@@ -226,7 +229,7 @@ export interface Card {
   title: string;
   description: string;
   has_picture: boolean;
-  presets: { name: string; description: string }[];
+  presets: { name: string; description: string; fits_genes: boolean }[];
   can_continue: boolean;
   has_genes: boolean;
   evolved_by: string | null;

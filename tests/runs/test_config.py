@@ -85,6 +85,7 @@ def test_any_encoding_and_line_ending(clean, encoding, ending):
         ('["new gènes/vole.json"]', "new gènes\\vole.json"),
         ('["new gènes/vole.json"]', "[\n  new gènes/vole.json,  # It's the “best”\n]"),
         ("30 }\n", "30 }\n\x1a"),
+        ("world =", "```toml\nworld ="),
     ],
 )
 def test_what_has_one_meaning_is_read_as_meant(clean, usual, typed):

@@ -66,8 +66,9 @@ def _report(error: Exception) -> int:
     from evolarium.engine.blame import blame, blame_unplaced
 
     error = blame(error) or blame_unplaced(error) or error
-    if isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
-        error = InputError(f"{error.filename}: {error.strerror}.")
+    if isinstance(error, OSError) and error.strerror:
+        kind = InputError if error.errno == errno.ENAMETOOLONG else EvolariumError
+        error = kind(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}.")
     if isinstance(error, MemoryError):
         error = EvolariumError("There is not enough memory. Use a smaller scale, or close other programs.")
     if not isinstance(error, EvolariumError | OSError):

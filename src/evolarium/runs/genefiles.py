@@ -10,7 +10,7 @@ import numpy as np
 
 from evolarium.engine.arrays import Array
 from evolarium.engine.errors import InputError, shorten, unknown
-from evolarium.engine.genome import checked_genomes
+from evolarium.engine.genome import Genome, checked_genomes
 from evolarium.engine.params import Params, read_number
 from evolarium.engine.registry import WorldType
 from evolarium.engine.world import species_of
@@ -53,8 +53,10 @@ def parse_genes(text: str, world_type: WorldType, params: Params) -> list[Genes]
         )
     if version != VERSION:
         raise InputError(f'Its "version" must be {VERSION}, not {shorten(document.get("version"))}.')
-    if _name(document.get("world")) != world_type.name.lower():
-        raise InputError(f"These genes are for {shorten(document.get('world'))}, not {world_type.name!r}.")
+    if not document.get("world"):
+        raise InputError(f'It names no world. Add a line such as "world": "{world_type.name}",')
+    if _name(document["world"]) != world_type.name.lower():
+        raise InputError(f"These genes are for {shorten(document['world'])}, not {world_type.name!r}.")
     genomes = document.get("genomes")
     pools = genomes if isinstance(genomes, dict) and genomes else {_name(document.get("species")): genomes}
     proper = {name.lower(): name for name in species_of(world_type)}
@@ -70,20 +72,25 @@ def checked_genes(world_type: WorldType, params: Params, species: Any, genomes: 
     if not isinstance(species, str) or species not in known:
         raise unknown(f"species of {world_type.name}", str(species), known)
     expected = known[species].genome(params)
-    for number, genome in enumerate(genomes if isinstance(genomes, list) else (), 1):
-        if not isinstance(genome, list):
-            break
-        if len(genome) != expected.length:
-            has_commas = np.issubdtype(expected.dtype, np.floating) and int in map(type, genome)
-            hint = " Write decimals with a point." if has_commas and len(genome) > expected.length else ""
-            raise InputError(
-                f"Genome {number} has {len(genome)} genes, and with these settings {species} has "
-                f"{expected.length}.{hint}"
-            )
-        for gene in genome:
-            if isinstance(gene, bool | str | None):  # NumPy would take true for 1.
-                raise InputError(f"Genome {number} has {shorten(gene)} where a plain number belongs.")
+    if isinstance(genomes, list) and all(isinstance(genome, list) for genome in genomes):
+        numbered = enumerate(genomes, 1)
+        genomes = [
+            _read_genome(f"Genome {number} of {species}", given, expected) for number, given in numbered
+        ]
     return Genes(species, checked_genomes(expected, genomes, species))
+
+
+def _read_genome(name: str, given: list[Any], expected: Genome) -> list[Any]:
+    if len(given) != expected.length:
+        may_be_split = np.issubdtype(expected.dtype, np.floating) and int in map(type, given)
+        hint = " Write decimals with a point." if may_be_split and len(given) > expected.length else ""
+        raise InputError(f"{name} has {len(given)} genes, and these settings need {expected.length}.{hint}")
+    if set(map(type, given)) <= {int, float}:
+        return given
+    numbers = [read_number(name, gene) for gene in given]
+    if None in numbers:
+        raise InputError(f"{name} has {shorten(given[numbers.index(None)])} where a number belongs.")
+    return numbers
 
 
 def read_genes(path: Path, world_type: WorldType, params: Params) -> list[Genes]:

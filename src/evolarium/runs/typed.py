@@ -37,6 +37,9 @@ _NUMBER = re.compile(
 _DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.000")
 _DECIMAL_COMMAS = re.compile(r"\s*(?:-?\d++(?:,\d++)?+(?:, +|\s*;\s*)){1,1000}-?\d+(?:,\d+)?\s*]")
 _ESCAPED = re.compile(r"(?:[^\\]|\\\\|\\u[0-9a-fA-F]{4})*+")
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
+"""Comes along when an example is copied from Markdown."""
+_REMARK = re.compile(r"^ *(```|//|#).*", re.MULTILINE)
 
 
 def _string(text: str) -> str:
@@ -126,7 +129,7 @@ class _Mender:
 def parse_toml(text: str) -> dict[str, Any]:
     """Keys that are not in quotes come in lower case."""
     try:
-        return tomllib.loads(_Mender(text).mended() + "\n")
+        return tomllib.loads(_Mender(_FENCE.sub("", text)).mended() + "\n")
     except tomllib.TOMLDecodeError as error:
         lines = text.rstrip().split("\n")
         cause, _, place = str(error).rpartition(" (at ")
@@ -148,9 +151,9 @@ def by_lower_keys(pairs: Any) -> dict[str, Any]:
 
 
 def parse_typed_json(text: str) -> Any:
-    """Proper JSON, or else with its quotes, spaces and last commas mended. Keys come in lower case."""
+    """Proper JSON, or else with quotes, spaces, comments and last commas mended. Keys in lower case."""
     with contextlib.suppress(InputError):
         return parse_json(text, object_pairs_hook=by_lower_keys)
-    text = re.sub(f"[{_CURLY}‘’']", '"', text).replace("−", "-")
+    text = re.sub(f"[{_CURLY}‘’']", '"', _REMARK.sub("", text)).replace("−", "-")
     text = re.sub(rf"{_ODD_SPACE}|,(?=\s*+[]}}])", " ", text)
     return parse_json(text, object_pairs_hook=by_lower_keys)

@@ -7,9 +7,9 @@ from evolarium import kit
 
 class PondParams(kit.Params):
     founders: int = kit.param(100, "Swimmers at the start, at scale 1", low=0, high=10_000)
-    food: float = kit.param(3.0, "Crumbs that fall each tick, at scale 1", low=0, high=100, live=True)
+    food: float = kit.param(5.0, "Crumbs that fall each tick, at scale 1", low=0, high=100, live=True)
     sight: float = kit.param(25.0, "How far a swimmer sees", low=1, high=100, live=True)
-    mutation: float = kit.param(0.2, "Chance that a gene shifts at birth", low=0, high=1, live=True)
+    mutation: float = kit.param(0.3, "Chance that a gene shifts at birth", low=0, high=1, live=True)
 
 
 class Swimmers(kit.Organisms):
@@ -25,18 +25,19 @@ class Crumbs(kit.Population):
 
 def genome(params: PondParams) -> kit.Genome:
     """A gene for each direction in which food may lie: 1 swims toward it, -1 away."""
-    return kit.RealGenes(["east", "west", "south", "north"], -1, 1, nudge=params.mutation)
+    return kit.RealGenes(["east", "west", "south", "north"], -1, 1, nudge=params.mutation, nudge_by=0.2)
 
 
 def foraging(genomes: kit.Array, arena: kit.Arena) -> float:
     """What `verify` measures: the meals of these genomes, in a pond where nobody is born."""
-    pond: Pond = arena.stage({"swimmer": genomes}, {"founders": 20, "food": 3})
+    pond: Pond = arena.stage({"swimmer": genomes}, {"founders": 20, "food": 5})
     return pond.run(100).meals / 20
 
 
 class Pond(kit.World[PondParams]):
     name = "pond"
     description = "Swimmers start with random reflexes. Watch them turn green as they evolve to chase food."
+    default_ticks = 3000
     assays = [kit.Assay("foraging", "swimmer", foraging, unit="meals in 100 ticks")]
 
     # All that lasts from one tick to the next is declared here.
@@ -79,7 +80,7 @@ class Pond(kit.World[PondParams]):
         self.space.confine(swimmers)
 
     def eat(self) -> None:
-        eaten = self.space.nearest(self.crumbs, self.swimmers, 2.5)  # A crumb goes to the nearest mouth.
+        eaten = self.space.nearest(self.crumbs, self.swimmers, 1.5)  # A crumb goes to the nearest mouth.
         np.add.at(self.swimmers.energy, eaten.target, 0.5)
         self.meals += self.remove(self.crumbs, eaten.seeker)
 
@@ -92,6 +93,6 @@ class Pond(kit.World[PondParams]):
         colours = (1 - keen) * [235, 110, 150] + keen * [80, 230, 160]
         layers = [
             kit.Sprites(crumbs.x, crumbs.y, size=0.8, colour="#f2d98c", label="Crumb"),
-            kit.Sprites(swimmers.x, swimmers.y, size=2.2, colour=colours, ids=swimmers.id, label="Swimmer"),
+            kit.Sprites(swimmers.x, swimmers.y, size=1.8, colour=colours, ids=swimmers.id, label="Swimmer"),
         ]
         return kit.Scene(self.space.width, self.space.height, layers, background="#0b2230")

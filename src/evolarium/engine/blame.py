@@ -60,9 +60,9 @@ def _kernel_fault(error: BaseException) -> tuple[list[_Place], str]:
     # A fault inside a helper comes after the account of the call that reached it.
     inner = [number for number, line in enumerate(reasons) if "Failed in nopython mode" in line]
     reasons = reasons[inner[-1] + 1 :] if inner else reasons
-    reason = " ".join(reasons[:3]) if reasons and reasons[0].endswith(":") else "".join(reasons[:1])
-    if "NRT required" in text:
-        reason = "It creates an array"
+    reason = " ".join(reasons[:2]) if reasons and reasons[0].endswith(":") else "".join(reasons[:1])
+    if "NRT required" in text or "returning of array" in text:
+        reason = "It creates an array or a list"
     reason = re.sub(r"Function\((<.*?>)\)", r"\1", reason)[:300].rstrip(".")
     own = [place for place in places if _is_users(place.filename)]
     return own[:1], f"A kernel cannot be compiled. {reason}.\n{_KERNEL_RULES}"

@@ -101,7 +101,12 @@ def _lines(grid: _Grid, measure: str, key: str, by: str | None) -> dict[str, Any
         for line, name in enumerate(grid.ticks(by) if by else [""])
     ]
     return chart(
-        traces, key, measure.replace("_", " "), xaxis={"title": {"text": label(key)}}, scattermode="group"
+        traces,
+        key,
+        measure.replace("_", " "),
+        xaxis={"title": {"text": label(key)}},
+        scattermode="group",
+        scattergap=0.88,
     )
 
 
@@ -177,6 +182,7 @@ def sweep_page(folder: SweepFolder) -> str:
         failures=Counter(results["reason"].drop_null().to_pylist()).most_common(),
         charted={name: figures for name in varying[:_MOST_CHARTED] if (figures := _figures(grid, name))},
         scores=scores,
+        species=[name for name in measures if name + _COUNTERS[0] in measures],
         measures=measures,
         rows=rows,
         sweep_file=_sweep_file(description),

@@ -22,7 +22,7 @@ _MOST_FINE_PIXELS = 40_000_000
 _FINENESS = 3
 _SMALLEST_RADIUS = 0.7
 """In pixels. Smaller sprites are drawn this large, so that they stay in sight."""
-_CROWD, _LARGEST_SPECK = 3000, 1.5
+_CROWD, _LARGEST_SPECK = 3000, 1.0
 """A layer with more sprites than this, all of them under so many pixels, is drawn as specks."""
 _MOST_LINES = 20_000
 """More lines than this are a solid wash, so an even sample is drawn."""

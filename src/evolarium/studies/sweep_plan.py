@@ -121,7 +121,7 @@ def _plan(config: dict[str, Any], options: Mapping[str, Any]) -> SweepPlan:
         raise InputError(f"It varies {min(both)}, so --set cannot fix it.")
     if plan.runs > MAX_SWEEP_RUNS:
         raise InputError(
-            f"That is {plan.runs:,} runs, past the limit of {MAX_SWEEP_RUNS:,}. Vary less, or split the sweep."
+            f"That is {plan.runs:,} runs, past the limit of {MAX_SWEEP_RUNS:,}. Split the sweep."
         )
     return plan
 

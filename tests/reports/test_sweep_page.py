@@ -1,0 +1,61 @@
+import html
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+from support.ponds import write_pond
+from support.runs import cli, workplace  # noqa: F401
+
+import evolarium
+from evolarium.reports.sweep_page import over_seeds
+
+
+def page_of(vary, body="", **more):
+    results = evolarium.sweep({"world": write_pond(body), "ticks": 15, "vary": vary} | more, "out", workers=1)
+    page = evolarium.report("out", "sweep.html").read_text(encoding="utf-8")
+    content = page[page.index("<main>") : page.index("</main>")]
+    return results, content, [json.loads(figure) for figure in re.findall("data-figure='(.*?)'", content)]
+
+
+def test_intervals_are_students_and_leave_out_missing_runs():
+    mean, margin = over_seeds(np.array([[1, 2, 6, np.nan], [5, np.nan, np.nan, np.nan], [np.nan] * 4]))
+    assert (mean[0] - margin[0], mean[0] + margin[0]) == pytest.approx(
+        stats.ttest_1samp([1, 2, 6], 0).confidence_interval()
+    )
+    assert mean[1] == 5
+    assert np.isnan([margin[1], mean[2], margin[2]]).all()
+
+
+def test_charts_hold_the_means_of_the_rows():
+    results, _, (lines, heat, *_) = page_of({"sight": [30, 5, 10], "selection": [True, False]}, replicates=3)
+    scores = results["swimmer_foraging_score"].to_numpy().reshape(3, 2, 3)
+    assert np.array(heat["data"][0]["z"]) == pytest.approx(scores.mean(axis=2).T, rel=1e-5)
+    line = lines["data"][1]
+    assert (line["name"], line["x"]) == ("selection = false", [5, 10, 30])
+    assert line["y"] == pytest.approx(scores[[1, 2, 0], 1].mean(axis=1), rel=1e-5)
+    assert line["error_y"]["array"][0] == pytest.approx(
+        stats.t.ppf(0.975, 2) * stats.sem(scores[1, 1]), rel=1e-5
+    )
+
+
+@pytest.mark.parametrize(("keys", "kinds"), [(0, []), (1, [None]), (3, [None] * 3 + ["heatmap"] * 3)])
+def test_any_number_of_varied_keys(keys, kinds):
+    _, content, figures = page_of({key: [1, 9] for key in ("sight", "food", "founders")[:keys]})
+    assert [figure["data"][0].get("type") for figure in figures][: max(1, len(kinds))] == kinds
+    assert "swimmer foraging score" in content
+
+
+def test_failures_are_shown_as_text():
+    body = "def step(self):\n    assert self.params.food < 2, '<script>alert(1)</script>'"
+    _, content, _ = page_of({"food": [1, 2]}, body)
+    assert "&lt;script&gt;alert(1)" in content and "<script>" not in content
+
+
+def test_the_file_on_the_page_gives_the_same_rows():
+    schedule = [{"tick": 5, "set": {"food": 9}}]
+    results, content, _ = page_of({"sight": [5, 9]}, params={"founders": 30}, schedule=schedule, seeds=[8])
+    Path("again.toml").write_text(html.unescape(re.search("<pre>(.*?)</pre>", content, re.S)[1]))
+    assert evolarium.sweep("again.toml", workers=1) == results

@@ -1,0 +1,18 @@
+"""Variations on the world that `evolarium new` writes."""
+
+import textwrap
+from pathlib import Path
+
+from support.processes import POND
+
+
+def write_pond(body="", top="", file="variant.py"):
+    """A file with the world `variant`: a subclass of the pond with this body, after this top-level code."""
+    subclass = "class Variant(Pond):\n    name = 'variant'\n" + textwrap.indent(textwrap.dedent(body), "    ")
+    Path(file).write_text("\n".join([POND.read_text(), textwrap.dedent(top), subclass]))
+    return Path(file)
+
+
+def line_of(file, text):
+    """The number of the last line that holds `text`."""
+    return max(number for number, line in enumerate(Path(file).read_text().splitlines(), 1) if text in line)

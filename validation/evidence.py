@@ -4,7 +4,7 @@
     python validation/evidence.py null      it finds none where there is none
     python validation/evidence.py claims    prints the table of docs/claims.md
 
-The first two exit with status 1 on a miss. Each takes some minutes.
+With no argument it runs the first two, which exit with status 1 on a miss. Each takes some minutes.
 """
 
 import argparse
@@ -41,6 +41,7 @@ def print_row(*cells: object) -> None:
 
 
 def print_heading(*cells: str) -> None:
+    print()
     print_row(*cells)
     print("|" + "---|" * len(cells))
 
@@ -102,9 +103,11 @@ def claims(worlds: Sequence[str], first_seed: int, workers: int | None) -> bool:
 if __name__ == "__main__":
     checks = {check.__name__: check for check in (power, null, claims)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("check", choices=checks)
+    parser.add_argument("check", choices=checks, nargs="?")
     parser.add_argument("--world", choices=WORLDS, action="append")
     parser.add_argument("--first-seed", type=int, default=7001)
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
-    sys.exit(not checks[arguments.check](arguments.world or WORLDS, arguments.first_seed, arguments.workers))
+    chosen = [checks[arguments.check]] if arguments.check else [power, null]
+    passed = [check(arguments.world or WORLDS, arguments.first_seed, arguments.workers) for check in chosen]
+    sys.exit(not all(passed))

@@ -20,7 +20,7 @@ _REASONS = {
     Flaw.UNSCORED: "the {assay} assay gave a score that is not a number",
 }
 _INTERVENTIONS = {
-    "select": "selection",
+    "select": "hand-picked individual",
     "press": "key press",
     "kill": "kill",
     "drop_food": "drop of food",

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.meadow import Meadow
@@ -62,7 +63,8 @@ def test_a_generational_run_has_a_row_a_generation_and_a_checkpoint_every_fifth(
 
 def test_other_programs_can_read_the_tables_as_they_lie():
     simulation = evolarium.load(make_run(ticks=33, checkpoint_every=2))
-    assert pq.read_table("run/stats").equals(simulation.stats())
+    files = sorted(Path("run/stats").iterdir())
+    assert pa.concat_tables(map(pq.read_table, files)).equals(simulation.stats())
     assert pq.read_table("run/births")["id"].to_pylist() == simulation.pedigree().births["id"].tolist()
 
 

@@ -80,7 +80,9 @@ class History:
 
     def collect(self) -> None:
         for name, end in counters(self._world).items():
-            self.ledgers[name].append(self._pending(name), end)
+            # A stretch with no births shows that none is missing. One with no statistics would lack columns.
+            if name in _LINEAGE or self.new_statistics:
+                self.ledgers[name].append(self._pending(name), end)
         self._world.birth_log.clear()
         self._world.death_log.clear()
         self.new_statistics.clear()

@@ -65,7 +65,7 @@ def _meal_rate(species: str, tank: Tank) -> float:
     """Pauses after a bite are left out: they are the same for all genes, and would hide the difference."""
     fish, searching = tank.shoals[species].fish, 0
     for _ in range(_TICKS):
-        searching += len(fish) - np.count_nonzero(fish.busy)
+        searching += len(fish) - int(np.count_nonzero(fish.busy))
         tank.run(1)
     return float(1000 * fish.meals.sum() / searching)
 

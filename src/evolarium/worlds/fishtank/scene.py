@@ -152,7 +152,7 @@ def _weighted_urges(tank: Tank, shoal: Shoal) -> kit.Array:
     if fish:
         tank.sense(shoal)
     urges = fish.urges[:, : 2 * fish.genome.length].reshape(len(fish), fish.genome.length, 2)
-    return urges * (fish.genes * np.float32(swimming.WEIGHT_UNIT))[:, :, None]  # type: ignore[no-any-return]
+    return urges * (fish.genes * np.float32(swimming.WEIGHT_UNIT))[:, :, None]
 
 
 def _steering_lines(tank: Tank) -> list[kit.Lines]:

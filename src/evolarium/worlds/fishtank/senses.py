@@ -34,6 +34,11 @@ def span(start: int, stop: int) -> range:
 
 
 @kit.helper
+def _row_in_turn(fish: Fish, turn: int) -> int:
+    return np.uint64(fish.by_place[turn])  # type: ignore[return-value]
+
+
+@kit.helper
 def set_urge(fish: Fish, row: int, urge: int, x: float, y: float) -> None:
     fish.urges[row, 2 * urge], fish.urges[row, 2 * urge + 1] = x, y
 
@@ -114,7 +119,7 @@ def see_neighbours(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Tr
     radius, personal_space = traits.flock_radius, traits.separation_radius
     reach = max(radius, personal_space)
     for turn in span(start, stop):
-        row = np.uint64(fish.by_place[turn])
+        row = _row_in_turn(fish, turn)
         x, y = fish.x[row], fish.y[row]
         offset_x = offset_y = away_x = away_y = flow_x = flow_y = lanes.full(0)
         seen = 0
@@ -151,7 +156,7 @@ def see_neighbours(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Tr
 def see_strangers(start: int, stop: int, fish: Fish, grid: kit.Grid, sight: float, urge: int) -> None:
     """Cohesion with the living fish of another species."""
     for turn in span(start, stop):
-        row = np.uint64(fish.by_place[turn])
+        row = _row_in_turn(fish, turn)
         x, y = fish.x[row], fish.y[row]
         offset_x = offset_y = lanes.full(0)
         seen = 0
@@ -169,7 +174,7 @@ def see_strangers(start: int, stop: int, fish: Fish, grid: kit.Grid, sight: floa
 @kit.kernel
 def see_food(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) -> None:
     for turn in span(start, stop):
-        row = np.uint64(fish.by_place[turn])
+        row = _row_in_turn(fish, turn)
         slot = NONE
         if wants_food(fish, row, traits):
             slot = nearest_item(grid, fish.x[row], fish.y[row], traits.food_sight)
@@ -180,7 +185,7 @@ def see_food(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) 
 @kit.kernel
 def see_mates(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) -> None:
     for turn in span(start, stop):
-        row = np.uint64(fish.by_place[turn])
+        row = _row_in_turn(fish, turn)
         slot = NONE
         if fish.stage[row] == MATURE:
             slot = _nearest_mate(grid, fish.x[row], fish.y[row], traits.mate_sight, row)
@@ -232,7 +237,7 @@ def see_predators(start: int, stop: int, fish: Fish, home: kit.Grid, grid: kit.G
 @kit.helper
 def id_in_slot(grid: kit.Grid, slot: int, fresh: Edible, dead: Edible) -> int:
     row = grid.row[slot]
-    return NONE if row == NONE else dead.id[row] if grid.kind[slot] else fresh.id[row]  # type: ignore[no-any-return]
+    return NONE if row == NONE else dead.id[row] if grid.kind[slot] else fresh.id[row]
 
 
 @kit.kernel

@@ -33,7 +33,7 @@ def _weigh(start: int, stop: int, fish: Fish, key: int) -> None:
 @kit.helper
 def _wall_push(position: kit.Array, side: float) -> kit.Array:
     near_start, near_end = 1 - position / WALL_MARGIN, 1 - (side - position) / WALL_MARGIN
-    return WALL_PUSH * (np.maximum(near_start, 0) - np.maximum(near_end, 0))
+    return WALL_PUSH * (np.maximum(near_start, 0) - np.maximum(near_end, 0))  # type: ignore[no-any-return]
 
 
 @kit.helper

@@ -28,6 +28,7 @@ from evolarium.worlds.fishtank.state import (
 _VISIBLE = ("vx", "vy", "stage")
 _SMALLEST_CELL = 10.0
 _HANDFUL = 50
+_BLOCK = kit.lanes.WIDTH
 
 
 class Tank(kit.World[TankParams]):
@@ -118,14 +119,19 @@ class Tank(kit.World[TankParams]):
 
         The grid of something that there is none of stays as it was, and nobody looks at it.
         """
-        for shoal in self.shoals.values():
-            if shoal.fish or shoal.corpses:
-                shoal.slots = shoal.grid.fill(shoal.fish, shoal.corpses)
-                shoal.mature = senses.show_in_grid(shoal.fish, shoal.grid, shoal.slots)
-        if self.pellets:
+        # Sorting cannot be split by rows, so a second thread takes the pellets as a block of its own.
+        self.parallel(self._fill_grids, 2 * _BLOCK, cost=len(self.pellets) / (10 * _BLOCK))
+
+    def _fill_grids(self, start: int, stop: int) -> None:
+        if start == 0:
+            for shoal in self.shoals.values():
+                if shoal.fish or shoal.corpses:
+                    shoal.slots = shoal.grid.fill(shoal.fish, shoal.corpses)
+                    shoal.mature = senses.show_in_grid(shoal.fish, shoal.grid, shoal.slots)
+            if self.params.neighbours == "any":
+                self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
+        if stop > _BLOCK and self.pellets:
             self.pellet_grid.fill(self.pellets)
-        if self.params.neighbours == "any":
-            self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
 
     def sense(self, shoal: Shoal) -> None:
         """Fill in the urges. It changes no state, so the inspector may call it too."""

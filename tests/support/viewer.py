@@ -17,7 +17,7 @@ from PIL import Image
 from support.processes import EVOLARIUM, started
 from websockets.sync.client import connect
 
-PATIENCE = 40
+PATIENCE = 120
 """Seconds. A cold compile on a busy machine has to fit."""
 CHROMIUM_FLAGS = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
 

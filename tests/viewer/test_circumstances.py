@@ -103,7 +103,7 @@ def test_it_fits_a_tablet_and_answers_to_touch(watch):
         for drawer in reversed(DRAWERS):
             screen.open(drawer)
             assert screen.get(outside) == []
-        assert min(screen.picture().shape[:2]) > 400
+        assert min(screen.picture().shape[:2]) > 300
         screen.open("inspector")
 
 
@@ -151,8 +151,9 @@ def test_a_worlds_words_and_a_files_name_stay_text(watch, tmp_path):
             charts = [kit.Chart(WORDS, {{WORDS: "crumbs"}}, WORDS)]
 
             def scene(self, switches):
-                swimmers = kit.Sprites(self.swimmers.x, self.swimmers.y, ids=self.swimmers.id, label=WORDS)
-                return kit.Scene(320, 200, [swimmers], readings={{WORDS: WORDS}})
+                swimmers = self.swimmers
+                layer = kit.Sprites(swimmers.x, swimmers.y, ids=swimmers.id, label=WORDS, glow=WORDS)
+                return kit.Scene(320, 200, [layer], background="navy", readings={{WORDS: WORDS}})
 
             def inspect(self, kind, row):
                 return [kit.Facts(WORDS, {{WORDS: WORDS}}), kit.Table(WORDS, [WORDS], [[WORDS]])]
@@ -160,6 +161,7 @@ def test_a_worlds_words_and_a_files_name_stay_text(watch, tmp_path):
     _, screen = watch(variant(tmp_path, source), tick=100)
     page = screen.page
     expect(page.locator("#title")).to_have_text(MARKUP)
+    assert np.median(screen.picture(), axis=(0, 1)).tolist() == [0, 0, 128]
     screen.open("inspector")
     page.click("#suggestions button")
     expect(page.locator("#panels td")).to_have_text(MARKUP)

@@ -116,7 +116,7 @@ def test_every_key_of_strangeworld_has_its_effect_and_a_visible_switch(watch):
     page.keyboard.type("bpr")
     assert screen.get("[state.switches.b, state.drawing]") == [False, True]
     page.keyboard.press("Escape")
-    page.get_by_label("Speed").fill("0")
+    page.locator("#speed").fill("0")
     page.keyboard.press("p")
     screen.until("!state.status.paused && state.status.speed === 1")
     page.keyboard.press("r")
@@ -232,7 +232,7 @@ def test_time_steps_skips_rewinds_and_branches(watch):
     page.click("#pause")
     expect(page.locator("#rate")).to_contain_text("ticks/s")
     screen.until("state.status.speed === 60 && state.status.rate > 0")
-    page.get_by_label("Speed").press("End")
+    page.locator("#speed").press("End")
     screen.until("state.status.speed === null")
 
 

@@ -51,6 +51,9 @@ def serve(
         try:
             url = _url(host, listener.getsockname()[1], token)
             print(url, flush=True)
+            if host in EVERY_ADDRESS:
+                say("On another machine, put this one's address in place of localhost.")
+            say("The viewer is open at that address. Ctrl-C saves and stops.")
             if open_browser:
                 threading.Thread(target=webbrowser.open, args=(url,), name="browser", daemon=True).start()
             laboratory.run(first)

@@ -122,7 +122,7 @@ addEventListener("keydown", (event) => {
   if (event.key === "Escape" && document.querySelector(":popover-open")) return;
 
   const pressed = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const binding = [...COMMON, ...worldKeys].find(({ key }) => key === pressed);
+  const binding = [...COMMON, ...worldKeys].find(({ key }) => key.toLowerCase() === pressed);
   const shortcut = SHORTCUTS.find(({ keys }) => Object.hasOwn(keys, pressed))?.keys[pressed];
   if (binding) {
     if (!event.repeat) binding.use();

@@ -94,14 +94,14 @@ function draw() {
   }
   context.fillStyle = SURROUND;
   context.fillRect(0, 0, canvas.width, canvas.height);
-  if (scenes.length === 1) {
+  if (state.drawer === "compare") {
+    (scenes.length === 2 ? scenes : []).forEach((scene, side) => {
+      drawFramed(scene, fitted(scene, byId(`arena-${side}`).getBoundingClientRect()), pixel);
+    });
+  } else if (scenes.length === 1) {
     if (state.following && frame?.focus) camera.lookAt(frame.focus.x, frame.focus.y);
     drawFramed(scenes[0], camera.projection, pixel);
     if (frame?.focus && state.inspected !== null) drawReticle(frame.focus, pixel);
-  } else if (state.drawer === "compare") {
-    scenes.forEach((scene, side) => {
-      drawFramed(scene, fitted(scene, byId(`arena-${side}`).getBoundingClientRect()), pixel);
-    });
   }
   if (frame) {
     drawn.frames += +(unacknowledged !== null);

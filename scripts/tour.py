@@ -1,0 +1,75 @@
+"""Takes the pictures of docs/viewer.md from the real viewer.
+
+python scripts/tour.py      needs Chromium on PATH
+"""
+
+import contextlib
+import io
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+from support.viewer import Screen, chromium, viewer  # noqa: E402
+
+
+@contextlib.contextmanager
+def watching(browser: Any, *arguments: object) -> Iterator[Screen]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        viewer(Path(folder), *arguments) as server,
+        browser.new_context(viewport={"width": 1280, "height": 720}) as context,
+    ):
+        screen = Screen(context.new_page(), server.url)
+        screen.until("state.run !== undefined")
+        yield screen
+
+
+def shoot(screen: Screen, name: str) -> None:
+    screen.page.mouse.move(1279, 500)
+    screen.until("!notices.children.length && busy.hidden")
+    screen.get("document.activeElement.blur()")
+    screen.page.wait_for_timeout(2500)  # The timeline's picture is drawn every two seconds.
+    picture = Image.open(io.BytesIO(screen.page.screenshot()))
+    picture.save(ROOT / "docs" / "images" / f"viewer-{name}.webp", quality=82, method=6)
+
+
+def tour(browser: Any) -> None:
+    with watching(browser) as screen:
+        screen.page.wait_for_selector("img.picture")
+        shoot(screen, "gallery")
+    with watching(browser, "strangeworld", "--seed", 1) as screen:
+        screen.go_to(6000)
+        animal = screen.loner("Carnivore")
+        screen.page.mouse.click(animal["x"], animal["y"])
+        screen.page.click("#follow")
+        screen.page.keyboard.press("v")
+        screen.go_to(6025)
+        shoot(screen, "inspector")
+    with watching(browser, "gravitoids", "--seed", 1) as screen:
+        screen.go_to(400_000)
+        screen.page.keyboard.press("k")
+        screen.go_to(400_060)
+        screen.open("charts")
+        screen.page.wait_for_selector(".js-plotly-plot >> nth=2")
+        shoot(screen, "charts")
+    with watching(browser, "fishtank", "--seed", 1) as screen:
+        screen.go_to(20_000)
+        screen.open("verdict")
+        screen.page.click("#test")
+        screen.page.wait_for_selector(".finding .js-plotly-plot")
+        shoot(screen, "verdict")
+        screen.open("compare")
+        screen.until("state.frame.scenes.length === 2 && state.frame.tick > 200")
+        shoot(screen, "then-and-now")
+
+
+if __name__ == "__main__":
+    (ROOT / "docs" / "images").mkdir(exist_ok=True)
+    with chromium() as launched:
+        tour(launched)

@@ -127,6 +127,12 @@ def test_inheritance_behind_the_records_back_gives_no_verdict():
     assert "do not account" in only_test(simulation.step(30))["reason"]
 
 
+def test_a_run_that_fails_is_named_and_not_left_out():
+    world = variant(measure=lambda self: {"share": 1 / (self.seed - 2)})
+    with pytest.raises(evolarium.EvolariumError, match="seed 2: ZeroDivisionError"):
+        verify(world, seeds="1..3")
+
+
 def test_an_assay_may_spoil_its_sample():
     def spoil(genomes, arena):
         score, genomes[:] = genomes[:, 0].mean(), 0

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evolarium.engine.errors import InputError
+from evolarium.runs.files import expand_home
 from evolarium.runs.folder import RunFolder
 
 
 def checked_destination(given: str | Path, suffixes: Sequence[str], what: str) -> Path:
-    path = Path(given)
+    path = expand_home(given)
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{what} goes in a {' or '.join(suffixes)} file, and {path} is not one.")
     if path.is_dir():

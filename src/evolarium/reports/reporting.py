@@ -6,7 +6,7 @@ from evolarium.jobs.workers import Workers
 from evolarium.reports.destinations import checked_destination
 from evolarium.reports.run_page import run_page
 from evolarium.reports.sweep_page import sweep_page
-from evolarium.runs.files import write_text
+from evolarium.runs.files import expand_home, write_text
 from evolarium.studies.requests import Run, simulation_of
 from evolarium.studies.sweep_folder import SweepFolder
 from evolarium.studies.verify import Progress
@@ -17,7 +17,7 @@ def report(
 ) -> Path:
     """Write an offline HTML page on a simulation, a saved file, or a run's or a sweep's folder."""
     path = checked_destination(path, (".html", ".htm"), "A report")
-    if isinstance(run, str | Path) and (sweep := SweepFolder(Path(run))).is_sweep:
+    if isinstance(run, str | Path) and (sweep := SweepFolder(expand_home(run))).is_sweep:
         write_text(path, sweep_page(sweep))
         return path
     simulation = simulation_of(run)

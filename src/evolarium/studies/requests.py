@@ -11,6 +11,7 @@ from evolarium.engine.limits import MAX_SEED
 from evolarium.engine.registry import WorldType, world_names
 from evolarium.runs import folder
 from evolarium.runs.config import Target
+from evolarium.runs.files import expand_home
 from evolarium.runs.settings import whole_number
 from evolarium.runs.simulation import Simulation
 
@@ -25,16 +26,16 @@ def simulation_of(run: Run) -> Simulation:
         return run
     if not isinstance(run, str | Path):
         raise InputError(f"Give a simulation or a run's folder, not {shorten(run)}.")
-    if not Path(run).exists():
-        folder.RunFolder(Path(run)).require_run()
-    return folder.load(Path(run))
+    if not (path := expand_home(run)).exists():
+        folder.RunFolder(path).require_run()
+    return folder.load(path)
 
 
 def is_run(target: Run | Target) -> bool:
     """Whether a target names something that has been run, and not something to run."""
     if not isinstance(target, str | Path):
         return not isinstance(target, type)
-    path = Path(target)
+    path = expand_home(target)
     if folder.RunFolder(path).is_run:
         return True
     if path.suffix.lower() in (".py", ".toml") or str(target).strip().lower() in map(

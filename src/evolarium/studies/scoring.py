@@ -14,6 +14,7 @@ from evolarium.engine.limits import MAX_SEED
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
 from evolarium.runs.config import Target, resolve
+from evolarium.runs.files import expand_home
 from evolarium.runs.genefiles import by_species, read_genes
 from evolarium.runs.settings import whole_number
 from evolarium.studies import requests
@@ -45,7 +46,9 @@ def assay(
     if not paths:
         raise InputError("Name a gene file to score. A run keeps its gene files in its genes/ folder.")
     files = [
-        (str(path), found) for path in paths for found in read_genes(Path(path), world_type, settings.params)
+        (str(path), found)
+        for path in paths
+        for found in read_genes(expand_home(path), world_type, settings.params)
     ]
     pools = by_species(found for _, found in files)
     arena = make_arena(

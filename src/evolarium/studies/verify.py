@@ -117,7 +117,10 @@ def _verify_afresh(
 ) -> Document:
     to_run = seeds if assays else ()
     steps, by_seed = _Steps(progress, len(to_run) + len(study or ())), {}
-    for seed, run in workers.results(partial(_run_and_score, settings, assays, len(seeds)), to_run):
+    for seed, run, error in workers.outcomes(partial(_run_and_score, settings, assays, len(seeds)), to_run):
+        if run is None:  # A verdict on the other runs alone would be biased.
+            assert error
+            raise type(error)(f"In the run with seed {seed}: {error}")
         by_seed[seed] = run
         steps.advance()
     claims = study.carry_out(workers, steps.advance) if study else []

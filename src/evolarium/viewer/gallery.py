@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from evolarium.engine.errors import InputError
 from evolarium.engine.params import Preset
-from evolarium.engine.registry import WorldType, find_world, world_names
+from evolarium.engine.registry import WorldType, find_world, usable_worlds
 from evolarium.engine.world import species_of
 from evolarium.runs.config import resolve
 from evolarium.runs.files import read_text
@@ -36,7 +36,7 @@ class Showcase:
 
 
 def cards() -> list[dict[str, Any]]:
-    return [_card(find_world(name)) for name in world_names()]
+    return [_card(world_type) for world_type in usable_worlds()]
 
 
 def _card(world_type: WorldType) -> dict[str, Any]:

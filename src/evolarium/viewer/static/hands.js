@@ -101,7 +101,8 @@ function control(parameter) {
 function groups(live) {
   displays.clear();
   const groupOf = (/** @type {Parameter} */ { key }) => (key.includes(".") ? key.split(".")[0] : "general");
-  return [...new Set(live.map(groupOf))].map((name, at) => {
+  const grouped = live.filter(({ key }) => key.includes("."));
+  return [...new Set([...grouped, ...live].map(groupOf))].map((name, at) => {
     const controls = live.filter((parameter) => groupOf(parameter) === name).map(control);
     return element("details", { class: "group", open: !at }, element("summary", {}, heading(name)), ...controls);
   });

@@ -76,11 +76,14 @@ function rounded(value) {
 /** @param {PanelOf<"table">} panel */
 function table({ headings, rows, marked }) {
   const sizeOf = (/** @type {Cell} */ cell) => (typeof cell === "number" ? Math.abs(cell) : 0);
-  const largest = headings.map((_, column) => Math.max(1e-9, ...rows.map((cells) => sizeOf(cells[column]))));
+  const sizes = rows.flat().map(sizeOf);
+  const largest = Math.max(1e-9, ...sizes);
+  const decimals = largest < 100 && !sizes.every(Number.isInteger);
   const body = rows.map((cells, at) => {
-    const tinted = cells.map((cell, column) => {
-      const shown = element("td", {}, rounded(cell));
-      if (typeof cell === "number") shown.style.background = tint(cell / largest[column], 0.33);
+    const tinted = cells.map((cell) => {
+      if (typeof cell !== "number") return element("td", {}, format(cell));
+      const shown = element("td", {}, decimals ? cell.toFixed(2).replace("-", "−") : format(cell));
+      shown.style.background = tint(cell / largest, 0.45);
       return shown;
     });
     return element("tr", { class: marked.includes(at) && "marked" }, ...tinted);

@@ -98,8 +98,15 @@ def test_a_package_adds_a_world_by_entry_point(tmp_path):
     metadata = tmp_path / "wetlands-1.0.dist-info"
     metadata.mkdir()
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: wetlands\nVersion: 1.0\n")
-    (metadata / "entry_points.txt").write_text("[evolarium.worlds]\npond = wetlands:Pond\n")
+    (metadata / "entry_points.txt").write_text(
+        "[evolarium.worlds]\npond = wetlands:Pond\nmarsh = wetlands:Pond\n"
+    )
     Path("sweep.toml").write_text('world = "pond"\nticks = 30\nseeds = [4]')
     command = [*EVOLARIUM, "sweep", "sweep.toml", "--out", "out", "--workers", "2"]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True)
+    installed = os.environ | {"PYTHONPATH": str(tmp_path)}
+    listing = subprocess.run(
+        [*EVOLARIUM, "worlds"], env=installed, capture_output=True, text=True, check=True
+    )
+    assert "pond (swimmer)" in listing.stdout and "name = 'marsh'" in listing.stderr
+    subprocess.run(command, env=installed, check=True)
     assert evolarium.make(POND, seed=4).step(30).digest() in Path("out/results.csv").read_text()

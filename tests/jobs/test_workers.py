@@ -90,6 +90,7 @@ def test_a_script_needs_no_guard_and_its_kernels_travel(tmp_path):
     script.write_text(
         POND.read_text()
         + """
+import sys
 import evolarium
 from evolarium.jobs.workers import Workers
 
@@ -114,10 +115,12 @@ print("started")
 here = {seed: digest(seed) for seed in (1, 2)}
 with Workers(1, inline=False) as workers:
     print(dict(workers.results(digest, here)) == here)
+    [failure] = workers.outcomes(lambda number: 1 / number, [0])
+    print(f"line {sys._getframe().f_lineno - 1}" in str(failure.error), "jobs" not in str(failure.error))
 """
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
-    assert (done.stdout.split(), done.stderr) == (["started", "True"], "")
+    assert (done.stdout.split(), done.stderr) == (["started", "True", "True", "True"], "")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")

@@ -37,6 +37,20 @@ BROKEN = {
     "a wrong preset": ("presets = {'p': kit.Preset('', {'fod': 1})}", "declarations", "Did you mean 'food'"),
     "a taken key": ("keys = [kit.Switch('p', 'Paths')]", "declarations", "'p' is taken"),
     "a list as state": ("seen = kit.State([])", "declarations", "`seen`"),
+    "a name of the kit's": ("random = kit.State(0)", "declarations", "`random`"),
+    "waiting for a child": (
+        after_step("np.arange(10**4)[self.breed(self.swimmers, [0])][0]"),
+        "starts from given genes",
+        "IndexError",
+    ),
+    "a landscape that follows the tick": (
+        after_step(
+            "self.meals = self._hills.argmax()",
+            after_prepare("self._hills = self.random.normal('hills', 99)"),
+        ),
+        "changes in mid-run",
+        "kit.Random(self.seed)",
+    ),
     "an error": (after_step("1 / (self.tick - 7)"), "runs", "ZeroDivisionError"),
     "NaN": (after_step("self.swimmers.x[0] = np.nan"), "runs", "swimmers.x holds NaN"),
     "NumPy's chance": (
@@ -154,6 +168,18 @@ def test_platform_mathematics_gets_a_note_unless_it_only_draws(cli):
     assert [note.split(" may ")[0] for note in result["notes"]] == [
         f"np.exp (variant.py, line {line_of(world, 'np.exp')})"
     ]
+
+
+def test_genes_that_cannot_mutate_get_a_note(cli):
+    world = write_pond("swimmers = kit.Species('swimmer', Swimmers, kit.RealGenes(4))")
+    assert "do not mutate" in cli("check --ticks 20", world).out
+
+
+def test_a_count_may_be_a_float_with_gene_files_too(cli):
+    world = write_pond(
+        "def populate(self):\n    self.found(self.swimmers, 9.0)\n    self.rescue(self.swimmers, 2.0)"
+    )
+    assert cli("check --ticks 20", world).status == 0
 
 
 @pytest.mark.parametrize(

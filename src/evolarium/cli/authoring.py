@@ -70,7 +70,8 @@ def check(
             print(f"{result.status:<8} {result.check}", flush=True)
             if result.problem:
                 print(textwrap.indent(f"{result.problem}\nTo mend: {result.mend}", " " * 9))
-    notes, passed = advice(settings.world_type), all(result.status == "ok" for result in results)
+    passed = all(result.status == "ok" for result in results)
+    notes = advice(settings.world_type) if passed else []
     if as_json:
         checks = [result._asdict() for result in results]
         output.print_json({"world": name, "passed": passed, "checks": checks, "notes": notes})

@@ -4,22 +4,16 @@ import textwrap
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
-from evolarium.engine.errors import EvolariumError
 
 
 @app.command()
 def worlds(plugins: options.Plugins = None, as_json: options.Json = False) -> None:
     """List the worlds and their presets."""
-    from evolarium.engine.registry import find_world, world_names
+    from evolarium.engine.registry import usable_worlds
     from evolarium.engine.world import species_of
 
     options.load_plugins(plugins)
-    known = []
-    for name in world_names():
-        try:
-            known.append(find_world(name))
-        except EvolariumError as error:
-            output.tell(f"Warning: {error}")
+    known = usable_worlds()
     if as_json:
         listing = [
             {

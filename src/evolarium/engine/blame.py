@@ -16,6 +16,8 @@ PLUGIN_PREFIX = "evolarium_plugin_"
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = [_PACKAGE, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))]
 _SHOWN_PLACES = 3
+_SENT = "<dynamic-code>"
+"""The file of a function that has reached a worker from a script or a notebook."""
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _KERNEL_RULES = (
     "A kernel takes numbers, arrays, populations, grids and parameters, calls only @kit.helper functions, "
@@ -32,6 +34,8 @@ class _Place(NamedTuple):
     line: int
 
     def __str__(self) -> str:
+        if self.filename == _SENT:
+            return f"line {self.line} of the script or cell"
         source = linecache.getline(self.filename, self.line).strip()
         path = Path(self.filename)
         name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
@@ -40,7 +44,7 @@ class _Place(NamedTuple):
 
 def _is_users(filename: str) -> bool:
     if filename.startswith("<"):
-        return filename.startswith(("<stdin", "<ipython", "<python-input"))
+        return filename.startswith(("<stdin", "<ipython", "<python-input", _SENT))
     path = Path(filename)
     if path.suffix != ".py" or path.is_relative_to(_PACKAGE):
         return False
@@ -101,7 +105,11 @@ def blame_unplaced(error: BaseException) -> EvolariumError | None:
 
 def _passed_through(error: BaseException) -> list[_Place]:
     frames = traceback.walk_tb(error.__traceback__)
-    places = [_Place(frame.f_code.co_filename, line) for frame, line in frames]
+    places = [
+        _Place(frame.f_code.co_filename, line)
+        for frame, line in frames
+        if not frame.f_globals.get("__name__", "").startswith("evolarium.")
+    ]
     return [place for place in places if _is_users(place.filename)]
 
 

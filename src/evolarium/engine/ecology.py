@@ -81,6 +81,7 @@ class Ecology:
 
     def release(self, kind: Organisms, genomes: Array, count: int, /, **columns: Any) -> slice:
         """Add individuals with no parents that carry `genomes` in turn."""
+        count = int(count)
         genomes = np.asarray(genomes, kind.genome.dtype)[:count].reshape(-1, kind.genome.length)
         rows = self._append(kind, count)
         turns = np.arange(count) % max(1, len(genomes))
@@ -94,6 +95,7 @@ class Ecology:
 
         It counts as one rescue. A species that never had a member stays empty.
         """
+        count = int(count)
         if self.sterile or count <= 0 or not len((pool := kind.gene_pool()).id):
             return _NONE_ADDED
         was_extinct = not len(kind)

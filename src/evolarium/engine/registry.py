@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import linecache
+import logging
 import re
 import sys
 from dataclasses import dataclass
@@ -42,10 +43,12 @@ def _load_installed(name: str) -> WorldType:
     entry = _installed()[name]
     try:
         found: WorldType = entry.load()
-    except (ImportError, AttributeError) as error:
+    except Exception as error:
         raise EvolariumError(
             f"The world {name!r} cannot be loaded from {entry.value}: {error}. Install its package again."
         ) from error
+    if not (isinstance(found, type) and issubclass(found, World) and getattr(found, "name", None) == name):
+        raise EvolariumError(f"The entry point {entry.value} must be a kit.World with name = {name!r}.")
     return found
 
 
@@ -60,6 +63,17 @@ def find_world(name: str) -> WorldType:
             return _registered.get(known) or _load_installed(known)
     error = unknown("world", str(name), world_names())
     raise InputError(f"{error} For a world of your own, add --plugin FILE.py.")
+
+
+def usable_worlds() -> list[WorldType]:
+    """Every known world. One broken package costs a notice, and not the others."""
+    worlds = []
+    for name in world_names():
+        try:
+            worlds.append(find_world(name))
+        except EvolariumError as error:
+            logging.getLogger("evolarium").warning("%s", error)
+    return worlds
 
 
 def register(world_type: WorldType) -> None:

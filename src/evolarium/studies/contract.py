@@ -120,9 +120,7 @@ def _look(world: World[Any]) -> dict[str, float]:
 
 def _undeclared(world: World[Any]) -> dict[str, bytes]:
     """The plain data on a world and its populations that no declaration covers, but for scratch arrays."""
-    empty = World.__new__(World)
-    World.__init__(empty, world.params, world.seed)
-    given = {*vars(empty), *declared(type(world), State)}
+    given = {*vars(World(world.params, world.seed)), *declared(type(world), State)}
     found = {name: value for name, value in vars(world).items() if name not in given}
     for attribute, rows in world.populations.items():
         blank = type(world)(world.params, world.seed).populations[attribute]
@@ -258,7 +256,8 @@ class _Trials:
         if names := _differing(self._final, _saved(world.run(self._ticks - world.tick))):
             raise _BreachError(
                 f"Setting the parameters to what they were changes {names}.",
-                "`prepare` runs again after every change, so set first values in `populate` and not there.",
+                "`prepare` runs again after every change, so set first values in `populate`. "
+                "For chance in `prepare`, use kit.Random(self.seed), since self.random follows the tick.",
             )
 
     def splits_over_threads(self) -> None:
@@ -304,6 +303,12 @@ class _Trials:
             except Exception as error:
                 raise _BreachError(f"With {label}: {describe(error)}", "Mend the line shown.") from None
 
+    def starts_from_genes(self) -> None:
+        living = {name: kind for name, kind in _started(self._settings).species.items() if kind}
+        genes = {name: kind.inherited([0]) for name, kind in living.items()}
+        world = self._settings.world_type(self._settings.params, self._settings.seed, sterile=True)
+        _look(world.start(genes).run(_SHORT_RUN))
+
     def assays(self) -> None:
         world = _started(self._settings)
         arena = arena_of(world)
@@ -339,6 +344,7 @@ _CHECKS: dict[str, tuple[Callable[[_Trials], None], str | None]] = {
     "any number of threads": (_Trials.splits_over_threads, "same seed, same world"),
     "zero population": (_Trials.outlives_its_species, "runs"),
     "presets, and no selection": (_Trials.runs_other_settings, "runs"),
+    "starts from given genes": (_Trials.starts_from_genes, "runs"),
     "assays": (_Trials.assays, "same seed, same world"),
 }
 """Each check, with the one that must have passed for it to mean anything."""

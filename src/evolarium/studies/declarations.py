@@ -5,12 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from evolarium.engine.assays import Assay
 from evolarium.engine.errors import InputError
-from evolarium.engine.params import Preset
-from evolarium.engine.population import declared
+from evolarium.engine.organisms import Organisms
+from evolarium.engine.params import Params, Preset
+from evolarium.engine.population import Column, declared
 from evolarium.engine.registry import WorldType, plugin_of
-from evolarium.engine.world import State, species_of
+from evolarium.engine.world import Species, State, Things, World, species_of
+from evolarium.genetics.real import RealGenes
 from evolarium.runs.settings import make_settings
 from evolarium.scene.controls import Action, Chart, Switch
 
@@ -22,7 +26,21 @@ _PLATFORM_MATHEMATICS = {
 }
 
 
+def _taken_names(world_type: WorldType) -> Iterator[str]:
+    """Declarations that would hide a part of the kit."""
+    world: World[Params] = World(Params(), 0)
+    populations = declared(world_type, Things) | declared(world_type, Species)
+    own = {*populations, *declared(world_type, State)} - declared(World, State).keys()
+    yield from sorted(own & {*dir(world), "name"})
+    members = Organisms("", world.params, RealGenes(1), 0, 0)
+    taken = set(dir(members)) - declared(Organisms, Column).keys()
+    for population in populations.values():
+        yield from sorted(declared(population.columns, Column).keys() & taken)
+
+
 def declaration_faults(world_type: WorldType) -> Iterator[str]:
+    for name in _taken_names(world_type):
+        yield f"The kit uses the name `{name}` itself. Choose another."
     lists = {"assays": (Assay,), "charts": (Chart,), "keys": (Switch, Action)}
     for name, kinds in lists.items():
         entries = getattr(world_type, name)
@@ -71,11 +89,25 @@ def outside_chance(world_type: WorldType) -> list[str]:
     return [f"{call} ({place})" for call, place in _calls(world_type) if call.startswith(sources)]
 
 
+def _never_mutates(kind: Species[Organisms], world_type: WorldType) -> bool:
+    genome = kind.genome(world_type.params_type())
+    ids = np.arange(max(1, 10**6 // genome.length))
+    before = genome.draw(1, ids)
+    after = before.copy()
+    genome.mutate(after, 2, ids)
+    return np.array_equal(before, after)
+
+
 def advice(world_type: WorldType) -> list[str]:
     """What breaks no contract, but costs the world a feature."""
     notes = []
     if not world_type.assays:
         notes.append("It has no assay, so `verify` has nothing to test. Add `assays = [kit.Assay(...)]`.")
+    for name, kind in species_of(world_type).items():
+        if any(assay.species == name for assay in world_type.assays) and _never_mutates(kind, world_type):
+            notes.append(
+                f"The genes of {name} do not mutate, so nothing new arises. RealGenes needs `nudge=`."
+            )
     if calls := [f"{call} ({place})" for call, place in _calls(world_type) if call in _PLATFORM_MATHEMATICS]:
         notes.append(
             f"{', '.join(calls[:3])} may round otherwise on another CPU. For the same digest everywhere, "

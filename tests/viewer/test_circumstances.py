@@ -152,8 +152,8 @@ def test_a_worlds_words_and_a_files_name_stay_text(watch, tmp_path):
 
             def scene(self, switches):
                 swimmers = self.swimmers
-                layer = kit.Sprites(swimmers.x, swimmers.y, ids=swimmers.id, label=WORDS, glow=WORDS)
-                return kit.Scene(320, 200, [layer], background="navy", readings={{WORDS: WORDS}})
+                layer = kit.Sprites(swimmers.x, swimmers.y, ids=swimmers.id, label=WORDS)
+                return kit.Scene(320, 200, [layer], readings={{WORDS: WORDS}})
 
             def inspect(self, kind, row):
                 return [kit.Facts(WORDS, {{WORDS: WORDS}}), kit.Table(WORDS, [WORDS], [[WORDS]])]
@@ -161,7 +161,6 @@ def test_a_worlds_words_and_a_files_name_stay_text(watch, tmp_path):
     _, screen = watch(variant(tmp_path, source), tick=100)
     page = screen.page
     expect(page.locator("#title")).to_have_text(MARKUP)
-    assert np.median(screen.picture(), axis=(0, 1)).tolist() == [0, 0, 128]
     screen.open("inspector")
     page.click("#suggestions button")
     expect(page.locator("#panels td")).to_have_text(MARKUP)

@@ -128,7 +128,7 @@ def test_every_key_of_strangeworld_has_its_effect_and_a_visible_switch(watch):
     [
         ("strangeworld", 300, ("canvas.wiring", ".bars")),
         ("gravitoids", 40, ("table tr.marked", ".arrows canvas")),
-        ("fishtank", 600, ("table", ".arrows li")),
+        ("fishtank", 600, ("table", ".arrows li", "dt:text-is('Energy')")),
     ],
 )
 def test_each_world_has_its_keys_its_inspector_its_charts_and_then_and_now(watch, world, tick, mind):
@@ -147,7 +147,7 @@ def test_each_world_has_its_keys_its_inspector_its_charts_and_then_and_now(watch
     page.keyboard.up("Shift")
     expect(page.locator("#individual-name")).to_contain_text(str(one["id"]))
     for part in mind:
-        expect(page.locator(f"#panels {part}").first).to_be_visible()
+        expect(page.locator(f"#inspector {part}").first).to_be_visible()
     genes = json.loads(screen.download("#download-genes").read_text())
     headless = evolarium.make(world, seed=1).step(tick)
     members, row = headless.world.find(one["id"])

@@ -64,12 +64,14 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
     members, row = found
     parents = dict.fromkeys(int(column[row]) for column in (members.parent, members.other_parent))
     young = members.id[(members.parent == identity) | (members.other_parent == identity)]
+    energy = getattr(members, "energy", None)
     genome, genes = members.genome, members.inherited([row])[0]
     sample = genes[:: -(-len(genes) // _MOST_GENES)] / (max(-genome.low, genome.high) or 1)
     return {
         "id": identity,
         "species": members.name,
         "age": world.tick - int(members.born[row]),
+        "energy": plain(energy[row]) if isinstance(energy, np.ndarray) and energy.ndim == 1 else None,
         "generation": int(members.generation[row]),
         "young": int(members.young[row]),
         "parents": [

@@ -1,6 +1,5 @@
 // Reads the frames that frames.py writes.
 
-import { contextOf } from "./dom.js";
 import { makeShape } from "./shapes.js";
 
 /** @import { Frame, Shape } from "./types.js" */
@@ -20,22 +19,6 @@ const ARRAYS = /** @type {const} */ ({
 /** @type {Map<string, Shape>} */
 let shapesBefore = new Map();
 
-const speller = contextOf(document.createElement("canvas"));
-
-/**
- * The renderer computes with `#rrggbb`, and a world's author may well have written "red" or "#f00".
- * @param {Record<string, any>} owner
- * @param {string[]} names
- */
-function spellOut(owner, ...names) {
-  for (const name of names) {
-    if (!owner[name] || /^#[\da-f]{6}$/i.test(owner[name])) continue;
-    speller.fillStyle = "#888888";
-    speller.fillStyle = owner[name];
-    owner[name] = `${speller.fillStyle}`.startsWith("#") ? speller.fillStyle : "#888888";
-  }
-}
-
 /**
  * @param {ArrayBuffer} buffer
  * @returns {Frame}
@@ -46,9 +29,7 @@ export function readFrame(buffer) {
   /** @type {Map<string, Shape>} */
   const shapes = new Map();
   for (const scene of frame.scenes) {
-    spellOut(scene, "background", "background_bottom");
     for (const layer of scene.layers) {
-      spellOut(layer, "colour", "glow");
       for (const [name, [Type, width]] of Object.entries(ARRAYS)) {
         const offset = layer.arrays[name];
         if (offset !== undefined) layer[name] = new Type(buffer, 4 + length + offset, layer.count * width);

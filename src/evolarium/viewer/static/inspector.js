@@ -79,7 +79,8 @@ function show(individual) {
   byId("somebody").hidden = false;
   say(byId("individual-name"), `${heading(individual.species)} ${individual.id}`);
   drawPortrait(individual.id);
-  const vitals = { "Age in ticks": individual.age, Generation: individual.generation, Young: individual.young };
+  const { age, energy, generation, young } = individual;
+  const vitals = { "Age in ticks": age, ...(energy !== null && { Energy: energy }), Generation: generation, Young: young };
   refill(byId("vitals"), vitals, () =>
     Object.entries(vitals).map(([name, value]) =>
       element("div", {}, element("dt", {}, name), element("dd", {}, format(value))),

@@ -90,6 +90,8 @@ export interface Individual {
   id: number;
   species: string;
   age: number;
+  /** From a column named `energy`, where there is one. */
+  energy: number | null;
   generation: number;
   young: number;
   parents: { id: number; alive: boolean }[];

@@ -42,7 +42,10 @@ on(["run", "safe", "switches"], () => colours.clear());
 on(["frame", "status"], () => {
   const scenes = state.frame?.scenes ?? [];
   const scene = scenes.length === 1 ? scenes[0] : undefined;
-  const readings = Object.entries(scene?.readings ?? {}).map(([name, value]) => [heading(name), format(value)]);
+  const readings = Object.entries(scene?.readings ?? {}).map(([name, value]) => [
+    heading(name),
+    format(value),
+  ]);
   const generation = state.status?.generation ?? null;
   if (!readings.length && generation !== null) readings.push(["Generation", format(generation)]);
   refill(byId("readings"), readings, () =>

@@ -51,7 +51,11 @@ async function refresh() {
 }
 
 function layOut() {
-  const outline = charts.map(({ title, lines }) => [title, lines.map(colourOf), lines.map((line) => line.label)]);
+  const outline = charts.map(({ title, lines }) => [
+    title,
+    lines.map(colourOf),
+    lines.map((line) => line.label),
+  ]);
   refill(byId("plots"), outline, () => {
     discardPlots(byId("plots"));
     return charts.map(({ title, unit, lines }) =>
@@ -79,7 +83,11 @@ async function drawVisible() {
       y: line.y,
       name: asText(heading(line.label)),
       mode: chart.x.length > 1 ? "lines" : "markers",
-      line: { color: colourOf(line, order, chart.lines), width: 1.7, dash: order < PALETTE.length ? "solid" : "dot" },
+      line: {
+        color: colourOf(line, order, chart.lines),
+        width: 1.7,
+        dash: order < PALETTE.length ? "solid" : "dot",
+      },
       hovertemplate: "%{y:,.4~r}",
     }));
     const xaxis = { unifiedhovertitle: { text: `${heading(chart.x_label)} %{x:,}` }, spikecolor: "#97a4b9" };
@@ -101,14 +109,22 @@ async function refreshShares() {
   if (!everyone || state.drawer !== "charts") return;
   sharesSubject = subject;
   const list = byId("share-plots");
-  refill(list, everyone.map(({ species }) => species), () => {
-    discardPlots(list);
-    return everyone.map(() => element("div", {}, element("p"), element("div", { class: "plot" })));
-  });
+  refill(
+    list,
+    everyone.map(({ species }) => species),
+    () => {
+      discardPlots(list);
+      return everyone.map(() => element("div", {}, element("p"), element("div", { class: "plot" })));
+    },
+  );
   for (const [at, { species, ticks, founders, shares, surviving, total }] of everyone.entries()) {
     const [words, target] = /** @type {HTMLElement[]} */ ([...list.children[at].children]);
     const name = element("b", {}, heading(speciesNamed(species)?.plural ?? species));
-    fill(words, name, surviving ? ` descend from ${format(surviving)} of ${format(total)} founders` : ": none are alive");
+    fill(
+      words,
+      name,
+      surviving ? ` descend from ${format(surviving)} of ${format(total)} founders` : ": none are alive",
+    );
     const traces = shares.map((y, rank) => ({
       x: ticks,
       y,
@@ -124,10 +140,17 @@ async function refreshShares() {
 
 fill(
   byId("span"),
-  ...segments([["recent", "Lately"], ["all", "Whole run"]], span, (choice) => {
-    span = choice;
-    refresh();
-  }),
+  ...segments(
+    [
+      ["recent", "Lately"],
+      ["all", "Whole run"],
+    ],
+    span,
+    (choice) => {
+      span = choice;
+      refresh();
+    },
+  ),
 );
 setInterval(refresh, REFRESH_MILLISECONDS);
 on(["drawer", "run", "safe"], () => queueMicrotask(refresh));

@@ -22,7 +22,14 @@ on(["run"], () => {
     species = choice;
     begin();
   };
-  fill(byId("compare-species"), ...segments(everyone.map(({ name, plural }) => [name, heading(plural)]), species, choose));
+  fill(
+    byId("compare-species"),
+    ...segments(
+      everyone.map(({ name, plural }) => [name, heading(plural)]),
+      species,
+      choose,
+    ),
+  );
   byId("compare-species").hidden = everyone.length < 2;
 });
 on(["drawer", "run"], begin);
@@ -36,7 +43,9 @@ on(["comparison", "frame"], () => {
   ["The founders", `At tick ${format(comparison?.tick)}`].forEach((title, side) => {
     const score = comparison?.scores[side] ?? null;
     const measure = `${heading(comparison?.assay ?? "")}: `;
-    const readings = Object.entries(scenes[side]?.readings ?? {}).map(([name, value]) => `${name} ${format(value)}`);
+    const readings = Object.entries(scenes[side]?.readings ?? {}).map(
+      ([name, value]) => `${name} ${format(value)}`,
+    );
     refill(byId(`caption-${side}`), [comparison, readings], () => [
       comparison && element("h3", {}, title),
       score !== null && element("p", {}, measure, element("b", {}, format(score)), ` ${comparison?.unit}`),

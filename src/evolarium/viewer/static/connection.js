@@ -12,7 +12,8 @@ export function connect() {
   socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/live`);
   socket.binaryType = "arraybuffer";
   socket.onopen = () => update({ connected: true });
-  socket.onmessage = ({ data }) => update(typeof data === "string" ? JSON.parse(data) : { frame: readFrame(data) });
+  socket.onmessage = ({ data }) =>
+    update(typeof data === "string" ? JSON.parse(data) : { frame: readFrame(data) });
   socket.onclose = () => {
     update({ connected: false });
     setTimeout(connect, RETRY_MILLISECONDS);

@@ -13,7 +13,8 @@ export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") made.addEventListener(name.slice(2), value);
-    else if (value !== false && value !== undefined) made.setAttribute(name, value === true ? "" : `${value}`);
+    else if (value !== false && value !== undefined)
+      made.setAttribute(name, value === true ? "" : `${value}`);
   }
   fill(made, ...children);
   return made;

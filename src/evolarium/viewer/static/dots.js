@@ -64,7 +64,8 @@ function plot(pixels, layer, { zoom, left, top }, antialias, touched) {
     if (lastColumn >= touched.right) touched.right = lastColumn + 1;
     if (firstRow < touched.top) touched.top = firstRow;
     if (lastRow >= touched.bottom) touched.bottom = lastRow + 1;
-    if (colours) colour = colours[3 * sprite] | (colours[3 * sprite + 1] << 8) | (colours[3 * sprite + 2] << 16);
+    if (colours)
+      colour = colours[3 * sprite] | (colours[3 * sprite + 1] << 8) | (colours[3 * sprite + 2] << 16);
     const opacity = 255 * strength * (opacities ? Math.min(1, opacities[sprite]) : 1);
     if (isSpeck) {
       const fade = FAINTEST + ((1 - FAINTEST) * size) / SMALLEST_RADIUS;

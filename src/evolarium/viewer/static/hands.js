@@ -62,7 +62,8 @@ function inputsFor(parameter, change) {
   }
   const field = element("input", { type: "number", step: kind === "int" ? 1 : "any" });
   field.onchange = () => change(field.value);
-  if (low === null || high === null || low === high) return { field, display: (value) => (field.value = `${value}`) };
+  if (low === null || high === null || low === high)
+    return { field, display: (value) => (field.value = `${value}`) };
   const { toNotch, toValue } = scaleOf(parameter, low, high);
   const label = heading(parameter.key);
   const slider = element("input", { type: "range", min: 0, max: NOTCHES, "aria-label": `${label}, slider` });
@@ -104,14 +105,23 @@ function groups(live) {
   const grouped = live.filter(({ key }) => key.includes("."));
   return [...new Set([...grouped, ...live].map(groupOf))].map((name, at) => {
     const controls = live.filter((parameter) => groupOf(parameter) === name).map(control);
-    return element("details", { class: "group", open: !at }, element("summary", {}, heading(name)), ...controls);
+    return element(
+      "details",
+      { class: "group", open: !at },
+      element("summary", {}, heading(name)),
+      ...controls,
+    );
   });
 }
 
 // A refused change puts the true value back.
 on(["parameters", "refusal"], () => {
   const live = state.parameters.filter((parameter) => parameter.live);
-  refill(byId("controls"), live.map((parameter) => ({ ...parameter, value: null })), () => groups(live));
+  refill(
+    byId("controls"),
+    live.map((parameter) => ({ ...parameter, value: null })),
+    () => groups(live),
+  );
   for (const { key, value } of live) displays.get(key)?.(value);
   const fixed = state.parameters.filter((parameter) => !parameter.live);
   fill(

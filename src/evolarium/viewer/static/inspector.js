@@ -26,13 +26,21 @@ byId("another").onclick = () => send("suggest", { species: shown?.species });
 byId("select").onclick = () => send("select", { id: isSelected() ? null : state.inspected });
 byId("kill").onclick = () => send("kill", { id: state.inspected });
 byId("download-genes").onclick = () =>
-  download(byId("download-genes"), `/api/genes/${state.inspected}`, `${shown?.species}-${state.inspected}.json`);
+  download(
+    byId("download-genes"),
+    `/api/genes/${state.inspected}`,
+    `${shown?.species}-${state.inspected}.json`,
+  );
 
 on(["run"], () => {
   update({ inspected: null, following: false });
   lastSelected = null;
   const buttons = (state.run?.species ?? []).map(({ name }) =>
-    element("button", { class: "outlined", onclick: () => send("suggest", { species: name }) }, `Any ${name}`),
+    element(
+      "button",
+      { class: "outlined", onclick: () => send("suggest", { species: name }) },
+      `Any ${name}`,
+    ),
   );
   fill(byId("suggestions"), ...buttons);
 });
@@ -80,7 +88,12 @@ function show(individual) {
   say(byId("individual-name"), `${heading(individual.species)} ${individual.id}`);
   drawPortrait(individual.id);
   const { age, energy, generation, young } = individual;
-  const vitals = { "Age in ticks": age, ...(energy !== null && { Energy: energy }), Generation: generation, Young: young };
+  const vitals = {
+    "Age in ticks": age,
+    ...(energy !== null && { Energy: energy }),
+    Generation: generation,
+    Young: young,
+  };
   refill(byId("vitals"), vitals, () =>
     Object.entries(vitals).map(([name, value]) =>
       element("div", {}, element("dt", {}, name), element("dd", {}, format(value))),
@@ -93,10 +106,15 @@ function show(individual) {
   const width = list.clientWidth;
   // A network at work is the thing to see, so it must need no scrolling.
   const rank = (/** @type {Panel} */ { kind }) => (kind === "wiring" ? 0 : 1);
-  individual.panels.toSorted((one, other) => rank(one) - rank(other)).forEach((panel, at) => {
-    const section = list.children[at] ?? list.appendChild(element("section"));
-    refill(section, [panel, width, state.safe], () => [element("h3", {}, panel.title), drawPanel(panel, width)]);
-  });
+  individual.panels
+    .toSorted((one, other) => rank(one) - rank(other))
+    .forEach((panel, at) => {
+      const section = list.children[at] ?? list.appendChild(element("section"));
+      refill(section, [panel, width, state.safe], () => [
+        element("h3", {}, panel.title),
+        drawPanel(panel, width),
+      ]);
+    });
   refill(byId("genes"), [individual.genes, width], () => genes(individual, width));
 }
 

@@ -18,14 +18,23 @@ const toggleDrawing = () => update({ drawing: !state.drawing });
 const COMMON = [
   { key: "p", label: "Pause", use: togglePause, isOn: () => state.status?.paused ?? false },
   { key: "r", label: "Drawing (off runs at full speed)", use: toggleDrawing, isOn: () => state.drawing },
-  { key: "", label: "Colour-blind-safe colours", use: () => update({ safe: !state.safe }), isOn: () => state.safe },
+  {
+    key: "",
+    label: "Colour-blind-safe colours",
+    use: () => update({ safe: !state.safe }),
+    isOn: () => state.safe,
+  },
 ];
 
 /** Keys that have a button elsewhere on the page. None is a letter, for those belong to the worlds. */
 /** @type {{ label: string, shown: string[], keys: Record<string, () => void> }[]} */
 const SHORTCUTS = [
   { label: "One tick", shown: ["."], keys: { ".": () => send("step") } },
-  { label: "Slower, faster", shown: ["[", "]"], keys: { "[": () => changeSpeed(-1), "]": () => changeSpeed(1) } },
+  {
+    label: "Slower, faster",
+    shown: ["[", "]"],
+    keys: { "[": () => changeSpeed(-1), "]": () => changeSpeed(1) },
+  },
   {
     label: "Pan, or drag",
     shown: ["←", "↑", "↓", "→"],
@@ -61,7 +70,10 @@ const switches = new Map();
 
 /** @param {Binding} binding */
 function row({ key, label, use, isOn }) {
-  const parts = [key ? element("kbd", {}, key) : element("i", { class: "no-key" }), element("span", {}, heading(label))];
+  const parts = [
+    key ? element("kbd", {}, key) : element("i", { class: "no-key" }),
+    element("span", {}, heading(label)),
+  ];
   if (!isOn) {
     const button = element("button", { class: "outlined", "aria-label": label, onclick: use }, "Do it");
     return element("div", { class: "key-row", "data-key": key }, ...parts, button);
@@ -100,7 +112,12 @@ on(["run"], () => {
 fill(
   byId("shortcuts"),
   ...SHORTCUTS.map(({ label, shown }) =>
-    element("div", { class: "key-row" }, element("span", {}, label), ...shown.map((key) => element("kbd", {}, key))),
+    element(
+      "div",
+      { class: "key-row" },
+      element("span", {}, label),
+      ...shown.map((key) => element("kbd", {}, key)),
+    ),
   ),
 );
 

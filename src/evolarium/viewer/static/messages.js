@@ -33,7 +33,9 @@ on(["connected", "busy", "status"], () => {
   const target = state.connected && !state.busy ? state.status?.skipping_to : null;
   const verb = state.status?.in_past ? "Replaying" : "Skipping ahead";
   const skipping = target ? `${verb} to tick ${format(target)}…` : null;
-  const text = state.connected ? (state.busy ?? skipping) : "The viewer has stopped. Waiting for it to come back…";
+  const text = state.connected
+    ? (state.busy ?? skipping)
+    : "The viewer has stopped. Waiting for it to come back…";
   byId("busy").hidden = !text;
   byId("stop-skip").hidden = !skipping;
   say(byId("busy-text"), text ?? "");

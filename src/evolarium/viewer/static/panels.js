@@ -41,7 +41,10 @@ export function drawPanel(panel, width) {
 
 /** @param {[string, Cell][]} values */
 export function factRows(values) {
-  return values.flatMap(([name, value]) => [element("dt", {}, heading(name)), element("dd", {}, format(value))]);
+  return values.flatMap(([name, value]) => [
+    element("dt", {}, heading(name)),
+    element("dd", {}, format(value)),
+  ]);
 }
 
 /** @param {[string, Cell][]} values */
@@ -147,7 +150,10 @@ function wiring({ activations, weights, inputs, outputs, title }, width) {
     Math.max(0, ...labels.map((label) => context.measureText(heading(label)).width));
   // A few outputs have room for their names beneath them, which leaves more width for the wires.
   const isBeneath = 2 * outputs.length <= tallest;
-  const [left, right] = [16 + widest(inputs), width - (isBeneath ? 7 + widest(outputs) / 2 : 16 + widest(outputs))];
+  const [left, right] = [
+    16 + widest(inputs),
+    width - (isBeneath ? 7 + widest(outputs) / 2 : 16 + widest(outputs)),
+  ];
   const places = activations.map((layer, depth) => {
     const x = left + ((right - left) * depth) / Math.max(1, activations.length - 1);
     const gap = Math.min(2.5 * pitch, height / layer.length);

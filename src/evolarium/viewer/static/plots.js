@@ -23,7 +23,11 @@ function loadPlotly() {
  * @param {string} text
  */
 export function asText(text) {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%{", "%\u200b{");
+  return text
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll("%{", "%\u200b{");
 }
 
 /**
@@ -56,7 +60,8 @@ export async function plot(target, traces, { xaxis, yaxis, ...layout }) {
  * @param {HTMLElement} parent
  */
 export function discardPlots(parent) {
-  for (const target of parent.querySelectorAll(".js-plotly-plot")) /** @type {any} */ (window).Plotly.purge(target);
+  for (const target of parent.querySelectorAll(".js-plotly-plot"))
+    /** @type {any} */ (window).Plotly.purge(target);
 }
 
 /** @param {[string, string][]} entries Each label with its colour. */

@@ -30,7 +30,9 @@ export function drawScene(context, scene, projection, pixel) {
   context.imageSmoothingEnabled = scene.antialias;
 
   const layers = scene.layers.filter((layer) => layer.count);
-  const dotted = layers.flatMap((layer) => (layer.kind === "sprites" && isDotted(layer, zoom) ? [layer] : []));
+  const dotted = layers.flatMap((layer) =>
+    layer.kind === "sprites" && isDotted(layer, zoom) ? [layer] : [],
+  );
   for (const layer of layers) {
     if (layer.kind === "lines") drawLines(context, layer, projection, pixel);
     else if (layer === dotted[0]) drawDots(context, dotted, projection, scene.antialias);
@@ -54,7 +56,9 @@ function drawGround(context, { background, background_bottom }, { left, top, wid
   const bands = 1 + Math.max(...upper.map((value, channel) => Math.abs(lower[channel] - value)));
   for (let band = 0; band < bands; band++) {
     const [from, to] = [band, band + 1].map((edge) => top + Math.round((height * edge) / bands));
-    const shade = upper.map((value, channel) => value + ((lower[channel] - value) * band) / Math.max(1, bands - 1));
+    const shade = upper.map(
+      (value, channel) => value + ((lower[channel] - value) * band) / Math.max(1, bands - 1),
+    );
     context.fillStyle = `rgb(${shade.map(Math.round).join(" ")})`;
     context.fillRect(left, from, width, to - from);
   }

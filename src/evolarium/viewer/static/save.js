@@ -59,9 +59,17 @@ const stem = () => `${state.run?.world}-seed-${state.run?.seed}`;
 
 byId("save-picture").onclick = savePicture;
 byId("save-stats").onclick = () => download(byId("save-stats"), "/api/stats.csv", `${stem()}-stats.csv`);
-byId("save-report").onclick = () => download(byId("save-report"), "/api/report.html", `${stem()}-report.html`);
+byId("save-report").onclick = () =>
+  download(byId("save-report"), "/api/report.html", `${stem()}-report.html`);
 
 on(["run"], () => {
   const { run } = state;
-  if (run) fill(byId("run-facts"), ...factRows([["Seed", `${run.seed}`], ["Folder", run.folder]]));
+  if (run)
+    fill(
+      byId("run-facts"),
+      ...factRows([
+        ["Seed", `${run.seed}`],
+        ["Folder", run.folder],
+      ]),
+    );
 });

@@ -42,7 +42,12 @@ export function relayout() {
 /** The part of the window that is free for the world. */
 function freeArea() {
   const { left, top, width, height } = byId("clearing").getBoundingClientRect();
-  const whole = { left: left + MARGIN, top: top + MARGIN, width: width - 2 * MARGIN, height: height - 2 * MARGIN };
+  const whole = {
+    left: left + MARGIN,
+    top: top + MARGIN,
+    width: width - 2 * MARGIN,
+    height: height - 2 * MARGIN,
+  };
   const card = byId("title-card").getBoundingClientRect();
   if (!card.width) return whole;
   const beside = { ...whole, left: card.right + MARGIN, width: width - card.right - 2 * MARGIN };
@@ -82,7 +87,10 @@ function draw() {
   const { frame } = state;
   const scenes = state.drawing && frame ? frame.scenes : [];
   const pixel = Math.min(2, devicePixelRatio);
-  if (scenes.length === 1 && (scenes[0].width !== camera.world.width || scenes[0].height !== camera.world.height)) {
+  if (
+    scenes.length === 1 &&
+    (scenes[0].width !== camera.world.width || scenes[0].height !== camera.world.height)
+  ) {
     camera.world = { width: scenes[0].width, height: scenes[0].height };
     needsLayout = true;
   }
@@ -141,7 +149,10 @@ function drawReticle({ x, y, size }, pixel) {
   context.arc(x * zoom + left, y * zoom + top, radius, Math.PI / 12, Math.PI / 12 + 2 * Math.PI);
   context.setLineDash([(radius * Math.PI) / 3, (radius * Math.PI) / 6]);
   context.lineCap = "round";
-  for (const [colour, width] of /** @type {const} */ ([["#05080f99", 4], ["#ffffff", 1.5]])) {
+  for (const [colour, width] of /** @type {const} */ ([
+    ["#05080f99", 4],
+    ["#ffffff", 1.5],
+  ])) {
     context.strokeStyle = colour;
     context.lineWidth = width;
     context.stroke();

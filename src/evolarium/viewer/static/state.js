@@ -58,4 +58,13 @@ export function speciesColour(name) {
 }
 
 /** Okabe and Ito's colours, lightened for a dark ground. They stay apart in every common colour blindness. */
-export const PALETTE = ["#56b4e9", "#e69f00", "#2fc79b", "#f0e442", "#cc79a7", "#f07038", "#8f9bff", "#d5dbe6"];
+export const PALETTE = [
+  "#56b4e9",
+  "#e69f00",
+  "#2fc79b",
+  "#f0e442",
+  "#cc79a7",
+  "#f07038",
+  "#8f9bff",
+  "#d5dbe6",
+];

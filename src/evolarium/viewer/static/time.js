@@ -119,7 +119,9 @@ async function drawHistory() {
   for (const [order, line] of outline.lines.entries()) {
     context.strokeStyle = context.fillStyle = speciesColour(line.species) ?? PALETTE[order % PALETTE.length];
     context.beginPath();
-    line.y.forEach((value, at) => context.lineTo(xs[at], height - 1 - ((value ?? 0) / highest) * (height - 6)));
+    line.y.forEach((value, at) =>
+      context.lineTo(xs[at], height - 1 - ((value ?? 0) / highest) * (height - 6)),
+    );
     context.globalAlpha = 0.9;
     context.stroke();
     context.lineTo(xs.at(-1) ?? 0, height);

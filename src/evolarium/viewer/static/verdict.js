@@ -25,7 +25,9 @@ on(["verdict", "drawer", "run"], () => {
   /** @type {HTMLProgressElement} */ (byId("test-progress")).value = verdict?.progress ?? 0;
 
   const tests = verdict?.tests ?? [];
-  const notes = run?.has_assays ? (verdict?.notes ?? []) : ["This world has no assay, so there is nothing to score."];
+  const notes = run?.has_assays
+    ? (verdict?.notes ?? [])
+    : ["This world has no assay, so there is nothing to score."];
   refill(byId("findings"), [tests, notes], () => {
     discardPlots(byId("findings"));
     return [
@@ -42,7 +44,11 @@ on(["verdict", "drawer", "run"], () => {
  */
 function section(test) {
   const title = `${heading(speciesNamed(test.species)?.plural ?? test.species)}: ${test.assay}`;
-  const badge = element("span", { class: test.verdict === "selected" ? "badge selected" : "badge" }, heading(test.verdict));
+  const badge = element(
+    "span",
+    { class: test.verdict === "selected" ? "badge selected" : "badge" },
+    heading(test.verdict),
+  );
   const [answer, ...figures] = test.sentence.split(". ");
   const drops = test.by_run.flatMap((run) => run.drops);
   const target = drops.length > 0 && element("div", { class: "plot" });
@@ -52,7 +58,12 @@ function section(test) {
     { class: "finding" },
     element("h3", {}, title, badge),
     element("p", { class: "answer" }, figures.length ? `${answer}.` : answer),
-    target && plotKey([["Chance inheritance", CHANCE], ["Founders", FOUNDERS], ["This run", REAL]]),
+    target &&
+      plotKey([
+        ["Chance inheritance", CHANCE],
+        ["Founders", FOUNDERS],
+        ["This run", REAL],
+      ]),
     target,
     element("p", {}, figures.join(". ")),
   );

@@ -206,7 +206,8 @@ def garbled(values, chance):
 def test_fuzzed_state_is_refused_or_works(world):
     start(world, params={"scale": 0.1}).step(30).save(FILE)
     saved, chance, refusals = read_archive(FILE), random.Random(3), 0
-    names = [name for name in saved.arrays if not name.startswith("stats/")]
+    # Only a world can know how long an array that it keeps as a `State` should be.
+    names = [name for name, values in saved.arrays.items() if "." in name or not values.ndim]
     for name in chance.choices(names, k=80):
         write_archive(
             FILE, Archive(saved.header, {**saved.arrays, name: garbled(saved.arrays[name], chance)})

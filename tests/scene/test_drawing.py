@@ -130,3 +130,7 @@ def test_what_has_no_place_is_left_out():
 def test_a_wrong_layer_is_refused_where_it_is_made(fields, cause):
     with pytest.raises(ValueError, match=cause):
         centred(**fields)
+
+
+def test_colours_out_of_range_are_clipped():
+    assert centred(colour=[[300.0, -5, np.nan]]).colour.tolist() == [RED]

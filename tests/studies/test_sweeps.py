@@ -17,6 +17,7 @@ import evolarium
 from evolarium import EvolariumError, InputError
 from evolarium.studies.sweep_folder import SweepFolder
 from evolarium.studies.sweep_plan import read_plan
+from evolarium.studies.sweep_runs import results_table
 
 SWEEP = """
 world = "variant"
@@ -213,6 +214,23 @@ def test_it_keeps_out_of_other_folders_and_of_a_running_sweep():
         evolarium.sweep(plan, ".")
     with pytest.raises(EvolariumError, match="in use"):
         evolarium.sweep(plan, "out", workers=1, progress=lambda *_: evolarium.sweep(plan, "out", workers=1))
+
+
+def test_another_sweeps_journal_and_an_edited_plan_do_not_count(cli):
+    own = evolarium.sweep({"world": POND, "ticks": 1}, "out", workers=1)
+    evolarium.sweep({"world": POND, "ticks": 2, "replicates": 2}, "other", workers=1)
+    Path("other/journal.jsonl").replace("out/journal.jsonl")
+    assert "No run in out has finished" in cli("report out -o out.html").err
+    assert evolarium.sweep({"world": POND, "ticks": 1}, "out", workers=1) == own
+    Path("out/sweep.json").write_text(Path("out/sweep.json").read_text().replace('"vary"', '"very"'))
+    assert "changed or damaged" in cli("report out -o out.html").err
+
+
+def test_the_first_format_still_opens():
+    results = results_table(SweepFolder(Path(__file__).parents[1] / "fixtures" / "sweep-1"))
+    assert results.select(["seed", "food", "status", "tick"]).to_pylist() == [
+        {"seed": 1, "food": food, "status": "ok", "tick": 5} for food in (1, 2)
+    ]
 
 
 def test_a_missing_extra_gets_its_install_command(cli, monkeypatch):

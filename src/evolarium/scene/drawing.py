@@ -113,7 +113,7 @@ class _Canvas:
         across, down = (1, 0) if layer.facing is None else layer.facing
         angle = np.broadcast_to(np.nan_to_num(np.arctan2(down, across)), count)
         flip = np.where(layer.upright & (np.cos(angle) < 0), -1, 1)
-        colours = np.nan_to_num(np.broadcast_to(colour, (count, 3))).clip(0, 255)
+        colours = np.broadcast_to(colour, (count, 3))
         placed = _Placed(x, y, size, opacity, colours, np.cos(angle), np.sin(angle), flip)
         reach = 4 * size + self.pixel
         in_sight = (opacity > 0) & (size >= 0) & (size < 4 * max(self.image.size))

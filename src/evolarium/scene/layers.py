@@ -66,6 +66,8 @@ class Sprites:
             _check_colours(self, "colour")
         else:
             _take_array(self, "colour", (count, 3))
+            if self.colour.dtype != np.uint8:  # Past 255 a byte would wrap round to another colour.
+                object.__setattr__(self, "colour", np.nan_to_num(self.colour).clip(0, 255).astype(np.uint8))
         if self.facing is not None and [np.shape(axis) for axis in self.facing] != [(count,)] * 2:
             raise ValueError(f"facing must be two arrays, x and y, of shape {(count,)}.")
         if not isinstance(self.shape, Sequence):

@@ -45,6 +45,8 @@ class SweepFolder:
                 raise InputError("It does not describe a sweep. Choose another folder.")
             if stored.get("version") != VERSION:
                 raise InputError(f"It has the format version {stored.get('version')!r}. Upgrade Evolarium.")
+            if stored.get("checksum") != _checksum(stored["plan"]):
+                raise InputError("It has been changed or damaged. Restore it, or sweep into another folder.")
             return stored["plan"]  # type: ignore[no-any-return]
 
     def require_room_for(self, description: Mapping[str, Any]) -> None:
@@ -76,6 +78,7 @@ class SweepFolder:
                 self.require_room_for(description)
                 if not self.is_sweep:
                     stored = {"format": FORMAT, "version": VERSION, "software": software, "plan": description}
+                    stored["checksum"] = _checksum(description)
                     write_text(self.plan_file, json.dumps(stored, indent=1) + "\n")
                 journal = held.enter_context(self.journal_file.open("a+b", buffering=0))
                 if end := journal.seek(0, os.SEEK_END):
@@ -88,8 +91,10 @@ class SweepFolder:
             except OSError as error:
                 raise write_failure(self.path, error) from None
 
+            origin = _checksum(description)
+
             def add(entry: Entry) -> None:
-                line = (json.dumps(entry | {"checksum": _checksum(entry)}) + "\n").encode()
+                line = (json.dumps(entry | {"checksum": _checksum(entry, origin)}) + "\n").encode()
                 try:
                     while line:
                         line = line[journal.write(line) :]
@@ -102,15 +107,17 @@ class SweepFolder:
     def entries(self) -> Iterator[Entry]:
         """In the order of finishing. Where a run comes twice, the later counts."""
         if self.journal_file.exists():
+            origin = _checksum(self.read_description())
             with self.journal_file.open("rb") as lines:
                 for line in lines:
                     try:
                         entry = json.loads(line)
                     except (ValueError, RecursionError):
                         continue
-                    if isinstance(entry, dict) and entry.pop("checksum", None) == _checksum(entry):
+                    if isinstance(entry, dict) and entry.pop("checksum", None) == _checksum(entry, origin):
                         yield entry
 
 
-def _checksum(entry: Entry) -> int:
-    return zlib.crc32(json.dumps(entry).encode())
+def _checksum(document: Mapping[str, Any], origin: int = 0) -> int:
+    """A line's starts from its plan's, so that a line from another sweep does not count."""
+    return zlib.crc32(json.dumps(document).encode(), origin)

@@ -201,7 +201,7 @@ def judge_shelter(runs: Sequence[Shelter]) -> kit.Finding:
     by_tetras = min(intact, sharks_indifferent) >= DENSER and tetras_indifferent - 1 <= (intact - 1) / 2
     seen = (
         f"Tetras spent {real:.0f}% of the assay near a shark, against {neutral:.0f}% under chance "
-        f"inheritance (p = {p:.2g}). In the full tank they were {intact:.2f} times denser near sharks: "
+        f"inheritance (p = {p:.2g}). In the full tank their density near sharks was {intact:.2f} × chance: "
         f"{sharks_indifferent:.2f} with no pull of sharks to tetras, and {tetras_indifferent:.2f} with none "
         "of tetras to sharks."
     )

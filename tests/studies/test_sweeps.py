@@ -37,6 +37,8 @@ set = { sight = 5 }
 """
 COMMAND = "sweep sweep.toml --out out --plugin variant.py"
 GATED = """
+assays = [kit.Assay("keenness", "swimmer", lambda genomes, arena: genomes.mean())]
+
 def populate(self):
     import os, time
     if not self.sterile:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from worlds.fishtank.scenes import empty, put, put_corpse, put_mature, started
 
 from evolarium.engine.errors import InputError
-from evolarium.engine.params import parameters
+from evolarium.engine.params import flat_values, parameters
 from evolarium.engine.state import capture, digest, restore
 from evolarium.worlds.fishtank import FishTank, TankParams
 from evolarium.worlds.fishtank.state import INFANT, SPECIES
@@ -98,12 +98,19 @@ def changes_to(chosen):
 @given(
     changes_to(parameter for parameter in parameters(TankParams()) if parameter.key != "scale"),
     changes_to(parameter for parameter in parameters(TankParams()) if parameter.live),
-    st.sampled_from((0.01, 0.05)),
+    st.sampled_from((0.01, 0.05, 0.2)),
 )
 def test_any_allowed_settings_run(first, later, scale):
+    first = flat_values(TankParams()) | first | {"scale": scale}
+    length = max(first["tank.width"], first["tank.height"]) * math.sqrt(scale)
+
+    def fitted(changes):
+        radii = [key for key in changes if key.endswith(("_radius", "_sight")) and "mate" not in key]
+        return changes | {key: min(changes[key], length) for key in radii}
+
     try:
-        tank = started(1, first | {"scale": scale}).run(25)
-        tank.change(later)
+        tank = started(1, fitted(first)).run(25)
+        tank.change(fitted(later))
     except InputError:
         reject()
     tank.drop_food(-5, 1e4)
@@ -112,6 +119,11 @@ def test_any_allowed_settings_run(first, later, scale):
     for things in tank.populations.values():
         assert ((things.x >= 0) & (things.x <= np.float32(tank.width))).all()
         assert ((things.y >= 0) & (things.y <= np.float32(tank.height))).all()
+
+
+def test_a_tank_smaller_than_a_sight_radius_is_refused():
+    with pytest.raises(InputError, match=r"72 long is smaller than shark\.flock_radius"):
+        started(1, {"scale": 0.01})
 
 
 def test_each_species_and_state_has_a_look_of_its_own():

@@ -1,5 +1,6 @@
 """The fish tank's parameters. Distances are in the tank's units, and energy runs from 0 to 100."""
 
+import math
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -105,7 +106,7 @@ class Traits(kit.Group):
     separation_radius: float = kit.param(
         8.0, "Neighbours this near count for separation", low=1, high=300, unit="units", live=True
     )
-    food_sight: float = kit.param(25.0, "How far it sees food", low=0, high=500, unit="units", live=True)
+    food_sight: float = kit.param(25.0, "How far it sees food", low=0, high=300, unit="units", live=True)
     mate_sight: float = kit.param(40.0, "How far it sees mates", low=0, high=500, unit="units", live=True)
     bite_radius: float = kit.param(
         3.0, "Reach of its bite; it mates at twice this", low=0.1, high=50, unit="units", live=True
@@ -142,7 +143,7 @@ class Traits(kit.Group):
 
 class Prey(Traits):
     predator_sight: float = kit.param(
-        25.0, "How far it sees predators", low=0, high=500, unit="units", live=True
+        25.0, "How far it sees predators", low=0, high=300, unit="units", live=True
     )
 
 
@@ -182,7 +183,7 @@ class TankParams(kit.Params):
         60.0,
         'How far a fish sees other species, with neighbours = "genes"',
         low=1,
-        high=500,
+        high=300,
         unit="units",
         live=True,
     )
@@ -195,3 +196,19 @@ class TankParams(kit.Params):
     tetra: Prey = Prey()
     angelfish: HuntedHunter = _ANGELFISH
     shark: Hunter = _SHARK
+
+    @model_validator(mode="after")
+    def _sight_fits(self) -> Self:
+        """Mates alone may be sought across the whole tank, since sharks are so few."""
+        length = max(self.tank.width, self.tank.height) * math.sqrt(self.scale)
+        radii = {"stranger_sight": self.stranger_sight} if self.neighbours == "genes" else {}
+        for species in ("tetra", "angelfish", "shark"):
+            for name in ("flock_radius", "separation_radius", "food_sight", "predator_sight"):
+                radii[f"{species}.{name}"] = getattr(getattr(self, species), name, 0)
+        key, radius = max(radii.items(), key=lambda item: item[1])
+        if radius > length:
+            raise ValueError(
+                f"A tank {length:.0f} long is smaller than {key} ({radius:g}). "
+                f"Raise scale, tank.width or tank.height, or lower {key}."
+            )
+        return self

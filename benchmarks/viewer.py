@@ -6,7 +6,10 @@ python benchmarks/viewer.py --soak 20    runs flat out for 20 minutes, and follo
 
 import argparse
 import contextlib
+import json
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +17,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import httpx
 import psutil
+from websockets.sync.client import ClientConnection, connect
 
 from evolarium.engine.registry import world_names
 from evolarium.runs.config import resolve
@@ -22,14 +27,15 @@ from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.viewer import Screen, chromium, viewer
+from support.processes import started, wait_for
+from support.viewer import CHROMIUM_FLAGS, EXPOSE, PATIENCE, UNTIL, Viewer, find_chromium, viewer
 
 SEED = 1000
 SECONDS = 4.0
 ROUNDS = 3
 CROWD = 100_000
 SETTLED_TICK = 3000
-GROWTH_ALLOWED = 0.05
+GROWTH_ALLOWED = 0.02
 """Of memory, from the third quarter of a soak to the last."""
 
 _IN_VIEW = "state.frame.scenes[0].layers.reduce((sum, l) => sum + (l.individuals ? l.count : 0), 0)"
@@ -42,20 +48,75 @@ _LATENCY = """(key) => new Promise((resolve) => {
 })"""
 
 
+class Screen:
+    """A tab, driven over the bare DevTools protocol.
+
+    Playwright has the tab copy out every frame and keep every response, which would be measured as ours.
+    """
+
+    def __init__(self, socket: ClientConnection, browser: psutil.Process) -> None:
+        self._socket, self._browser = socket, browser
+
+    def call(self, method: str, **params: object) -> Any:
+        self._socket.send(json.dumps({"id": 1, "method": method, "params": params}))
+        while "id" not in (answer := json.loads(self._socket.recv())):
+            pass
+        return answer["result"]
+
+    def get(self, expression: str) -> Any:
+        answer = self.call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+        if "exceptionDetails" in answer:
+            raise RuntimeError(answer["exceptionDetails"])
+        return answer["result"].get("value")
+
+    def until(self, condition: str) -> None:
+        self.get(f"({UNTIL.replace('CONDITION', condition)})()")
+
+    def press(self, key: str) -> None:
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+
+    def megabytes(self) -> float:
+        """Of the largest renderer, which is this tab's."""
+        renderers = [p for p in self._browser.children(True) if "--type=renderer" in " ".join(p.cmdline())]
+        return float(max(renderer.memory_info().rss for renderer in renderers) / 1e6)
+
+
 @contextlib.contextmanager
-def watching(browser: Any, *arguments: object) -> Iterator[tuple[Screen, Any]]:
-    with tempfile.TemporaryDirectory() as folder, viewer(Path(folder), *arguments, "--seed", SEED) as server:
-        with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
-            screen = Screen(context.new_page(), server.url)
-            screen.until("drawn.frames > 5")
-            yield screen, server
-        server.stop()
+def opened(url: str, profile: Path) -> Iterator[Screen]:
+    flags = [*CHROMIUM_FLAGS, "--headless", "--no-first-run", "--remote-debugging-port=0"]
+    flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    command = (find_chromium() or sys.exit("Chromium is not on PATH."), *flags, f"--user-data-dir={profile}")
+    with started(*command, "about:blank", stderr=subprocess.DEVNULL) as browser:
+        contact = profile / "DevToolsActivePort"
+        port = wait_for(lambda: contact.exists() and contact.read_text().split())[0]
+        tab = httpx.put(f"http://127.0.0.1:{port}/json/new", timeout=PATIENCE, trust_env=False).json()
+        with connect(tab["webSocketDebuggerUrl"], proxy=None, ping_interval=None) as socket:
+            screen = Screen(socket, psutil.Process(browser.pid))
+            size = {"width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": False}
+            screen.call("Emulation.setDeviceMetricsOverride", **size)
+            screen.call("Page.navigate", url=url)
+            wait_for(lambda: screen.get("location.port && document.readyState === 'complete'"))
+            screen.get(f"({EXPOSE})()")
+            yield screen
+        browser.terminate()
+        browser.wait()
+
+
+@contextlib.contextmanager
+def watching(*arguments: object) -> Iterator[tuple[Screen, Viewer]]:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        viewer(Path(folder), *arguments, "--seed", SEED) as server,
+        opened(server.url, Path(folder) / "profile") as screen,
+    ):
+        screen.until("drawn.frames > 5")
+        yield screen, server
 
 
 def rate_of(screen: Screen, counter: str) -> float:
     sample = f"[{counter}, performance.now() / 1000]"
     before, began = screen.get(sample)
-    screen.page.wait_for_timeout(1000 * SECONDS)
+    time.sleep(SECONDS)
     after, ended = screen.get(sample)
     return float((after - before) / (ended - began))
 
@@ -63,13 +124,13 @@ def rate_of(screen: Screen, counter: str) -> float:
 def slowest_key(screen: Screen) -> float:
     """Milliseconds from a key (a switch, or pause) to its effect on screen: the 95th percentile."""
     switches = screen.get("Object.keys(state.switches)")[:1]
-    waits = [screen.page.evaluate(_LATENCY, key) for key in [*switches, "p", "p"] * 14]
+    waits = [screen.get(f"({_LATENCY})({key!r})") for key in [*switches, "p", "p"] * 14]
     return float(statistics.quantiles(waits, n=20)[-1])
 
 
 def drawing_off_share(screen: Screen, world: str) -> float:
     """The watched run and a headless one take turns over the same ticks of the same seed."""
-    screen.page.keyboard.press("r")
+    screen.press("r")
     shares = []
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -83,7 +144,7 @@ def drawing_off_share(screen: Screen, world: str) -> float:
             return time.perf_counter() - began
 
         def toggle_pause(paused: str) -> tuple[int, float]:
-            screen.page.keyboard.press("p")
+            screen.press("p")
             screen.until(f"state.status.paused === {paused}")
             return screen.get("state.status.tick"), time.perf_counter()
 
@@ -92,7 +153,7 @@ def drawing_off_share(screen: Screen, world: str) -> float:
         for _ in range(ROUNDS):
             began = time.perf_counter()
             toggle_pause("false")
-            screen.page.wait_for_timeout(1000 * SECONDS)
+            time.sleep(SECONDS)
             tick, ended = toggle_pause("true")
             shares.append(seconds_to(tick) / (ended - began))
     return statistics.median(shares)
@@ -103,10 +164,10 @@ def report(label: str, value: float, target: str, is_met: bool) -> bool:
     return is_met
 
 
-def measure(browser: Any) -> bool:
+def measure() -> bool:
     met = []
     for world in world_names():
-        with watching(browser, world) as (screen, _):
+        with watching(world) as (screen, _):
             screen.get(f"send('skip', {{ ticks: {SETTLED_TICK} }})")
             screen.until(f"state.status.tick > {SETTLED_TICK} && state.status.skipping_to === null")
             frames, wait = rate_of(screen, "drawn.frames"), slowest_key(screen)
@@ -118,7 +179,7 @@ def measure(browser: Any) -> bool:
             )
     # These scales keep about 100,000 alive once the founders' first boom and crash are over.
     for world, scale in (("strangeworld", 300), ("fishtank", 220)):
-        with watching(browser, world, "--set", f"scale={scale}") as (screen, _):
+        with watching(world, "--set", f"scale={scale}") as (screen, _):
             counts, frames = [screen.get(_IN_VIEW)], rate_of(screen, "drawn.frames")
             count = min(*counts, screen.get(_IN_VIEW))
             label = f"{world}: frames a second, {count:,} individuals in view"
@@ -126,31 +187,30 @@ def measure(browser: Any) -> bool:
     return all(met)
 
 
-def soak(browser: Any, world: str, minutes: float) -> bool:
+def soak(world: str, minutes: float) -> bool:
     """Flat out, with drawing on and the charts open. The history budget is small, so that it is reached."""
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder) / "soak.toml"
         config.write_text(f'world = "{world}"\nhistory_mb = 50\n')
-        with watching(browser, config) as (screen, server):
+        with watching(config) as (screen, server):
             screen.get("send('speed', { ticks_per_second: null })")
-            screen.open("charts")
-            tools = screen.page.context.new_cdp_session(screen.page)
-            processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-            renderers = [psutil.Process(entry["id"]) for entry in processes if entry["type"] == "renderer"]
+            screen.get("document.querySelector('[aria-controls=charts]').click()")
             samples = []
-            print(f"{'minute':>6}{'tick':>14}{'server MB':>12}{'page MB':>10}{'JS heap MB':>12}")
+            print(
+                f"{'minute':>6}{'tick':>14}{'frames':>10}{'server MB':>12}{'page MB':>10}{'JS heap MB':>12}"
+            )
             for sample in range(1, 41):
-                screen.page.wait_for_timeout(60_000 * minutes / 40)
-                tools.send("HeapProfiler.collectGarbage")
+                time.sleep(60 * minutes / 40)
+                screen.call("HeapProfiler.collectGarbage")
                 sizes = (
                     psutil.Process(server.process.pid).memory_info().rss / 1e6,
-                    max(renderer.memory_info().rss for renderer in renderers) / 1e6,
-                    tools.send("Runtime.getHeapUsage")["usedSize"] / 1e6,
+                    screen.megabytes(),
+                    screen.call("Runtime.getHeapUsage")["usedSize"] / 1e6,
                 )
                 samples.append(sizes)
-                row = f"{minutes * sample / 40:>6.1f}{screen.get('state.status.tick'):>14,}"
+                tick, frames = screen.get("[state.status.tick, drawn.frames]")
+                row = f"{minutes * sample / 40:>6.1f}{tick:>14,}{frames:>10,}"
                 print(row + "{:>12.0f}{:>10.0f}{:>12.1f}".format(*sizes), flush=True)
-            assert not screen.problems, screen.problems
     met = []
     for name, series in zip(("server", "page", "JS heap"), zip(*samples, strict=True), strict=True):
         growth = statistics.median(series[30:]) / statistics.median(series[20:30]) - 1
@@ -164,8 +224,7 @@ def main() -> None:
     parser.add_argument("--soak", type=float, metavar="MINUTES")
     parser.add_argument("--world", default="strangeworld", help="the world to soak")
     arguments = parser.parse_args()
-    with chromium() as browser:
-        is_met = soak(browser, arguments.world, arguments.soak) if arguments.soak else measure(browser)
+    is_met = soak(arguments.world, arguments.soak) if arguments.soak else measure()
     sys.exit(0 if is_met else 1)
 
 

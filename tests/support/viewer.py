@@ -120,12 +120,12 @@ def chromium():
         yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
 
 
-_EXPOSE = """async () => {
+EXPOSE = """async () => {
     const [{ state }, { send }, { camera, drawn }, { placeOf }] = await Promise.all(
         ["state", "connection", "stage", "renderer"].map((name) => import(`/static/${name}.js`)));
     Object.assign(window, { state, send, camera, drawn, placeOf });
 }"""
-_UNTIL = """() => new Promise((resolve, reject) => {
+UNTIL = """() => new Promise((resolve, reject) => {
     const deadline = performance.now() + 1000 * PATIENCE;
     const look = () => {
         if (CONDITION) resolve();
@@ -177,13 +177,13 @@ class Screen:
 
     def load(self, url):
         self.page.goto(url)
-        self.page.evaluate(_EXPOSE)
+        self.page.evaluate(EXPOSE)
 
     def get(self, expression):
         return self.page.evaluate(f"() => ({expression})")
 
     def until(self, condition):
-        self.page.evaluate(_UNTIL.replace("CONDITION", condition))
+        self.page.evaluate(UNTIL.replace("CONDITION", condition))
 
     def settled(self):
         """Wait until the canvas shows the present tick, as this tab now looks at it."""

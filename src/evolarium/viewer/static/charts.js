@@ -8,10 +8,13 @@ import { PALETTE, on, speciesColour, speciesNamed, state } from "./state.js";
 /** @import { Chart, Shares } from "./types.js" */
 
 const REFRESH_MILLISECONDS = 1000;
+const MOST_REST_MILLISECONDS = 5000;
 const SHARES_MILLISECONDS = 4000;
 
 let span = "all";
 let isRefreshing = false;
+/** On a slow machine the charts are drawn more seldom, and leave most of the time to the world. */
+let restUntil = 0;
 let sharesDueAt = 0;
 let sharesSubject = "";
 /** @type {Chart[]} */
@@ -43,7 +46,9 @@ async function refresh() {
   try {
     charts = (await fetchData(`/api/charts?span=${span}`)) ?? charts;
     layOut();
+    const began = performance.now();
     await drawVisible();
+    restUntil = performance.now() + Math.min(MOST_REST_MILLISECONDS, 3 * (performance.now() - began));
     refreshShares();
   } finally {
     isRefreshing = false;
@@ -152,6 +157,6 @@ fill(
     },
   ),
 );
-setInterval(refresh, REFRESH_MILLISECONDS);
+setInterval(() => performance.now() >= restUntil && refresh(), REFRESH_MILLISECONDS);
 on(["drawer", "run", "safe"], () => queueMicrotask(refresh));
 byId("charts").addEventListener("scrollend", refresh);

@@ -74,6 +74,16 @@ BROKEN = {
         "all state is declared",
         "`self.swimmers.age`",
     ),
+    "a misspelt column": (
+        after_step("self.swimmers.enrgy = self.swimmers.energy - 1"),
+        "all state is declared",
+        "Did you mean 'energy'",
+    ),
+    "a look that needs a step first": (
+        after_step("self.last = 1", "def measure(self):\n    return {'last': self.tick and self.last}"),
+        "looking changes nothing",
+        "Straight after resuming at tick 1",
+    ),
     "a generator of its own": (
         after_step("self.rng.random()", after_prepare("self.rng = np.random.default_rng(self.seed)")),
         "all state is declared",
@@ -151,6 +161,12 @@ def test_each_breach_is_found_by_its_check(body, check, cause):
     results = {result.check: result for result in contract.check_world(resolve(write_pond(body), seed=1), 20)}
     assert results[check].status == "failed"
     assert cause in results[check].problem + results[check].mend
+
+
+def test_a_broken_scene_is_not_blamed_on_saving():
+    world = write_pond("def scene(self, switches):\n    return kit.Scene(9, 9, [], background='brown')")
+    results = {result.check: result.status for result in contract.check_world(resolve(world, seed=1), 20)}
+    assert (results["resumes from a save"], results["looking changes nothing"]) == ("ok", "failed")
 
 
 def test_a_failure_gives_status_1_the_line_and_the_way_to_mend_it(cli):

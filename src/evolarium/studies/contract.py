@@ -13,7 +13,7 @@ import numpy as np
 from evolarium.engine import state
 from evolarium.engine.arrays import Array
 from evolarium.engine.blame import describe
-from evolarium.engine.errors import EvolariumError
+from evolarium.engine.errors import EvolariumError, unknown
 from evolarium.engine.lanes import WIDTH
 from evolarium.engine.population import declared
 from evolarium.engine.world import State, World, default_switches
@@ -138,6 +138,19 @@ def _undeclared(world: World[Any]) -> dict[str, bytes]:
     return data
 
 
+def _refuse_stray_columns(world: World[Any]) -> None:
+    """Assigning to a misspelt column raises nothing, and the rule then has no effect."""
+    blank = type(world)(world.params, world.seed).populations
+    for attribute, rows in world.populations.items():
+        for name, value in vars(rows).items():
+            is_new = not name.startswith("_") and not hasattr(blank[attribute], name)
+            if is_new and isinstance(value, _PLAIN_DATA):
+                raise _BreachError(
+                    f"`self.{attribute}.{name}` is set. {unknown('column', name, rows._columns)}",
+                    f"Correct the name, or declare `{name} = kit.Column(scratch=True)`.",
+                )
+
+
 def _as_data(value: Any) -> bytes:
     """Containers count only where they hold numbers or text. Those of grids and the like follow the state."""
     items = (
@@ -216,6 +229,7 @@ class _Trials:
                     f"A save would lose {', '.join(f'`self.{n}`' for n in lost)}.",
                     f"{_DECLARE} An array that is mere scratch space takes a name that starts with _.",
                 )
+            _refuse_stray_columns(world)
 
     def resumes(self) -> None:
         world = _started(self._settings)
@@ -226,7 +240,6 @@ class _Trials:
                     f"Saved at tick {stop} and resumed, it differs at tick {self._ticks} in {names}.",
                     f"{_DECLARE} A scratch column is not saved, so write it before reading it in each tick.",
                 )
-            _look(_restored(self._settings, _saved(world)))
 
     def is_unmoved_by_looking(self) -> None:
         world = _started(self._settings)
@@ -237,6 +250,14 @@ class _Trials:
                     f"`measure` gives {', '.join(sorted(odd))} at some ticks only.",
                     'Always return the same names, with float("nan") for no value.',
                 )
+            try:
+                _look(_restored(self._settings, _saved(world)))
+            except Exception as error:
+                raise _BreachError(
+                    f"Straight after resuming at tick {stop}: {describe(error)}",
+                    "A world is shown before its next step, so look only at declared state and at what "
+                    "`prepare` makes.",
+                ) from None
         for chart in world.charts:
             if missing := set(chart.lines.values()) - columns:
                 raise _BreachError(

@@ -65,3 +65,15 @@ def test_a_byte_crossover_joins_a_head_to_a_tail():
     children = ByteGenes(list("abcdef")).cross(zeros, zeros + 1, 1, IDS)
     assert (np.diff(children) >= 0).all()
     assert set(children.sum(axis=1)) == {1, 2, 3, 4, 5}
+
+
+@pytest.mark.parametrize("rate", [5, -0.1, np.nan])
+@pytest.mark.parametrize("name", ["nudge", "redraw", "rescale", "rate"])
+def test_a_rate_that_is_no_probability_is_refused(name, rate):
+    with pytest.raises(ValueError, match=f"{name} is a probability"):
+        NetworkGenes([2, 2], rate=rate) if name == "rate" else RealGenes(2, **{name: rate})
+
+
+def test_a_range_in_the_wrong_order_is_refused():
+    with pytest.raises(ValueError, match="not from 1 to 0"):
+        RealGenes(2, 1, 0)

@@ -66,6 +66,12 @@ class Genome(ABC):
         return np.where(chances < 0.5, first, second)
 
 
+def check_probabilities(**rates: float) -> None:
+    for name, rate in rates.items():
+        if not 0 <= rate <= 1:
+            raise ValueError(f"{name} is a probability, from 0 to 1, not {rate}.")
+
+
 def inherit(
     genome: Genome, operator: Operator, first: Array, second: Array, key: int, ids: Array, matings: Array
 ) -> Array:

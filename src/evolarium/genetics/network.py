@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from evolarium.engine.arrays import Array
-from evolarium.engine.genome import Genome
+from evolarium.engine.genome import Genome, check_probabilities
 from evolarium.engine.kernels import kernel
 from evolarium.engine.portable import log
 from evolarium.engine.random import normal, uniform, uniform_pair
@@ -24,6 +24,7 @@ class NetworkGenes(Genome):
     def __init__(
         self, layers: Sequence[int], *, limit: int = 1000, rate: float = 0.01, step: float = 400
     ) -> None:
+        check_probabilities(rate=rate)
         self.layers = tuple(layers)
         self.length = sum(inputs * neurons for inputs, neurons in pairwise(layers))
         self.low, self.high = -limit, limit

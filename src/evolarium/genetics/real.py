@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evolarium.engine.arrays import Array
-from evolarium.engine.genome import Genome
+from evolarium.engine.genome import Genome, check_probabilities
 from evolarium.engine.kernels import kernel
 from evolarium.engine.random import normal, uniform_pair
 
@@ -37,6 +37,9 @@ class RealGenes(Genome):
         else:
             self.names = (genes,) if isinstance(genes, str) else tuple(genes)
             self.length = len(self.names)
+        if not low <= high:
+            raise ValueError(f"Genes go from low to high, not from {low} to {high}.")
+        check_probabilities(nudge=nudge, redraw=redraw, rescale=rescale)
         self.low, self.high = float(low), float(high)
         self._rates = float(redraw), float(rescale), float(rescale_by), float(nudge), float(nudge_by)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from support import moths
 from support.moths import CAMOUFLAGE, MothWood
+from support.ponds import write_pond
 from support.processes import dask_cluster
 from support.runs import make_run, start, workplace  # noqa: F401
 
@@ -216,3 +217,10 @@ def test_seeds_as_people_write_them():
 def test_bad_seeds_are_refused(seeds):
     with pytest.raises(evolarium.InputError, match="seed"):
         read_seeds(seeds)
+
+
+def test_a_saved_world_of_ones_own_is_verified_with_its_plugin():
+    evolarium.make(write_pond(), seed=1).save("pond.evo")
+    script = "import evolarium; print(evolarium.verify('pond.evo', plugin='variant.py', workers=1)['world'])"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "variant\n", done.stderr

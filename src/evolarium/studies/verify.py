@@ -9,7 +9,7 @@ from typing import Any, cast
 from evolarium.engine.assays import Assay
 from evolarium.engine.errors import InputError
 from evolarium.engine.limits import MAX_SEED
-from evolarium.engine.registry import WorldType
+from evolarium.engine.registry import WorldType, load_plugin, read_plugin
 from evolarium.jobs.workers import Workers
 from evolarium.runs.config import Target, resolve
 from evolarium.runs.settings import Settings
@@ -50,14 +50,18 @@ def verify(
     claims: bool = False,
     workers: int | str | None = None,
     scheduler: str | None = None,
+    plugin: str | Path | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Test whether selection improved each species, against what chance inheritance gives.
 
     `target` is a simulation, a run's folder or a saved file; or else a world or config, which is run afresh
     with each of `seeds`, or with five seeds from `seed` on. `assays` takes the place of the headline assays.
+    `plugin` is the Python file that defines the world, if that is not yet known.
     The result is the JSON document of `evolarium verify`, and prints as its sentences.
     """
+    if plugin is not None:
+        load_plugin(read_plugin(Path(plugin)))
     options: dict[str, Any] = {"seed": seed, "ticks": ticks, "generations": generations}
     options |= {"params": params or None, "preset": preset, "genes": genes or None}
     if requests.is_run(target):

@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from support.ponds import write_pond
 from support.runs import BUILT_IN, cli, make_run, workplace  # noqa: F401
 
 from evolarium.engine.registry import find_world
@@ -47,3 +48,8 @@ def test_help_needs_no_heavy_library():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, "resume" in done.stdout) == (0, True)
+
+
+def test_a_world_with_no_description_stays_with_its_presets(cli):
+    world = write_pond("description = ''\npresets = {'dry': kit.Preset('No food.', {'food': 0})}")
+    assert "variant (swimmer)\n    --preset dry" in cli("worlds --plugin", world).out

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from evolarium.engine.assays import GeneDrop, pooled_p
-from evolarium.studies.sentences import chance, figure
+from evolarium.studies.sentences import _effect, chance, figure
 from evolarium.studies.verdicts import drops_needed, effect_interval, holm
 
 
@@ -55,3 +55,9 @@ def test_figures():
     assert list(map(chance, (0.0001, 0.005, 0.05, 0.05004, 0.5, 1))) == [
         *("0.0001", "0.005", "0.05", "0.051", "0.5", "1")
     ]
+
+
+@pytest.mark.parametrize(("effect", "words"), [(-0.0031, "worse by 0.0031 "), (0.031, "better by 0.03 ")])
+def test_a_small_difference_is_not_rounded_to_nothing(effect, words):
+    test = {"evolved": 0.55, "neutral": 0.55 - effect, "effect": effect, "interval": [-0.2, 0.2]}
+    assert words in _effect(test | {"higher_is_better": True, "by_run": [], "unit": "seeds"})

@@ -29,7 +29,8 @@ def worlds(plugins: options.Plugins = None, as_json: options.Json = False) -> No
         return
     for world in known:
         print(f"{world.name} ({', '.join(species_of(world))})")
-        print(textwrap.fill(world.description, 100, initial_indent="  ", subsequent_indent="  "))
+        if world.description:
+            print(textwrap.fill(world.description, 100, initial_indent="  ", subsequent_indent="  "))
         for name, preset in world.presets.items():
             label = f"    --preset {name:<14} "
             print(textwrap.fill(preset.description, 100, initial_indent=label, subsequent_indent=" " * 28))

@@ -101,11 +101,13 @@ def _effect(test: TestResult) -> str:
     if gain < 0:
         low, high = -high, -low
     average = f", on average over {len(test['by_run'])} runs" if len(test["by_run"]) > 1 else ""
+    # At the scores' own precision, a small difference would read as "worse by 0.00".
+    difference = figure(abs(gain), None if figure(abs(gain), scale) == figure(0, scale) else scale)
     direction = "" if test["higher_is_better"] else " (lower is better)"
     return (
         f"They score {figure(evolved, scale)} {test['unit']}{direction}{average}. Had genes played no part "
         f"in who bred, they would score about {figure(test['neutral'], scale)}, so they are "
-        f"{'worse' if gain < 0 else 'better'} by {figure(abs(gain), scale)} "
+        f"{'worse' if gain < 0 else 'better'} by {difference} "
         f"(95% interval {figure(low, scale)} to {figure(high, scale)})."
     )
 

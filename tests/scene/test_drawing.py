@@ -134,3 +134,9 @@ def test_a_wrong_layer_is_refused_where_it_is_made(fields, cause):
 
 def test_colours_out_of_range_are_clipped():
     assert centred(colour=[[300.0, -5, np.nan]]).colour.tolist() == [RED]
+
+
+@pytest.mark.parametrize("width", [0, -5, 10**6, "wide", None])
+def test_an_impossible_width_is_refused(width):
+    with pytest.raises(ValueError, match="width must be from 1 to 8,192"):
+        draw(Scene(100, 1, []), width)

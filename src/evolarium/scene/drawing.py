@@ -32,6 +32,8 @@ _GRADIENT_SIDE = 256
 
 def picture_size(scene: Scene, width: int) -> tuple[int, int]:
     """`width` pixels wide, unless that would make it too tall."""
+    if not (isinstance(width, int | float | np.number) and 1 <= width <= MAX_SIDE):
+        raise ValueError(f"width must be from 1 to {MAX_SIDE:,} pixels, not {width!r:.60}.")
     zoom = min(width / scene.width, MAX_SIDE / scene.height)
     return max(1, round(scene.width * zoom)), max(1, round(scene.height * zoom))
 

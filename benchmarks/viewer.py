@@ -177,8 +177,8 @@ def measure() -> bool:
             met.append(
                 report(f"{world}: % of the headless rate, drawing off", share, "80 or more", share >= 80)
             )
-    # These scales keep about 100,000 alive once the founders' first boom and crash are over.
-    for world, scale in (("strangeworld", 300), ("fishtank", 220)):
+    # These scales keep 100,000 or more alive through the first few hundred ticks.
+    for world, scale in (("strangeworld", 300), ("fishtank", 200)):
         with watching(world, "--set", f"scale={scale}") as (screen, _):
             counts, frames = [screen.get(_IN_VIEW)], rate_of(screen, "drawn.frames")
             count = min(*counts, screen.get(_IN_VIEW))

@@ -11,6 +11,9 @@ const STAMP_SIZES_PER_DOUBLING = 4;
 /** Small stamps are drawn finer than the screen, so that they stay crisp when turned. */
 const FINE_BELOW = 16;
 const FINENESS = 1.6;
+/** Turning a stamp as it is drawn takes three times as long, so many small sprites get one for each heading. */
+const HEADINGS = 64;
+const TURNED_FROM = 60;
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -108,6 +111,7 @@ function drawSprites(context, layer, { antialias, wireframe }, { zoom, left, top
   const { width, height } = context.canvas;
   /** @type {Map<number, { stamp: HTMLCanvasElement, size: number }>} */
   const atHand = new Map();
+  const isTurned = !colours && layer.count >= TURNED_FROM && layer.size * zoom < FINE_BELOW * pixel;
   context.globalAlpha = layer.opacity;
   for (let sprite = 0; sprite < layer.count; sprite++) {
     const [worldX, worldY] = placeOf(layer, sprite);
@@ -126,17 +130,20 @@ function drawSprites(context, layer, { antialias, wireframe }, { zoom, left, top
       continue;
     }
     const grade = Math.round(Math.log2(size) * STAMP_SIZES_PER_DOUBLING);
-    const key = (colours ? roundedColour(colours, sprite) : 0) * 256 + grade;
+    const heading = isTurned ? Math.round((flip * angle * HEADINGS) / (2 * Math.PI)) : 0;
+    const key = (colours ? roundedColour(colours, sprite) : heading) * 256 + grade;
     let entry = atHand.get(key);
     if (!entry) {
       const fineness = antialias && size < FINE_BELOW ? FINENESS : 1;
       const stampSize = fineness * 2 ** (grade / STAMP_SIZES_PER_DOUBLING);
       const coloured = { ...art, colour: colourOf(layer, sprite) };
-      entry = { stamp: stampOf(coloured, stampSize, fineness * pixel, antialias), size: stampSize };
+      const turn = (2 * Math.PI * heading) / HEADINGS;
+      entry = { stamp: stampOf(coloured, stampSize, fineness * pixel, antialias, turn), size: stampSize };
       atHand.set(key, entry);
     }
     const scale = size / entry.size;
-    context.setTransform(cos * scale, sin * scale, -sin * scale * flip, cos * scale * flip, x, y);
+    if (isTurned) context.setTransform(scale, 0, 0, scale * flip, x, y);
+    else context.setTransform(cos * scale, sin * scale, -sin * scale * flip, cos * scale * flip, x, y);
     context.drawImage(entry.stamp, -entry.stamp.width / 2, -entry.stamp.width / 2);
   }
 }

@@ -103,14 +103,15 @@ const stamps = new Map();
 let stampPixels = 0;
 
 /**
- * A picture of `art` facing right, centred in a square.
+ * A picture of `art`, centred in a square.
  * @param {Art} art
  * @param {number} size The sprite's radius in the stamp's pixels.
  * @param {number} hairline
  * @param {boolean} antialias
+ * @param {number} angle
  */
-export function stampOf(art, size, hairline, antialias) {
-  const key = [art.shape.name, art.colour, art.glow, art.wireframe, size, hairline, antialias].join();
+export function stampOf(art, size, hairline, antialias, angle) {
+  const key = [art.shape.name, art.colour, art.glow, art.wireframe, size, hairline, antialias, angle].join();
   let stamp = stamps.get(key);
   if (!stamp) {
     if (stampPixels > MOST_STAMP_PIXELS) {
@@ -122,7 +123,7 @@ export function stampOf(art, size, hairline, antialias) {
     stamp.width = stamp.height = 2 * Math.ceil(size * reachOf(art) + hairline) + 1;
     const context = contextOf(stamp);
     context.translate(stamp.width / 2, stamp.width / 2);
-    drawArt(context, art, size, 0, hairline);
+    drawArt(context, art, size, angle, hairline);
     if (!antialias) harden(context, Math.max(...art.shape.parts.map((part) => part.opacity)));
     stamps.set(key, stamp);
     stampPixels += stamp.width ** 2 + 1000;

@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     from evolarium.studies.scoring import assay
     from evolarium.studies.verify import verify
 
-__all__ = ["EvolariumError", "InputError", "Simulation", "assay", "export", "load", "make", "report", "sweep", "verify"]
+__all__ = [
+    "EvolariumError",
+    "InputError",
+    "Simulation",
+    "assay",
+    "export",
+    "load",
+    "make",
+    "report",
+    "sweep",
+    "verify",
+]
 
 # Imported on first use, so that `evolarium --help` need not wait for Numba.
 _HOMES = {

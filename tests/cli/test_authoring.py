@@ -27,7 +27,7 @@ def test_the_new_world_needs_no_more_code(cli):
 def test_new_writes_over_nothing_and_takes_no_built_in_name(cli):
     assert cli("new fishtank.py --json").json["world"] == "my-fishtank"
     Path("fishtank.py").write_text("mine")
-    assert cli("new fishtank.py").status == cli("new pond.txt").status == 2
+    assert cli("new fishtank.py").status == cli("new pond.txt").status == cli("new numpy.py").status == 2
     assert [file.read_text() for file in Path().iterdir()] == ["mine"]
 
 

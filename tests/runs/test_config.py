@@ -203,3 +203,11 @@ def test_a_runs_settings_load_again_to_the_same_digest(world):
     make_run(seed=2**53 - 1, genes=genes, schedule=[{"tick": 2, "set": {"mutation.rate": 1 / 3}}], **options)
     Path("first").rename("gone")
     assert evolarium.make("run/settings.toml").step(30).digest() == evolarium.load("run").digest()
+
+
+def test_a_run_or_a_sweep_given_as_a_target_gets_its_own_command(tmp_path):
+    (tmp_path / "settings.toml").write_text('world = "strangeworld"\nreplicates = 3\n')
+    with pytest.raises(InputError, match="evolarium resume"):
+        resolve(tmp_path)
+    with pytest.raises(InputError, match="evolarium sweep"):
+        resolve(tmp_path / "settings.toml")

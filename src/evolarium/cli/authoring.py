@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 import textwrap
 from importlib.resources import files
 from pathlib import Path
@@ -29,6 +30,10 @@ def new(
         )
     if file.exists():
         raise InputError(f"{file} exists already, and is left as it is. Choose another name.")
+    if file.stem in (*sys.stdlib_module_names, "evolarium", "numba", "numpy"):
+        raise InputError(
+            f"{file} would hide the module {file.stem} from scripts beside it. Choose another name."
+        )
     name = re.sub(r"[^\w-]+", "-", file.stem).strip("-")[:60] or "pond"
     if name.lower() in map(str.lower, world_names()):
         name = f"my-{name}"

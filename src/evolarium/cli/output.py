@@ -67,5 +67,5 @@ def progress_bar(label: str, total: float, done: float = 0, unit: str = "") -> I
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
-        task = bar.add_task(label, total=total, completed=done)
+        task = bar.add_task(label, total=total, completed=int(done))
         yield lambda done, total=None: bar.update(task, completed=done, total=total)

@@ -9,7 +9,7 @@ import tomlkit
 
 from evolarium.engine.errors import InputError, shorten, unknown
 from evolarium.engine.params import flat_values, flatten, parameters, read_changes
-from evolarium.engine.registry import WorldType, find_world, load_plugin, read_plugin, register
+from evolarium.engine.registry import WorldType, find_world, load_plugin, read_plugin, register, world_names
 from evolarium.engine.world import World
 from evolarium.runs.files import about, expand_home, read_text
 from evolarium.runs.settings import Settings, make_settings, preset_changes
@@ -21,6 +21,7 @@ KEYS = (
     "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",
     "schedule",
 )  # fmt: skip
+SWEEP_KEYS = ("seeds", "replicates", "vary")
 MAX_CONFIG_BYTES = 2**20
 Target = str | Path | WorldType
 """A world's name or class, a config file, or a Python file that defines a world."""
@@ -50,6 +51,8 @@ def _check_keys(config: Mapping[str, Any], known: Collection[str]) -> None:
         if any(name == key or name.startswith(key + ".") for name in declared):
             place = f"[params.{key}]" if isinstance(config[key], dict) else "[params]"
             raise InputError(f"{key} is not a key of its own. Put it under the heading {place}.")
+        if key in SWEEP_KEYS:
+            raise InputError(f"{key} belongs in a sweep file, which `evolarium sweep` runs.")
         raise unknown("key", key, known)
     for key, _ in flatten(config.get("params", {})):
         if key.lower() not in declared and (name := key.lower().rpartition(".")[2]) in known:
@@ -96,6 +99,11 @@ def target_config(target: Target) -> dict[str, Any]:
             settings = settings_from(config)
         _warn_of_idle_preset(path, settings)
         return config
+    if (path / "settings.toml").is_file() and str(target).lower() not in map(str.lower, world_names()):
+        raise InputError(
+            f"{target} is a run's folder. `evolarium resume` continues it, and {path / 'settings.toml'} "
+            "starts it anew."
+        )
     if len(path.parts) > 1 or path.suffix:
         raise InputError(f"{target} is not a world's name, a config (.toml) or a Python file (.py).")
     return {"world": str(target)}

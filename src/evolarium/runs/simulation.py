@@ -22,7 +22,7 @@ from evolarium.runs.files import expand_home
 from evolarium.runs.history import History
 from evolarium.runs.interrupts import deferred_interrupts
 from evolarium.runs.pedigree import Pedigree, imported_genomes
-from evolarium.runs.settings import Length, Settings, make_length
+from evolarium.runs.settings import Length, Settings, make_length, whole_number
 from evolarium.runs.snapshot import Snapshot, pack
 from evolarium.runs.statistics import population_table, statistics_row
 
@@ -127,8 +127,9 @@ class Simulation:
 
     def render(self, width: int = 960) -> "Image":
         """The scene that the viewer draws, as a picture."""
-        from evolarium.scene.drawing import draw
+        from evolarium.scene.drawing import MAX_SIDE, draw
 
+        width = whole_number("width", width, 1, MAX_SIDE)
         return draw(self.world.scene(default_switches(type(self.world))), width)
 
     def save(self, path: str | Path) -> None:

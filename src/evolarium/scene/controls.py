@@ -29,4 +29,4 @@ class Chart:
     lines: Mapping[str, str]
     unit: str = ""
     running_total: bool = False
-    """The columns count up from the start of the run; the chart shows their rise per 100 ticks or generation."""
+    """The columns count up from the start; the chart shows their rise per 100 ticks or generation."""

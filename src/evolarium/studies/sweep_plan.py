@@ -14,13 +14,12 @@ from evolarium.engine.errors import InputError, shorten, unknown
 from evolarium.engine.limits import MAX_SEED
 from evolarium.engine.params import Value, flatten, read_changes
 from evolarium.engine.registry import WorldType, plugin_of
-from evolarium.runs.config import KEYS, read_config, settings_from, target_config
+from evolarium.runs.config import KEYS, SWEEP_KEYS, read_config, settings_from, target_config
 from evolarium.runs.files import about
 from evolarium.runs.settings import Settings, make_settings, whole_number
 from evolarium.studies.requests import MAX_RUNS, read_seeds
 
 MAX_SWEEP_RUNS = 100_000
-_SWEEP_KEYS = ("seeds", "replicates", "vary")
 
 
 @dataclass(frozen=True)
@@ -92,8 +91,8 @@ def _own_source(world_type: WorldType) -> str:
 def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPlan:
     """A plan from a sweep file or from the same as a dict, with `make_settings`' arguments on top."""
     if isinstance(source, Mapping):
-        for key in source.keys() - {*KEYS, *_SWEEP_KEYS}:
-            raise unknown("key", str(key), (*KEYS, *_SWEEP_KEYS))
+        for key in source.keys() - {*KEYS, *SWEEP_KEYS}:
+            raise unknown("key", str(key), (*KEYS, *SWEEP_KEYS))
         if "world" not in source:
             raise InputError('A sweep names its world, as in {"world": "NAME"}.')
         config = target_config(source["world"]) | {key: source[key] for key in source.keys() - {"world"}}
@@ -101,13 +100,13 @@ def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPl
     path = Path(source)
     if path.suffix.lower() != ".toml":
         raise InputError(f"A sweep is described in a .toml file, and {path} is not one.")
-    config = read_config(path, _SWEEP_KEYS)
+    config = read_config(path, SWEEP_KEYS)
     with about(path):
         return _plan(config, options)
 
 
 def _plan(config: dict[str, Any], options: Mapping[str, Any]) -> SweepPlan:
-    seeds, replicates, vary = (config.pop(key, None) for key in _SWEEP_KEYS)
+    seeds, replicates, vary = (config.pop(key, None) for key in SWEEP_KEYS)
     base = settings_from({"seed": 1} | config, **options)
     if seeds is None:
         count = whole_number("replicates", 1 if replicates is None else replicates, 1, MAX_RUNS)

@@ -1,6 +1,6 @@
 """Who comes and who goes: the part of a world that hands out ids and keeps the pedigree."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,17 @@ import numpy as np
 from evolarium.engine import lifelog
 from evolarium.engine.arrays import Array
 from evolarium.engine.genome import Operator, inherit
-from evolarium.engine.organisms import Organisms
+from evolarium.engine.organisms import Organisms, bury_rows, take
 from evolarium.engine.population import Population
 from evolarium.engine.random import Random, make_key
+from evolarium.engine.threads import run_split
 
 _NO_ROWS = np.empty(0, np.int64)
 _MASK = np.dtype(bool)
 _NONE_ADDED = slice(0, 0)
 _FOUNDING_BATCH = 16_384
+_COST_OF_A_GENE = 0.1
+"""Of moving one gene of one individual, in the units of `parallel`."""
 
 
 def genes_key(seed: int) -> int:
@@ -32,8 +35,8 @@ class Ecology:
     tick: int
     next_id: int
 
-    def __init__(self, seed: int, sterile: bool) -> None:
-        self.seed = seed
+    def __init__(self, seed: int, sterile: bool, threads: int) -> None:
+        self.seed, self.threads = seed, threads
         self.sterile = sterile
         """True in an arena, where `breed`, `mate` and `rescue` add nobody."""
         self.random = Random(seed, lambda: self.tick)
@@ -44,6 +47,17 @@ class Ecology:
 
     def settle(self, kind: Any, rows: slice) -> None:
         """Give newcomers their place and first values: founders, the rescued and the released."""
+
+    def parallel(self, kernel: Callable[..., Any], rows: int, *arguments: Any, cost: float = 1) -> None:
+        """Call `kernel(start, stop, *arguments)` over `rows`, on several threads if there are enough.
+
+        The kernel writes to its own rows alone. `start` is a multiple of 16. `cost` is the work in one row,
+        in units of about 50 ns.
+        """
+        if self.threads == 1:
+            kernel(0, rows, *arguments)
+        else:
+            run_split(self.threads, kernel, rows, arguments, cost)
 
     def add(self, things: Population, count: int, /, **columns: Any) -> slice:
         """Add things that have no genes, such as food."""
@@ -63,7 +77,10 @@ class Ecology:
         if not len(rows):
             return 0
         if isinstance(things, Organisms):
-            things._bury(rows, self.tick, self.death_log.extend(len(rows)))
+            things._mourn(rows)
+            log, cost = self.death_log.extend(len(rows)), len(rows) * _COST_OF_A_GENE
+            self.parallel(bury_rows, things.genome.length, things, rows, self.tick, log, cost=cost)
+            things._resize(things._length - len(rows))
         else:
             things._delete(rows)
         return len(rows)
@@ -136,16 +153,30 @@ class Ecology:
             return _NONE_ADDED
         rows = self._append(kind, len(parents))
         log = self.birth_log.extend(len(parents))
-        sides = np.empty((2 if len(others) else 1, len(parents), kind.genome.length), kind.genome.dtype)
-        lifelog.record_births(kind, self.tick, int(operator), brood, parents, others, sides, log)
-        matings = log[:, lifelog.MATING].copy() if len(others) else _NO_ROWS
-        ids = kind._arrays["id"][rows]
-        genomes = inherit(kind.genome, operator, sides[0], sides[-1], self._genes_key, ids, matings)
-        kind._give_genes(rows.start, genomes)
+        lifelog.record_births(kind, self.tick, int(operator), brood, parents, others, log)
+        family, cost = (
+            (kind, rows.start, operator, parents, others, log),
+            kind.genome.length * _COST_OF_A_GENE,
+        )
+        self.parallel(self._pass_on_genes, len(parents), *family, cost=cost)
         kind.births += len(parents)
         if columns:
             kind._fill(rows, columns)
         return rows
+
+    def _pass_on_genes(
+        self, start: int, stop: int, kind: Organisms, first_row: int, operator: Operator, parents: Array,
+        others: Array, log: Array,
+    ) -> None:  # fmt: skip
+        first = second = take(kind._inherited, parents[start:stop])
+        ids, matings = kind._arrays["id"][first_row + start : first_row + stop], _NO_ROWS
+        if len(others):
+            second, matings = (
+                take(kind._inherited, others[start:stop]),
+                log[start:stop, lifelog.MATING].copy(),
+            )
+        genomes = inherit(kind.genome, operator, first, second, self._genes_key, ids, matings)
+        kind._give_genes(first_row + start, genomes)
 
     def _append(self, things: Population, count: int) -> slice:
         count = int(count)
@@ -155,8 +186,7 @@ class Ecology:
 
     def _log_newcomers(self, kind: Organisms, rows: slice, operator: Operator) -> Array:
         log = self.birth_log.extend(rows.stop - rows.start)
-        no_genomes = np.empty((0, 0, 0), kind.genome.dtype)
-        lifelog.record_births(kind, self.tick, int(operator), 1, _NO_ROWS, _NO_ROWS, no_genomes, log)
+        lifelog.record_births(kind, self.tick, int(operator), 1, _NO_ROWS, _NO_ROWS, log)
         return log
 
     def _settled(self, kind: Organisms, rows: slice, columns: Mapping[str, Any]) -> slice:

@@ -152,10 +152,10 @@ def _add_images(grid: Grid, things: int, along: Array, across: Array, side: floa
         edge_things[np.uint64(images)] = thing
         images += (along[thing] < near) | (along[thing] >= far)
     for position in range(images):
-        thing, image = np.uint64(edge_things[position]), np.uint64(things + position)
-        along[image] = along[thing] + np.float32(side if along[thing] < near else -side)
-        across[image] = across[thing]
-        grid._new_row[image], grid._new_kind[image] = grid._new_row[thing], grid._new_kind[thing]
+        real, image = np.uint64(edge_things[position]), np.uint64(things + position)
+        along[image] = along[real] + np.float32(side if along[real] < near else -side)
+        across[image] = across[real]
+        grid._new_row[image], grid._new_kind[image] = grid._new_row[real], grid._new_kind[real]
     return things + images
 
 

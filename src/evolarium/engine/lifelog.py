@@ -5,7 +5,7 @@ import numpy as np
 from evolarium.engine.arrays import Array
 from evolarium.engine.genome import Operator
 from evolarium.engine.kernels import helper, kernel
-from evolarium.engine.organisms import NOBODY, Organisms, gather
+from evolarium.engine.organisms import NOBODY, Organisms
 
 BIRTH_COLUMNS = ("id", "tick", "species", "operator", "parent", "other_parent", "mating")
 """`species` counts in the order of declaration. `mating` is the id of a crossover's first child, which
@@ -62,22 +62,10 @@ _CROSSOVER = int(Operator.CROSSOVER)
 
 @kernel
 def record_births(
-    kind: Organisms,
-    tick: int,
-    operator: int,
-    brood: int,
-    parents: Array,
-    others: Array,
-    genomes: Array,
-    log: Array,
+    kind: Organisms, tick: int, operator: int, brood: int, parents: Array, others: Array, log: Array
 ) -> None:
-    """Log the last rows of `kind`, and copy their parents' genomes to `genomes[0]` and `genomes[1]`.
-
-    A crossover's children come `brood` to a mating. Newcomers have no `parents`.
-    """
+    """Log the last rows of `kind`. Children of a crossover come `brood` to a mating."""
     _record_parents(kind, len(kind) - len(log), parents, others)
-    for side in range(len(genomes)):
-        gather(kind._inherited, others if side else parents, genomes[side])
     for birth in range(len(log)):
         row = len(kind) - len(log) + birth
         kind.born[row] = tick

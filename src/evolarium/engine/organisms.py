@@ -35,6 +35,7 @@ class Organisms(Population):
     """
 
     genes_in_lanes: ClassVar[bool] = False
+    _has_own_genes: bool  # In kernels alone.
 
     born = Column(np.int64)
     generation = Column(np.int32)
@@ -58,7 +59,7 @@ class Organisms(Population):
     def genes(self) -> Array:
         """The genomes that individuals behave by: (individuals, genes), not to be written to."""
         if self.genes_in_lanes:
-            genes = _take(self._expressed, np.arange(self._length))
+            genes = take(self._expressed, np.arange(self._length))
         else:
             genes = self._expressed[: self._length, :, 0]
         genes.flags.writeable = False
@@ -70,11 +71,11 @@ class Organisms(Population):
 
     def expressed(self, rows: Any) -> Array:
         """A copy of `genes[rows]`."""
-        return _take(self._expressed, self._rows(rows))
+        return take(self._expressed, self._rows(rows))
 
     def inherited(self, rows: Any = None) -> Array:
         """A copy of the genomes that these rows, or all rows, pass on."""
-        return _take(self._inherited, np.arange(self._length) if rows is None else self._rows(rows))
+        return take(self._inherited, np.arange(self._length) if rows is None else self._rows(rows))
 
     def gene_pool(self) -> GenePool:
         """The living or, when there are none, the last to die."""
@@ -106,14 +107,12 @@ class Organisms(Population):
             ids = self.id[start : start + len(genomes)]
             _put(self._expressed, start, self.genome.draw(self._own_genes_key, ids))
 
-    def _bury(self, rows: Array, tick: int, log: Array) -> None:
-        """`_delete`, with a row of `log` for each death."""
+    def _mourn(self, rows: Array) -> None:
+        """Count those about to go, and remember them if they are the last."""
         if len(rows) == self._length:
             kept = rows[-_REMEMBERED_DEAD:]
             self._last_to_die = GenePool(self.id[kept], self.generation[kept], self.inherited(kept))
-        _bury_rows(self, rows, tick, log)
         self.deaths += len(rows)
-        self._resize(self._length - len(rows))
 
     def _state(self) -> dict[str, Array]:
         return super()._state() | {
@@ -147,23 +146,18 @@ def _enlarged(store: Array, rows: int, used: int) -> Array:
     return larger
 
 
-def _take(store: Array, rows: Array) -> Array:
+def take(store: Array, rows: Array) -> Array:
     genomes = np.empty((len(rows), store.shape[1]), store.dtype)
     _copy_out(store, rows, genomes)
     return genomes
 
 
-@helper
-def gather(store: Array, rows: Array, genomes: Array) -> None:
+@kernel
+def _copy_out(store: Array, rows: Array, genomes: Array) -> None:
     for position in range(len(rows)):
         block, lane = divmod(rows[position], store.shape[2])
         for gene in range(store.shape[1]):
             genomes[position, gene] = store[block, gene, lane]
-
-
-@kernel
-def _copy_out(store: Array, rows: Array, genomes: Array) -> None:
-    gather(store, rows, genomes)
 
 
 @kernel
@@ -175,18 +169,20 @@ def _put(store: Array, start: int, genomes: Array) -> None:
 
 
 @helper
-def _fill_gene_gaps(store: Array, rows: Array, length: int) -> None:
+def _fill_gene_gaps(store: Array, rows: Array, length: int, start: int, stop: int) -> None:
     for done in range(len(rows)):
         block, lane = divmod(rows[len(rows) - 1 - done], store.shape[2])
         last_block, last_lane = divmod(length - 1 - done, store.shape[2])
-        for gene in range(store.shape[1]):
+        for gene in range(np.uint64(start), np.uint64(stop)):
             store[block, gene, lane] = store[last_block, gene, last_lane]
 
 
 @kernel
-def _bury_rows(kind: Organisms, rows: Array, tick: int, log: Array) -> None:
-    for death in range(len(rows)):
-        log[death, 0], log[death, 1] = kind.id[rows[death]], tick
-    fill_gaps(kind, rows)
+def bury_rows(start: int, stop: int, kind: Organisms, rows: Array, tick: int, log: Array) -> None:
+    """Fill the gaps in a range of genes. The first range also logs the deaths and fills the columns' gaps."""
+    if start == 0:
+        for death in range(len(rows)):
+            log[death, 0], log[death, 1] = kind.id[rows[death]], tick
+        fill_gaps(kind, rows)
     for store in range(1 + kind._has_own_genes):
-        _fill_gene_gaps(kind._expressed if store else kind._inherited, rows, len(kind))
+        _fill_gene_gaps(kind._expressed if store else kind._inherited, rows, len(kind), start, stop)

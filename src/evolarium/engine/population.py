@@ -64,6 +64,9 @@ class Population:
 
     id = Column(np.int64)
     _record: Record
+    # Kernels alone have these two.
+    _words: Array
+    _blank_row: int
 
     def __init__(self, name: str, params: Any) -> None:
         self.name = name
@@ -142,7 +145,7 @@ class Population:
                 raise IndexError(
                     f"A mask of shape {chosen.shape} does not fit {self._length} rows of {self.name}."
                 )
-            return chosen.nonzero()[0]
+            return np.flatnonzero(chosen)
         if chosen.size and chosen.dtype.kind not in "iu":
             raise IndexError(f"Rows of {self.name} are chosen by a mask or by whole numbers.")
         rows = np.ascontiguousarray(chosen, np.int64).ravel()

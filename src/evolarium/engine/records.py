@@ -33,6 +33,8 @@ class Record:
     Arrays named in `columns` are cut to the record's length, which is what `len` gives in a kernel.
     """
 
+    type: _RecordType
+
     def __init__(self, label: str, values: Mapping[str, Any], columns: Collection[str] = ()) -> None:
         words = [0]
         fields = {}

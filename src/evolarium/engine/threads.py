@@ -3,9 +3,10 @@
 Numba's own `parallel=True` compiles slowly, aborts on concurrent calls and can drop writes.
 """
 
+import math
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -39,18 +40,31 @@ def run_split(
     threads: int, kernel: Callable[..., Any], rows: int, arguments: tuple[Any, ...], cost: float = 1
 ) -> None:
     """Call `kernel(start, stop, *arguments)` on ranges that cover `rows` and start at multiples of 16."""
-    parts = min(threads, int(rows * cost) // MIN_ROWS_PER_THREAD)
-    if parts < 2:
+    threads = min(threads, int(rows * cost) // MIN_ROWS_PER_THREAD)
+    if threads < 2:
         kernel(0, rows, *arguments)
         return
-    size = -(-rows // (parts * WIDTH)) * WIDTH
+    ranges = iter(_shrinking_ranges(rows, threads, MIN_ROWS_PER_THREAD / 2 / cost))
+
+    def work() -> None:
+        for start, stop in ranges:
+            kernel(start, stop, *arguments)
+
     pool = _pool(os.getpid())
-    others = [
-        pool.submit(kernel, start, min(start + size, rows), *arguments) for start in range(size, rows, size)
-    ]
+    others = [pool.submit(work) for _ in range(threads - 1)]
     try:
-        kernel(0, min(size, rows), *arguments)
+        work()
     finally:
-        wait(others)
-    for other in others:
-        other.result()
+        errors = [other.exception() for other in others if not other.cancel()]
+    for error in filter(None, errors):
+        raise error
+
+
+def _shrinking_ranges(rows: int, threads: int, least: float) -> list[tuple[int, int]]:
+    """Long ranges first and short ones last, so that threads finish together even if one starts late."""
+    ranges, start = [], 0
+    while start < rows:
+        stop = min(rows, start + math.ceil(max(least, (rows - start) / (1.5 * threads)) / WIDTH) * WIDTH)
+        ranges.append((start, stop))
+        start = stop
+    return ranges

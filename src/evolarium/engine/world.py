@@ -13,7 +13,6 @@ from evolarium.engine.organisms import NOBODY, Organisms
 from evolarium.engine.params import Params, Preset, read_changes
 from evolarium.engine.population import Population, declared
 from evolarium.engine.random import make_key
-from evolarium.engine.threads import run_split
 from evolarium.scene.controls import Action, Chart, Switch
 from evolarium.scene.layers import Scene
 from evolarium.scene.panels import Panel
@@ -95,8 +94,8 @@ class World(Ecology, Generic[Settings]):
     """Charts of `measure`. The viewer adds populations, births, deaths, rescues and named genes' means."""
     params_type: ClassVar[type[Params]] = Params
 
-    tick = State(0)  # type: ignore[assignment]
-    next_id = State(0)  # type: ignore[assignment]
+    tick = State(0)
+    next_id = State(0)
     generation = State(0)
     selected = State(NOBODY)
     """The id of the individual that a person has selected, or -1."""
@@ -110,8 +109,8 @@ class World(Ecology, Generic[Settings]):
 
     def __init__(self, params: Settings, seed: int, *, threads: int = 1, sterile: bool = False) -> None:
         """An empty world, ready for `start`, a checkpoint, or a scene built by hand."""
-        super().__init__(seed, sterile)
-        self.params, self.threads = params, threads
+        super().__init__(seed, sterile, threads)
+        self.params = params
         self.agent_steps = 0
         self.populations: dict[str, Population] = {}
         """Every population, by attribute."""
@@ -212,17 +211,6 @@ class World(Ecology, Generic[Settings]):
         except InputError:
             self._adopt(before)
             raise
-
-    def parallel(self, kernel: Callable[..., Any], rows: int, *arguments: Any, cost: float = 1) -> None:
-        """Call `kernel(start, stop, *arguments)` over `rows`, on several threads if there are enough.
-
-        The kernel writes to its own rows alone. `start` is a multiple of 16. `cost` is the work in one row,
-        in units of about 50 ns.
-        """
-        if self.threads == 1:
-            kernel(0, rows, *arguments)
-        else:
-            run_split(self.threads, kernel, rows, arguments, cost)
 
     def members(self, species: str) -> Organisms:
         if species not in self.species:

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -101,3 +102,16 @@ def test_ctrl_c_that_a_library_mishandles_still_counts(library):
     Path("library.py").write_text(SIGNAL + library)
     done = subprocess.run([*EVOLARIUM, "run", "library.py"], text=True, **PIPES)
     assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
+
+
+def test_a_signal_inside_an_exec_keeps_the_exit_status(tmp_path):
+    (tmp_path / "stopped.py").write_text(
+        "import signal, sys\n"
+        "from evolarium.runs import interrupts\n"
+        "interrupts.take_signals()\n"
+        "try:\n"
+        "    exec('signal.raise_signal(signal.SIGTERM)')\n"
+        "except KeyboardInterrupt:\n"
+        "    sys.exit(130)\n"
+    )
+    assert subprocess.run([sys.executable, "-m", "stopped"], cwd=tmp_path).returncode == 130

@@ -33,9 +33,13 @@ command = Interruption()
 """Whether the command line's process has been told to stop, whatever became of the `KeyboardInterrupt`."""
 
 
+class _Stop(KeyboardInterrupt):
+    """Once a plain one has crossed an `exec`, as in many imports, Python dies of it even if it is caught."""
+
+
 def _stop(*_: Any) -> None:
     if command.hear():
-        raise KeyboardInterrupt
+        raise _Stop
 
 
 def take_signals() -> None:
@@ -70,7 +74,7 @@ def deferred_interrupts() -> Iterator[Interruption]:
     def note(*_: Any) -> None:
         is_second = interruption.requested
         if interruption.hear() and is_second:
-            raise KeyboardInterrupt
+            raise _Stop
 
     taken = {}
     try:

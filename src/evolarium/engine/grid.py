@@ -90,7 +90,10 @@ class Grid:
         self._new_kind = np.zeros(slots, np.int8)
         hidden = (*OWNER_ATTRIBUTES, "_carry", "_blank")
         fields = {name: value for name, value in vars(self).items() if name not in hidden}
-        Record("Grid", fields).attach(self)
+        # As columns they share one length, so a kernel tests for the end once for all its loads of a slot.
+        record = Record("Grid", fields, columns=("x", "y", "row", "kind", *self._carry, *self._blank))
+        record.set_length(slots)
+        record.attach(self)
 
     def fill(self, *populations: Any) -> int:
         """Sort in the present rows of populations, or of named tuples with arrays `x` and `y`.

@@ -14,6 +14,7 @@ from evolarium.engine.records import Record
 
 Declared = TypeVar("Declared")
 _CACHE_LINE = 64
+_ROW = np.dtype(np.int64)
 
 
 def declared(owner: type, kind: type[Declared]) -> dict[str, Declared]:
@@ -139,6 +140,9 @@ class Population:
 
     def _rows(self, chosen: Any) -> Array:
         """Row numbers from a mask or from row numbers, checked because kernels check nothing."""
+        is_plain = type(chosen) is np.ndarray and chosen.dtype is _ROW and chosen.strides == (_ROW.itemsize,)
+        if is_plain and _all_below(chosen, self._length):  # The usual case, spared the conversions.
+            return chosen  # type: ignore[no-any-return]
         chosen = np.asarray(chosen)
         if chosen.dtype.kind == "b":
             if chosen.shape != (self._length,):

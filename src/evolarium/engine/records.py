@@ -78,9 +78,23 @@ class Record:
 extending.register_model(_RecordType)(extending.models.OpaqueModel)
 
 
+def _interned(context: Any, text: str) -> Any:
+    """A Python string, made on first use and kept. A fresh one would miss Python's attribute cache."""
+    builder, api = context.builder, context.pyapi
+    kept = builder.module.globals.get(name := f"interned{text}")
+    if kept is None:
+        kept = cgutils.add_global_variable(builder.module, api.pyobj, name)
+        kept.linkage, kept.initializer = "internal", api.pyobj(None)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
+        signature = ir.FunctionType(api.pyobj, [api.cstring])
+        intern = cgutils.get_or_insert_function(builder.module, signature, "PyUnicode_InternFromString")
+        builder.store(builder.call(intern, [context.context.insert_const_string(builder.module, text)]), kept)
+    return builder.load(kept)
+
+
 def _unbox(_: Any, owner: Any, context: Any) -> Any:
     api = context.pyapi
-    address = api.object_getattr_string(owner, "_record_address")
+    address = api.object_getattr(owner, _interned(context, "_record_address"))
     pointer = api.long_as_voidptr(address)
     api.decref(address)
     return extending.NativeValue(pointer, is_error=cgutils.is_null(context.builder, pointer))

@@ -45,17 +45,23 @@ def _response(weighted_sum: Any, mean_weight: Any) -> Any:
 @kit.helper
 def decide(weights: kit.Array, signals: kit.Array, brain: BrainParams, absolute: bool) -> tuple[Any, Any]:
     """Fill in `signals` from its inputs, and give the rotation and displacement. `weights` is (genes, 16)."""
+    # With rows known to be 16 long, the compiler drops each load's test for the end.
+    rows = signals.reshape(len(signals) // lanes.WIDTH, lanes.WIDTH)
     gene, first_source, sources = 0, 0, _INPUTS
     for layer in range(brain.hidden_layers + 1):
         first_neuron = first_source + sources
         neurons = brain.width if layer < brain.hidden_layers else _OUTPUTS
         for neuron in range(first_neuron, first_neuron + neurons):
             weighted_sum, weight_sum = lanes.full(0), lanes.full(0)
-            for source in range(first_source, first_neuron):
-                weight = lanes.load(weights[np.uint64(gene)], 0)
-                weighted_sum += weight * signal(signals, source)
-                weight_sum += abs(weight) if absolute else weight
-                gene += 1
+            for source in range(sources):
+                weight = lanes.load(weights[np.uint64(gene + source)], 0)
+                weighted_sum += weight * lanes.load(rows[np.uint64(first_source + source)], 0)
+                weight_sum += weight
+            if absolute:  # Apart, to keep a branch out of the loop above.
+                weight_sum = lanes.full(0)
+                for source in range(sources):
+                    weight_sum += abs(lanes.load(weights[np.uint64(gene + source)], 0))
+            gene += sources
             set_signal(signals, neuron, _response(weighted_sum, weight_sum / sources))
         first_source, sources = first_neuron, neurons
     return signal(signals, first_source), signal(signals, first_source + 1)

@@ -14,13 +14,14 @@ from yardstick import LARGE, TICKS, run_yardstick
 
 import evolarium
 from evolarium.engine.kernels import compile_clock
+from evolarium.runs.config import resolve
 from evolarium.runs.run import Run
 from evolarium.runs.settings import Length
 
 FLOCK = Path(__file__).parents[1] / "examples" / "flock.py"
 EVOLVED_AFTER = {"strangeworld": 4000, "fishtank": 10_000}
 """Ticks. Schools and fast animals change what a tick costs, so worlds are timed evolved."""
-SETTLING_TICKS = {"strangeworld": 300, "fishtank": 600}
+SETTLING_TICKS = {"strangeworld": 100, "fishtank": 350}
 
 
 def peak_megabytes() -> float:
@@ -138,16 +139,20 @@ def flock(case: dict[str, int], repeats: int) -> dict[str, Any]:
 
 
 def enlarged(name: str, size: int) -> evolarium.Simulation:
-    """About `size` individuals with the genes of an evolved world, past the upheaval of their first ticks."""
+    """An evolved world's genes and numbers, scaled to be about `size` individuals once it has settled."""
     if name == "flock":
         return evolarium.make(FLOCK, seed=1, params={"scale": size / LARGE["birds"]}, threads=1).step(TICKS)
-    from evolarium.runs.config import resolve
-
     small = evolarium.make(name, seed=1).step(EVOLVED_AFTER[name]).world
     genes = {species: members.inherited() for species, members in small.species.items()}
+    # The usual founders and first food set off a boom to twice the lasting number.
+    numbers = {f"{species}.founders": len(members) for species, members in small.species.items()}
+    if name == "strangeworld":
+        numbers["food.initial"] = len(small.populations["food"])
 
     def at_scale(scale: float) -> evolarium.Simulation:
-        return evolarium.Simulation.start(resolve(name, seed=2, params={"scale": scale}, genes=genes))
+        return evolarium.Simulation.start(
+            resolve(name, seed=2, params=numbers | {"scale": scale}, genes=genes)
+        )
 
     settled = individuals(at_scale(10).step(SETTLING_TICKS[name]).world) / 10
     return at_scale(size / settled)
@@ -155,7 +160,7 @@ def enlarged(name: str, size: int) -> evolarium.Simulation:
 
 def large(name: str, size: int, repeats: int) -> dict[str, Any]:
     simulation = enlarged(name, size)
-    world, ticks = simulation.world, max(4, 4_000_000 // size)
+    world, ticks = simulation.world, max(4, 2_000_000 // size)
 
     def on_threads(count: int) -> float:
         world.threads = count
@@ -166,8 +171,8 @@ def large(name: str, size: int, repeats: int) -> dict[str, Any]:
         go_on(SETTLING_TICKS.get(name, 0))
         figures = beside_yardstick(repeats, rate=lambda: on_threads(1), two=lambda: on_threads(2))
         world.threads = 1
-        about = _about(world, lambda: go_on(ticks))
-    return figures | about | {"megabytes": peak_megabytes()}
+    figures |= _about(world, lambda: world.run(ticks))
+    return figures | {"crowded": _crowded(world)}
 
 
 def same_digest_on_two_threads(name: str, size: int) -> bool:
@@ -179,17 +184,12 @@ def same_digest_on_two_threads(name: str, size: int) -> bool:
     return digest(1) == digest(2)
 
 
-def crowded(name: str, size: int) -> float:
-    """The rate of the first tick after everything is squeezed into a corner with 1/100 of the area."""
-    rates = []
-    for _ in range(3):
-        world = enlarged(name, size).world.run(2)
-        world.threads = 1
-        for population in world.populations.values():
-            population.x *= 0.1  # type: ignore[attr-defined]
-            population.y *= 0.1  # type: ignore[attr-defined]
-        rates.append(rate_of(world, lambda: world.run(1)))  # noqa: B023
-    return statistics.median(rates)
+def _crowded(world: Any) -> float:
+    """The rate of one tick after everything is squeezed into a corner with 1/100 of the area."""
+    for population in world.populations.values():
+        population.x *= 0.1
+        population.y *= 0.1
+    return rate_of(world, lambda: world.run(1))
 
 
 def memory(name: str, ticks: int) -> float:

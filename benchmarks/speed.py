@@ -127,8 +127,8 @@ def scaling() -> None:
     print("Nanoseconds for an individual's tick, on one thread: spread out / in 1/100 of the area")
     for name in ("flock", *WORLDS[:2]):
         for size in (1000, 10_000, 100_000, 1_000_000):
-            spread = apart(cases.large, name, size, REPEATS if size == 100_000 else 3)["rate"]
-            row(f"{name} at {size:,}", f"{1e9 / spread:,.0f} / {1e9 / apart(cases.crowded, name, size):,.0f}")
+            figures = apart(cases.large, name, size, REPEATS if size == 100_000 else 3)
+            row(f"{name} at {size:,}", f"{1e9 / figures['rate']:,.0f} / {1e9 / figures['crowded']:,.0f}")
 
 
 if __name__ == "__main__":

@@ -104,7 +104,8 @@ class Ecology:
         turns = np.arange(count) % max(1, len(genomes))
         self._log_newcomers(kind, rows, Operator.IMPORT)[:, lifelog.MATING] = len(kind._imported) + turns
         kind._imported = np.concatenate([kind._imported, genomes])
-        kind._give_genes(rows.start, genomes[turns])
+        for start in range(0, count, _FOUNDING_BATCH):
+            kind._give_genes(rows.start + start, genomes[turns[start : start + _FOUNDING_BATCH]])
         return self._settled(kind, rows, columns)
 
     def rescue(self, kind: Organisms, count: int, /, **columns: Any) -> slice:

@@ -1,6 +1,8 @@
 """The cases that `speed.py` times. Each runs in a process of its own, so that peak memory is its own."""
 
+import resource
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -24,12 +26,8 @@ EVOLVED_AFTER = {"strangeworld": 4000, "fishtank": 10_000}
 SETTLING_TICKS = {"strangeworld": 100, "fishtank": 350}
 
 
-def peak_megabytes() -> float:
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e6 / 1024
-    )
+def peak_megabytes(whose: int = resource.RUSAGE_SELF) -> float:
+    return resource.getrusage(whose).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def individuals(world: Any) -> int:
@@ -193,9 +191,11 @@ def _crowded(world: Any) -> float:
 
 
 def memory(name: str, ticks: int) -> float:
-    with recorded(evolarium.make(name, seed=1, threads=1)) as go_on:
-        go_on(ticks)
-    return peak_megabytes()
+    """The peak of a whole `evolarium run`."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "evolarium", "run", name, "--seed=1", f"--ticks={ticks}"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return peak_megabytes(resource.RUSAGE_CHILDREN)
 
 
 def mesa(repeats: int) -> dict[str, Any] | None:

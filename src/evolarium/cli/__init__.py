@@ -22,6 +22,8 @@ def main() -> None:
     interrupts.take_signals()
     # BLAS is never used for long, and starting its threads delays every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator keeps what it has freed, so a long run's memory would creep up.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Not every console has ×, or the letters of a file's name.
             stream.reconfigure(errors="backslashreplace")

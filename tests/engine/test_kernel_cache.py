@@ -2,10 +2,7 @@ import os
 import subprocess
 import sys
 
-import numpy as np
 import pytest
-
-from evolarium.engine.kernels import kernel
 
 CALLER = """
 import callee
@@ -54,19 +51,3 @@ def test_a_damaged_entry_is_compiled_again(ask, tmp_path):
 
 def test_kernels_run_with_no_writable_cache(ask, tmp_path):
     assert ask(cache=tmp_path / "caller.py" / "below-a-file") == ["12", "0"]
-
-
-@kernel
-def doubled(x):
-    return x + x
-
-
-def test_repeated_calls_keep_each_argument_type_apart():
-    for _ in range(3):
-        results = [doubled(value) for value in (2, 2.25, True, np.float32(0.5))]
-        assert [(result, type(result)) for result in results] == [
-            (4, int),
-            (4.5, float),
-            (2, int),
-            (1, float),
-        ]

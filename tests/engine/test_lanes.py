@@ -23,7 +23,25 @@ def exercise(first, second, out):
         lowest = min(lowest, lanes.lowest(value))
         count += lanes.count(chosen)
         earliest += lanes.first(chosen) + lanes.first(a > 99)
+        for lane in lanes.each(chosen):
+            total = total / np.float32(2) + value[lane]
+        for _ in lanes.each(a > 99):
+            count += 1000
     return total, lowest, count, earliest
+
+
+@kernel
+def add_up(values, start, out):
+    lanes.store(out, 0, lanes.totals(values, start))
+
+
+def test_sixteen_totals_at_once_match_single_ones_to_the_bit():
+    values = np.random.default_rng(2).lognormal(0, 4, 300).astype(np.float32)
+    for start in (0, 7, 50):
+        compiled, plain = np.zeros((2, 16), np.float32)
+        add_up(values, start, compiled)
+        add_up.py_func(values, start, plain)
+        assert compiled.tolist() == plain.tolist()
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.int16, np.float64, bool])

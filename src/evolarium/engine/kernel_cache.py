@@ -26,7 +26,7 @@ from numba.core import compiler, serialize
 from numba.core.compiler_lock import global_compiler_lock
 
 # These decide how kernels' arguments and operators compile, though no kernel names them.
-_COMPILER_FILES = ("kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "records.py")
+_COMPILER_FILES = ("gates.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "records.py")
 _TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
 _CHECKSUM_BYTES = 32
 _file_hashes: dict[FunctionType, bytes] = {}

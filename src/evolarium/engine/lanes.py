@@ -7,6 +7,7 @@ the same whatever vector instructions the CPU has. The bodies below are the plai
 function, and what runs outside a kernel.
 """
 
+from collections.abc import Iterator
 from typing import Final
 
 import numpy as np
@@ -14,7 +15,9 @@ import numpy as np
 from evolarium.engine import lanes_codegen as codegen
 from evolarium.engine.arrays import Array
 
-__all__ = ["WIDTH", "count", "first", "full", "index", "load", "lowest", "scratch", "store", "total"]
+__all__ = [
+    "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "scratch", "store", "total", "totals",
+]  # fmt: skip
 
 WIDTH: Final = codegen.WIDTH
 
@@ -55,6 +58,12 @@ def total(values: Array) -> float:
     return values[0]  # type: ignore[no-any-return]
 
 
+@codegen.compiled_as(codegen.totals)
+def totals(array: Array, start: int) -> Array:
+    """The `total` of each of the sixteen lots of lanes stored from `start` on, for the price of five."""
+    return np.array([total(load(array, start + lot * WIDTH)) for lot in range(WIDTH)])
+
+
 @codegen.compiled_as(codegen.lowest)
 def lowest(values: Array) -> float:
     return values.min()  # type: ignore[no-any-return]
@@ -70,6 +79,12 @@ def count(condition: Array) -> int:
 def first(condition: Array) -> int:
     """The first lane in which a comparison holds, or 16."""
     return int(condition.argmax()) if condition.any() else WIDTH
+
+
+@codegen.compiled_as(codegen.each)
+def each(condition: Array) -> Iterator[int]:
+    """The lanes in which a comparison holds, in rising order."""
+    return iter(np.flatnonzero(condition).tolist())
 
 
 @codegen.compiled_as(codegen.scratch)

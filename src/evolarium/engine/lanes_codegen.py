@@ -12,7 +12,7 @@ from typing import Any, Final, TypeVar
 import numpy as np
 from llvmlite import binding, ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, imputils
 from numba.core.typing import templates
 from numba.np.arrayobj import populate_array
 
@@ -35,6 +35,20 @@ LANES, MASK = _LanesType("lanes"), _LanesType("lane_mask")
 
 def _model(manager: Any, kind: _LanesType) -> Any:
     return extending.models.PrimitiveModel(manager, kind, _FLOATS if kind == LANES else _BITS)
+
+
+class _EachType(types.SimpleIteratorType):  # type: ignore[misc]
+    """Points to the bits of the lanes that a loop has yet to visit."""
+
+
+_EACH = _EachType("each_lane", types.int64)
+
+
+def _next_lane(context: Any, builder: Any, _: Any, values: Any, result: Any) -> None:
+    left = builder.load(values[0])
+    result.set_valid(cgutils.is_not_null(builder, left))
+    result.yield_(builder.cttz(left, cgutils.false_bit))
+    builder.store(builder.and_(left, builder.sub(left, _INT64(1))), values[0])
 
 
 def _register(function: Any, rule: Callable[..., Rule], *patterns: tuple[Any, ...]) -> None:
@@ -186,6 +200,27 @@ def total(values: Any) -> Rule:
     return (types.float32, lambda emit, v: emit.fold(v, emit.builder.fadd)) if values == LANES else None
 
 
+def totals(array: Any, start: Any) -> Rule:
+    def code(emit: _Emitter, source: Any, first_item: Any) -> Any:
+        builder, step = emit.builder, first_item.type(WIDTH)
+        lots = []
+        for _ in range(WIDTH):
+            lots.append(load_lot(emit, source, first_item))
+            first_item = builder.add(first_item, step)
+        # Each round halves the number of vectors, and the number of lanes that each lot has in them.
+        while (half := len(lots) // 2) > 0:
+            lower = [lane for lane in range(2 * WIDTH) if not lane & half]
+            halves = [ir.VectorType(_INT32, WIDTH)([lane + shift for lane in lower]) for shift in (0, half)]
+            pairs = zip(lots[::2], lots[1::2], strict=True)
+            lots = [builder.fadd(*(builder.shuffle_vector(a, b, part) for part in halves)) for a, b in pairs]
+        return lots[0]
+
+    if not (loading := load(array, start)):
+        return None
+    load_lot = loading[1]
+    return LANES, code
+
+
 def lowest(values: Any) -> Rule:
     return (
         (types.float32, lambda emit, v: emit.fold(v, partial(emit.choose, "<"))) if values == LANES else None
@@ -200,6 +235,14 @@ def first(mask: Any) -> Rule:
     return (
         (types.int64, lambda emit, m: emit.count_bits("cttz", m, cgutils.false_bit)) if mask == MASK else None
     )
+
+
+def each(mask: Any) -> Rule:
+    def code(emit: _Emitter, chosen: Any) -> Any:
+        bits = emit.builder.zext(emit.builder.bitcast(chosen, ir.IntType(WIDTH)), _INT64)
+        return cgutils.alloca_once_value(emit.builder, bits)
+
+    return (_EACH, code) if mask == MASK else None
 
 
 def scratch(size: Any) -> Rule:
@@ -274,4 +317,6 @@ def _register_operators() -> None:
 
 
 extending.register_model(_LanesType)(_model)
+extending.register_model(_EachType)(partial(extending.models.PrimitiveModel, be_type=_INT64.as_pointer()))
+extending.lower_builtin("iternext", _EachType)(imputils.iternext_impl(imputils.RefType.UNTRACKED)(_next_lane))
 _register_operators()

@@ -92,16 +92,10 @@ class Random:
 
     def __init__(self, seed: int, clock: Callable[[], int] = lambda: 0) -> None:
         self._seed, self._clock = seed, clock
-        self._keys: dict[str, int] = {}
-        self._keys_tick = -1
 
     def key(self, purpose: str) -> int:
         """This tick's key for one purpose, which a kernel passes to `uniform` or `normal`."""
-        if (tick := self._clock()) != self._keys_tick:
-            self._keys, self._keys_tick = {}, tick
-        if (key := self._keys.get(purpose)) is None:
-            key = self._keys[purpose] = _mix(self._seed, tick, _purpose_number(purpose))
-        return key
+        return _mix(self._seed, self._clock(), _purpose_number(purpose))
 
     def uniform(self, purpose: str, ids: Array | int, low: Any = 0.0, high: Any = 1.0) -> Array:
         """One number in [low, high) for each id."""

@@ -4,6 +4,7 @@ Such an object keeps a `Record`: a table of its numbers and of its arrays' addre
 hands over the table's address alone, so it costs the same however many columns there are.
 """
 
+import array
 import hashlib
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -17,11 +18,12 @@ from numba.core.typing import templates
 from numba.np.arrayobj import populate_array
 
 _WORD = ir.IntType(64)
-_LENGTH_SLOT = 0
-OWNER_ATTRIBUTES = ("_record", "_numba_type_", "_record_code", "_record_address")
+_LENGTH_SLOT, TYPE_SLOT = range(2)
+ADDRESS_ATTRIBUTE = "_record_address"
+OWNER_ATTRIBUTES = ("_record", "_numba_type_", ADDRESS_ATTRIBUTE)
 
 
-class _RecordType(types.Type):  # type: ignore[misc]
+class RecordType(types.Type):  # type: ignore[misc]
     def __init__(self, label: str, fields: dict[str, tuple[Any, tuple[int, ...]]]) -> None:
         self.fields = fields
         super().__init__(f"{label}_{hashlib.sha256(repr(fields).encode()).hexdigest()[:12]}")
@@ -33,10 +35,10 @@ class Record:
     Arrays named in `columns` are cut to the record's length, which is what `len` gives in a kernel.
     """
 
-    type: _RecordType
+    type: RecordType
 
     def __init__(self, label: str, values: Mapping[str, Any], columns: Collection[str] = ()) -> None:
-        words = [0]
+        words = [0, 0]
         fields = {}
 
         def slot(word: int) -> int:
@@ -57,15 +59,14 @@ class Record:
             else:
                 fields[name] = (types.boolean if isinstance(value, bool) else types.int64, (slot(value),))
         self._values = dict(values)  # The table holds bare addresses, so this keeps their targets alive.
-        self._table = np.array(words, np.int64)
-        self.address: int = self._table.ctypes.data
-        self.type = _RecordType(label, fields)
+        self.type = RecordType(label, fields)
+        words[TYPE_SLOT] = id(self.type)  # Numba keeps one object for each type.
+        self._table = array.array("q", words)
+        self.address = self._table.buffer_info()[0]
 
     def attach(self, owner: object) -> None:
         """Let `owner` be passed to kernels as this record."""
-        for name, value in zip(
-            OWNER_ATTRIBUTES, (self, self.type, self.type._code, self.address), strict=True
-        ):
+        for name, value in zip(OWNER_ATTRIBUTES, (self, self.type, self.address), strict=True):
             object.__setattr__(owner, name, value)
 
     def set_length(self, length: int) -> None:
@@ -75,26 +76,12 @@ class Record:
         raise TypeError("A world holds memory addresses and cannot be copied or pickled; save it instead.")
 
 
-extending.register_model(_RecordType)(extending.models.OpaqueModel)
-
-
-def _interned(context: Any, text: str) -> Any:
-    """A Python string, made on first use and kept. A fresh one would miss Python's attribute cache."""
-    builder, api = context.builder, context.pyapi
-    kept = builder.module.globals.get(name := f"interned{text}")
-    if kept is None:
-        kept = cgutils.add_global_variable(builder.module, api.pyobj, name)
-        kept.linkage, kept.initializer = "internal", api.pyobj(None)
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
-        signature = ir.FunctionType(api.pyobj, [api.cstring])
-        intern = cgutils.get_or_insert_function(builder.module, signature, "PyUnicode_InternFromString")
-        builder.store(builder.call(intern, [context.context.insert_const_string(builder.module, text)]), kept)
-    return builder.load(kept)
+extending.register_model(RecordType)(extending.models.OpaqueModel)
 
 
 def _unbox(_: Any, owner: Any, context: Any) -> Any:
     api = context.pyapi
-    address = api.object_getattr(owner, _interned(context, "_record_address"))
+    address = api.object_getattr_string(owner, ADDRESS_ATTRIBUTE)
     pointer = api.long_as_voidptr(address)
     api.decref(address)
     return extending.NativeValue(pointer, is_error=cgutils.is_null(context.builder, pointer))
@@ -108,25 +95,25 @@ def _read(builder: Any, table: Any, slot: int) -> Any:
 
 
 class _Fields(templates.AttributeTemplate):  # type: ignore[misc]
-    key = _RecordType
+    key = RecordType
 
-    def generic_resolve(self, record: _RecordType, name: str) -> Any:
+    def generic_resolve(self, record: RecordType, name: str) -> Any:
         return record.fields[name][0] if name in record.fields else None
 
 
-def _get_field(context: Any, builder: Any, record: _RecordType, table: Any, name: str) -> Any:
+def _get_field(context: Any, builder: Any, record: RecordType, table: Any, name: str) -> Any:
     kind, slots = record.fields[name]
     word, *shape = (_read(builder, table, slot) for slot in slots)
     if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder)
+        view = context.make_array(kind)(context, builder)
         item_size = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
         strides = [item_size]
         for extent in reversed(shape[1:]):
             strides.insert(0, builder.mul(strides[0], extent))
-        data = builder.inttoptr(word, array.data.type)
-        populate_array(array, data, shape, strides, item_size, meminfo=None)
-        return array._getvalue()
-    if isinstance(kind, _RecordType):
+        data = builder.inttoptr(word, view.data.type)
+        populate_array(view, data, shape, strides, item_size, meminfo=None)
+        return view._getvalue()
+    if isinstance(kind, RecordType):
         return builder.inttoptr(word, table.type)
     if kind == types.float64:
         return builder.bitcast(word, ir.DoubleType())
@@ -134,15 +121,15 @@ def _get_field(context: Any, builder: Any, record: _RecordType, table: Any, name
 
 
 def _type_length(_: Any) -> Any:
-    return lambda record: types.int64 if isinstance(record, _RecordType) else None
+    return lambda record: types.int64 if isinstance(record, RecordType) else None
 
 
 def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return _read(builder, arguments[0], _LENGTH_SLOT)
 
 
-extending.unbox(_RecordType)(_unbox)
+extending.unbox(RecordType)(_unbox)
 templates.infer_getattr(_Fields)
-imputils.lower_getattr_generic(_RecordType)(_get_field)
+imputils.lower_getattr_generic(RecordType)(_get_field)
 extending.type_callable(len)(_type_length)
-extending.lower_builtin(len, _RecordType)(_length)
+extending.lower_builtin(len, RecordType)(_length)

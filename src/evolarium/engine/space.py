@@ -96,10 +96,7 @@ def _find(
                     dx = dx - grid.width * np.floor(dx / grid.width + 0.5)
                     dy = dy - grid.height * np.floor(dy / grid.height + 0.5)
                 distance = np.sqrt(dx * dx + dy * dy)
-                near = distance <= radius
-                for _ in range(lanes.count(near)):
-                    lane = lanes.first(near)
-                    near &= lanes.index() > lane
+                for lane in lanes.each(distance <= radius):
                     target = grid.row[slot + lane]
                     if target < 0 or (same and target == seeker):
                         continue

@@ -36,9 +36,8 @@ def _compare_with_nearest(
                     dx, dy = lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y
                     squared = dx * dx + dy * dy
                     near = (squared <= reach * reach) & (lanes.load(grid.row, slot) != row)
-                    while lanes.count(near):
-                        lane, place = lanes.first(near), found
-                        near &= lanes.index() != lane
+                    for lane in lanes.each(near):
+                        place = found
                         while place > 0 and squares[place - 1] > squared[lane]:
                             squares[place], rows[place] = squares[place - 1], rows[place - 1]
                             place -= 1

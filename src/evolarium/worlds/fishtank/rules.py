@@ -9,7 +9,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.senses import SLACK, nearest_item, span, wants_food
+from evolarium.worlds.fishtank.senses import SLACK, living, nearest_item, span, wants_food
 from evolarium.worlds.fishtank.state import (
     ADULT,
     DEAD,
@@ -43,50 +43,64 @@ def _squared_distance(fish: Fish, row: int, others: Edible, other: int) -> float
 
 
 @kit.helper
-def _may_bite(fish: Fish, row: int, traits: Traits, food_speed: float) -> bool:
-    within_reach = fish.food_gap[row] <= traits.bite_radius + traits.top_speed + food_speed + SLACK
-    return within_reach & wants_food(fish, row, traits) & (not fish.gone[row])  # type: ignore[no-any-return]
+def _near_food(home: kit.Grid, first: int, stop: int, traits: Traits, food_speed: float) -> kit.Array:
+    """Which of sixteen slots hold a fish that may now be within a bite of its food."""
+    reach = traits.bite_radius + traits.top_speed + food_speed + SLACK
+    return living(home, first, stop) & (lanes.load(home.food_gap, first) <= reach)  # type: ignore[no-any-return]
 
 
 @kit.kernel
-def choose_pellet(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) -> None:
-    for row in range(start, stop):
-        fish.choice[row] = NONE
-        if _may_bite(fish, row, traits, 0.0):
-            fish.choice[row] = nearest_item(grid, fish.x[row], fish.y[row], traits.bite_radius)
+def choose_pellet(start: int, stop: int, fish: Fish, home: kit.Grid, grid: kit.Grid, traits: Traits) -> None:
+    for first in range(start, stop, lanes.WIDTH):
+        for lane in lanes.each(_near_food(home, first, stop, traits, 0.0)):
+            row = home.row[first + lane]
+            if wants_food(fish, row, traits) and not fish.gone[row]:
+                pellet = nearest_item(grid, fish.x[row], fish.y[row], traits.bite_radius)
+                if pellet != NONE:
+                    fish.choice[row] = pellet
+
+
+@kit.helper
+def _nearest_prey(
+    fish: Fish, row: int, grid: kit.Grid, prey: Fish, corpses: Corpses, bite_radius: float, prey_speed: float
+) -> tuple[int, int]:
+    """The slot of the nearest within a bite, living or dead, and the number of living ones around."""
+    reach = max(bite_radius, CONFUSION_RADIUS) + prey_speed + SLACK
+    x, y = fish.x[row], fish.y[row]
+    chosen, least, crowd = NONE, bite_radius * bite_radius, 0
+    for band in kit.bands_near(grid, y, reach):
+        for first in kit.slots_near(grid, band, x, reach):
+            dx, dy = lanes.load(grid.x, first) - x, lanes.load(grid.y, first) - y
+            for lane in lanes.each(dx * dx + dy * dy <= reach * reach):
+                slot = first + lane
+                if grid.kind[slot]:
+                    squared = _squared_distance(fish, row, corpses, grid.row[slot])
+                else:
+                    squared = _squared_distance(fish, row, prey, grid.row[slot])
+                    crowd += squared <= CONFUSION_RADIUS * CONFUSION_RADIUS
+                if squared <= least:
+                    chosen, least = slot, squared
+    return chosen, crowd
 
 
 @kit.kernel
 def choose_prey(
-    start: int, stop: int, fish: Fish, grid: kit.Grid, prey: Fish, corpses: Corpses, traits: Traits,
-    prey_speed: float, confusion: float, miss_ticks: int, key: int,
+    start: int, stop: int, fish: Fish, home: kit.Grid, grid: kit.Grid, prey: Fish, corpses: Corpses,
+    traits: Traits, prey_speed: float, confusion: float, miss_ticks: int, key: int,
 ) -> None:  # fmt: skip
     """Bite at the nearest prey, living or dead. Among many living ones the bite may miss."""
-    reach = max(traits.bite_radius, CONFUSION_RADIUS) + prey_speed + SLACK
-    for row in range(start, stop):
-        fish.choice[row] = NONE
-        if not _may_bite(fish, row, traits, prey_speed):
-            continue
-        chosen, least, crowd = NONE, traits.bite_radius * traits.bite_radius, 0
-        for band in kit.bands_near(grid, fish.y[row], reach):
-            for first in kit.slots_near(grid, band, fish.x[row], reach):
-                for slot in range(first, first + lanes.WIDTH):
-                    other = grid.row[slot]
-                    if other == NONE:
-                        break
-                    if grid.kind[slot]:
-                        squared = _squared_distance(fish, row, corpses, other)
-                    else:
-                        squared = _squared_distance(fish, row, prey, other)
-                        crowd += squared <= CONFUSION_RADIUS * CONFUSION_RADIUS
-                    if squared <= least:
-                        chosen, least = slot, squared
-        if chosen != NONE:
-            odds = 1 + confusion * max(crowd - 1, 0)
-            if grid.kind[chosen] or _chance(key, fish.id[row], _AIM) * odds < 1:
-                fish.choice[row] = chosen
-            else:
-                fish.busy[row] = miss_ticks
+    for first in range(start, stop, lanes.WIDTH):
+        for lane in lanes.each(_near_food(home, first, stop, traits, prey_speed)):
+            row = home.row[first + lane]
+            if not wants_food(fish, row, traits) or fish.gone[row]:
+                continue
+            chosen, crowd = _nearest_prey(fish, row, grid, prey, corpses, traits.bite_radius, prey_speed)
+            if chosen != NONE:
+                odds = 1 + confusion * max(crowd - 1, 0)
+                if grid.kind[chosen] or _chance(key, fish.id[row], _AIM) * odds < 1:
+                    fish.choice[row] = chosen
+                else:
+                    fish.busy[row] = miss_ticks
 
 
 @kit.helper
@@ -94,10 +108,9 @@ def _list_choosers(fish: Fish) -> int:
     """List the rows that have made a choice, and count them. Few have, so it looks at sixteen at a time."""
     count = 0
     for first in range(0, len(fish), lanes.WIDTH):
-        chose = (lanes.load(fish.choice, first) != NONE) & (lanes.index() < len(fish) - first)
-        for _ in range(lanes.count(chose)):
-            lane = lanes.first(chose)
-            chose &= lanes.index() != lane
+        for lane in lanes.each(
+            (lanes.load(fish.choice, first) != NONE) & (lanes.index() < len(fish) - first)
+        ):
             fish.choosers[count] = first + lane
             count += 1
     return count
@@ -119,7 +132,7 @@ def swallow(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible, traits: Tra
             winner[item] = row
     meals = 0
     for row in biters:
-        slot = fish.choice[row]
+        slot, fish.choice[row] = fish.choice[row], NONE
         winner, gone = (dead.winner, dead.gone) if grid.kind[slot] else (fresh.winner, fresh.gone)
         if winner[grid.row[slot]] == row:
             winner[grid.row[slot]], gone[grid.row[slot]] = NONE, True
@@ -130,24 +143,31 @@ def swallow(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible, traits: Tra
     return meals
 
 
+@kit.helper
+def _court(fish: Fish, row: int, home: kit.Grid, radius: float, reach: float) -> None:
+    least = radius * radius
+    for band in kit.bands_near(home, fish.y[row], reach):
+        for first in kit.slots_near(home, band, fish.x[row], reach):
+            for lane in lanes.each(lanes.load(home.stage, first) == MATURE):
+                other = home.row[first + lane]
+                if other != row and not fish.gone[other]:
+                    squared = _squared_distance(fish, row, fish, other)
+                    if squared <= least:
+                        fish.choice[row], least = other, squared
+
+
 @kit.kernel
-def choose_mate(start: int, stop: int, fish: Fish, grid: kit.Grid, traits: Traits) -> None:
+def choose_mate(start: int, stop: int, fish: Fish, home: kit.Grid, traits: Traits) -> None:
     """Each mature fish courts the nearest other one within its mating radius."""
-    radius = 2 * traits.bite_radius
-    reach = radius + traits.top_speed + SLACK
-    for row in range(start, stop):
-        fish.choice[row] = NONE
-        if (fish.mate_gap[row] > reach + traits.top_speed) | (fish.stage[row] != MATURE) | fish.gone[row]:
-            continue
-        least = radius * radius
-        for band in kit.bands_near(grid, fish.y[row], reach):
-            for first in kit.slots_near(grid, band, fish.x[row], reach):
-                for slot in range(first, first + lanes.WIDTH):
-                    other = grid.row[slot]
-                    if grid.stage[slot] == MATURE and other != row and not fish.gone[other]:
-                        squared = _squared_distance(fish, row, fish, other)
-                        if squared <= least:
-                            fish.choice[row], least = other, squared
+    reach = 2 * traits.bite_radius + traits.top_speed + SLACK
+    for first in range(start, stop, lanes.WIDTH):
+        near_mate = lanes.load(home.mate_gap, first) <= reach + traits.top_speed
+        for lane in lanes.each(
+            living(home, first, stop) & (lanes.load(home.stage, first) == MATURE) & near_mate
+        ):
+            row = home.row[first + lane]
+            if fish.stage[row] == MATURE and not fish.gone[row]:
+                _court(fish, row, home, 2 * traits.bite_radius, reach)
 
 
 @kit.kernel
@@ -184,8 +204,9 @@ def pair_off(
             for parent in (row, other):
                 fish.energy[parent] -= cost
                 fish.cooldown[parent] = cooldown
-    for row in range(len(fish)):
-        fish.winner[row] = NONE
+    for row in fish.choosers[: len(pairs)]:
+        fish.winner[row] = fish.winner[fish.choice[row]] = NONE
+        fish.choice[row] = NONE
     return crossing, mutating
 
 

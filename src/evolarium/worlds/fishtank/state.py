@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.fishtank.params import Hunter, Prey, TankParams, Traits
+from evolarium.worlds.fishtank.params import TankParams, Traits
 
 SPECIES = ("tetra", "angelfish", "shark")
 
@@ -89,15 +89,17 @@ class Fish(kit.Organisms, Edible):
     sum_y = kit.Column(scratch=True)
     noise_x = kit.Column(scratch=True)
     noise_y = kit.Column(scratch=True)
-    by_place = kit.Column(np.int32, scratch=True)
-    """All rows in the grid's order. Fish that follow one another there look at the same memory."""
     food_slot = kit.Column(np.int32, scratch=True)
-    food_gap = kit.Column(scratch=True)
-    mate_gap = kit.Column(scratch=True)
-    """No food, or no mate, was nearer than this before the move. Most fish then need no second look."""
-    choice = kit.Column(np.int32, scratch=True)
-    """The grid slot of the food it bites, and later the row of the fish it courts."""
+    """With `steering.keep_target`, where its food is in the grid."""
+    choice = kit.Column(np.int32, NONE, scratch=True)
+    """During meals, the grid slot of the food it bites; during matings, the row of the fish it courts."""
     choosers = kit.Column(np.int32, scratch=True)
+
+
+VISIBLE = ("vx", "vy", "stage")
+"""What a grid shows of each fish, beside its place."""
+GAPS = ("food_gap", "mate_gap")
+"""Also by slot: no food, or no mate, was nearer than this before the move. Most fish then look no more."""
 
 
 @dataclass(eq=False)
@@ -108,22 +110,19 @@ class Shoal:
     corpses: Corpses
     grid: kit.Grid
     """The living (kind 0) and the dead (kind 1), as they were at the start of the tick."""
-    settings: Traits
     traits: Traits
-    """`settings` cut to what all species have, so that one compiled kernel serves them all."""
+    """Its parameters, cut to what all species have, so that one compiled kernel serves them all."""
     crowding: float
     floor: int
-    slots: int = 0
-    mature: int = 0
-    """How many slots of the grid are in use, and how many fish in it are ready to mate."""
-    prey: "Shoal | None" = None
+    company: kit.Grid
+    """Those it flocks with."""
+    menu: tuple[kit.Grid, Edible, Edible]
+    """The grid of its food, and the populations of that grid's two kinds."""
+    predator_sight: float
+    confusion: float
+    miss_ticks: int
+    prey: "Shoal | None"
     predator: "Shoal | None" = None
-
-    @property
-    def hunting(self) -> Hunter:
-        assert isinstance(self.settings, Hunter)
-        return self.settings
-
-    @property
-    def predator_sight(self) -> float:
-        return self.settings.predator_sight if isinstance(self.settings, Prey) else 0.0
+    slots: int = 0
+    """How many slots of the grid are in use. An empty tank's grid is left as it was, with none."""
+    has_food: bool = False

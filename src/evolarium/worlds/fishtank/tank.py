@@ -2,8 +2,6 @@
 
 import math
 from functools import partial
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -14,10 +12,11 @@ from evolarium.worlds.fishtank.state import (
     ADULT,
     DEAD,
     FIRST_STRANGER,
+    GAPS,
     MATURE,
     SPECIES,
+    VISIBLE,
     Corpses,
-    Edible,
     Fish,
     Morsels,
     Shoal,
@@ -25,10 +24,8 @@ from evolarium.worlds.fishtank.state import (
     strangers,
 )
 
-_VISIBLE = ("vx", "vy", "stage")
 _SMALLEST_CELL = 10.0
 _HANDFUL = 50
-_BLOCK = kit.lanes.WIDTH
 
 
 class Tank(kit.World[TankParams]):
@@ -51,29 +48,41 @@ class Tank(kit.World[TankParams]):
         params = self.params
         self.width = params.tank.width * math.sqrt(params.scale)
         self.height = params.tank.height * math.sqrt(params.scale)
-        corpses = (self.dead_tetras, self.dead_angelfish, self.dead_sharks)
-        self.shoals = {name: self._shoal(name, dead) for name, dead in zip(SPECIES, corpses, strict=True)}
-        for prey, predator in pairwise(self.shoals.values()):
-            prey.predator, predator.prey = predator, prey
         self.pellet_grid = self._grid(params.tetra.food_sight)
-        self.mixed_grid = self._grid(params.tetra.flock_radius, carry=_VISIBLE)
+        self.mixed_grid = self._grid(params.tetra.flock_radius, carry=VISIBLE)
+        tetras = self._shoal(self.tetras, self.dead_tetras, prey=None)
+        angelfish = tetras.predator = self._shoal(self.angelfish, self.dead_angelfish, prey=tetras)
+        sharks = angelfish.predator = self._shoal(self.sharks, self.dead_sharks, prey=angelfish)
+        self.shoals = {shoal.fish.name: shoal for shoal in (tetras, angelfish, sharks)}
+        # Parameters are slow to read from Python, and these are needed many times a tick.
+        steering = params.steering
+        self._neighbours, self._keeps_target = params.neighbours, steering.keep_target
+        self._manner = steering.noise, steering.controls == "velocity", self.width, self.height
+        self._mature_at = math.inf if self.sterile else params.mating.energy
 
-    def _grid(self, radius: float, **arrays: Any) -> kit.Grid:
-        reach = max(radius, _SMALLEST_CELL)
-        return kit.Grid(self.width, self.height, reach, cell=(reach / 2, 2 * reach), **arrays)
+    def _grid(self, radius: float, carry: tuple[str, ...] = ()) -> kit.Grid:
+        """All grids have the same arrays, so that each kernel compiles once."""
+        reach, blank = max(radius, _SMALLEST_CELL), (*VISIBLE, *GAPS)[len(carry) :]
+        return kit.Grid(self.width, self.height, reach, cell=(reach / 2, 2 * reach), carry=carry, blank=blank)
 
-    def _shoal(self, name: str, corpses: Corpses) -> Shoal:
-        settings: Traits = getattr(self.params, name)
-        fish = self.species[name]
-        assert isinstance(fish, Fish)
+    def _shoal(self, fish: Fish, corpses: Corpses, prey: Shoal | None) -> Shoal:
+        settings: Traits = getattr(self.params, fish.name)
+        grid = self._grid(settings.flock_radius)
         return Shoal(
             fish,
             corpses,
-            self._grid(settings.flock_radius, blank=_VISIBLE),
-            settings,
+            grid,
             traits=Traits(**{field: getattr(settings, field) for field in Traits.model_fields}),
             crowding=settings.crowding * self.width * self.height / STANDARD_AREA,
             floor=self._scaled(settings.floor) if settings.founders else 0,
+            company=self.mixed_grid if self.params.neighbours == "any" else grid,
+            menu=(prey.grid, prey.fish, prey.corpses)
+            if prey
+            else (self.pellet_grid, self.pellets, self.pellets),
+            predator_sight=getattr(settings, "predator_sight", 0.0),
+            confusion=getattr(settings, "confusion", 0.0),
+            miss_ticks=getattr(settings, "miss_ticks", 0),
+            prey=prey,
         )
 
     def _scaled(self, count: int) -> int:
@@ -92,10 +101,7 @@ class Tank(kit.World[TankParams]):
         fish.energy[rows] = uniform("energy", ids, 50, 90)
         fish.longevity[rows] = uniform("longevity", ids, 0.75, 1.25)
         fish.growth[rows] = 1
-        fish.stage[rows] = np.where(fish.energy[rows] >= self._mature_at(), MATURE, ADULT)
-
-    def _mature_at(self) -> float:
-        return math.inf if self.sterile else self.params.mating.energy
+        fish.stage[rows] = np.where(fish.energy[rows] >= self._mature_at, MATURE, ADULT)
 
     def step(self) -> None:
         shoals = [shoal for shoal in self.shoals.values() if shoal.fish]
@@ -104,88 +110,71 @@ class Tank(kit.World[TankParams]):
             self.sense(shoal)
             self.swim(shoal)
         for shoal in reversed(shoals):
-            if self._has_food(shoal):
+            if shoal.has_food:
                 self.feed(shoal)
         for shoal in shoals:
-            if shoal.mature > 1:
-                self.reproduce(shoal)
+            self.reproduce(shoal)
             self.age(shoal)
         self.clear_away()
         self.restock()
         self.add_food()
 
     def locate(self) -> None:
-        """Sort everything into the grids, from which fish sense one another's old state.
-
-        The grid of something that there is none of stays as it was, and nobody looks at it.
-        """
-        # Sorting cannot be split by rows, so a second thread takes the pellets as a block of its own.
-        self.parallel(self._fill_grids, 2 * _BLOCK, cost=len(self.pellets) / (10 * _BLOCK))
-
-    def _fill_grids(self, start: int, stop: int) -> None:
-        if start == 0:
-            for shoal in self.shoals.values():
-                if shoal.fish or shoal.corpses:
-                    shoal.slots = shoal.grid.fill(shoal.fish, shoal.corpses)
-                    shoal.mature = senses.show_in_grid(shoal.fish, shoal.grid, shoal.slots)
-            if self.params.neighbours == "any":
-                self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
-        if stop > _BLOCK and self.pellets:
+        """Sort everything into the grids, from which fish sense one another's old state."""
+        has_food = bool(self.pellets)
+        if has_food:
             self.pellet_grid.fill(self.pellets)
+        for shoal in self.shoals.values():
+            shoal.slots = shoal.grid.fill(shoal.fish, shoal.corpses) if shoal.fish or shoal.corpses else 0
+            self.parallel(senses.show_in_grid, shoal.slots, shoal.fish, shoal.grid, cost=0.1)
+            shoal.has_food, has_food = has_food, shoal.slots > 0
+        if self._neighbours == "any":
+            self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
 
     def sense(self, shoal: Shoal) -> None:
         """Fill in the urges. It changes no state, so the inspector may call it too."""
-        fish, traits, count, params = shoal.fish, shoal.traits, len(shoal.fish), self.params
-        company = self.mixed_grid if params.neighbours == "any" else shoal.grid
-        self.parallel(senses.see_neighbours, count, fish, company, traits, cost=2)
-        if shoal.mature > 1:
-            self.parallel(senses.see_mates, count, fish, shoal.grid, traits, cost=0.3)
-        if self._has_food(shoal):
-            menu = self._menu(shoal)
-            self.parallel(senses.see_food, count, fish, menu[0], traits)
-            if params.steering.keep_target:
-                stride = shoal.prey.traits.top_speed if shoal.prey else 0.0
-                self.parallel(senses.see_target, count, fish, *menu, traits, stride)
-        if shoal.predator and shoal.predator.fish:
-            grids = shoal.grid, shoal.predator.grid
-            self.parallel(senses.see_predators, shoal.slots, fish, *grids, shoal.predator_sight, cost=0.2)
-        if params.neighbours == "genes":
+        fish, home, traits, predator = shoal.fish, shoal.grid, shoal.traits, shoal.predator
+        threats, sight = (
+            (predator.grid, shoal.predator_sight) if predator and predator.slots else (home, -1.0)
+        )
+        self.parallel(
+            senses.sense, shoal.slots, fish, home, shoal.company, shoal.menu[0], shoal.has_food,
+            threats, sight, traits, cost=3,
+        )  # fmt: skip
+        if self._keeps_target and shoal.has_food:
+            stride = shoal.prey.traits.top_speed if shoal.prey else 0.0
+            self.parallel(senses.see_target, len(fish), fish, *shoal.menu, traits, stride)
+        if self._neighbours == "genes":
             for urge, name in enumerate(strangers(fish.name), FIRST_STRANGER):
                 if (other := self.shoals[name]).fish:
-                    self.parallel(senses.see_strangers, count, fish, other.grid, params.stranger_sight, urge)
-
-    def _has_food(self, shoal: Shoal) -> bool:
-        return bool(shoal.prey.fish or shoal.prey.corpses if shoal.prey else self.pellets)
-
-    def _menu(self, shoal: Shoal) -> tuple[kit.Grid, Edible, Edible]:
-        """The grid of a species' food, and the populations of its two kinds."""
-        prey = shoal.prey
-        return (
-            (prey.grid, prey.fish, prey.corpses) if prey else (self.pellet_grid, self.pellets, self.pellets)
-        )
+                    sight = self.params.stranger_sight
+                    self.parallel(senses.see_strangers, shoal.slots, fish, home, other.grid, sight, urge)
 
     def swim(self, shoal: Shoal) -> None:
-        fish, traits, count, steering = shoal.fish, shoal.traits, len(shoal.fish), self.params.steering
-        if steering.keep_target and self._has_food(shoal):
-            senses.remember_target(fish, *self._menu(shoal))
-        manner = steering.noise, steering.controls == "velocity", self.width, self.height
-        self.parallel(swimming.swim, count, fish, traits, *manner, self.random.key("steering"), cost=0.2)
+        fish, key = shoal.fish, self.random.key("steering")
+        if self._keeps_target and shoal.has_food:
+            senses.remember_target(fish, *shoal.menu)
+        noise, direct, width, height = self._manner
+        self.parallel(
+            swimming.swim, len(fish), fish, shoal.traits, noise, direct, width, height, key, cost=0.2
+        )
 
     def feed(self, shoal: Shoal) -> None:
         fish, traits, prey, key = shoal.fish, shoal.traits, shoal.prey, self.random.key("meals")
-        grid, fresh, dead = self._menu(shoal)
+        grid, fresh, dead = shoal.menu
         if prey:
-            hunting = shoal.hunting
-            chase = (prey.traits.top_speed, hunting.confusion, hunting.miss_ticks, key)
-            self.parallel(rules.choose_prey, len(fish), fish, grid, fresh, dead, traits, *chase, cost=0.3)
+            self.parallel(
+                rules.choose_prey, shoal.slots, fish, shoal.grid, grid, fresh, dead, traits,
+                prey.traits.top_speed, shoal.confusion, shoal.miss_ticks, key, cost=0.3,
+            )  # fmt: skip
         else:
-            self.parallel(rules.choose_pellet, len(fish), fish, grid, traits, cost=0.1)
+            self.parallel(rules.choose_pellet, shoal.slots, fish, shoal.grid, grid, traits, cost=0.1)
         if meals := rules.swallow(fish, grid, fresh, dead, traits, key):
             self.meals[SPECIES.index(fish.name)] += meals
 
     def reproduce(self, shoal: Shoal) -> None:
         fish, params, key = shoal.fish, self.params, self.random.key("matings")
-        self.parallel(rules.choose_mate, len(fish), fish, shoal.grid, shoal.traits, cost=0.05)
+        self.parallel(rules.choose_mate, shoal.slots, fish, shoal.grid, shoal.traits, cost=0.05)
         if not (courtships := rules.contest_mates(fish, key)):
             return
         pairs = np.empty((courtships, 2), np.int64)
@@ -206,7 +195,7 @@ class Tank(kit.World[TankParams]):
         fish, traits = shoal.fish, shoal.traits
         crowding = len(fish) / shoal.crowding
         cost = traits.metabolism * (1 + crowding * crowding)
-        eaten, died = rules.metabolise(fish, traits, cost, self._mature_at(), self.tick)
+        eaten, died = rules.metabolise(fish, traits, cost, self._mature_at, self.tick)
         if eaten:
             self.eaten[SPECIES.index(fish.name)] += eaten
         if eaten or died:

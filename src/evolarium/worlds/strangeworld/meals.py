@@ -83,10 +83,7 @@ def find_prey(
                 dx, dy = lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y
                 kinds = lanes.load(grid.kind, slot)
                 others = (kinds == HERBIVORE) | ((kinds == CARNIVORE) & (lanes.load(grid.row, slot) != row))
-                candidates = others & (dx * dx + dy * dy < pounce * pounce)
-                for _ in range(lanes.count(candidates)):
-                    lane = lanes.first(candidates)
-                    candidates &= lanes.index() > lane
+                for lane in lanes.each(others & (dx * dx + dy * dy < pounce * pounce)):
                     kind, other = grid.kind[slot + lane], grid.row[slot + lane]
                     prey = herbivores if kind == HERBIVORE else carnivores
                     body = params.herbivore if kind == HERBIVORE else params.carnivore
@@ -116,10 +113,7 @@ def _catch(eaters: Animals, kind: int, victims: Any, key: int) -> int:
     """Let those who have not been caught themselves kill their targets of one kind."""
     kills = 0
     for first in range(0, len(eaters), lanes.WIDTH):
-        hungry = lanes.load(eaters.target_kind, first) == kind
-        for _ in range(lanes.count(hungry)):
-            lane = lanes.first(hungry)
-            hungry &= lanes.index() > lane
+        for lane in lanes.each(lanes.load(eaters.target_kind, first) == kind):
             if not eaters.dead[first + lane]:
                 kills += _bite(eaters, first + lane, victims, key)
     return kills

@@ -47,16 +47,6 @@ def _at(colour: int, animal: int) -> int:
     return (colour * lanes.WIDTH + animal) * lanes.WIDTH
 
 
-@kit.helper
-def _readings(felt: kit.Array, colour: int) -> Any:
-    """Sixteen animals' readings of one colour."""
-    totals = lanes.full(0)
-    for animal in range(lanes.WIDTH):
-        total = lanes.total(lanes.load(felt, _at(colour, animal)))
-        totals = np.where(lanes.index() == animal, total, totals)
-    return np.minimum(totals, 1) * LIMIT
-
-
 @kit.kernel
 def sense(
     start: int, stop: int, animals: Animals, kind: int, grid: kit.Grid, body: AnimalParams, field: Field
@@ -83,4 +73,4 @@ def sense(
                 lanes.store(felt, _at(GREEN, animal), green)
                 lanes.store(felt, _at(BLUE, animal), blue)
             for colour in range(_COLOURS):
-                lanes.store(columns[colour], first, _readings(felt, colour))
+                lanes.store(columns[colour], first, np.minimum(lanes.totals(felt, _at(colour, 0)), 1) * LIMIT)

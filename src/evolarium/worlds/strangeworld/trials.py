@@ -131,9 +131,7 @@ def run_trials(
         set_signal(signals, HEALTH, health)
         for memory in (ROTATION, DISPLACEMENT):
             set_signal(signals, memory, np.where(starved, 0, signal(signals, memory)))
-        for _ in range(lanes.count(starved)):
-            lane = lanes.first(starved)
-            starved &= lanes.index() > lane
+        for lane in lanes.each(starved):
             _place(places, _ANIMAL, lane, key, first_trial + lane, tick)
 
         right, left = lanes.full(0), lanes.full(0)
@@ -162,8 +160,6 @@ def run_trials(
         fed = touched >= 0
         health = np.where(fed, np.minimum(health + body.meal, LIMIT), health)
         meals += lanes.count(fed & (lanes.index() < course.trials - first_trial))
-        for _ in range(lanes.count(fed)):
-            lane = lanes.first(fed)
-            fed &= lanes.index() > lane
+        for lane in lanes.each(fed):
             _place(places, int(touched[lane]), lane, key, first_trial + lane, tick)
     return meals

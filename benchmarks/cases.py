@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -99,6 +100,21 @@ def recorded(simulation: evolarium.Simulation) -> Iterator[Callable[..., None]]:
         yield go_on
 
 
+@contextmanager
+def under_way(simulation: evolarium.Simulation) -> Iterator[Callable[[int], float]]:
+    """Yields a function that gives the rate over some more ticks of a run that is not about to end.
+
+    So checkpoints come when they are due, and not after every few ticks that are timed.
+    """
+    with tempfile.TemporaryDirectory() as folder, Run.create(simulation, Path(folder)) as run:
+
+        def go_to(tick: int) -> None:
+            while simulation.tick < tick:
+                run.stride(tick)
+
+        yield lambda ticks: rate_of(simulation.world, lambda: go_to(simulation.tick + ticks))
+
+
 def default_size(name: str, repeats: int) -> dict[str, Any]:
     """Each timed stretch holds one checkpoint, as every 5,000 ticks of a run do."""
     simulation = evolarium.make(name, seed=1, threads=1)
@@ -158,28 +174,42 @@ def enlarged(name: str, size: int) -> evolarium.Simulation:
 
 def large(name: str, size: int, repeats: int) -> dict[str, Any]:
     simulation = enlarged(name, size)
-    world, ticks = simulation.world, max(4, 2_000_000 // size)
+    world, ticks = simulation.world, max(8, 10_000_000 // size)
 
     def on_threads(count: int) -> float:
         world.threads = count
-        return rate_of(world, lambda: go_on(ticks))
+        return rate_over(ticks)
 
-    with recorded(simulation) as go_on:
+    with under_way(simulation) as rate_over:
         world.threads = 2
-        go_on(SETTLING_TICKS.get(name, 0))
+        rate_over(SETTLING_TICKS.get(name, 1))
         figures = beside_yardstick(repeats, rate=lambda: on_threads(1), two=lambda: on_threads(2))
         world.threads = 1
     figures |= _about(world, lambda: world.run(ticks))
     return figures | {"crowded": _crowded(world)}
 
 
-def same_digest_on_two_threads(name: str, size: int) -> bool:
-    def digest(threads: int) -> str:
-        simulation = enlarged(name, size)
-        simulation.world.threads = threads
-        return simulation.step(40).digest()
+def two_threads(name: str, size: int, repeats: int) -> dict[str, Any]:
+    """Twin runs take turns over the same ticks, on one thread and on two.
 
-    return digest(1) == digest(2)
+    Then both go on at once, with a thread each. They share nothing, so that is all the machine can give.
+    """
+    single, double = enlarged(name, size), enlarged(name, size)
+    gains, ceilings, ticks = [], [], 5_000_000 // size
+    with under_way(single) as on_one, under_way(double) as on_two, ThreadPoolExecutor(2) as pool:
+        single.world.threads, double.world.threads = 1, 2
+        on_one(SETTLING_TICKS[name]), on_two(SETTLING_TICKS[name])
+        for _ in range(repeats):
+            double.world.threads = 2
+            two, one = on_two(ticks), on_one(ticks)
+            double.world.threads = 1
+            gains.append(two / one)
+            ceilings.append(sum(pool.map(lambda rate_over: rate_over(ticks), (on_one, on_two))) / one)
+    return {
+        "gain": statistics.median(gains),
+        "ceiling": statistics.median(ceilings),
+        "is_same": single.digest() == double.digest(),
+    }
 
 
 def _crowded(world: Any) -> float:

@@ -1,6 +1,6 @@
 """Prints each speed target beside what this machine does. Run it on an otherwise idle machine.
 
-python benchmarks/speed.py [default] [large] [million] [memory] [start] [peers] [scaling]
+python benchmarks/speed.py [default] [large] [threads] [million] [memory] [start] [peers] [scaling]
 """
 
 import argparse
@@ -62,12 +62,15 @@ def large() -> None:
         rate_row(f"{name} at 100,000", figures)
         share = figures["rate/Y"] / apart(cases.default_size, name, REPEATS)["rate/Y"]
         row("  share of its default rate", f"{share:.2f}", "0.7", share >= 0.7)
-        gain, is_same = (
-            figures["two"] / figures["rate"],
-            apart(cases.same_digest_on_two_threads, name, 100_000),
-        )
+
+
+def threads() -> None:
+    for name in WORLDS[:2]:
+        figures = apart(cases.two_threads, name, 100_000, 3 * REPEATS)
+        gain, is_same = figures["gain"], figures["is_same"]
         measured = f"{gain:.2f} times one, {'the same' if is_same else 'ANOTHER'} digest"
-        row("  two threads", measured, "1.6 times", gain >= 1.6 and is_same)
+        row(f"{name} at 100,000, two threads", measured, "1.6 times", gain >= 1.6 and is_same)
+        row("  two separate runs at once", f"{figures['ceiling']:.2f} times one")
 
 
 def million() -> None:
@@ -133,7 +136,8 @@ def scaling() -> None:
 
 if __name__ == "__main__":
     sections = {
-        section.__name__: section for section in (default, large, million, memory, start, peers, scaling)
+        section.__name__: section
+        for section in (default, large, threads, million, memory, start, peers, scaling)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help="all of them by default")

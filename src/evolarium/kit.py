@@ -4,7 +4,7 @@ from evolarium.engine import lanes
 from evolarium.engine.arrays import Array
 from evolarium.engine.assays import Arena, Assay, Claim, Finding, GeneDrop, Lab, pooled_p
 from evolarium.engine.genome import Genome
-from evolarium.engine.grid import Grid, bands_near, slots_near
+from evolarium.engine.grid import Grid, bands_near, look_ahead, slots_near
 from evolarium.engine.kernels import helper, kernel
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Group, Params, Preset, param
@@ -36,5 +36,6 @@ __all__ = [  # noqa: RUF022
     # Mathematics that is the same on every CPU
     "sin", "cos", "exp", "log", "atan2",
     # Kernels
-    "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "uniform", "uniform_pair", "normal",
+    "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "look_ahead",
+    "uniform", "uniform_pair", "normal",
 ]  # fmt: skip

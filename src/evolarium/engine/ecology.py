@@ -1,17 +1,17 @@
 """Who comes and who goes: the part of a world that hands out ids and keeps the pedigree."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from evolarium.engine import lifelog
+from evolarium.engine import lifelog, threads
 from evolarium.engine.arrays import Array
 from evolarium.engine.genome import Operator, inherit
 from evolarium.engine.organisms import Organisms, bury_rows, take
 from evolarium.engine.population import Population
 from evolarium.engine.random import Random, make_key
-from evolarium.engine.threads import run_split
 
 _NO_ROWS = np.empty(0, np.int64)
 _MASK = np.dtype(bool)
@@ -39,7 +39,7 @@ class Ecology:
         self.seed, self.threads = seed, threads
         self.sterile = sterile
         """True in an arena, where `breed`, `mate` and `rescue` add nobody."""
-        self.random = Random(seed, lambda: self.tick)
+        self.random = Random(seed, partial(getattr, self, "tick"))
         self.birth_log = lifelog.Log(len(lifelog.BIRTH_COLUMNS))
         self.death_log = lifelog.Log(len(lifelog.DEATH_COLUMNS))
         self._genes_key = genes_key(seed)
@@ -54,10 +54,10 @@ class Ecology:
         The kernel writes to its own rows alone. `start` is a multiple of 16. `cost` is the work in one row,
         in units of about 50 ns.
         """
-        if self.threads == 1:
+        if self.threads == 1 or rows * cost < threads.MIN_ROWS_PER_THREAD:
             kernel(0, rows, *arguments)
         else:
-            run_split(self.threads, kernel, rows, arguments, cost)
+            threads.run_split(self.threads, kernel, rows, arguments, cost)
 
     def add(self, things: Population, count: int, /, **columns: Any) -> slice:
         """Add things that have no genes, such as food."""

@@ -11,19 +11,28 @@ of cells ends in far-away padding, and on a torus things near an edge also stand
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evolarium.engine import lanes
+from evolarium.engine import lanes, lanes_codegen
 from evolarium.engine.arrays import Array
 from evolarium.engine.errors import InputError
 from evolarium.engine.kernels import helper, kernel
 from evolarium.engine.limits import MAX_GRID_CELLS
 from evolarium.engine.records import OWNER_ATTRIBUTES, Record
+from evolarium.engine.threads import run_shares, run_split, worthwhile_threads
 
 FAR = 1e18
 """Where padding stands. Its square still fits a float32."""
+
+_COST_OF_COPYING, _COST_OF_SORTING = 0.03, 0.15
+"""One thing, in the units of `parallel`."""
+_ALL_ROWS = 2**62
+_LARGE_TO_SORT, _LARGE_TO_SEARCH = 30_000, 400_000
+"""From so many things on, it was measured to pay to ask for memory before it is needed."""
+_LEAD = 48
 
 
 class Grid:
@@ -68,8 +77,8 @@ class Grid:
                 break
             cell_width, cell_height = 2 * cell_width, 2 * cell_height
         self._per_width, self._per_height = 1 / cell_width, 1 / cell_height
-        # Each band has one more cell, for its padding; two more entries serve the counting sort.
-        self._starts = np.zeros((self._cells_across + 1) * self._bands + 2, np.int32)
+        # Each band has one more cell, for its padding.
+        self._starts = np.zeros((self._cells_across + 1) * self._bands, np.int32)
         self._carry, self._blank = tuple(carry), tuple(blank)
         self._allocate(0)
         self.x[:] = self.y[:] = FAR
@@ -86,7 +95,7 @@ class Grid:
         self.row, self.kind = np.zeros(slots, np.int32), np.zeros(slots, np.int8)
         # The same things before sorting, images included.
         self._new_x, self._new_y = np.zeros((2, slots), np.float32)
-        self._new_row, self._new_cell = np.zeros((2, slots), np.int32)
+        self._new_row, self._new_cell, self._listed, self._targets = np.zeros((4, slots), np.int32)
         self._new_kind = np.zeros(slots, np.int8)
         hidden = (*OWNER_ATTRIBUTES, "_carry", "_blank")
         fields = {name: value for name, value in vars(self).items() if name not in hidden}
@@ -95,21 +104,36 @@ class Grid:
         record.set_length(slots)
         record.attach(self)
 
-    def fill(self, *populations: Any) -> int:
+    def fill(self, *populations: Any, threads: int = 1) -> int:
         """Sort in the present rows of populations, or of named tuples with arrays `x` and `y`.
 
-        Returns the number of slots in use.
+        Returns the number of slots in use. They hold the same on any number of `threads`.
         """
+        # The room stands in for the number of things, which is slow to find out from Python.
+        threads = worthwhile_threads(threads, self._room * _COST_OF_SORTING) if threads > 1 else 1
         things = 0
         for kind, population in enumerate(populations):
-            things = _take_in(self, things, population, kind)
+            if threads > 1:
+                run_split(
+                    threads, _take_in, len(population.x), (self, things, population, kind), _COST_OF_COPYING
+                )
+                things += len(population.x)
+            else:
+                things = _take_in(0, _ALL_ROWS, self, things, population, kind)
         if things > self._room:
             self._allocate(things + things // 2)
-            return self.fill(*populations)
-        slots = _sort(self, things)
+            return self.fill(*populations, threads=threads)
+        if self.wrap:
+            things = _add_images(self, things)
+        if threads > 1:
+            borders = sorted({self._bands * share // threads for share in range(threads + 1)})
+            run_shares(_sort, ([bands] for bands in pairwise(borders)), (self, things))
+        else:
+            _sort(0, self._bands, self, things)
+        slots = things + self._bands * lanes.WIDTH
         for name in self._carry:
-            values = tuple([getattr(population, name) for population in populations])
-            _carry(self, slots, values, getattr(self, name))
+            for kind, population in enumerate(populations):
+                _carry(self, slots, kind, getattr(population, name), getattr(self, name))
         return slots
 
 
@@ -146,73 +170,127 @@ def slots_near(grid: Grid, band: int, x: float, radius: float) -> range:
     return range(start, max(stop, start + 1), lanes.WIDTH)
 
 
+@lanes_codegen.compiled_as(lanes_codegen.prefetch)
+def _prefetch(array: Array, position: int) -> None:
+    """Start to bring an item into the CPU's cache."""
+
+
 @helper
-def _add_images(grid: Grid, things: int, along: Array, across: Array, side: float) -> int:
-    """Repeat the things near two opposite edges beyond the other one. Returns how many there are then."""
-    near, far, edge_things = np.float32(grid._margin), np.float32(side - grid._margin), grid._new_cell
-    images = 0
-    for thing in range(things):  # With no branch, since none could be predicted.
-        edge_things[np.uint64(images)] = thing
-        images += (along[thing] < near) | (along[thing] >= far)
-    for position in range(images):
-        real, image = np.uint64(edge_things[position]), np.uint64(things + position)
-        along[image] = along[real] + np.float32(side if along[real] < near else -side)
-        across[image] = across[real]
-        grid._new_row[image], grid._new_kind[image] = grid._new_row[real], grid._new_kind[real]
-    return things + images
+def _prefetch_slot(grid: Grid, slot: int) -> None:
+    _prefetch(grid.x, slot)
+    _prefetch(grid.y, slot)
+    _prefetch(grid.row, slot)
+    _prefetch(grid.kind, slot)
+
+
+@helper
+def look_ahead(grid: Grid, x: Array, y: Array, radius: float) -> None:
+    """Announce searches around sixteen places. In a large grid they then wait for memory all at once."""
+    if grid._room > _LARGE_TO_SEARCH:
+        for lane in range(lanes.WIDTH):
+            for band in bands_near(grid, y[lane], radius):
+                _prefetch(grid._starts, band * (grid._cells_across + 1) + _across(grid, x[lane] - radius))
+        for lane in range(lanes.WIDTH):
+            for band in bands_near(grid, y[lane], radius):
+                first = slots_near(grid, band, x[lane], radius).start
+                _prefetch_slot(grid, first)
+                _prefetch_slot(grid, first + lanes.WIDTH - 1)
+
+
+@helper
+def _cell(grid: Grid, x: float, y: float) -> int:
+    return _band(grid, y) * np.int32(grid._cells_across + 1) + _across(grid, x)  # type: ignore[return-value]
 
 
 @kernel
-def _take_in(grid: Grid, start: int, population: Any, kind: int) -> int:
-    """Copy in a population if there is room. Returns how many things there are with it."""
+def _take_in(start: int, stop: int, grid: Grid, things: int, population: Any, kind: int) -> int:
+    """Copy in some rows of a population, if there is room. Returns how many things there are with it all."""
     x, y = population.x, population.y
-    for row in range(len(x) if start + len(x) <= grid._room else 0):
-        thing = np.uint64(start + row)
+    for row in range(np.uint64(start), np.uint64(min(stop, len(x)) if things + len(x) <= grid._room else 0)):
+        thing = np.uint64(things) + row
         grid._new_x[thing], grid._new_y[thing] = x[row], y[row]
         grid._new_row[thing], grid._new_kind[thing] = row, kind
-    return start + len(x)
+        grid._new_cell[thing] = _cell(grid, x[row], y[row])
+    return things + len(x)
+
+
+@helper
+def _repeat_edges(grid: Grid, things: int, along: Array, across: Array, side: float) -> int:
+    """Repeat the things near two opposite edges beyond the other one. Returns how many there are then."""
+    near, far, image = np.float32(grid._margin), np.float32(side - grid._margin), np.uint64(things)
+    for first in range(0, things, lanes.WIDTH):
+        places = lanes.load(along, first)
+        for lane in lanes.each(((places < near) | (places >= far)) & (lanes.index() < things - first)):
+            real = np.uint64(first + lane)
+            along[image] = along[real] + np.float32(side if along[real] < near else -side)
+            across[image] = across[real]
+            grid._new_row[image], grid._new_kind[image] = grid._new_row[real], grid._new_kind[real]
+            image += np.uint64(1)
+    return int(image)
 
 
 @kernel
-def _sort(grid: Grid, things: int) -> int:
-    """A counting sort by cell. Returns the number of slots in use."""
-    x, y, cells, starts = grid._new_x, grid._new_y, grid._new_cell, grid._starts
-    cells_per_band = grid._cells_across + 1
-    if grid.wrap:
-        things = _add_images(grid, things, x, y, grid.width)
-        things = _add_images(grid, things, y, x, grid.height)
+def _add_images(grid: Grid, things: int) -> int:
+    x, y = grid._new_x, grid._new_y
+    with_images = _repeat_edges(grid, _repeat_edges(grid, things, x, y, grid.width), y, x, grid.height)
+    for image in range(np.uint64(things), np.uint64(with_images)):
+        grid._new_cell[image] = _cell(grid, x[image], y[image])
+    return with_images
+
+
+@helper
+def _list_between(grid: Grid, things: int, low: int, high: int, padding: int) -> tuple[int, int]:
+    """List the things in a range of cells, from that range's first slot on. Gives the slot and the count."""
+    cells, first, count = grid._new_cell, padding, 0
     for thing in range(things):
-        cells[thing] = _band(grid, y[thing]) * np.int32(cells_per_band) + _across(grid, x[thing])
-    for cell in range(len(starts)):
+        first += cells[thing] < low
+    for thing in range(things):  # With no branch, since none could be predicted.
+        grid._listed[np.uint64(first + count)] = thing
+        count += (cells[thing] >= low) & (cells[thing] < high)
+    return first, count
+
+
+@kernel
+def _sort(first_band: int, end_band: int, grid: Grid, things: int) -> None:
+    """A counting sort by cell of the things in some bands. It writes to those bands' slots alone."""
+    cells_per_band, cells, starts = grid._cells_across + 1, grid._new_cell, grid._starts
+    low, high = np.int32(first_band * cells_per_band), np.int32(end_band * cells_per_band)
+    is_all = end_band - first_band == grid._bands
+    slots, count = (0, things) if is_all else _list_between(grid, things, low, high, first_band * lanes.WIDTH)
+    listed, targets = grid._listed[slots:], grid._targets[slots:]
+    for cell in range(np.uint64(low), np.uint64(high)):
         starts[cell] = 0
-    for thing in range(things):
-        starts[np.uint64(cells[thing] + 2)] += 1
-    for band in range(grid._bands):
-        starts[(band + 1) * cells_per_band + 1] = lanes.WIDTH
-    slots = 0
-    for cell in range(len(starts)):
-        slots += starts[cell]
-        starts[cell] = slots
-    for thing in range(things):
-        cursor = np.uint64(cells[thing] + 1)
-        slot = np.uint64(starts[cursor])
-        starts[cursor] += 1
-        grid.x[slot], grid.y[slot] = x[thing], y[thing]
+    for position in range(count):
+        cell = np.uint64(cells[np.uint64(position if is_all else listed[position])])
+        targets[position] = starts[cell]  # So far, its place within its cell.
+        starts[cell] += 1
+    for band in range(first_band, end_band):
+        for cell in range(np.uint64(band * cells_per_band), np.uint64((band + 1) * cells_per_band)):
+            starts[cell], slots = slots, slots + starts[cell]
+        _pad(grid, slots)
+        slots += lanes.WIDTH
+    for position in range(count):
+        targets[position] += starts[np.uint64(cells[np.uint64(position if is_all else listed[position])])]
+    for position in range(count):
+        if count > _LARGE_TO_SORT:
+            _prefetch_slot(grid, targets[np.uint64(min(position + _LEAD, count - 1))])
+        thing, slot = np.uint64(position if is_all else listed[position]), np.uint64(targets[position])
+        grid.x[slot], grid.y[slot] = grid._new_x[thing], grid._new_y[thing]
         grid.row[slot], grid.kind[slot] = grid._new_row[thing], grid._new_kind[thing]
-    for band in range(grid._bands):
-        padding = starts[(band + 1) * cells_per_band]
-        starts[(band + 1) * cells_per_band] += lanes.WIDTH
-        lanes.store(grid.x, padding, lanes.full(FAR))
-        lanes.store(grid.y, padding, lanes.full(FAR))
-        for lane in range(lanes.WIDTH):
-            grid.row[np.uint64(padding + lane)] = -1
-        for lane in range(lanes.WIDTH):
-            grid.kind[np.uint64(padding + lane)] = 0
-    return slots
+
+
+@helper
+def _pad(grid: Grid, first: int) -> None:
+    lanes.store(grid.x, first, lanes.full(FAR))
+    lanes.store(grid.y, first, lanes.full(FAR))
+    for lane in range(lanes.WIDTH):
+        grid.row[np.uint64(first + lane)] = -1
+    for lane in range(lanes.WIDTH):
+        grid.kind[np.uint64(first + lane)] = 0
 
 
 @kernel
-def _carry(grid: Grid, slots: int, values: tuple[Array, ...], carried: Array) -> None:
+def _carry(grid: Grid, slots: int, kind: int, values: Array, carried: Array) -> None:
     for slot in range(slots):
-        row = grid.row[slot]
-        carried[slot] = values[grid.kind[slot] if len(values) > 1 else 0][np.uint64(row)] if row >= 0 else 0
+        if grid.kind[slot] == kind:
+            carried[slot] = values[np.uint64(grid.row[slot])] if grid.row[slot] >= 0 else 0

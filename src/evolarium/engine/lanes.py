@@ -16,7 +16,8 @@ from evolarium.engine import lanes_codegen as codegen
 from evolarium.engine.arrays import Array
 
 __all__ = [
-    "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "scratch", "store", "total", "totals",
+    "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "scratch", "store", "total",
+    "totals",
 ]  # fmt: skip
 
 WIDTH: Final = codegen.WIDTH

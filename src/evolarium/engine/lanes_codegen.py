@@ -262,6 +262,17 @@ def scratch(size: Any) -> Rule:
     )
 
 
+def prefetch(array: Any, position: Any) -> Rule:
+    def code(emit: _Emitter, source: Any, item: Any) -> Any:
+        view = emit.context.make_array(array)(emit.context, emit.builder, source)
+        address = emit.builder.bitcast(emit.builder.gep(view.data, [item]), cgutils.voidptr_t)
+        to_read, to_keep, as_data = _INT32(0), _INT32(3), _INT32(1)
+        emit.call("llvm.prefetch.p0", ir.VoidType(), address, to_read, to_keep, as_data)
+        return emit.context.get_dummy_value()
+
+    return (types.none, code) if _is_row(array) and isinstance(position, types.Integer) else None
+
+
 def _binary(result: Any, combine: Callable[[_Emitter], Any], left: Any, right: Any) -> Rule:
     if LANES not in (left, right) or not _are_operands(left, right):
         return None

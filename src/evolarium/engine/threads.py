@@ -5,17 +5,18 @@ Numba's own `parallel=True` compiles slowly, aborts on concurrent calls and can 
 
 import math
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
+from evolarium.engine.crew import Crew
 from evolarium.engine.errors import InputError
 from evolarium.engine.lanes import WIDTH
 from evolarium.engine.limits import MAX_THREADS
 
-MIN_ROWS_PER_THREAD = 4096
-"""Waking a thread costs as much as a few thousand rows of a typical kernel."""
+MIN_ROWS_PER_THREAD = 1024
+"""Calling in a thread, whose cache holds none of the data, costs nearly so many rows of a typical kernel."""
 
 
 def available_cores() -> int:
@@ -31,40 +32,59 @@ def thread_count(asked: int | None) -> int:
 
 
 @cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One for each process, since a forked child inherits a pool but not its threads."""
-    return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="kernel")
+def _pool(process: int) -> Crew:
+    """One for each process, since a forked child inherits a crew but not its threads."""
+    return Crew()
+
+
+def worthwhile_threads(threads: int, work: float) -> int:
+    """How many of `threads` to use on so many typical rows."""
+    return 1 if work < 2 * MIN_ROWS_PER_THREAD else min(threads, int(work) // MIN_ROWS_PER_THREAD)
 
 
 def run_split(
     threads: int, kernel: Callable[..., Any], rows: int, arguments: tuple[Any, ...], cost: float = 1
 ) -> None:
     """Call `kernel(start, stop, *arguments)` on ranges that cover `rows` and start at multiples of 16."""
-    threads = min(threads, int(rows * cost) // MIN_ROWS_PER_THREAD)
-    if threads < 2:
+    threads = worthwhile_threads(threads, rows * cost)
+    if threads == 1:
         kernel(0, rows, *arguments)
         return
-    ranges = iter(_shrinking_ranges(rows, threads, MIN_ROWS_PER_THREAD / 2 / cost))
-
-    def work() -> None:
-        for start, stop in ranges:
-            kernel(start, stop, *arguments)
-
-    pool = _pool(os.getpid())
-    others = [pool.submit(work) for _ in range(threads - 1)]
-    try:
-        work()
-    finally:
-        errors = [other.exception() for other in others if not other.cancel()]
-    for error in filter(None, errors):
-        raise error
+    share, least = _whole_blocks(rows / threads), MIN_ROWS_PER_THREAD / cost
+    shares = [_shrinking_ranges(start, min(rows, start + share), least) for start in range(0, rows, share)]
+    run_shares(kernel, shares, arguments)
 
 
-def _shrinking_ranges(rows: int, threads: int, least: float) -> list[tuple[int, int]]:
+def run_shares(
+    kernel: Callable[..., Any], shares: Iterable[Iterable[tuple[int, int]]], arguments: tuple[Any, ...]
+) -> None:
+    """A thread for each share of ranges. One that is through with its own takes the others' last ranges.
+
+    So a thread gets much the same rows in every phase, and finds them in its own cache.
+    """
+    left = [deque(share) for share in shares]
+
+    def work(number: int) -> None:
+        for take in (left[number].popleft, *(share.pop for share in left)):
+            while True:
+                try:
+                    start, stop = take()
+                except IndexError:
+                    break
+                kernel(start, stop, *arguments)
+
+    _pool(os.getpid()).together(len(left), work)
+
+
+def _whole_blocks(rows: float) -> int:
+    return math.ceil(rows / WIDTH) * WIDTH
+
+
+def _shrinking_ranges(start: int, end: int, least: float) -> list[tuple[int, int]]:
     """Long ranges first and short ones last, so that threads finish together even if one starts late."""
-    ranges, start = [], 0
-    while start < rows:
-        stop = min(rows, start + math.ceil(max(least, (rows - start) / (1.5 * threads)) / WIDTH) * WIDTH)
+    ranges = []
+    while start < end:
+        stop = min(end, start + _whole_blocks(max(least, (end - start) / 2)))
         ranges.append((start, stop))
         start = stop
     return ranges

@@ -38,11 +38,13 @@ export function asText(text) {
 export async function plot(target, traces, { xaxis, yaxis, ...layout }) {
   const plotly = await loadPlotly();
   if (!plotly || !target.clientWidth) return;
-  const axis = { fixedrange: true, gridcolor: "#ffffff10", zerolinecolor: "#ffffff26", nticks: 5 };
+  // Otherwise Plotly measures every label at every place that it moves to, and remembers them all.
+  const labels = { nticks: 5, tickangle: 0, ticklabeloverflow: "allow" };
+  const axis = { fixedrange: true, gridcolor: "#ffffff10", zerolinecolor: "#ffffff26", ...labels };
   const style = {
     width: target.clientWidth,
     height: target.clientHeight,
-    margin: { l: 42, r: 8, t: 8, b: 22 },
+    margin: { l: 42, r: 16, t: 8, b: 22 },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     font: { family: "Inter, system-ui, sans-serif", size: 11, color: "#97a4b9" },

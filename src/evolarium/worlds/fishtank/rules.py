@@ -263,16 +263,27 @@ def dissolve(morsels: Morsels, latest: int) -> int:
     return count
 
 
+@kit.helper
+def _move_up(column: kit.Array, start: int, stop: int, by: int) -> None:
+    for row in span(start, stop):
+        column[row - np.uint64(by)] = column[row]
+
+
 @kit.kernel
-def close_ranks(pellets: Morsels) -> None:
-    """Move what is gone to the last rows. Clumps then stay together in memory, and sort much faster."""
-    kept = np.uint64(0)
-    for row in span(0, len(pellets)):
-        pellets.id[kept], pellets.since[kept] = pellets.id[row], pellets.since[row]
-        pellets.x[kept], pellets.y[kept] = pellets.x[row], pellets.y[row]
-        kept += np.uint64(not pellets.gone[row])
-    for row in span(0, len(pellets)):
-        pellets.gone[row] = row >= kept
+def close_ranks(pellets: Morsels, gone: kit.Array) -> None:
+    """Close the gaps at these rising rows, and mark the last rows as gone instead.
+
+    Clumps then stay together in memory, and sort much faster.
+    """
+    for gap in range(len(gone)):
+        start, stop = gone[gap] + 1, gone[gap + 1] if gap + 1 < len(gone) else len(pellets)
+        for numbers in (pellets.id, pellets.since):
+            _move_up(numbers, start, stop, gap + 1)
+        for places in (pellets.x, pellets.y):
+            _move_up(places, start, stop, gap + 1)
+        pellets.gone[gone[gap]] = False
+    for row in span(len(pellets) - len(gone), len(pellets)):
+        pellets.gone[row] = True
 
 
 @kit.helper

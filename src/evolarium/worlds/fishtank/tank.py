@@ -26,6 +26,7 @@ from evolarium.worlds.fishtank.state import (
 
 _SMALLEST_CELL = 10.0
 _HANDFUL = 50
+_BLOCK = kit.lanes.WIDTH
 
 
 class Tank(kit.World[TankParams]):
@@ -121,15 +122,21 @@ class Tank(kit.World[TankParams]):
 
     def locate(self) -> None:
         """Sort everything into the grids, from which fish sense one another's old state."""
-        has_food = bool(self.pellets)
-        if has_food:
-            self.pellet_grid.fill(self.pellets)
-        for shoal in self.shoals.values():
-            shoal.slots = shoal.grid.fill(shoal.fish, shoal.corpses) if shoal.fish or shoal.corpses else 0
-            self.parallel(senses.show_in_grid, shoal.slots, shoal.fish, shoal.grid, cost=0.1)
-            shoal.has_food, has_food = has_food, shoal.slots > 0
-        if self._neighbours == "any":
-            self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
+        # With the pellets as a block of their own, one thread sorts them while another sorts the fish.
+        self.parallel(self._fill_grids, 2 * _BLOCK, cost=len(self.pellets) / (10 * _BLOCK))
+
+    def _fill_grids(self, start: int, stop: int) -> None:
+        has_food, threads = bool(self.pellets), self.threads // 2 or 1
+        if start == 0 and has_food:
+            self.pellet_grid.fill(self.pellets, threads=threads)
+        if stop > _BLOCK:
+            for shoal in self.shoals.values():
+                fish, corpses, grid = shoal.fish, shoal.corpses, shoal.grid
+                shoal.slots = grid.fill(fish, corpses, threads=threads) if fish or corpses else 0
+                senses.show_in_grid(fish, grid, shoal.slots)
+                shoal.has_food, has_food = has_food, shoal.slots > 0
+            if self._neighbours == "any":
+                self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks, threads=threads)
 
     def sense(self, shoal: Shoal) -> None:
         """Fill in the urges. It changes no state, so the inspector may call it too."""
@@ -216,9 +223,10 @@ class Tank(kit.World[TankParams]):
 
     def _dissolve(self, morsels: Morsels, lifetime: int) -> None:
         if morsels and rules.dissolve(morsels, self.tick - lifetime):
+            gone = morsels.gone
             if morsels is self.pellets:
-                rules.close_ranks(morsels)
-            self.remove(morsels, morsels.gone)
+                rules.close_ranks(morsels, gone.nonzero()[0])
+            self.remove(morsels, gone)
 
     def restock(self) -> None:
         """Rescue a species that is below its floor, and top up the tank if that is asked for."""

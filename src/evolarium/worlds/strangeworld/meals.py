@@ -16,9 +16,16 @@ from evolarium.worlds.strangeworld.state import CARNIVORE, FOOD, HERBIVORE, NOTH
 _CONTEST_DRAW, _SENIORITY_DRAW = range(2)
 
 
+@kit.helper
+def _look_ahead(grid: kit.Grid, animals: Animals, row: int, radius: float) -> None:
+    if row % lanes.WIDTH == 0:
+        kit.look_ahead(grid, lanes.load(animals.x, row), lanes.load(animals.y, row), radius)
+
+
 @kit.kernel
 def find_food(start: int, stop: int, herbivores: Animals, grid: kit.Grid, touch: float) -> None:
     for row in range(start, stop):
+        _look_ahead(grid, herbivores, row, touch)
         x, y = herbivores.x[row], herbivores.y[row]
         nearest = np.float32(touch * touch)
         herbivores.target_kind[row] = NOTHING
@@ -75,6 +82,7 @@ def find_prey(
 ) -> None:
     """The grid names the animals that stood within `pounce`; their present places say who is touched."""
     for row in range(start, stop):
+        _look_ahead(grid, carnivores, row, pounce)
         x, y = carnivores.x[row], carnivores.y[row]
         nearest = np.inf
         carnivores.target_kind[row] = NOTHING

@@ -65,6 +65,7 @@ def sense(
             x, y = lanes.load(animals.x, first) + offset_x, lanes.load(animals.y, first) + offset_y
             if not field.walls:
                 x, y = wrapped(x, field.width), wrapped(y, field.height)
+            kit.look_ahead(grid, x, y, body.antenna_radius)
             for animal in range(lanes.WIDTH):
                 red, green, blue = _feel(
                     grid, x[animal], y[animal], body.antenna_radius, kind, first + animal

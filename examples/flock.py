@@ -92,7 +92,7 @@ class Flock(kit.World[FlockParams]):
         birds.vy[rows] = self.random.uniform("vy", ids, -1, 1)
 
     def step(self) -> None:
-        self.grid.fill(self.birds, threads=self.threads)
+        self.grid.fill(self.birds)
         self.parallel(steer, len(self.birds), self.birds, self.grid, self.params)
         self.parallel(fly, len(self.birds), self.birds, self.side, cost=0.02)
 

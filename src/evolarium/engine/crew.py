@@ -16,10 +16,10 @@ import numpy as np
 from evolarium.engine.arrays import Array
 from evolarium.engine.kernels import kernel
 
-_LINGERING_TURNS = 4000
-"""About two milliseconds. Each turn offers the core to whatever else wants it."""
-_COURTESY_STEPS = 600
-"""About three microseconds, in which the thread that rang lets go of the GIL."""
+_LINGERING_TURNS = 8000
+"""About four milliseconds. Each turn offers the core to whatever else wants it."""
+_COURTESY_STEPS = 2000
+"""About ten microseconds, in which the thread that rang lets go of the GIL."""
 
 _give_way = numba.types.ExternalFunction(
     "SwitchToThread" if sys.platform == "win32" else "sched_yield", numba.int32()

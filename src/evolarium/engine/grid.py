@@ -11,7 +11,6 @@ of cells ends in far-away padding, and on a torus things near an edge also stand
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,14 +21,10 @@ from evolarium.engine.errors import InputError
 from evolarium.engine.kernels import helper, kernel
 from evolarium.engine.limits import MAX_GRID_CELLS
 from evolarium.engine.records import OWNER_ATTRIBUTES, Record
-from evolarium.engine.threads import run_shares, run_split, worthwhile_threads
 
 FAR = 1e18
 """Where padding stands. Its square still fits a float32."""
 
-_COST_OF_COPYING, _COST_OF_SORTING = 0.03, 0.15
-"""One thing, in the units of `parallel`."""
-_ALL_ROWS = 2**62
 _LARGE_TO_SORT, _LARGE_TO_SEARCH = 30_000, 400_000
 """From so many things on, it was measured to pay to ask for memory before it is needed."""
 _LEAD = 48
@@ -95,7 +90,7 @@ class Grid:
         self.row, self.kind = np.zeros(slots, np.int32), np.zeros(slots, np.int8)
         # The same things before sorting, images included.
         self._new_x, self._new_y = np.zeros((2, slots), np.float32)
-        self._new_row, self._new_cell, self._listed, self._targets = np.zeros((4, slots), np.int32)
+        self._new_row, self._new_cell, self._new_slot = np.zeros((3, slots), np.int32)
         self._new_kind = np.zeros(slots, np.int8)
         hidden = (*OWNER_ATTRIBUTES, "_carry", "_blank")
         fields = {name: value for name, value in vars(self).items() if name not in hidden}
@@ -104,33 +99,18 @@ class Grid:
         record.set_length(slots)
         record.attach(self)
 
-    def fill(self, *populations: Any, threads: int = 1) -> int:
+    def fill(self, *populations: Any) -> int:
         """Sort in the present rows of populations, or of named tuples with arrays `x` and `y`.
 
-        Returns the number of slots in use. They hold the same on any number of `threads`.
+        Returns the number of slots in use.
         """
-        # The room stands in for the number of things, which is slow to find out from Python.
-        threads = worthwhile_threads(threads, self._room * _COST_OF_SORTING) if threads > 1 else 1
         things = 0
         for kind, population in enumerate(populations):
-            if threads > 1:
-                run_split(
-                    threads, _take_in, len(population.x), (self, things, population, kind), _COST_OF_COPYING
-                )
-                things += len(population.x)
-            else:
-                things = _take_in(0, _ALL_ROWS, self, things, population, kind)
+            things = _take_in(self, things, population, kind)
         if things > self._room:
             self._allocate(things + things // 2)
-            return self.fill(*populations, threads=threads)
-        if self.wrap:
-            things = _add_images(self, things)
-        if threads > 1:
-            borders = sorted({self._bands * share // threads for share in range(threads + 1)})
-            run_shares(_sort, ([bands] for bands in pairwise(borders)), (self, things))
-        else:
-            _sort(0, self._bands, self, things)
-        slots = things + self._bands * lanes.WIDTH
+            return self.fill(*populations)
+        slots = _sort(self, _add_images(self, things) if self.wrap else things)
         for name in self._carry:
             for kind, population in enumerate(populations):
                 _carry(self, slots, kind, getattr(population, name), getattr(self, name))
@@ -197,20 +177,14 @@ def look_ahead(grid: Grid, x: Array, y: Array, radius: float) -> None:
                 _prefetch_slot(grid, first + lanes.WIDTH - 1)
 
 
-@helper
-def _cell(grid: Grid, x: float, y: float) -> int:
-    return _band(grid, y) * np.int32(grid._cells_across + 1) + _across(grid, x)  # type: ignore[return-value]
-
-
 @kernel
-def _take_in(start: int, stop: int, grid: Grid, things: int, population: Any, kind: int) -> int:
-    """Copy in some rows of a population, if there is room. Returns how many things there are with it all."""
+def _take_in(grid: Grid, things: int, population: Any, kind: int) -> int:
+    """Copy in a population if there is room. Returns how many things there are with it."""
     x, y = population.x, population.y
-    for row in range(np.uint64(start), np.uint64(min(stop, len(x)) if things + len(x) <= grid._room else 0)):
-        thing = np.uint64(things) + row
+    for row in range(len(x) if things + len(x) <= grid._room else 0):
+        thing = np.uint64(things + row)
         grid._new_x[thing], grid._new_y[thing] = x[row], y[row]
         grid._new_row[thing], grid._new_kind[thing] = row, kind
-        grid._new_cell[thing] = _cell(grid, x[row], y[row])
     return things + len(x)
 
 
@@ -231,52 +205,36 @@ def _repeat_edges(grid: Grid, things: int, along: Array, across: Array, side: fl
 
 @kernel
 def _add_images(grid: Grid, things: int) -> int:
-    x, y = grid._new_x, grid._new_y
-    with_images = _repeat_edges(grid, _repeat_edges(grid, things, x, y, grid.width), y, x, grid.height)
-    for image in range(np.uint64(things), np.uint64(with_images)):
-        grid._new_cell[image] = _cell(grid, x[image], y[image])
-    return with_images
-
-
-@helper
-def _list_between(grid: Grid, things: int, low: int, high: int, padding: int) -> tuple[int, int]:
-    """List the things in a range of cells, from that range's first slot on. Gives the slot and the count."""
-    cells, first, count = grid._new_cell, padding, 0
-    for thing in range(things):
-        first += cells[thing] < low
-    for thing in range(things):  # With no branch, since none could be predicted.
-        grid._listed[np.uint64(first + count)] = thing
-        count += (cells[thing] >= low) & (cells[thing] < high)
-    return first, count
+    things = _repeat_edges(grid, things, grid._new_x, grid._new_y, grid.width)
+    return _repeat_edges(grid, things, grid._new_y, grid._new_x, grid.height)
 
 
 @kernel
-def _sort(first_band: int, end_band: int, grid: Grid, things: int) -> None:
-    """A counting sort by cell of the things in some bands. It writes to those bands' slots alone."""
-    cells_per_band, cells, starts = grid._cells_across + 1, grid._new_cell, grid._starts
-    low, high = np.int32(first_band * cells_per_band), np.int32(end_band * cells_per_band)
-    is_all = end_band - first_band == grid._bands
-    slots, count = (0, things) if is_all else _list_between(grid, things, low, high, first_band * lanes.WIDTH)
-    listed, targets = grid._listed[slots:], grid._targets[slots:]
-    for cell in range(np.uint64(low), np.uint64(high)):
+def _sort(grid: Grid, things: int) -> int:
+    """A counting sort by cell. Returns the number of slots in use."""
+    x, y, cells, targets, starts = grid._new_x, grid._new_y, grid._new_cell, grid._new_slot, grid._starts
+    cells_per_band, slots = grid._cells_across + 1, 0
+    for thing in range(things):
+        cells[thing] = _band(grid, y[thing]) * np.int32(cells_per_band) + _across(grid, x[thing])
+    for cell in range(len(starts)):
         starts[cell] = 0
-    for position in range(count):
-        cell = np.uint64(cells[np.uint64(position if is_all else listed[position])])
-        targets[position] = starts[cell]  # So far, its place within its cell.
-        starts[cell] += 1
-    for band in range(first_band, end_band):
+    for thing in range(things):
+        targets[thing] = starts[np.uint64(cells[thing])]  # So far, its place within its cell.
+        starts[np.uint64(cells[thing])] += 1
+    for band in range(grid._bands):
         for cell in range(np.uint64(band * cells_per_band), np.uint64((band + 1) * cells_per_band)):
             starts[cell], slots = slots, slots + starts[cell]
         _pad(grid, slots)
         slots += lanes.WIDTH
-    for position in range(count):
-        targets[position] += starts[np.uint64(cells[np.uint64(position if is_all else listed[position])])]
-    for position in range(count):
-        if count > _LARGE_TO_SORT:
-            _prefetch_slot(grid, targets[np.uint64(min(position + _LEAD, count - 1))])
-        thing, slot = np.uint64(position if is_all else listed[position]), np.uint64(targets[position])
-        grid.x[slot], grid.y[slot] = grid._new_x[thing], grid._new_y[thing]
+    for thing in range(things):
+        targets[thing] += starts[np.uint64(cells[thing])]
+    for thing in range(things):
+        if things > _LARGE_TO_SORT:
+            _prefetch_slot(grid, targets[np.uint64(min(thing + _LEAD, things - 1))])
+        slot = np.uint64(targets[thing])
+        grid.x[slot], grid.y[slot] = x[thing], y[thing]
         grid.row[slot], grid.kind[slot] = grid._new_row[thing], grid._new_kind[thing]
+    return slots
 
 
 @helper

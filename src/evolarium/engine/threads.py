@@ -6,7 +6,7 @@ Numba's own `parallel=True` compiles slowly, aborts on concurrent calls and can 
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -37,54 +37,42 @@ def _pool(process: int) -> Crew:
     return Crew()
 
 
-def worthwhile_threads(threads: int, work: float) -> int:
-    """How many of `threads` to use on so many typical rows."""
-    return 1 if work < 2 * MIN_ROWS_PER_THREAD else min(threads, int(work) // MIN_ROWS_PER_THREAD)
-
-
 def run_split(
     threads: int, kernel: Callable[..., Any], rows: int, arguments: tuple[Any, ...], cost: float = 1
 ) -> None:
-    """Call `kernel(start, stop, *arguments)` on ranges that cover `rows` and start at multiples of 16."""
-    threads = worthwhile_threads(threads, rows * cost)
-    if threads == 1:
+    """Call `kernel(start, stop, *arguments)` on ranges that cover `rows` and start at multiples of 16.
+
+    Each thread begins with a share of its own, and so gets much the same rows in every phase, which it
+    finds in its cache. Then it helps with the others' shares.
+    """
+    threads = min(threads, int(rows * cost) // MIN_ROWS_PER_THREAD)
+    if threads < 2:
         kernel(0, rows, *arguments)
         return
-    share, least = _whole_blocks(rows / threads), MIN_ROWS_PER_THREAD / cost
-    shares = [_shrinking_ranges(start, min(rows, start + share), least) for start in range(0, rows, share)]
-    run_shares(kernel, shares, arguments)
-
-
-def run_shares(
-    kernel: Callable[..., Any], shares: Iterable[Iterable[tuple[int, int]]], arguments: tuple[Any, ...]
-) -> None:
-    """A thread for each share of ranges. One that is through with its own takes the others' last ranges.
-
-    So a thread gets much the same rows in every phase, and finds them in its own cache.
-    """
-    left = [deque(share) for share in shares]
+    size, least = _whole_blocks(rows / threads), MIN_ROWS_PER_THREAD / 3 / cost
+    shares = [_shrinking_ranges(start, min(rows, start + size), least) for start in range(0, rows, size)]
 
     def work(number: int) -> None:
-        for take in (left[number].popleft, *(share.pop for share in left)):
-            while True:
+        for share in shares[number:] + shares[:number]:
+            while share:
                 try:
-                    start, stop = take()
-                except IndexError:
+                    start, stop = share.popleft()
+                except IndexError:  # Another thread was quicker.
                     break
                 kernel(start, stop, *arguments)
 
-    _pool(os.getpid()).together(len(left), work)
+    _pool(os.getpid()).together(len(shares), work)
 
 
 def _whole_blocks(rows: float) -> int:
     return math.ceil(rows / WIDTH) * WIDTH
 
 
-def _shrinking_ranges(start: int, end: int, least: float) -> list[tuple[int, int]]:
+def _shrinking_ranges(start: int, end: int, least: float) -> deque[tuple[int, int]]:
     """Long ranges first and short ones last, so that threads finish together even if one starts late."""
-    ranges = []
+    ranges: deque[tuple[int, int]] = deque()
     while start < end:
-        stop = min(end, start + _whole_blocks(max(least, (end - start) / 2)))
+        stop = min(end, start + _whole_blocks(max(least, (end - start) / 2.5)))
         ranges.append((start, stop))
         start = stop
     return ranges

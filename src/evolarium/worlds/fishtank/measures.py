@@ -57,7 +57,7 @@ def schooling(tank: Tank, shoal: Shoal) -> Schooling:
     fish = shoal.fish
     if len(fish) < 2:
         return Schooling(math.nan, math.nan)
-    shoal.grid.fill(fish, threads=tank.threads)
+    shoal.grid.fill(fish)
     results = np.empty((2, len(fish)))
     tank.parallel(
         _compare_with_nearest, len(fish), fish, shoal.grid, shoal.traits.flock_radius / 2, results, cost=3

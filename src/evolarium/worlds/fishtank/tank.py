@@ -126,17 +126,17 @@ class Tank(kit.World[TankParams]):
         self.parallel(self._fill_grids, 2 * _BLOCK, cost=len(self.pellets) / (10 * _BLOCK))
 
     def _fill_grids(self, start: int, stop: int) -> None:
-        has_food, threads = bool(self.pellets), self.threads // 2 or 1
+        has_food = bool(self.pellets)
         if start == 0 and has_food:
-            self.pellet_grid.fill(self.pellets, threads=threads)
+            self.pellet_grid.fill(self.pellets)
         if stop > _BLOCK:
             for shoal in self.shoals.values():
                 fish, corpses, grid = shoal.fish, shoal.corpses, shoal.grid
-                shoal.slots = grid.fill(fish, corpses, threads=threads) if fish or corpses else 0
+                shoal.slots = grid.fill(fish, corpses) if fish or corpses else 0
                 senses.show_in_grid(fish, grid, shoal.slots)
                 shoal.has_food, has_food = has_food, shoal.slots > 0
             if self._neighbours == "any":
-                self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks, threads=threads)
+                self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
 
     def sense(self, shoal: Shoal) -> None:
         """Fill in the urges. It changes no state, so the inspector may call it too."""

@@ -80,12 +80,16 @@ def place_young(
 @kit.kernel
 def starve(animals: Animals, body: AnimalParams, selected: int) -> int:
     """Take the cost of living, mark as dead those who are left with nothing, and count them."""
-    cost, deaths = np.float32(body.living_cost), 0
+    deaths = 0
     for row in range(len(animals)):
-        health = max(animals.health[row] - cost, np.float32(0))
-        dies = (health == 0) & (animals.id[row] != selected)
-        animals.health[row], animals.dead[row] = health, dies
-        deaths += dies
+        animals.dead[row] = False
+    for first in range(0, len(animals), lanes.WIDTH):
+        health = np.maximum(lanes.load(animals.health, first) - body.living_cost, 0)
+        lanes.store(animals.health, first, health)
+        for lane in lanes.each((health == 0) & (lanes.index() < len(animals) - first)):
+            if animals.id[first + lane] != selected:
+                animals.dead[first + lane] = True
+                deaths += 1
     return deaths
 
 

@@ -160,8 +160,9 @@ def settle(carnivores: Animals, herbivores: Animals, food: Food, key: int) -> tu
 def feed(animals: Animals, body: AnimalParams) -> int:
     """Give the fed their health. Those whose meal earns a litter go to the front of `due`; count them."""
     litters = 0
-    for row in range(len(animals)):
-        if animals.fed[row]:
+    for first in range(0, len(animals), lanes.WIDTH):
+        for lane in lanes.each(lanes.load(animals.fed, first) > 0):
+            row = first + lane
             animals.fed[row] = False
             animals.health[row] = min(animals.health[row] + body.meal, LIMIT)
             animals.meals[row] += 1

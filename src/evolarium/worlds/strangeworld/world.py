@@ -103,7 +103,7 @@ class StrangeWorld(kit.World[StrangeParams]):
                 self.bury(animals)
 
     def sense(self) -> None:
-        self.grid.fill(self.carnivores, self.food, self.herbivores, threads=self.threads)
+        self.grid.fill(self.carnivores, self.food, self.herbivores)
         for animals, traits in self.animals:
             kind = HERBIVORE if animals is self.herbivores else CARNIVORE
             self.parallel(senses.sense, len(animals), animals, kind, self.grid, traits, self.field)

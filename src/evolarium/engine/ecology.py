@@ -142,9 +142,8 @@ class Ecology:
                 f"mate needs as many second parents as first, not {len(second)} and {len(first)}."
             )
         if twins:
-            first, second = (
-                np.array([[first, second], [second, first]]).transpose(0, 2, 1).reshape(2, -1).copy()
-            )
+            first, second = first.repeat(2), second.repeat(2)
+            first[1::2], second[1::2] = second[::2], first[::2]
         return self._bear(kind, Operator.CROSSOVER, first, second, 2 if twins else 1, columns)
 
     def _bear(

@@ -135,17 +135,23 @@ def _band(grid: Grid, y: float) -> int:
 
 
 @helper
+def _ends(centre: float, radius: float) -> tuple[Any, Any]:
+    return np.float32(centre) - np.float32(radius), np.float32(centre) + np.float32(radius)
+
+
+@helper
 def bands_near(grid: Grid, y: float, radius: float) -> range:
     """The horizontal bands of cells within `radius` of height `y`."""
-    return range(_band(grid, y - radius), _band(grid, y + radius) + 1)
+    top, bottom = _ends(y, radius)
+    return range(_band(grid, top), _band(grid, bottom) + 1)
 
 
 @helper
 def slots_near(grid: Grid, band: int, x: float, radius: float) -> range:
     """The first slot of each sixteen candidates in a band, for `lanes.load`."""
-    first_cell = band * (grid._cells_across + 1)
-    start = np.int64(grid._starts[np.uint64(first_cell + _across(grid, x - radius))])
-    stop = np.int64(grid._starts[np.uint64(first_cell + _across(grid, x + radius) + 1)])
+    first_cell, (left, right) = band * (grid._cells_across + 1), _ends(x, radius)
+    start = np.int64(grid._starts[np.uint64(first_cell + _across(grid, left))])
+    stop = np.int64(grid._starts[np.uint64(first_cell + _across(grid, right) + 1)])
     # Reading an empty stretch anyway is cheaper than a branch that the CPU cannot predict.
     return range(start, max(stop, start + 1), lanes.WIDTH)
 

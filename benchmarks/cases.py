@@ -149,7 +149,7 @@ def flock(case: dict[str, int], repeats: int) -> dict[str, Any]:
     figures: dict[str, Any] = beside_yardstick(repeats, rate=fifty_runs)
     simulation = evolarium.make(FLOCK, seed=1, params=case, threads=1)
     figures["polarisation"] = statistics.mean(polarisations), run_yardstick(case, len(polarisations))[1]
-    return figures | _about(simulation.step().world, lambda: simulation.step(10 * TICKS))
+    return figures | _about(simulation.step().world, lambda: simulation.step(200 * TICKS))
 
 
 def enlarged(name: str, size: int) -> evolarium.Simulation:

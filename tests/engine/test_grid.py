@@ -103,3 +103,22 @@ def test_blank_arrays_have_room_for_every_slot_and_are_left_to_the_world():
     assert np.count_nonzero(grid.row[:slots] >= 0) == 300
     grid.mark[:slots] = 7
     assert grid.fill(toy.dots) == np.count_nonzero(grid.mark == 7)
+
+
+@kit.kernel
+def announce(grid, x, y, radius):
+    kit.look_ahead(grid, lanes.load(x, 0), lanes.load(y, 0), radius)
+
+
+def test_a_grid_large_enough_to_prefetch_finds_the_same():
+    places = np.random.default_rng(1).integers(0, 2000, (2, 450_000))
+    things, grid = dots(*places), kit.Grid(2000, 2000, 10, wrap=True, carry=["id"])
+    slots = grid.fill(things)
+    assert set(grid.row[:slots].tolist()) == {-1, *range(len(things))}
+    odd = np.array([0, 2000, -50, 1e30, np.nan], np.float32)
+    announce(grid, odd, odd[::-1].copy(), 10.0)
+    for x, y in ((0, 0), (1999, 700), (1000, 1000)):
+        offsets = (places - [[x], [y]] + 1000) % 2000 - 1000
+        near = np.square(offsets).sum(axis=0) <= 9
+        assert near.any()
+        assert sum_near(grid, float(x), float(y), 3.0) == (0, things.id[near].sum())

@@ -7,13 +7,12 @@ the kernel. Any other call it passes on, to the gate before it and in the end to
 
 import ctypes
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, compiler
+from numba.core import cgutils
 from numba.np.numpy_support import as_dtype
 
 from evolarium.engine.records import ADDRESS_ATTRIBUTE, TYPE_SLOT, RecordType
@@ -144,24 +143,15 @@ class _Gate:
         builder.ret(python.get_null_object())
 
 
-def _add_gate(context: Any, library: Any, description: Any, *_: Any) -> None:
+def add_gate(context: Any, library: Any, description: Any, *_: Any) -> None:
     if _has_gate(description):
         module = context.create_module("gate")
         _Gate(context, module, description.llvm_cfunc_wrapper_name).lead_to(description)
         library.add_ir_module(module)
 
 
-class GatedCompiler(compiler.Compiler):  # type: ignore[misc]
-    """Puts the gate where Numba would put a wrapper for C callers, so that it is cached with the kernel."""
-
-    def define_pipelines(self) -> Any:
-        context = self.state.targetctx
-        self.state.targetctx = context.subtarget(create_cfunc_wrapper=partial(_add_gate, context))
-        return super().define_pipelines()
-
-
 def gate(compiled: Any, otherwise: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that runs one of `GatedCompiler`'s results if the arguments fit it, or else `otherwise`."""
+    """A function that runs a compiled signature if the arguments fit it, or else `otherwise`."""
     description = compiled.fndesc
     if not _has_gate(description):
         return otherwise

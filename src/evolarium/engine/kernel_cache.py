@@ -5,6 +5,7 @@ or a constant in another file has changed. Here an entry's name is a hash of all
 """
 
 import contextlib
+import gc
 import hashlib
 import inspect
 import linecache
@@ -26,7 +27,9 @@ from numba.core import compiler, serialize
 from numba.core.compiler_lock import global_compiler_lock
 
 # These decide how kernels' arguments and operators compile, though no kernel names them.
-_COMPILER_FILES = ("gates.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "records.py")
+_COMPILER_FILES = (
+    "compilers.py", "gates.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "records.py",
+)  # fmt: skip
 _TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
 _CHECKSUM_BYTES = 32
 _file_hashes: dict[FunctionType, bytes] = {}
@@ -157,6 +160,9 @@ class KernelCache:
                     if not path.exists():
                         path.parent.mkdir(parents=True, exist_ok=True)
                         held.enter_context(FileLock(path.with_suffix(".lock"), timeout=120))
+                if gc.isenabled():  # Sweeps through the compiler's many objects would add a tenth.
+                    gc.disable()
+                    held.callback(gc.enable)
                 return compile_signature(signature)
 
         return compile_once

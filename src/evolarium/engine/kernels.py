@@ -10,7 +10,8 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
-from evolarium.engine.gates import GatedCompiler, gate
+from evolarium.engine.compilers import HelperCompiler, KernelCompiler
+from evolarium.engine.gates import gate
 from evolarium.engine.kernel_cache import KernelCache, note_source
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +27,7 @@ def kernel(function: Function) -> Function:
     It takes numbers, arrays, populations, grids and parameters, and returns numbers. It cannot create
     arrays: pass in a scratch column for its results. Indices are not checked unless `NUMBA_BOUNDSCHECK=1`.
     """
-    dispatcher = numba.njit(nogil=True, pipeline_class=GatedCompiler, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     if numba.config.DISABLE_JIT:
         return function
     cache = dispatcher._cache = KernelCache(cast(FunctionType, function))
@@ -57,7 +58,12 @@ def _behind_gates(dispatcher: Any) -> Any:
 def helper(function: Function) -> Function:
     """Let kernels call a function, which is inlined there. Python still calls it uncompiled."""
     note_source(cast(FunctionType, function))
-    return cast(Function, register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        Function,
+        register_jitable(forceinline=True, no_cfunc_wrapper=True, pipeline_class=HelperCompiler, **_OPTIONS)(
+            function
+        ),
+    )
 
 
 class _CompileClock(event.Listener):  # type: ignore[misc]

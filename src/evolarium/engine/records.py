@@ -62,7 +62,7 @@ class Record:
         self.type = RecordType(label, fields)
         words[TYPE_SLOT] = id(self.type)  # Numba keeps one object for each type.
         self._table = array.array("q", words)
-        self.address = self._table.buffer_info()[0]
+        self.address: int = self._table.buffer_info()[0]
 
     def attach(self, owner: object) -> None:
         """Let `owner` be passed to kernels as this record."""

@@ -15,7 +15,7 @@ from evolarium.engine.errors import InputError
 from evolarium.engine.lanes import WIDTH
 from evolarium.engine.limits import MAX_THREADS
 
-MIN_ROWS_PER_THREAD = 1024
+MIN_ROWS_PER_THREAD = 2048
 """Calling in a thread, whose cache holds none of the data, costs nearly so many rows of a typical kernel."""
 
 
@@ -49,7 +49,7 @@ def run_split(
     if threads < 2:
         kernel(0, rows, *arguments)
         return
-    size, least = _whole_blocks(rows / threads), MIN_ROWS_PER_THREAD / 3 / cost
+    size, least = _whole_blocks(rows / threads), MIN_ROWS_PER_THREAD / 6 / cost
     shares = [_shrinking_ranges(start, min(rows, start + size), least) for start in range(0, rows, size)]
 
     def work(number: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.senses import SLACK, living, nearest_item, span, wants_food
+from evolarium.worlds.fishtank.searching import SLACK, living, nearest_item, span, wants_food
 from evolarium.worlds.fishtank.state import (
     ADULT,
     DEAD,
@@ -46,7 +46,7 @@ def _squared_distance(fish: Fish, row: int, others: Edible, other: int) -> float
 def _near_food(home: kit.Grid, first: int, stop: int, traits: Traits, food_speed: float) -> kit.Array:
     """Which of sixteen slots hold a fish that may now be within a bite of its food."""
     reach = traits.bite_radius + traits.top_speed + food_speed + SLACK
-    return living(home, first, stop) & (lanes.load(home.food_gap, first) <= reach)  # type: ignore[no-any-return]
+    return living(home, first, stop) & (lanes.load(home.food_gap, first) <= reach)
 
 
 @kit.kernel

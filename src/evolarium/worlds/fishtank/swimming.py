@@ -5,7 +5,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.senses import TINY, span
+from evolarium.worlds.fishtank.searching import TINY, span
 from evolarium.worlds.fishtank.state import INFANT, Fish
 
 WEIGHT_UNIT = kit.ByteGenes.unit

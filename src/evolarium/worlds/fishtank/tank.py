@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.fishtank import rules, senses, swimming
+from evolarium.worlds.fishtank import flocking, rules, senses, swimming
 from evolarium.worlds.fishtank.params import STANDARD_AREA, TankParams, Traits
 from evolarium.worlds.fishtank.state import (
     ADULT,
@@ -155,7 +155,7 @@ class Tank(kit.World[TankParams]):
             for urge, name in enumerate(strangers(fish.name), FIRST_STRANGER):
                 if (other := self.shoals[name]).fish:
                     sight = self.params.stranger_sight
-                    self.parallel(senses.see_strangers, shoal.slots, fish, home, other.grid, sight, urge)
+                    self.parallel(flocking.see_strangers, shoal.slots, fish, home, other.grid, sight, urge)
 
     def swim(self, shoal: Shoal) -> None:
         fish, key = shoal.fish, self.random.key("steering")

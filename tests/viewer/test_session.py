@@ -178,3 +178,17 @@ def test_then_and_now_stages_real_founders_and_the_living_from_the_same_start(be
     assert set(map(bytes, then.inherited())) <= founders
     assert set(map(bytes, now.inherited())) <= living and not set(map(bytes, now.inherited())) <= founders
     assert np.array_equal(then.x, now.x)
+
+
+def test_then_and_now_keep_the_same_planets_however_soon_one_side_crashes(begin):
+    session = begin("gravitoids")
+    go_to(session, 100_000)
+    comparison, skies, was_one_sided = Comparison(session.shown, "ship"), set(), False
+    for _ in range(3100):
+        comparison.step()
+        then, now = comparison.worlds
+        assert np.array_equal(then.planets.x, now.planets.x)
+        was_one_sided |= bool(then.ships) != bool(now.ships)
+        if then.tick == 1:
+            skies.add(then.planets.x.tobytes())
+    assert was_one_sided and len(skies) >= 3

@@ -1,6 +1,7 @@
 """Then and now: the founders' genomes and today's, each in a copy of the same arena."""
 
 import threading
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Comparison:
         self._species, self._tick = species, world.tick
         self._assay = next((a for a in world.assays if a.species == species and a.headline), None)
         self._arena = arena_of(world)
+        self._rounds = 0
         self.worlds = self._stage()
         self._scores: list[float | None] = [None, None]
         if self._assay:
@@ -47,8 +49,10 @@ class Comparison:
     def _stage(self) -> list[World[Any]]:
         count = min(map(len, self._samples))
         show = self._assay and self._assay.show
+        arena = replace(self._arena, seed=self._arena.seed + self._rounds)
+        self._rounds += 1
         return [
-            show(genes[:count], self._arena) if show else self._arena.stage({self._species: genes[:count]})
+            show(genes[:count], arena) if show else arena.stage({self._species: genes[:count]})
             for genes in self._samples
         ]
 
@@ -58,7 +62,7 @@ class Comparison:
         self._scores = [self._assay.score(genes[:count], self._arena) for genes in self._samples]
 
     def step(self) -> None:
-        """Both arenas start again after a while, or once both have lost the species."""
+        """Both start again with another seed after a while, or once both have lost the species."""
         is_empty = not any(world.species[self._species] for world in self.worlds)
         if is_empty or self.worlds[0].tick >= _ROUND_TICKS:
             self.worlds = self._stage()

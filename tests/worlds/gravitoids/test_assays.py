@@ -71,9 +71,10 @@ def test_the_assay_ends_even_where_trials_have_no_cap():
     assert SURVIVAL.score(INERT[None], arena) == 1500
 
 
-def test_nobody_is_replaced_in_the_shown_arena():
-    world = finish_generations(SURVIVAL.show(np.array([INERT, CAREFUL]), ARENA), 2)
-    assert (world.ships.genes == [INERT, CAREFUL]).all()
+def test_the_shown_arena_has_one_trial_with_the_given_genes():
+    world = SURVIVAL.show(np.array([INERT, CAREFUL]), ARENA)
+    assert (world.run(1).ships.genes == [INERT, CAREFUL]).all()
+    assert (len(world.run(1600).ships), world.universes) == (0, 1)
 
 
 def history(**series):

@@ -8,6 +8,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids import state
+from evolarium.worlds.gravitoids.exhibition import exhibit
 from evolarium.worlds.gravitoids.params import RANDOM_SEARCH, USUAL_SHIPS, TrialParams
 from evolarium.worlds.gravitoids.solo import Script, horizon, survival_times
 
@@ -67,10 +68,6 @@ def _survival_without(quadratics: tuple[int, ...], genomes: Array, arena: kit.Ar
     return survival(numbed, arena)
 
 
-def _show(genomes: Array, arena: kit.Arena) -> Any:
-    return arena.stage({"ship": genomes}, {"ship.count": len(genomes), "trial.cap": horizon(arena.params)})
-
-
 def _champion(world: Any) -> Array:
     return world.champion_rows()  # type: ignore[no-any-return]
 
@@ -89,5 +86,5 @@ SURVIVAL: Final = kit.Assay(
         "fear blind to motion": partial(_survival_without, (state.DIRECTION, state.CLOSING)),
         "fear blind to mass and size": partial(_survival_without, (state.MASS, state.SIZE)),
     },
-    show=_show,
+    show=exhibit,
 )

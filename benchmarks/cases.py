@@ -7,9 +7,10 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +58,8 @@ def beside_yardstick(repeats: int, **measures: Callable[[], float]) -> dict[str,
     return {name: statistics.median(values) for name, values in seen.items()}
 
 
-def phase_shares(world: Any, work: Callable[[], object]) -> dict[str, float]:
-    """The share of `work` spent in each method that the world's `step` or `advance` names."""
+def phase_seconds(world: Any, work: Callable[[], object]) -> dict[str, float]:
+    """The time that `work` spends in each method that the world's `step` or `advance` names."""
     spent: Counter[str] = Counter()
     running = []
 
@@ -82,8 +83,11 @@ def phase_shares(world: Any, work: Callable[[], object]) -> dict[str, float]:
     total = time.perf_counter() - began
     for name in phases:
         delattr(world, name)
-    shares = {name: seconds / total for name, seconds in spent.most_common()}
-    return shares | {"the rest": 1 - sum(shares.values())}
+    return dict(spent.most_common()) | {"the rest": total - spent.total()}
+
+
+def _shares(seconds: Mapping[str, float]) -> dict[str, float]:
+    return {name: part / sum(seconds.values()) for name, part in seconds.items()}
 
 
 @contextmanager
@@ -205,7 +209,15 @@ def two_threads(name: str, size: int, repeats: int) -> dict[str, Any]:
             double.world.threads = 1
             gains.append(two / one)
             ceilings.append(sum(pool.map(lambda rate_over: rate_over(ticks), (on_one, on_two))) / one)
+    double.world.threads = 2
+    spent: tuple[Counter[str], ...] = (Counter(), Counter())
+    for _ in range(repeats):
+        for twin, seconds in zip((single, double), spent, strict=True):
+            seconds.update(phase_seconds(twin.world, partial(twin.world.run, 10)))
     return {
+        "phases": {
+            name: (share, spent[0][name] / spent[1][name]) for name, share in _shares(spent[0]).items()
+        },
         "gain": statistics.median(gains),
         "ceiling": statistics.median(ceilings),
         "is_same": single.digest() == double.digest(),
@@ -251,7 +263,7 @@ def mesa(repeats: int) -> dict[str, Any] | None:
 
 def _about(world: Any, work: Callable[[], object]) -> dict[str, Any]:
     return {
-        "phases": phase_shares(world, work),
+        "phases": _shares(phase_seconds(world, work)),
         "individuals": individuals(world),
         "megabytes": peak_megabytes(),
     }

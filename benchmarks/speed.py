@@ -70,6 +70,12 @@ def threads() -> None:
         gain, is_same = figures["gain"], figures["is_same"]
         measured = f"{gain:.2f} times one, {'the same' if is_same else 'ANOTHER'} digest"
         row(f"{name} at 100,000, two threads", measured, "1.6 times", gain >= 1.6 and is_same)
+        phases = (
+            f"{name} {share:.0%} × {gain:.2f}"
+            for name, (share, gain) in figures["phases"].items()
+            if share >= 0.005
+        )
+        print("    share of one thread's tick × gain: " + ", ".join(phases))
         row("  two separate runs at once", f"{figures['ceiling']:.2f} times one")
 
 

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from evolarium import kit
 from evolarium.engine import threads
 from evolarium.engine.threads import run_split
 
@@ -22,6 +23,14 @@ def split_everything(monkeypatch):
 def visit(start, stop, visits):
     assert start % 16 == 0
     visits[start:stop] += 1
+
+
+@kit.kernel
+def visit_fast(start, stop, visits, worst):
+    if start % 16 or start <= worst < stop:
+        raise ValueError("A bad row.")
+    for row in range(start, stop):
+        visits[row] += 1
 
 
 def in_both_threads(work):
@@ -41,6 +50,15 @@ def test_every_row_is_visited_once(count):
         visits = np.zeros(rows, int)
         run_split(count, visit, rows, (visits,))
         assert (visits == 1).all()
+
+
+@pytest.mark.parametrize("worst", [0, 150_000, 299_999])
+def test_an_error_in_any_range_of_a_kernel_reaches_the_caller(worst):
+    visits = np.zeros(300_000, int)
+    visit_fast(0, 0, visits, -1)
+    with pytest.raises(ValueError, match="A bad row"):
+        run_split(2, visit_fast, len(visits), (visits, worst))
+    assert visits.max() <= 1 and not visits[worst]
 
 
 @pytest.mark.parametrize("in_helper", [False, True])

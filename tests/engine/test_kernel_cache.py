@@ -49,5 +49,42 @@ def test_a_damaged_entry_is_compiled_again(ask, tmp_path):
     assert ask() == ["12", "0"]
 
 
+PRINTER = """
+from evolarium import kit
+
+@kit.helper
+def inner(x):
+    print("inner", x)
+    if x > 5:
+        raise ValueError("too large")
+    return x + 1
+
+@kit.helper
+def outer(x):
+    return 2 * inner(x)
+
+@kit.kernel
+def shout(x):
+    print("kernel", x)
+    return outer(x)
+
+print(shout(1))
+try:
+    shout(9)
+except ValueError as error:
+    print(error)
+"""
+
+
+def test_helpers_print_and_raise_when_fresh_and_when_cached(tmp_path):
+    (tmp_path / "printer.py").write_text(PRINTER)
+    environment = os.environ | {"EVOLARIUM_CACHE": str(tmp_path / "cache")}
+    for _ in range(2):
+        said = subprocess.check_output(
+            [sys.executable, tmp_path / "printer.py"], env=environment, timeout=120
+        )
+        assert said.decode().splitlines() == ["kernel 1", "inner 1", "4", "kernel 9", "inner 9", "too large"]
+
+
 def test_kernels_run_with_no_writable_cache(ask, tmp_path):
     assert ask(cache=tmp_path / "caller.py" / "below-a-file") == ["12", "0"]

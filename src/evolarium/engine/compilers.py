@@ -22,10 +22,16 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 class _HelperLibrary(_KernelLibrary):
     """It is inlined into kernels and optimised there, so it needs no machine code of its own."""
 
+    def touches_python(self) -> bool:
+        """As `print` does. Numba's link from such code to Python objects is made in its machine code."""
+        return any(function.name == "numba_gil_ensure" for function in self._final_module.functions)
+
     def _optimize_final_module(self) -> None:
         pass
 
     def _finalize_final_module(self) -> None:
+        if self.touches_python():
+            super()._finalize_final_module()
         self._finalized = True
 
 
@@ -44,6 +50,11 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
 
 class HelperCompiler(KernelCompiler):
     def define_pipelines(self) -> Any:
-        # Numba uses a helper's entry point as nothing but a key, so any new built-in method will do.
-        self._use(_HelperLibrary, get_executable=lambda *_: [].copy)
+        usual = self.state.targetctx.get_executable
+
+        def entry_point(library: _HelperLibrary, *details: Any) -> Any:
+            # Numba uses a helper's entry point as nothing but a key, so any new built-in method will do.
+            return usual(library, *details) if library.touches_python() else [].copy
+
+        self._use(_HelperLibrary, get_executable=entry_point)
         return compiler.Compiler.define_pipelines(self)

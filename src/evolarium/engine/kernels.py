@@ -58,12 +58,8 @@ def _behind_gates(dispatcher: Any) -> Any:
 def helper(function: Function) -> Function:
     """Let kernels call a function, which is inlined there. Python still calls it uncompiled."""
     note_source(cast(FunctionType, function))
-    return cast(
-        Function,
-        register_jitable(forceinline=True, no_cfunc_wrapper=True, pipeline_class=HelperCompiler, **_OPTIONS)(
-            function
-        ),
-    )
+    options = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": HelperCompiler, **_OPTIONS}
+    return cast(Function, register_jitable(**options)(function))
 
 
 class _CompileClock(event.Listener):  # type: ignore[misc]

@@ -48,6 +48,15 @@ _LATENCY = """(key) => new Promise((resolve) => {
 })"""
 
 
+def own_megabytes(process: psutil.Process) -> float:
+    """Resident memory without mapped files, which Linux evicts at will, so that they could hide growth."""
+    resident = float(process.memory_info().rss)
+    if sys.platform == "linux":
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        resident -= 1024 * int(status.partition("RssFile:")[2].split()[0])
+    return resident / 1e6
+
+
 class Screen:
     """A tab, driven over the bare DevTools protocol.
 
@@ -78,7 +87,7 @@ class Screen:
     def megabytes(self) -> float:
         """Of the largest renderer, which is this tab's."""
         renderers = [p for p in self._browser.children(True) if "--type=renderer" in " ".join(p.cmdline())]
-        return float(max(renderer.memory_info().rss for renderer in renderers) / 1e6)
+        return max(map(own_megabytes, renderers))
 
 
 @contextlib.contextmanager
@@ -203,7 +212,7 @@ def soak(world: str, minutes: float) -> bool:
                 time.sleep(60 * minutes / 40)
                 screen.call("HeapProfiler.collectGarbage")
                 sizes = (
-                    psutil.Process(server.process.pid).memory_info().rss / 1e6,
+                    own_megabytes(psutil.Process(server.process.pid)),
                     screen.megabytes(),
                     screen.call("Runtime.getHeapUsage")["usedSize"] / 1e6,
                 )

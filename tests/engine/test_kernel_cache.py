@@ -18,6 +18,11 @@ print(answer(1), sum(answer.dispatcher.stats.cache_hits.values()))
 CALLEE = "from evolarium.engine.kernels import {0}\n@{0}\ndef scaled(x):\n    return x * {1}\n"
 
 
+def output_of(script, cache):
+    environment = os.environ | {"EVOLARIUM_CACHE": str(cache)}
+    return subprocess.check_output([sys.executable, "-B", script], env=environment, text=True, timeout=120)
+
+
 @pytest.fixture
 def ask(tmp_path):
     (tmp_path / "caller.py").write_text(CALLER)
@@ -25,11 +30,7 @@ def ask(tmp_path):
     def answer_and_hits(factor=2, offset=10, decorator="helper", cache=tmp_path / "cache"):
         (tmp_path / "callee.py").write_text(CALLEE.format(decorator, factor))
         (tmp_path / "constants.py").write_text(f"OFFSET = {offset}\n")
-        environment = os.environ | {"EVOLARIUM_CACHE": str(cache)}
-        command = [sys.executable, "-B", str(tmp_path / "caller.py")]
-        return subprocess.run(
-            command, env=environment, capture_output=True, text=True, check=True
-        ).stdout.split()
+        return output_of(tmp_path / "caller.py", cache).split()
 
     return answer_and_hits
 
@@ -78,12 +79,9 @@ except ValueError as error:
 
 def test_helpers_print_and_raise_when_fresh_and_when_cached(tmp_path):
     (tmp_path / "printer.py").write_text(PRINTER)
-    environment = os.environ | {"EVOLARIUM_CACHE": str(tmp_path / "cache")}
     for _ in range(2):
-        said = subprocess.check_output(
-            [sys.executable, tmp_path / "printer.py"], env=environment, timeout=120
-        )
-        assert said.decode().splitlines() == ["kernel 1", "inner 1", "4", "kernel 9", "inner 9", "too large"]
+        said = output_of(tmp_path / "printer.py", tmp_path / "cache")
+        assert said.splitlines() == ["kernel 1", "inner 1", "4", "kernel 9", "inner 9", "too large"]
 
 
 def test_kernels_run_with_no_writable_cache(ask, tmp_path):

@@ -17,10 +17,10 @@ from typing import Any
 from yardstick import LARGE, TICKS, run_yardstick
 
 import evolarium
-from evolarium.engine.kernels import compile_clock
-from evolarium.runs.config import resolve
+from evolarium.compiler.kernels import compile_clock
 from evolarium.runs.run import Run
-from evolarium.runs.settings import Length
+from evolarium.settings.config import resolve
+from evolarium.settings.settings import Length
 
 FLOCK = Path(__file__).parents[1] / "examples" / "flock.py"
 EVOLVED_AFTER = {"strangeworld": 4000, "fishtank": 10_000}

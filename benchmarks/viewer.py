@@ -21,10 +21,10 @@ import httpx
 import psutil
 from websockets.sync.client import ClientConnection, connect
 
-from evolarium.engine.registry import world_names
-from evolarium.runs.config import resolve
+from evolarium.plugins.registry import world_names
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import resolve
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.processes import started, wait_for

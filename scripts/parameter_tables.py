@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from evolarium.engine.params import parameters
-from evolarium.engine.registry import find_world
+from evolarium.plugins.registry import find_world
 
 PAGES = Path(__file__).resolve().parents[1] / "docs" / "worlds"
 

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from evolarium.engine.registry import find_world, world_names
+from evolarium.plugins.registry import find_world, world_names
 from evolarium.runs.folder import RunFolder
-from evolarium.runs.settings import default_length
+from evolarium.settings.settings import default_length
 from evolarium.viewer.gallery import Showcase
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

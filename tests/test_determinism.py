@@ -11,7 +11,7 @@ import pytest
 
 import evolarium
 from evolarium.engine import threads
-from evolarium.engine.registry import ENTRY_POINT_GROUP, find_world
+from evolarium.plugins.registry import ENTRY_POINT_GROUP, find_world
 
 WORLDS = [entry.name for entry in entry_points(group=ENTRY_POINT_GROUP)]
 PINNED = json.loads((Path(__file__).parent / "digests.json").read_text())

@@ -14,9 +14,9 @@ from statistics import fmean
 from typing import Any
 
 import evolarium
-from evolarium.engine.registry import find_world
 from evolarium.jobs.workers import Workers
-from evolarium.runs.config import resolve
+from evolarium.plugins.registry import find_world
+from evolarium.settings.config import resolve
 from evolarium.studies.claims import ClaimStudy
 from evolarium.studies.sentences import chance, figure
 

@@ -20,8 +20,8 @@ from pathlib import Path
 
 import evolarium
 from evolarium.cli import execute
-from evolarium.runs.files import PARTIAL_SUFFIX
 from evolarium.runs.folder import RunFolder
+from evolarium.storage.files import PARTIAL_SUFFIX
 
 CHECKPOINTS = 50
 """In each run: enough for its tables' small files to be merged on the way."""

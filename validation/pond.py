@@ -6,7 +6,7 @@ python validation/pond.py [FIRST_SEED [RUNS]]
 import sys
 
 import evolarium
-from evolarium.cli.pond import Pond
+from evolarium.authoring.pond import Pond
 
 
 def main(first_seed: int = 1000, runs: int = 20) -> int:

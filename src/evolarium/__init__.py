@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evolarium.api import load, make
-    from evolarium.engine.errors import EvolariumError, InputError
+    from evolarium.errors import EvolariumError, InputError
     from evolarium.reports.exports import export
     from evolarium.reports.reporting import report
-    from evolarium.reports.sweeping import sweep
     from evolarium.runs.simulation import Simulation
     from evolarium.studies.scoring import assay
     from evolarium.studies.verify import verify
+    from evolarium.sweeps.sweep import sweep
 
 __all__ = [
     "EvolariumError",
@@ -31,15 +31,15 @@ __all__ = [
 
 # Imported on first use, so that `evolarium --help` need not wait for Numba.
 _HOMES = {
-    "EvolariumError": "engine.errors",
-    "InputError": "engine.errors",
+    "EvolariumError": "errors",
+    "InputError": "errors",
     "Simulation": "runs.simulation",
     "load": "api",
     "make": "api",
     "assay": "studies.scoring",
     "export": "reports.exports",
     "report": "reports.reporting",
-    "sweep": "reports.sweeping",
+    "sweep": "sweeps.sweep",
     "verify": "studies.verify",
 }
 

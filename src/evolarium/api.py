@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evolarium.engine.registry import load_plugin, read_plugin
+from evolarium.plugins.registry import load_plugin, read_plugin
 from evolarium.runs import folder
-from evolarium.runs.config import Target, resolve
-from evolarium.runs.files import expand_home
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import Target, resolve
+from evolarium.storage.files import expand_home
 
 
 def make(

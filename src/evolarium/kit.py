@@ -1,11 +1,11 @@
 """What a world's author imports. The names in `__all__` keep working in every later release."""
 
-from evolarium.engine import lanes
-from evolarium.engine.arrays import Array
-from evolarium.engine.assays import Arena, Assay, Claim, Finding, GeneDrop, Lab, pooled_p
+from evolarium.arrays import Array
+from evolarium.compiler import lanes
+from evolarium.compiler.kernels import helper, kernel
+from evolarium.engine.assays import Arena, Assay, Claim, Finding, Lab
 from evolarium.engine.genome import Genome
 from evolarium.engine.grid import Grid, bands_near, look_ahead, slots_near
-from evolarium.engine.kernels import helper, kernel
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Group, Params, Preset, param
 from evolarium.engine.population import Column, Population
@@ -20,6 +20,7 @@ from evolarium.scene.controls import Action, Chart, Switch
 from evolarium.scene.layers import Lines, Scene, Sprites
 from evolarium.scene.panels import Arrows, Bars, Facts, Panel, Table, Wiring
 from evolarium.scene.shapes import ARROW, DISC, Circle, Polygon, Shape, Stroke
+from evolarium.significance import GeneDrop, pooled_p
 
 __all__ = [  # noqa: RUF022
     # A world and its state

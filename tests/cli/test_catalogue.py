@@ -8,8 +8,8 @@ import pytest
 from support.ponds import write_pond
 from support.runs import BUILT_IN, cli, make_run, workplace  # noqa: F401
 
-from evolarium.engine.registry import find_world
-from evolarium.runs.config import resolve
+from evolarium.plugins.registry import find_world
+from evolarium.settings.config import resolve
 
 
 def test_worlds_lists_each_with_its_presets(cli):

@@ -7,7 +7,7 @@ from support.moths import MothWood
 from support.runs import cli, make_run, workplace  # noqa: F401
 
 import evolarium
-from evolarium.runs.genefiles import gene_file_text
+from evolarium.settings.genefiles import gene_file_text
 
 # ruff: noqa: F811
 MOTHS = Path(moths.__file__)

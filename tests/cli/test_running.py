@@ -5,7 +5,7 @@ import pytest
 from support.runs import BUILT_IN, MEADOW, cli, contents, make_run, start, workplace  # noqa: F401
 
 import evolarium
-from evolarium.engine import registry
+from evolarium.plugins import registry
 
 KEYS = [
     "world", "seed", "tick", "generation", "digest", "population", "rescues", "agent_steps", "step_seconds",

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evolarium.engine.kernels import kernel
+from evolarium.compiler.kernels import kernel
 from evolarium.engine.portable import atan2, cos, exp, log, sin
 
 ANGLES = np.linspace(-50, 50, 2001)

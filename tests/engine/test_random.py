@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evolarium.engine.kernels import kernel
+from evolarium.compiler.kernels import kernel
 from evolarium.engine.random import Random, make_key, philox, uniform
 
 

@@ -9,10 +9,10 @@ from support.runs import BUILT_IN, assert_same_past, contents, flip_bit, make_ru
 
 import evolarium
 from evolarium import InputError
-from evolarium.runs import archive
-from evolarium.runs.archive import Archive, DamagedError, read_archive, write_archive
 from evolarium.runs.events import Change, Select
 from evolarium.runs.folder import RunFolder
+from evolarium.storage import archive
+from evolarium.storage.archive import Archive, DamagedError, read_archive, write_archive
 
 FILE = Path("saved.evo")
 ODD_VALUES = [None, True, -1, 0.5, 2**63, 10**400, 1e308, "", "x", [], [[]], ["x"], {}, {"x": 1}]

@@ -8,9 +8,9 @@ import pytest
 from support.runs import assert_same_past, make_run
 
 import evolarium
-from evolarium.runs import ledger
-from evolarium.runs.files import write_text
 from evolarium.runs.folder import RunFolder
+from evolarium.storage import chunked_table
+from evolarium.storage.files import write_text
 
 SUITE = Path(__file__).parents[2] / "validation" / "faults.py"
 
@@ -18,7 +18,7 @@ SUITE = Path(__file__).parents[2] / "validation" / "faults.py"
 @pytest.fixture
 def wrecks_of(cli, monkeypatch):
     """Every state that a kill of a command could leave `out` in: a copy before each rename and deletion."""
-    monkeypatch.setattr(ledger, "_MERGED_AT_ONCE", 3)
+    monkeypatch.setattr(chunked_table, "_MERGED_AT_ONCE", 3)
 
     def collect(command):
         wrecks = []

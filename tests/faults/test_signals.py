@@ -10,7 +10,7 @@ from support.processes import EVOLARIUM, started, wait_for
 from support.runs import MEADOW, assert_same_past, make_run, start
 
 import evolarium
-from evolarium.runs import interrupts
+from evolarium import interrupts
 from evolarium.runs.folder import RunFolder
 
 needs_posix = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send one process a signal.")
@@ -107,7 +107,7 @@ def test_ctrl_c_that_a_library_mishandles_still_counts(library):
 def test_a_signal_inside_an_exec_keeps_the_exit_status(tmp_path):
     (tmp_path / "stopped.py").write_text(
         "import signal, sys\n"
-        "from evolarium.runs import interrupts\n"
+        "from evolarium import interrupts\n"
         "interrupts.take_signals()\n"
         "try:\n"
         "    exec('signal.raise_signal(signal.SIGTERM)')\n"

@@ -12,8 +12,8 @@ from support.runs import MEADOW, assert_same_past, make_run, start
 
 import evolarium
 from evolarium.engine import population
-from evolarium.runs import files
 from evolarium.runs.folder import RunFolder
+from evolarium.storage import files
 
 RUN = "run meadow --seed 1 --ticks 20 --checkpoint-every 10 --out"
 

@@ -13,8 +13,8 @@ from support.processes import POND, has_ended, started, wait_for
 import evolarium
 from evolarium import EvolariumError, InputError
 from evolarium.jobs.workers import Workers
-from evolarium.runs.config import resolve
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import resolve
 
 
 @pytest.fixture(scope="module")

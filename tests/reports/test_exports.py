@@ -11,8 +11,8 @@ from support.moths import MothWood
 from support.runs import contents, make_run, start, workplace  # noqa: F401
 
 import evolarium
-from evolarium.engine.registry import world_names
-from evolarium.reports.tables import write_table
+from evolarium.plugins.registry import world_names
+from evolarium.storage.tables import write_table
 
 
 def read_csv(path):

@@ -14,12 +14,12 @@ from support.viewer import chromium, find_chromium
 
 import evolarium
 from evolarium import kit
-from evolarium.engine.registry import find_world, world_names
+from evolarium.ancestry.family import Family
+from evolarium.plugins.registry import find_world, world_names
 from evolarium.reports import heredity, trails
 from evolarium.reports.rerun import recipe
 from evolarium.runs.events import Kill
 from evolarium.studies import verify
-from evolarium.studies.family import Family
 
 HOSTILE = "</script><a href='#x' id=planted>%{x}</a><img src=x onerror=alert(1)>"
 

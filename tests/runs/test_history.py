@@ -6,11 +6,11 @@ import pytest
 from support.runs import assert_same_past, flip_bit, make_run, start
 
 import evolarium
-from evolarium.engine.ecology import genes_key
+from evolarium.engine.lifecycle import genes_key
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.history import MAX_CHECKPOINTS
 from evolarium.runs.run import Run
-from evolarium.runs.settings import Length
+from evolarium.settings.settings import Length
 
 TEEMING = {"params": {"founders": 800, "most": 800}, "history_mb": 1}
 """About 90 births a tick, so that the budget holds some 100 ticks of them."""

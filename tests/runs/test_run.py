@@ -10,13 +10,13 @@ from support.runs import assert_same_past, contents, crash, flip_bit, make_run, 
 
 import evolarium
 from evolarium import EvolariumError, InputError
-from evolarium.engine import registry
+from evolarium.plugins import registry
 from evolarium.runs import run as run_module
 from evolarium.runs.events import Change, Kill, Press, Release, Select
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.run import Run, branch
-from evolarium.runs.settings import Length
-from evolarium.runs.watched import continue_folder, continue_world
+from evolarium.settings.settings import Length
+from evolarium.viewer.watched import continue_folder, continue_world
 
 RUN, FORK = Path("run"), Path("fork")
 FAMINE = [{"tick": 30, "set": {"grass.rate": 0.2}}]

@@ -6,12 +6,12 @@ from support.moths import CAMOUFLAGE, MothWood
 from support.runs import make_run, start, workplace  # noqa: F401
 
 import evolarium
+from evolarium.ancestry.family import Family
 from evolarium.engine.assays import FIRST_ARENA_SEED
 from evolarium.engine.genome import Operator
-from evolarium.engine.registry import world_names
+from evolarium.plugins.registry import world_names
 from evolarium.runs.events import Release, Reseed
 from evolarium.studies import genedrop
-from evolarium.studies.family import Family
 from evolarium.studies.genedrop import Descent
 from evolarium.studies.lab import SeedLab
 

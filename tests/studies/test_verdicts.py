@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evolarium.engine.assays import GeneDrop, pooled_p
+from evolarium.significance import GeneDrop, pooled_p
 from evolarium.studies.sentences import _effect, chance, figure
 from evolarium.studies.verdicts import drops_needed, effect_interval, holm
 

@@ -13,7 +13,7 @@ from support.processes import dask_cluster
 from support.runs import make_run, start, workplace  # noqa: F401
 
 import evolarium
-from evolarium.engine.registry import world_names
+from evolarium.plugins.registry import world_names
 from evolarium.runs.events import Kill, Reseed, Select
 from evolarium.studies.requests import read_seeds
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-POND = Path(__file__).parents[2] / "src/evolarium/cli/pond.py"
+POND = Path(__file__).parents[2] / "src/evolarium/authoring/pond.py"
 """The world that `evolarium new` writes."""
 EVOLARIUM = (sys.executable, "-m", "evolarium")
 

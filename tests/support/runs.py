@@ -10,10 +10,10 @@ import pytest
 from support import meadow
 
 from evolarium.cli import execute
-from evolarium.engine import registry
-from evolarium.runs.config import resolve
+from evolarium.plugins import registry
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import resolve
 
 MEADOW = Path(meadow.__file__)
 BUILT_IN = ("strangeworld", "gravitoids", "fishtank")

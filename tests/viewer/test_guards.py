@@ -11,7 +11,7 @@ from support.viewer import PATIENCE, viewer
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
-from evolarium.engine.errors import InputError
+from evolarium.errors import InputError
 from evolarium.viewer.messages import MAX_MESSAGE_BYTES, Command, parse_message
 from evolarium.viewer.routes import MAX_UPLOAD_BYTES
 

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import evolarium
-from evolarium.engine.errors import InputError
 from evolarium.engine.params import parameters
-from evolarium.engine.registry import find_world
 from evolarium.engine.world import default_switches
+from evolarium.errors import InputError
+from evolarium.plugins.registry import find_world
 from evolarium.runs import events
-from evolarium.runs.config import resolve
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import resolve
 from evolarium.viewer import charts
 from evolarium.viewer.comparison import Comparison
 from evolarium.viewer.session import Session

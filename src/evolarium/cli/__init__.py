@@ -9,9 +9,9 @@ import os
 import sys
 from importlib import import_module
 
+from evolarium import interrupts
 from evolarium.cli import output
-from evolarium.engine.errors import EvolariumError, InputError
-from evolarium.runs import interrupts
+from evolarium.errors import EvolariumError, InputError
 
 _COMMAND_MODULES = ("watch", "running", "evidence", "recording", "sweeping", "authoring", "catalogue")
 
@@ -68,7 +68,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _report(error: Exception) -> int:
     """A traceback is left for faults of Evolarium's own."""
-    from evolarium.engine.blame import blame, blame_unplaced
+    from evolarium.plugins.user_errors import blame, blame_unplaced
 
     error = blame(error) or blame_unplaced(error) or error
     if isinstance(error, OSError) and error.strerror:

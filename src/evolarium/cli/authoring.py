@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
-from evolarium.engine.errors import InputError
+from evolarium.errors import InputError
 
 
 @app.command()
@@ -21,8 +21,8 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Write a small, working, evolving world to start from."""
-    from evolarium.engine.registry import world_names
-    from evolarium.runs.files import write_text
+    from evolarium.plugins.registry import world_names
+    from evolarium.storage.files import write_text
 
     if file.suffix.lower() != ".py":
         raise InputError(
@@ -37,7 +37,7 @@ def new(
     name = re.sub(r"[^\w-]+", "-", file.stem).strip("-")[:60] or "pond"
     if name.lower() in map(str.lower, world_names()):
         name = f"my-{name}"
-    template = files("evolarium.cli").joinpath("pond.py").read_text("utf-8")
+    template = files("evolarium.authoring").joinpath("pond.py").read_text("utf-8")
     write_text(file, template.replace('name = "pond"', f'name = "{name}"'))
     if as_json:
         output.print_json({"world": name, "file": str(file)})
@@ -59,10 +59,10 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Test a world against the contract, and say how to mend what fails."""
-    from evolarium.runs.config import settings_from, target_config
-    from evolarium.runs.settings import whole_number
-    from evolarium.studies.contract import check_world
-    from evolarium.studies.declarations import advice
+    from evolarium.authoring.checker import check_world
+    from evolarium.authoring.declarations import advice
+    from evolarium.settings.config import settings_from, target_config
+    from evolarium.settings.settings import whole_number
 
     options.load_plugins(plugins)
     length = whole_number("--ticks", ticks, 4, 100_000)

@@ -9,8 +9,8 @@ from evolarium.cli.app import app
 @app.command()
 def worlds(plugins: options.Plugins = None, as_json: options.Json = False) -> None:
     """List the worlds and their presets."""
-    from evolarium.engine.registry import usable_worlds
     from evolarium.engine.world import species_of
+    from evolarium.plugins.registry import usable_worlds
 
     options.load_plugins(plugins)
     known = usable_worlds()
@@ -47,7 +47,7 @@ def config(
     as_json: options.Json = False,
 ) -> None:
     """Print a full, commented config, with units and ranges."""
-    from evolarium.runs.config import config_text, settings_from, target_config
+    from evolarium.settings.config import config_text, settings_from, target_config
 
     options.load_plugins(plugins)
     given = target_config(target)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evolarium.engine.errors import InputError
+from evolarium.errors import InputError
 
 Target = Annotated[
     str, Argument(metavar="TARGET", help="A world's name, a config (.toml) or a world file (.py).")
@@ -44,7 +44,7 @@ def parse_sets(assignments: Sequence[str] | None) -> dict[str, str]:
 
 
 def load_plugins(files: Sequence[Path] | None) -> None:
-    from evolarium.engine.registry import load_plugin, read_plugin
+    from evolarium.plugins.registry import load_plugin, read_plugin
 
     for file in files or ():
         load_plugin(read_plugin(file))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
-from evolarium.engine.errors import EvolariumError
+from evolarium.errors import EvolariumError
 
 _json_streams: list[TextIO] = []
 

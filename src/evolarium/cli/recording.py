@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
-from evolarium.engine.errors import InputError
+from evolarium.errors import InputError
 
 
 @app.command()
@@ -38,12 +38,12 @@ def record(
     as_json: options.Json = False,
 ) -> None:
     """Save a picture or a film, with no browser or screen. A run's folder stays as it is."""
-    from evolarium.engine.limits import MAX_TICK
+    from evolarium.limits import MAX_TICK
     from evolarium.reports.recording import DEFAULT_TICKS, Recording, flipped_switches
-    from evolarium.runs.config import resolve
     from evolarium.runs.folder import RunFolder, load
-    from evolarium.runs.settings import Length, whole_number
     from evolarium.runs.simulation import Simulation
+    from evolarium.settings.config import resolve
+    from evolarium.settings.settings import Length, whole_number
     from evolarium.studies.requests import is_run
 
     options.load_plugins(plugins)

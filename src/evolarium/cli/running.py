@@ -13,7 +13,7 @@ from evolarium.cli.app import app
 
 if TYPE_CHECKING:
     from evolarium.runs.run import Run
-    from evolarium.runs.settings import Length
+    from evolarium.settings.settings import Length
 
 
 @app.command()
@@ -34,9 +34,9 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Run a world with no window, into a new folder."""
-    from evolarium.runs.config import resolve
     from evolarium.runs.run import Run, require_unused
     from evolarium.runs.simulation import Simulation
+    from evolarium.settings.config import resolve
 
     options.load_plugins(plugins)
     settings = resolve(
@@ -68,7 +68,7 @@ def resume(
 ) -> None:
     """Continue a run, by default to the length that it was started with."""
     from evolarium.runs.run import Run
-    from evolarium.runs.settings import make_length
+    from evolarium.settings.settings import make_length
 
     options.load_plugins(plugins)
     with Run.open(folder, threads) as opened:
@@ -96,11 +96,11 @@ def fork(
     as_json: options.Json = False,
 ) -> None:
     """Branch a new run from an old one, with other settings if given. `resume` runs it on."""
-    from evolarium.engine.limits import MAX_SEED, MAX_TICK
     from evolarium.engine.params import read_changes
+    from evolarium.limits import MAX_SEED, MAX_TICK
     from evolarium.runs.folder import RunFolder
     from evolarium.runs.run import branch, require_unused
-    from evolarium.runs.settings import preset_changes, whole_number
+    from evolarium.settings.settings import preset_changes, whole_number
 
     options.load_plugins(plugins)
     require_unused(out)

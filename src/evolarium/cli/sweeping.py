@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
-from evolarium.engine.errors import EvolariumError
+from evolarium.errors import EvolariumError
 
 _LOG_SECONDS = 30
 
@@ -34,9 +34,9 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Run a grid of settings times seeds. The same command again finishes what is missing."""
-    from evolarium.reports.sweeping import run_sweep
-    from evolarium.studies.sweep_folder import SweepFolder
-    from evolarium.studies.sweep_plan import read_plan
+    from evolarium.sweeps.folder import SweepFolder
+    from evolarium.sweeps.plan import read_plan
+    from evolarium.sweeps.sweep import run_sweep
 
     options.load_plugins(plugins)
     changes = options.parse_sets(sets)

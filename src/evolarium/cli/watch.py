@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
-from evolarium.engine.errors import InputError
+from evolarium.errors import InputError
 
 if TYPE_CHECKING:
     from evolarium.viewer.laboratory import Opener
@@ -57,10 +57,10 @@ def _opener(
     target: str | None, fresh: bool, settings: dict[str, Any], threads: int | None
 ) -> "Opener | None":
     """How to open the first run. Whatever can be refused is refused here, before anything is served."""
-    from evolarium.engine.registry import world_names
-    from evolarium.runs.config import resolve
+    from evolarium.plugins.registry import world_names
     from evolarium.runs.folder import RunFolder
-    from evolarium.runs.watched import continue_folder, continue_world, start_watched
+    from evolarium.settings.config import resolve
+    from evolarium.viewer.watched import continue_folder, continue_world, start_watched
 
     if target is None:
         if fresh or settings:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-import numpy as np
-
-from evolarium.engine.arrays import Array
-from evolarium.engine.limits import MAX_SEED
+from evolarium.arrays import Array
+from evolarium.limits import MAX_SEED
+from evolarium.significance import GeneDrop
 
 if TYPE_CHECKING:
     from evolarium.engine.world import World
@@ -60,29 +59,6 @@ class Assay:
     """The same score with something taken away, by name: "antennas blinded"."""
     show: Callable[[Array, Arena], Any] | None = None
     """A started world in which to watch these genomes. By default, `arena.stage` with them as founders."""
-
-
-class GeneDrop(NamedTuple):
-    """A real sample's score, and the scores of the same individuals under chance inheritance."""
-
-    real: float
-    neutral: Array
-
-
-def pooled_p(drops: Sequence[GeneDrop], higher_is_better: bool = True, resamples: int = 9999) -> float:
-    """How often chance inheritance does at least as well as the real samples, with the run as the unit.
-
-    For one run this counts its drops. For several, it compares the mean real score with means made by
-    picking one score from each run, real or dropped.
-    """
-    sign = 1.0 if higher_is_better else -1.0
-    gains = [sign * (np.append(drop.neutral, drop.real) - drop.real) for drop in drops]
-    # Counting those that do not fall short lets no NaN count as a win for the real sample.
-    if len(gains) == 1:
-        return float(np.mean(~(gains[0] < 0)))
-    generator = np.random.Generator(np.random.Philox(0))
-    picked = np.sum([gain[generator.integers(len(gain), size=resamples)] for gain in gains], axis=0)
-    return float(1 + np.count_nonzero(~(picked < 0))) / (1 + resamples)
 
 
 class Lab(Protocol):

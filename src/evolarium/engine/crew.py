@@ -13,8 +13,8 @@ from queue import SimpleQueue
 import numba
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.kernels import kernel
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import kernel
 
 _LINGERING_TURNS = 8000
 """About four milliseconds. Each turn offers the core to whatever else wants it."""

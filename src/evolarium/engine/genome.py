@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
+from evolarium.arrays import Array
 from evolarium.engine.random import fill_uniform
+from evolarium.errors import InputError
 
 
 class Operator(IntEnum):

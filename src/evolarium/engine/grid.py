@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evolarium.engine import lanes, lanes_codegen
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
-from evolarium.engine.kernels import helper, kernel
-from evolarium.engine.limits import MAX_GRID_CELLS
-from evolarium.engine.records import OWNER_ATTRIBUTES, Record
+from evolarium.arrays import Array
+from evolarium.compiler import lanes, lanes_codegen
+from evolarium.compiler.kernels import helper, kernel
+from evolarium.compiler.records import OWNER_ATTRIBUTES, Record
+from evolarium.errors import InputError
+from evolarium.limits import MAX_GRID_CELLS
 
 FAR = 1e18
 """Where padding stands. Its square still fits a float32."""

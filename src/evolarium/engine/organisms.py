@@ -5,12 +5,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import helper, kernel
+from evolarium.compiler.lanes import WIDTH
 from evolarium.engine.genome import Genome, checked_genomes
-from evolarium.engine.kernels import helper, kernel
-from evolarium.engine.lanes import WIDTH
 from evolarium.engine.population import Column, Population, fill_gaps
+from evolarium.errors import InputError
 
 NOBODY = -1
 _REMEMBERED_DEAD = 16

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args, get_ori
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from evolarium.engine.errors import InputError, shorten, unknown
-from evolarium.engine.records import OWNER_ATTRIBUTES, Record
+from evolarium.compiler.records import OWNER_ATTRIBUTES, Record
+from evolarium.errors import InputError, shorten, unknown
 
 Value = bool | int | float | str
 Default = TypeVar("Default")

@@ -6,11 +6,11 @@ from typing import Any, Self, TypeVar, overload
 import numpy as np
 from numpy.typing import DTypeLike
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import EvolariumError, InputError, unknown
-from evolarium.engine.kernels import helper, kernel
-from evolarium.engine.limits import MAX_POPULATION, MAX_POPULATION_BYTES
-from evolarium.engine.records import Record
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import helper, kernel
+from evolarium.compiler.records import Record
+from evolarium.errors import EvolariumError, InputError, unknown
+from evolarium.limits import MAX_POPULATION, MAX_POPULATION_BYTES
 
 Declared = TypeVar("Declared")
 _CACHE_LINE = 64

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from evolarium.engine.kernels import helper
+from evolarium.compiler.kernels import helper
 
 _LN2 = 0.6931471805599453
 _SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(11)))

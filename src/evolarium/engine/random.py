@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.kernels import helper, kernel
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import helper, kernel
 from evolarium.engine.portable import cos, log
 
 _LOW, _HALF = np.uint64(0xFFFFFFFF), np.uint64(32)

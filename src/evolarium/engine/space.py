@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.engine import lanes
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import EvolariumError
+from evolarium.arrays import Array
+from evolarium.compiler import lanes
+from evolarium.compiler.kernels import kernel
 from evolarium.engine.grid import Grid, bands_near, slots_near
-from evolarium.engine.kernels import kernel
-from evolarium.engine.limits import MAX_PAIRS
+from evolarium.errors import EvolariumError
+from evolarium.limits import MAX_PAIRS
 
 
 class Pairs(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
+from evolarium.arrays import Array
 from evolarium.engine.population import declared
 from evolarium.engine.world import State, World
+from evolarium.errors import InputError
 
 
 def capture(world: World[Any]) -> dict[str, Array]:

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from evolarium.compiler.lanes import WIDTH
 from evolarium.engine.crew import Crew
-from evolarium.engine.errors import InputError
-from evolarium.engine.lanes import WIDTH
-from evolarium.engine.limits import MAX_THREADS
+from evolarium.errors import InputError
+from evolarium.limits import MAX_THREADS
 
 MIN_ROWS_PER_THREAD = 2048
 """Calling in a thread, whose cache holds none of the data, costs nearly so many rows of a typical kernel."""

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
 from evolarium.engine.assays import Assay, Claim
-from evolarium.engine.ecology import Ecology
-from evolarium.engine.errors import InputError, unknown
 from evolarium.engine.genome import Genome, checked_genomes
+from evolarium.engine.lifecycle import Lifecycle
 from evolarium.engine.organisms import NOBODY, Organisms
 from evolarium.engine.params import Params, Preset, read_changes
 from evolarium.engine.population import Population, declared
 from evolarium.engine.random import make_key
+from evolarium.errors import InputError, unknown
 from evolarium.scene.controls import Action, Chart, Switch
 from evolarium.scene.layers import Scene
 from evolarium.scene.panels import Panel
@@ -67,7 +67,7 @@ class Species(_Declaration[Members]):
         return self._genome if isinstance(self._genome, Genome) else self._genome(params)
 
 
-class World(Ecology, Generic[Settings]):
+class World(Lifecycle, Generic[Settings]):
     """A world is its rules. Subclass `World[YourParams]`, and write `populate`, `step` and `scene`.
 
     All that lasts from one tick to the next is declared: `Species`, `Things` or `State`. Whatever else

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import kernel
 from evolarium.engine.genome import Genome, check_probabilities
-from evolarium.engine.kernels import kernel
 from evolarium.engine.portable import log
 from evolarium.engine.random import normal, uniform, uniform_pair
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import kernel
 from evolarium.engine.genome import Genome, check_probabilities
-from evolarium.engine.kernels import kernel
 from evolarium.engine.random import normal, uniform_pair
 
 

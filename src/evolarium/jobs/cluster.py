@@ -7,9 +7,9 @@ import uuid
 import warnings
 from typing import Any
 
-from evolarium.engine.errors import EvolariumError, InputError, missing_extra
+from evolarium.errors import EvolariumError, InputError, missing_extra
 from evolarium.jobs.local import Reply, death_notice
-from evolarium.jobs.parcels import perform
+from evolarium.jobs.serialisation import perform
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2

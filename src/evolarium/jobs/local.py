@@ -15,7 +15,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from evolarium.engine.errors import EvolariumError
+from evolarium.errors import EvolariumError
 
 Reply = Callable[[bytes | EvolariumError], None]
 """Takes a task's answer, or the error that ends the whole job."""

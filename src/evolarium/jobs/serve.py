@@ -26,8 +26,8 @@ def serve() -> None:
     tasks: queue.SimpleQueue[tuple[bytes, bytes]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
 
-    from evolarium.engine.blame import describe
-    from evolarium.jobs.parcels import perform
+    from evolarium.jobs.serialisation import perform
+    from evolarium.plugins.user_errors import describe
 
     while True:
         try:

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import islice
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from evolarium.engine.blame import describe
-from evolarium.engine.errors import EvolariumError, InputError
-from evolarium.engine.limits import MAX_THREADS
 from evolarium.engine.threads import available_cores
+from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.cluster import DaskPool
 from evolarium.jobs.local import LocalPool
-from evolarium.jobs.parcels import pack
-from evolarium.runs.settings import whole_number
+from evolarium.jobs.serialisation import pack
+from evolarium.limits import MAX_THREADS
+from evolarium.plugins.user_errors import describe
+from evolarium.settings.settings import whole_number
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.registry import WorldType
+from evolarium.arrays import Array
 from evolarium.engine.world import species_of
+from evolarium.plugins.registry import WorldType
 from evolarium.reports.page import GREY, INK, PALETTE, chart, label
-from evolarium.runs.ledger import Columns
 from evolarium.scene.controls import Chart
+from evolarium.storage.chunked_table import Columns
 from evolarium.studies.results import TestResult
 from evolarium.studies.sentences import capitalised, figure
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evolarium.engine.errors import InputError
-from evolarium.runs.files import expand_home
+from evolarium.errors import InputError
 from evolarium.runs.folder import RunFolder
+from evolarium.storage.files import expand_home
 
 
 def checked_destination(given: str | Path, suffixes: Sequence[str], what: str) -> Path:

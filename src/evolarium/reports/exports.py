@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from evolarium.engine.errors import InputError, unknown
 from evolarium.engine.organisms import Organisms
+from evolarium.errors import InputError, unknown
 from evolarium.reports import lineage
 from evolarium.reports.destinations import checked_destination
-from evolarium.reports.tables import SUFFIXES, write_table
-from evolarium.runs.files import write_text, writing
-from evolarium.runs.genefiles import gene_file_text, joint_gene_file_text
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text
+from evolarium.storage.files import write_text, writing
+from evolarium.storage.tables import SUFFIXES, write_table
 from evolarium.studies.requests import Run, simulation_of
 
 _FORMATS = {"stats": SUFFIXES, "lineage": (*SUFFIXES, ".nwk"), "genes": SUFFIXES}

@@ -4,22 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.ancestry.family import Family
+from evolarium.ancestry.pedigree import Pedigree
+from evolarium.ancestry.shares import FounderShares
+from evolarium.arrays import Array
 from evolarium.engine.organisms import NOBODY
 from evolarium.engine.random import Random
-from evolarium.engine.registry import WorldType
 from evolarium.engine.world import species_of
+from evolarium.plugins.registry import WorldType
 from evolarium.reports.charts import Plot, line_plot, on_white
 from evolarium.reports.page import PALETTE, chart, label
-from evolarium.runs.ledger import Columns
-from evolarium.runs.pedigree import Pedigree
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import gene_column
 from evolarium.scene.controls import Chart
-from evolarium.studies.family import Family
+from evolarium.storage.chunked_table import Columns
 from evolarium.studies.genedrop import Descent
 from evolarium.studies.sentences import capitalised
-from evolarium.studies.shares import FounderShares
 
 TREE_LEAVES = 40
 GENOMES_A_MOMENT = 30

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
+from evolarium.ancestry.family import Family
+from evolarium.arrays import Array
 from evolarium.engine.genome import Operator
 from evolarium.engine.organisms import NOBODY
+from evolarium.errors import InputError
 from evolarium.runs.simulation import Simulation
-from evolarium.studies.family import Family
 
 
 class Lineage(NamedTuple):

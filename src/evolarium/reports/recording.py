@@ -11,15 +11,15 @@ from typing import BinaryIO, Self
 import numpy as np
 from PIL import Image
 
-from evolarium.engine.errors import InputError, missing_extra, unknown
-from evolarium.engine.limits import MAX_TICK
-from evolarium.engine.registry import WorldType
 from evolarium.engine.world import default_switches
+from evolarium.errors import InputError, missing_extra, unknown
+from evolarium.limits import MAX_TICK
+from evolarium.plugins.registry import WorldType
 from evolarium.reports.destinations import checked_destination
-from evolarium.runs.files import writing
-from evolarium.runs.settings import Length, whole_number
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.drawing import MAX_SIDE, draw
+from evolarium.settings.settings import Length, whole_number
+from evolarium.storage.files import writing
 
 DEFAULT_TICKS = 600
 FRAME_RATE = 25

@@ -6,10 +6,10 @@ from evolarium.jobs.workers import Workers
 from evolarium.reports.destinations import checked_destination
 from evolarium.reports.run_page import run_page
 from evolarium.reports.sweep_page import sweep_page
-from evolarium.runs.files import expand_home, write_text
+from evolarium.storage.files import expand_home, write_text
 from evolarium.studies.requests import Run, simulation_of
-from evolarium.studies.sweep_folder import SweepFolder
 from evolarium.studies.verify import Progress
+from evolarium.sweeps.folder import SweepFolder
 
 
 def report(

@@ -7,11 +7,11 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from evolarium.engine.params import Parameter, Value, parameters
-from evolarium.engine.registry import plugin_of
-from evolarium.runs.config import config_text
+from evolarium.plugins.registry import plugin_of
 from evolarium.runs.events import Event
-from evolarium.runs.settings import Length
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import config_text
+from evolarium.settings.settings import Length
 from evolarium.studies.claims import own_changes
 
 MOST_EVENTS = 200

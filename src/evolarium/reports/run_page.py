@@ -10,7 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL.Image import Image
 
-from evolarium.engine.arrays import Array
+from evolarium.ancestry.family import Family
+from evolarium.ancestry.pedigree import Pedigree
+from evolarium.ancestry.shares import MOST_LIVES, founder_shares
+from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.organisms import NOBODY
 from evolarium.engine.random import Random
@@ -19,14 +22,11 @@ from evolarium.jobs.workers import Workers
 from evolarium.reports import charts, heredity, page
 from evolarium.reports.rerun import recipe
 from evolarium.reports.trails import draw_trails
-from evolarium.runs.pedigree import Pedigree
 from evolarium.runs.simulation import Simulation
 from evolarium.studies.cases import Case, take_case
-from evolarium.studies.family import Family
 from evolarium.studies.results import TestResult
 from evolarium.studies.sampling import founder_genomes, sample_of
 from evolarium.studies.sentences import capitalised, counted, plural_of
-from evolarium.studies.shares import MOST_LIVES, founder_shares
 from evolarium.studies.verify import Progress, score_case, verify_case
 
 _FEWEST_SHOWN = 12

@@ -10,11 +10,11 @@ import pyarrow as pa
 import tomlkit
 from scipy import stats
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
+from evolarium.arrays import Array
+from evolarium.errors import InputError
 from evolarium.reports.page import PALETTE, chart, label, render
-from evolarium.studies.sweep_folder import SweepFolder
-from evolarium.studies.sweep_runs import TEXT_COLUMNS, results_table
+from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.results import TEXT_COLUMNS, results_table
 
 _MOST_CHARTED, _MOST_HEAT_MAPS, _MOST_ROWS, _MOST_LABELLED_CELLS = 24, 3, 1000, 100
 _COUNTERS = ("_births", "_deaths", "_rescues")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL.Image import Image
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
 from evolarium.engine.world import World, default_switches
 from evolarium.scene.drawing import draw
 from evolarium.scene.layers import Lines, Scene, Sprites

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from evolarium.engine.errors import InputError, unknown
 from evolarium.engine.genome import checked_genomes
-from evolarium.engine.limits import MAX_SEED, MAX_TICK
 from evolarium.engine.organisms import NOBODY, Organisms
 from evolarium.engine.params import Value
 from evolarium.engine.random import Random
 from evolarium.engine.world import World, default_switches
+from evolarium.errors import InputError, unknown
+from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.scene.controls import Action
 
 MAX_RELEASE = 10_000

@@ -7,14 +7,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from evolarium.engine.errors import InputError, shorten
 from evolarium.engine.threads import thread_count
-from evolarium.runs.archive import DamagedError, read_archive
+from evolarium.errors import InputError, shorten
 from evolarium.runs.events import Event, parse_event
-from evolarium.runs.files import about, parse_json, read_text, write_text
-from evolarium.runs.settings import Length
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import Snapshot, announce_changed_rules, unpack
+from evolarium.settings.settings import Length
+from evolarium.storage.archive import DamagedError, read_archive
+from evolarium.storage.files import about, parse_json, read_text, write_text
 
 log = logging.getLogger("evolarium")
 

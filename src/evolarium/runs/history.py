@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
+from evolarium.ancestry.ancestors import ancestral_births
+from evolarium.arrays import Array
+from evolarium.engine.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
 from evolarium.engine.genome import Operator
-from evolarium.engine.lifelog import BIRTH_COLUMNS, DEATH_COLUMNS
 from evolarium.engine.world import World
-from evolarium.runs.ancestry import ancestral_births
-from evolarium.runs.archive import Archive, DamagedError, read_archive, section
-from evolarium.runs.ledger import Columns, Ledger, joined, row_count
+from evolarium.errors import InputError
 from evolarium.runs.snapshot import Snapshot, unpack
 from evolarium.runs.statistics import as_columns
+from evolarium.storage.archive import Archive, DamagedError, read_archive, section
+from evolarium.storage.chunked_table import ChunkedTable, Columns, joined, row_count
 
 log = logging.getLogger("evolarium")
 
@@ -54,7 +54,7 @@ class History:
         self._world, self._budget = world, budget_mb * 10**6
         ends = counters(world)
         self.ledgers = {
-            name: Ledger(column, int(self._budget * _SHARES[name]), 0 if from_start else ends[name])
+            name: ChunkedTable(column, int(self._budget * _SHARES[name]), 0 if from_start else ends[name])
             for name, column in _COUNTERS.items()
         }
         self.checkpoints: dict[int, Archive | Path] = {}

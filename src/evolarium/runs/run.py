@@ -14,19 +14,19 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from evolarium.engine.errors import EvolariumError, InputError
+from evolarium import interrupts
 from evolarium.engine.params import read_changes
-from evolarium.runs import interrupts
-from evolarium.runs.archive import Archive, write_archive
-from evolarium.runs.config import config_text, resolve
+from evolarium.errors import EvolariumError, InputError
+from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.events import Change, Event, Reseed
-from evolarium.runs.files import PARTIAL_SUFFIX, delete, set_aside, write_failure, write_text
 from evolarium.runs.folder import FORMAT, VERSION, RunFolder
-from evolarium.runs.genefiles import gene_file_text
-from evolarium.runs.interrupts import deferred_interrupts
-from evolarium.runs.settings import Length, checked_schedule
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import software
+from evolarium.settings.config import config_text, resolve
+from evolarium.settings.genefiles import gene_file_text
+from evolarium.settings.settings import Length, checked_schedule
+from evolarium.storage.archive import Archive, write_archive
+from evolarium.storage.files import PARTIAL_SUFFIX, delete, set_aside, write_failure, write_text
 
 log = logging.getLogger("evolarium")
 

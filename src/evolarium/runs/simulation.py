@@ -8,23 +8,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from evolarium.ancestry.pedigree import Pedigree, imported_genomes
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import compile_clock
 from evolarium.engine import state
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import EvolariumError, InputError, unknown
-from evolarium.engine.kernels import compile_clock
-from evolarium.engine.limits import MAX_TICK
 from evolarium.engine.params import Value, flat_values, read_changes
 from evolarium.engine.threads import thread_count
 from evolarium.engine.world import World, default_switches
-from evolarium.runs.archive import Archive, DamagedError, section, write_archive
+from evolarium.errors import EvolariumError, InputError, unknown
+from evolarium.interrupts import deferred_interrupts
+from evolarium.limits import MAX_TICK
 from evolarium.runs.events import Change, Event, Reseed
-from evolarium.runs.files import expand_home
 from evolarium.runs.history import History
-from evolarium.runs.interrupts import deferred_interrupts
-from evolarium.runs.pedigree import Pedigree, imported_genomes
-from evolarium.runs.settings import Length, Settings, make_length, whole_number
 from evolarium.runs.snapshot import Snapshot, pack
 from evolarium.runs.statistics import population_table, statistics_row
+from evolarium.settings.settings import Length, Settings, make_length, whole_number
+from evolarium.storage.archive import Archive, DamagedError, section, write_archive
+from evolarium.storage.files import expand_home
 
 if TYPE_CHECKING:
     import pyarrow as pa

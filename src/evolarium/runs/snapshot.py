@@ -11,15 +11,15 @@ from typing import Any
 import numba
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
-from evolarium.engine.limits import MAX_TICK
+from evolarium.arrays import Array
 from evolarium.engine.params import flat_values
 from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
-from evolarium.runs.archive import Archive, DamagedError, section
+from evolarium.errors import InputError
+from evolarium.limits import MAX_TICK
 from evolarium.runs.events import Event, Reseed, parse_event
-from evolarium.runs.settings import Settings
+from evolarium.settings.settings import Settings
+from evolarium.storage.archive import Archive, DamagedError, section
 
 log = logging.getLogger("evolarium")
 STATE = "state/"

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.population import Population
 from evolarium.engine.world import World

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.ancestry.family import Family
+from evolarium.ancestry.pedigree import Pedigree
+from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay, Score
 from evolarium.engine.world import World
 from evolarium.runs.events import Reseed, Select
-from evolarium.runs.pedigree import Pedigree
 from evolarium.runs.simulation import Simulation
-from evolarium.studies.family import Family
 from evolarium.studies.genedrop import Descent
 from evolarium.studies.sampling import arena_of, founder_genomes, sample_of
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from evolarium.engine.assays import Claim, Lab
 from evolarium.engine.params import Value, flat_values
-from evolarium.engine.registry import WorldType
 from evolarium.jobs.workers import Workers
-from evolarium.runs.settings import Settings, make_settings
+from evolarium.plugins.registry import WorldType
+from evolarium.settings.settings import Settings, make_settings
 from evolarium.studies.lab import SeedLab
 from evolarium.studies.results import ClaimResult
 

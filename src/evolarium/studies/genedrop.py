@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.ecology import genes_key
+from evolarium.ancestry.family import Family
+from evolarium.arrays import Array
 from evolarium.engine.genome import Genome, Operator, inherit
+from evolarium.engine.lifecycle import genes_key
 from evolarium.engine.random import make_key
-from evolarium.studies.family import Family
 
 _BATCH_BYTES = 64 * 2**20
 

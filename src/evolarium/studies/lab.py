@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.assays import Arena, Assay, GeneDrop
-from evolarium.engine.errors import EvolariumError
-from evolarium.engine.registry import WorldType
+from evolarium.ancestry.family import Family
+from evolarium.ancestry.pedigree import pedigree_of
+from evolarium.arrays import Array
+from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.world import World
-from evolarium.runs.pedigree import pedigree_of
-from evolarium.runs.settings import make_settings
-from evolarium.studies.family import Family
+from evolarium.errors import EvolariumError
+from evolarium.plugins.registry import WorldType
+from evolarium.settings.settings import make_settings
+from evolarium.significance import GeneDrop
 from evolarium.studies.genedrop import Descent
 from evolarium.studies.sampling import arena_of, sample_of
 

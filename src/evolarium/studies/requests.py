@@ -6,14 +6,14 @@ from itertools import islice
 from pathlib import Path
 
 from evolarium.engine.assays import Assay
-from evolarium.engine.errors import InputError, shorten, unknown
-from evolarium.engine.limits import MAX_SEED
-from evolarium.engine.registry import WorldType, world_names
+from evolarium.errors import InputError, shorten, unknown
+from evolarium.limits import MAX_SEED
+from evolarium.plugins.registry import WorldType, world_names
 from evolarium.runs import folder
-from evolarium.runs.config import Target
-from evolarium.runs.files import expand_home
-from evolarium.runs.settings import whole_number
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import Target
+from evolarium.settings.settings import whole_number
+from evolarium.storage.files import expand_home
 
 MAX_RUNS = 10_000
 Run = Simulation | str | Path

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.ancestry.family import Family
+from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
-from evolarium.engine.errors import InputError
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Params
 from evolarium.engine.random import Random
-from evolarium.engine.registry import WorldType
 from evolarium.engine.world import World
-from evolarium.studies.family import Family
+from evolarium.errors import InputError
+from evolarium.plugins.registry import WorldType
 from evolarium.studies.genedrop import Descent
 
 MAX_RESIDENTS = 500

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
-from evolarium.engine.errors import InputError
-from evolarium.engine.limits import MAX_SEED
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
-from evolarium.runs.config import Target, resolve
-from evolarium.runs.files import expand_home
-from evolarium.runs.genefiles import by_species, read_genes
-from evolarium.runs.settings import whole_number
+from evolarium.errors import InputError
+from evolarium.limits import MAX_SEED
+from evolarium.settings.config import Target, resolve
+from evolarium.settings.genefiles import by_species, read_genes
+from evolarium.settings.settings import whole_number
+from evolarium.storage.files import expand_home
 from evolarium.studies import requests
 from evolarium.studies.cases import pool_size, score_pool
 from evolarium.studies.results import Document

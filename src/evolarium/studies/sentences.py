@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from evolarium.engine.assays import Assay
-from evolarium.engine.registry import WorldType
 from evolarium.engine.world import species_of
+from evolarium.plugins.registry import WorldType
 from evolarium.studies.cases import Circumstances, Flaw, Measured
 from evolarium.studies.results import ClaimResult, TestResult, paragraph
 

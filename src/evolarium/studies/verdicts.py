@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evolarium.engine.assays import Assay, GeneDrop, pooled_p
-from evolarium.engine.registry import WorldType
+from evolarium.engine.assays import Assay
+from evolarium.plugins.registry import WorldType
+from evolarium.significance import GeneDrop, pooled_p
 from evolarium.studies import sentences
 from evolarium.studies.cases import Flaw, Measured, Scores
 from evolarium.studies.results import RunScores, TestResult

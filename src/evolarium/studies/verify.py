@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from evolarium.engine.assays import Assay
-from evolarium.engine.errors import InputError
-from evolarium.engine.limits import MAX_SEED
-from evolarium.engine.registry import WorldType, load_plugin, read_plugin
+from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
-from evolarium.runs.config import Target, resolve
-from evolarium.runs.settings import Settings
+from evolarium.limits import MAX_SEED
+from evolarium.plugins.registry import WorldType, load_plugin, read_plugin
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.config import Target, resolve
+from evolarium.settings.settings import Settings
 from evolarium.studies import requests, sentences
 from evolarium.studies.cases import Case, Measured, assemble, pieces, score_piece, take_case
 from evolarium.studies.claims import ClaimStudy

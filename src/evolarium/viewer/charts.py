@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
 from evolarium.engine.world import species_of
-from evolarium.runs.ledger import Columns, joined
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import gene_column
 from evolarium.scene.controls import Chart
+from evolarium.storage.chunked_table import Columns, joined
 from evolarium.viewer.frames import plain
 
 MOST_ROWS = 500

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
-from evolarium.engine.errors import InputError
+from evolarium.arrays import Array
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.world import World
+from evolarium.errors import InputError
 from evolarium.runs.simulation import Simulation
 from evolarium.studies.sampling import arena_of
 from evolarium.viewer.frames import plain

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.engine.arrays import Array
+from evolarium.arrays import Array
 from evolarium.scene.layers import Lines, Scene, Sprites
 from evolarium.scene.shapes import Shape
 

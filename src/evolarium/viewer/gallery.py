@@ -8,14 +8,14 @@ import inspect
 from pathlib import Path
 from typing import Any, Literal
 
-from evolarium.engine.errors import InputError
 from evolarium.engine.params import Preset
-from evolarium.engine.registry import WorldType, find_world, usable_worlds
 from evolarium.engine.world import species_of
-from evolarium.runs.config import resolve
-from evolarium.runs.files import read_text
+from evolarium.errors import InputError
+from evolarium.plugins.registry import WorldType, find_world, usable_worlds
 from evolarium.runs.run import Run
-from evolarium.runs.watched import continue_world, last_watched, start_watched
+from evolarium.settings.config import resolve
+from evolarium.storage.files import read_text
+from evolarium.viewer.watched import continue_world, last_watched, start_watched
 
 Start = Literal["continue", "anew", "evolved"]
 

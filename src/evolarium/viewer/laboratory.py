@@ -11,10 +11,10 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from evolarium.engine.blame import describe
-from evolarium.engine.errors import EvolariumError, InputError
-from evolarium.engine.kernels import compile_clock
-from evolarium.runs.interrupts import Interruption, deferred_interrupts
+from evolarium.compiler.kernels import compile_clock
+from evolarium.errors import EvolariumError, InputError
+from evolarium.interrupts import Interruption, deferred_interrupts
+from evolarium.plugins.user_errors import describe
 from evolarium.runs.run import Run
 from evolarium.viewer.describe import describe_parameters, describe_run
 from evolarium.viewer.session import Session

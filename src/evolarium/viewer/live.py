@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from evolarium.engine.blame import describe
+from evolarium.plugins.user_errors import describe
 from evolarium.viewer.frames import to_json
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.messages import Looking, Ready, parse_message

@@ -6,17 +6,17 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from evolarium.engine.errors import InputError
-from evolarium.engine.limits import MAX_TICK
 from evolarium.engine.params import Value, flat_values, read_changes
 from evolarium.engine.world import default_switches
+from evolarium.errors import InputError
+from evolarium.limits import MAX_TICK
 from evolarium.runs import events
-from evolarium.runs.watched import remember
 from evolarium.scene.layers import Sprites
 from evolarium.viewer.comparison import Comparison
 from evolarium.viewer.gallery import Start, open_world
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.tab import Identity, Look, Tab
+from evolarium.viewer.watched import remember
 
 MAX_MESSAGE_BYTES = 16_384
 _Ticks = Annotated[int, Field(ge=0, le=MAX_TICK)]

@@ -15,17 +15,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from evolarium.engine.blame import describe
-from evolarium.engine.errors import EvolariumError
-from evolarium.engine.registry import WorldType
+from evolarium.ancestry.shares import MOST_LIVES, founder_shares
 from evolarium.engine.threads import available_cores
+from evolarium.errors import EvolariumError
 from evolarium.jobs.workers import Workers
+from evolarium.plugins.registry import WorldType
+from evolarium.plugins.user_errors import describe
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.studies.cases import Case, take_case
 from evolarium.studies.requests import choose_assays, no_assay
-from evolarium.studies.shares import MOST_LIVES, founder_shares
 from evolarium.studies.verify import verify_case
 from evolarium.viewer.frames import plain
 
@@ -145,7 +145,7 @@ def shares(copy: Copy) -> list[dict[str, Any]]:
 
 
 def statistics_csv(copy: Copy) -> bytes:
-    from evolarium.reports.tables import csv_parts
+    from evolarium.storage.tables import csv_parts
 
     return "".join(csv_parts(copy.simulation().stats())).encode()
 

@@ -14,13 +14,13 @@ from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from evolarium.engine.errors import EvolariumError, InputError
-from evolarium.engine.registry import find_world
 from evolarium.engine.world import species_of
+from evolarium.errors import EvolariumError, InputError
+from evolarium.plugins.registry import find_world
 from evolarium.runs.events import MAX_RELEASE, Release
-from evolarium.runs.files import about, decode
-from evolarium.runs.genefiles import gene_file_text, parse_genes
-from evolarium.runs.settings import whole_number
+from evolarium.settings.genefiles import gene_file_text, parse_genes
+from evolarium.settings.settings import whole_number
+from evolarium.storage.files import about, decode
 from evolarium.viewer import gallery, readers
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.live import serve_tab

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from evolarium.engine.errors import EvolariumError, InputError, shorten
+from evolarium.errors import EvolariumError, InputError, shorten
 from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.laboratory import Laboratory, Opener
 from evolarium.viewer.routes import make_app

@@ -4,10 +4,10 @@ import math
 import time
 from typing import Any
 
-from evolarium.engine.errors import InputError
-from evolarium.engine.limits import MAX_TICK
 from evolarium.engine.organisms import NOBODY
 from evolarium.engine.world import species_of
+from evolarium.errors import InputError
+from evolarium.limits import MAX_TICK
 from evolarium.runs.events import Event, Select
 from evolarium.runs.run import Run, branch
 from evolarium.runs.simulation import Simulation

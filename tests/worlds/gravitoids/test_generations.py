@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from worlds.gravitoids.scenes import INERT, empty, place, started
 
-from evolarium.engine.errors import InputError
+from evolarium.errors import InputError
 from evolarium.worlds.gravitoids import GravitoidsParams
 from evolarium.worlds.gravitoids.assays import finish_generations
 from evolarium.worlds.gravitoids.breeding import group_sizes

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from worlds.gravitoids.scenes import empty, started
 
 from evolarium.engine import threads
-from evolarium.engine.errors import InputError
 from evolarium.engine.params import parameters
 from evolarium.engine.state import capture, digest, restore
+from evolarium.errors import InputError
 from evolarium.worlds.gravitoids import Gravitoids, GravitoidsParams
 from evolarium.worlds.gravitoids.assays import finish_generations
 

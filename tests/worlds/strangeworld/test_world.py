@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from worlds.strangeworld.scenes import empty, put, put_food, started
 
 from evolarium import kit
-from evolarium.engine.errors import InputError
 from evolarium.engine.params import parameters
 from evolarium.engine.state import capture, digest, restore
+from evolarium.errors import InputError
 from evolarium.worlds.strangeworld import StrangeParams, StrangeWorld
 
 EVERY_SWITCH = {key.key: not key.default for key in StrangeWorld.keys if isinstance(key, kit.Switch)}

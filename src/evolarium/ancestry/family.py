@@ -1,0 +1,125 @@
+"""One species' pedigree, with parents as row numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from evolarium.ancestry.ancestors import mark_ancestors
+from evolarium.ancestry.pedigree import Pedigree
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import kernel
+from evolarium.engine.genome import Genome, Operator
+from evolarium.engine.organisms import NOBODY
+from evolarium.engine.world import species_of
+from evolarium.errors import EvolariumError
+from evolarium.plugins.registry import WorldType
+
+_COLUMNS = ("id", "tick", "operator", "parent", "other_parent", "mating")
+
+
+@dataclass(frozen=True)
+class Family:
+    """A row for each individual, by rising id, so parents come before their young.
+
+    Where older births have been dropped, those who were there at `start_tick` stand first, as imports.
+    """
+
+    species: str
+    id: Array
+    tick: Array
+    operator: Array
+    parent: Array
+    """A row, or -1."""
+    other_parent: Array
+    mating: Array
+    """For an import, its row of `given`."""
+    given: Array
+    """The genomes that were not made by the world's operators."""
+    start_tick: int
+    epoch_ticks: Array
+    epoch_genomes: tuple[Genome, ...]
+
+    @classmethod
+    def of(cls, pedigree: Pedigree, world_type: WorldType, species: str) -> Self:
+        kinds = species_of(world_type)
+        own = np.flatnonzero(pedigree.births["species"] == list(kinds).index(species))
+        columns = {name: pedigree.births[name][own].astype(np.int64, copy=False) for name in _COLUMNS}
+        given = pedigree.imported[species]
+        if roots := pedigree.roots.get(species):
+            order = np.argsort(roots.id)
+            first = {"id": roots.id[order], "mating": len(given) + order}
+            same = {"tick": pedigree.start_tick, "operator": Operator.IMPORT}
+            for name, later in columns.items():
+                earlier = first[name] if name in first else np.full(len(order), same.get(name, NOBODY))
+                columns[name] = np.concatenate([earlier, later])
+            given = np.concatenate([given, roots.genomes])
+        for name in ("parent", "other_parent"):
+            named = columns[name] != NOBODY
+            columns[name][named] = _rows_of(columns["id"], columns[name][named])
+        return cls(
+            species=species,
+            **columns,
+            given=given,
+            start_tick=pedigree.start_tick,
+            epoch_ticks=np.array([tick for tick, _ in pedigree.epochs]),
+            epoch_genomes=tuple(kinds[species].genome(params) for _, params in pedigree.epochs),
+        )
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    def rows_of(self, ids: Array) -> Array:
+        return _rows_of(self.id, ids)
+
+    def first_members(self) -> Array:
+        """The rows of those who began the record: the founders of the start, or of a later first arrival."""
+        parentless = np.flatnonzero(self.parent == NOBODY)
+        return np.compress(self.tick[parentless] == self.tick[:1], parentless)
+
+    def death_ticks(self, pedigree: Pedigree) -> Array:
+        """For each row, the tick of its death, or -1 for the living."""
+        ticks = np.full(len(self), NOBODY)
+        if self.species in pedigree.extinct_at_start:
+            ticks[: len(pedigree.roots[self.species].id)] = self.start_tick
+        if len(self):
+            dead = pedigree.deaths["id"]
+            rows = np.searchsorted(self.id, dead).clip(max=len(self) - 1)
+            own = self.id[rows] == dead
+            ticks[rows[own]] = pedigree.deaths["tick"][own]
+        return ticks
+
+    def ancestors(self, rows: Array) -> Self:
+        """The part of the family that is these rows and all who came before them in their lines."""
+        kept = np.zeros(len(self), np.bool_)
+        kept[rows] = True
+        mark_ancestors(self.parent, self.other_parent, kept)
+        old_rows = np.flatnonzero(kept)
+        columns = {name: getattr(self, name)[old_rows] for name in _COLUMNS}
+        for name in ("parent", "other_parent"):
+            named = columns[name] != NOBODY
+            columns[name][named] = np.searchsorted(old_rows, columns[name][named])
+        return replace(self, **columns)
+
+    def depths(self) -> Array:
+        """For each row, the most births between it and a founder."""
+        depths = np.zeros(len(self), np.int64)
+        _count_depths(self.parent, self.other_parent, depths)
+        return depths
+
+
+def _rows_of(known: Array, ids: Array) -> Array:
+    rows = np.searchsorted(known, ids)
+    if len(ids) and (rows.max() == len(known) or (known[rows] != ids).any()):
+        missing = np.setdiff1d(ids, known)[0]
+        raise EvolariumError(f"The run's record of births is incomplete: it lacks individual {missing}.")
+    return rows
+
+
+@kernel
+def _count_depths(parent: Array, other_parent: Array, depths: Array) -> None:
+    for row in range(len(depths)):
+        if parent[row] != NOBODY:
+            depths[row] = depths[parent[row]] + 1
+        if other_parent[row] != NOBODY:
+            depths[row] = max(depths[row], depths[other_parent[row]] + 1)

@@ -1,0 +1,1 @@
+"""For a world's author: the starter world, and the contract checker."""

@@ -1,0 +1,116 @@
+"""The part of the contract that shows in a world's class and source, with no need to run it."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from evolarium.engine.assays import Assay
+from evolarium.engine.organisms import Organisms
+from evolarium.engine.params import Params, Preset
+from evolarium.engine.population import Column, declared
+from evolarium.engine.world import Species, State, Things, World, species_of
+from evolarium.errors import InputError
+from evolarium.genetics.real import RealGenes
+from evolarium.plugins.registry import WorldType, plugin_of
+from evolarium.scene.controls import Action, Chart, Switch
+from evolarium.settings.settings import make_settings
+
+_VIEWERS_KEYS = ("p", "r", "?")
+_PLATFORM_MATHEMATICS = {
+    f"{module}.{name}"
+    for module in ("np", "numpy", "math")
+    for name in ("sin", "cos", "tan", "exp", "log", "tanh", "arctan2", "atan2", "hypot", "pow", "power")
+}
+
+
+def _taken_names(world_type: WorldType) -> Iterator[str]:
+    """Declarations that would hide a part of the kit."""
+    world: World[Params] = World(Params(), 0)
+    populations = declared(world_type, Things) | declared(world_type, Species)
+    own = {*populations, *declared(world_type, State)} - declared(World, State).keys()
+    yield from sorted(own & {*dir(world), "name"})
+    members = Organisms("", world.params, RealGenes(1), 0, 0)
+    taken = set(dir(members)) - declared(Organisms, Column).keys()
+    for population in populations.values():
+        yield from sorted(declared(population.columns, Column).keys() & taken)
+
+
+def declaration_faults(world_type: WorldType) -> Iterator[str]:
+    for name in _taken_names(world_type):
+        yield f"The kit uses the name `{name}` itself. Choose another."
+    lists = {"assays": (Assay,), "charts": (Chart,), "keys": (Switch, Action)}
+    for name, kinds in lists.items():
+        entries = getattr(world_type, name)
+        if not isinstance(entries, list | tuple) or not all(isinstance(entry, kinds) for entry in entries):
+            yield f"`{name}` must be a list of {' and '.join(f'kit.{kind.__name__}' for kind in kinds)}."
+            return
+    species = species_of(world_type)
+    if not species:
+        yield 'There is no species. Declare one, as in `ants = kit.Species("ant", Ants, genome)`.'
+    for assay in world_type.assays:
+        if assay.species not in species:
+            yield f"The assay {assay.name!r} is of {assay.species!r}, which is no species here."
+    for name, count in Counter(assay.species for assay in world_type.assays if assay.headline).items():
+        if count > 1:
+            yield f"{name} has {count} headline assays. Give all but one `headline=False`."
+    for key, count in Counter([*_VIEWERS_KEYS, *(control.key for control in world_type.keys)]).items():
+        if count > 1:
+            yield f"The key {key!r} is taken. The viewer keeps {', '.join(_VIEWERS_KEYS)} for itself."
+    for name, state in declared(world_type, State).items():
+        if not isinstance(state.default, int | float) and not hasattr(state.default, "dtype"):
+            yield f"The state `{name}` must start as a number, a boolean or a NumPy array."
+    for name, preset in world_type.presets.items():
+        try:
+            if not isinstance(preset, Preset):
+                raise InputError('Write it as kit.Preset("What it shows", {"key": value}).')
+            make_settings(world_type, preset=name)
+        except InputError as error:
+            yield f"The preset {name!r}: {error}"
+
+
+def _calls(world_type: WorldType) -> Iterator[tuple[str, str]]:
+    """What a plug-in calls, and where, outside the methods that only look."""
+    plugin = plugin_of(world_type)
+    nodes = [ast.parse(plugin.source)] if plugin else []
+    while plugin and nodes:
+        node: ast.AST = nodes.pop()
+        if isinstance(node, ast.Call):
+            yield ast.unparse(node.func), f"{Path(plugin.filename).name}, line {node.lineno}"
+        if not (isinstance(node, ast.FunctionDef) and node.name in ("scene", "measure", "inspect")):
+            nodes += reversed(list(ast.iter_child_nodes(node)))  # type: ignore[arg-type]
+
+
+def outside_chance(world_type: WorldType) -> list[str]:
+    """Calls that bring in chance or time from outside the world's seed."""
+    sources = ("np.random.", "numpy.random.", "random.", "secrets.", "time.", "uuid.", "os.urandom")
+    return [f"{call} ({place})" for call, place in _calls(world_type) if call.startswith(sources)]
+
+
+def _never_mutates(kind: Species[Organisms], world_type: WorldType) -> bool:
+    genome = kind.genome(world_type.params_type())
+    ids = np.arange(max(1, 10**6 // genome.length))
+    before = genome.draw(1, ids)
+    after = before.copy()
+    genome.mutate(after, 2, ids)
+    return np.array_equal(before, after)
+
+
+def advice(world_type: WorldType) -> list[str]:
+    """What breaks no contract, but costs the world a feature."""
+    notes = []
+    if not world_type.assays:
+        notes.append("It has no assay, so `verify` has nothing to test. Add `assays = [kit.Assay(...)]`.")
+    for name, kind in species_of(world_type).items():
+        if any(assay.species == name for assay in world_type.assays) and _never_mutates(kind, world_type):
+            notes.append(
+                f"The genes of {name} do not mutate, so nothing new arises. RealGenes needs `nudge=`."
+            )
+    if calls := [f"{call} ({place})" for call, place in _calls(world_type) if call in _PLATFORM_MATHEMATICS]:
+        notes.append(
+            f"{', '.join(calls[:3])} may round otherwise on another CPU. For the same digest everywhere, "
+            "use kit.sin, cos, exp, log and atan2, and np.sqrt."
+        )
+    return notes

@@ -1,0 +1,1 @@
+"""Compiles kernels. No other package touches Numba's insides."""

@@ -1,0 +1,94 @@
+"""Sixteen float32 values at a time, for the inner loops of kernels.
+
+In a kernel, lanes work like a NumPy array of 16: `+ - * /`, comparisons, `& | ~`, `abs`, `np.sqrt`,
+`np.floor`, `np.minimum`, `np.maximum`, `np.where`, `lanes[i]`, and the kit's `sin` and `cos`.
+Plain numbers are rounded to float32 first. The width and the order of every sum are fixed, so the bits are
+the same whatever vector instructions the CPU has. The bodies below are the plain meaning of each
+function, and what runs outside a kernel.
+"""
+
+from collections.abc import Iterator
+from typing import Final
+
+import numpy as np
+
+from evolarium.arrays import Array
+from evolarium.compiler import lanes_codegen as codegen
+
+__all__ = [
+    "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "scratch", "store", "total",
+    "totals",
+]  # fmt: skip
+
+WIDTH: Final = codegen.WIDTH
+
+
+@codegen.compiled_as(codegen.full)
+def full(value: float) -> Array:
+    """The same value in every lane. Sums start from `full(0)`."""
+    return np.full(WIDTH, value, np.float32)
+
+
+@codegen.compiled_as(codegen.index)
+def index() -> Array:
+    """0, 1, …, 15."""
+    return np.arange(WIDTH, dtype=np.float32)
+
+
+@codegen.compiled_as(codegen.load)
+def load(array: Array, start: int) -> Array:
+    """`array[start:start + 16]` as float32, with zeros past its end. The array is 1-D and contiguous."""
+    values = np.zeros(WIDTH, np.float32)
+    present = array[start : start + WIDTH]
+    values[: len(present)] = present
+    return values
+
+
+@codegen.compiled_as(codegen.store)
+def store(array: Array, start: int, values: Array) -> None:
+    """Write to `array[start:start + 16]`, of float32. Lanes past its end are dropped."""
+    present = array[start : start + WIDTH]
+    present[:] = values[: len(present)]
+
+
+@codegen.compiled_as(codegen.total)
+def total(values: Array) -> float:
+    """The sum of the lanes, added half onto half."""
+    while len(values) > 1:
+        values = values[: len(values) // 2] + values[len(values) // 2 :]
+    return values[0]  # type: ignore[no-any-return]
+
+
+@codegen.compiled_as(codegen.totals)
+def totals(array: Array, start: int) -> Array:
+    """The `total` of each of the sixteen lots of lanes stored from `start` on, for the price of five."""
+    return np.array([total(load(array, start + lot * WIDTH)) for lot in range(WIDTH)])
+
+
+@codegen.compiled_as(codegen.lowest)
+def lowest(values: Array) -> float:
+    return values.min()  # type: ignore[no-any-return]
+
+
+@codegen.compiled_as(codegen.count)
+def count(condition: Array) -> int:
+    """In how many lanes a comparison holds."""
+    return int(condition.sum())
+
+
+@codegen.compiled_as(codegen.first)
+def first(condition: Array) -> int:
+    """The first lane in which a comparison holds, or 16."""
+    return int(condition.argmax()) if condition.any() else WIDTH
+
+
+@codegen.compiled_as(codegen.each)
+def each(condition: Array) -> Iterator[int]:
+    """The lanes in which a comparison holds, in rising order."""
+    return iter(np.flatnonzero(condition).tolist())
+
+
+@codegen.compiled_as(codegen.scratch)
+def scratch(size: int) -> Array:
+    """A float32 array of a constant size, not cleared, that lasts until the kernel returns."""
+    return np.empty(size, np.float32)

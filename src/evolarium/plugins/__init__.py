@@ -1,0 +1,1 @@
+"""Finds and loads worlds, and explains their errors to their authors."""

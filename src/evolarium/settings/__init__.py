@@ -1,0 +1,1 @@
+"""What decides a run before it starts: options, config files and gene files."""

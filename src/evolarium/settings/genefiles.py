@@ -1,0 +1,105 @@
+"""Gene files: genomes as JSON, of one species or of several."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evolarium.arrays import Array
+from evolarium.engine.genome import Genome, checked_genomes
+from evolarium.engine.params import Params, read_number
+from evolarium.engine.world import species_of
+from evolarium.errors import InputError, shorten, unknown
+from evolarium.plugins.registry import WorldType
+from evolarium.settings.parsing import parse_typed_json
+from evolarium.storage.files import about, read_text
+
+FORMAT, VERSION = "evolarium-genes", 1
+
+
+@dataclass(frozen=True)
+class Genes:
+    species: str
+    genomes: Array
+
+
+def gene_file_text(world: str, species: str, genomes: Array, **origin: int) -> str:
+    """`origin`, such as seed and tick, is for people and is not read back."""
+    heading = {"format": FORMAT, "version": VERSION, "world": world, "species": species, **origin}
+    fields = "".join(f"  {json.dumps(name)}: {json.dumps(value)},\n" for name, value in heading.items())
+    rows = ",\n".join("    " + json.dumps(genome) for genome in genomes.tolist())
+    return f'{{\n{fields}  "genomes": [\n{rows}\n  ]\n}}\n'
+
+
+def joint_gene_file_text(world: str, genomes: Mapping[str, Array], **origin: int) -> str:
+    """A gene file for several species, whose `genomes` is a table by species."""
+    heading = {"format": FORMAT, "version": VERSION, "world": world, **origin}
+    return json.dumps(heading | {"genomes": {name: rows.tolist() for name, rows in genomes.items()}}) + "\n"
+
+
+def parse_genes(text: str, world_type: WorldType, params: Params) -> list[Genes]:
+    """The genes in a gene file's text, checked against a world with these parameters."""
+    document = parse_typed_json(text)
+    if not isinstance(document, dict) or _name(document.get("format")) != FORMAT:
+        raise InputError("It is not a gene file. A run keeps its gene files in its genes/ folder.")
+    version = read_number("version", document.get("version"))
+    if version is not None and version > VERSION:
+        raise InputError(
+            f"It has gene file format {version:g}, and this Evolarium reads up to {VERSION}. "
+            "Upgrade Evolarium to open it."
+        )
+    if version != VERSION:
+        raise InputError(f'Its "version" must be {VERSION}, not {shorten(document.get("version"))}.')
+    if not document.get("world"):
+        raise InputError(f'It names no world. Add a line such as "world": "{world_type.name}",')
+    if _name(document["world"]) != world_type.name.lower():
+        raise InputError(f"These genes are for {shorten(document['world'])}, not {world_type.name!r}.")
+    genomes = document.get("genomes")
+    pools = genomes if isinstance(genomes, dict) and genomes else {_name(document.get("species")): genomes}
+    proper = {name.lower(): name for name in species_of(world_type)}
+    return [checked_genes(world_type, params, proper.get(name, name), rows) for name, rows in pools.items()]
+
+
+def _name(given: object) -> str:
+    return str(given).strip().lower()
+
+
+def checked_genes(world_type: WorldType, params: Params, species: Any, genomes: Any) -> Genes:
+    known = species_of(world_type)
+    if not isinstance(species, str) or species not in known:
+        raise unknown(f"species of {world_type.name}", str(species), known)
+    expected = known[species].genome(params)
+    if isinstance(genomes, list) and all(isinstance(genome, list) for genome in genomes):
+        numbered = enumerate(genomes, 1)
+        genomes = [
+            _read_genome(f"Genome {number} of {species}", given, expected) for number, given in numbered
+        ]
+    return Genes(species, checked_genomes(expected, genomes, species))
+
+
+def _read_genome(name: str, given: list[Any], expected: Genome) -> list[Any]:
+    if len(given) != expected.length:
+        may_be_split = np.issubdtype(expected.dtype, np.floating) and int in map(type, given)
+        hint = " Write decimals with a point." if may_be_split and len(given) > expected.length else ""
+        raise InputError(f"{name} has {len(given)} genes, and these settings need {expected.length}.{hint}")
+    if set(map(type, given)) <= {int, float}:
+        return given
+    numbers = [read_number(name, gene) for gene in given]
+    if None in numbers:
+        raise InputError(f"{name} has {shorten(given[numbers.index(None)])} where a number belongs.")
+    return numbers
+
+
+def read_genes(path: Path, world_type: WorldType, params: Params) -> list[Genes]:
+    with about(path):
+        return parse_genes(read_text(path), world_type, params)
+
+
+def by_species(files: Iterable[Genes]) -> dict[str, Array]:
+    pools: dict[str, list[Array]] = {}
+    for genes in files:
+        pools.setdefault(genes.species, []).append(genes.genomes)
+    return {species: np.concatenate(parts) for species, parts in pools.items()}

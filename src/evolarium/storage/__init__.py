@@ -1,0 +1,1 @@
+"""Files that a crash cannot leave half done: text, checkpoints and tables."""

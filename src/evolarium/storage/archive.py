@@ -1,0 +1,116 @@
+"""The checkpoint container: a line with the format, a line of JSON, plain arrays, and their SHA-256."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evolarium.arrays import Array
+from evolarium.errors import EvolariumError, InputError
+from evolarium.storage.files import parse_json, require_file, writing
+
+VERSION = 1
+MAX_BYTES = 16 * 2**30
+MAX_HEADER_BYTES = 256 * 2**20
+_CHECKSUM_BYTES = 32
+_DTYPES = {"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8"}
+
+
+class DamagedError(InputError):
+    """A file is not what was written."""
+
+
+@dataclass(frozen=True)
+class Archive:
+    header: dict[str, Any]
+    arrays: Mapping[str, Array]
+
+    @property
+    def size(self) -> int:
+        return sum(values.nbytes for values in self.arrays.values())
+
+
+def section(arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
+    """The arrays whose names start with `prefix`, by the rest of their names."""
+    return {name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)}
+
+
+def _first_line(version: int) -> bytes:
+    return b"EVOLARIUM CHECKPOINT %d\n" % version
+
+
+def write_archive(path: Path, archive: Archive) -> None:
+    arrays = {
+        name: np.asarray(values, values.dtype.newbyteorder("<"), order="C")
+        for name, values in archive.arrays.items()
+    }
+    listing = [[name, values.dtype.str, values.shape] for name, values in arrays.items()]
+    header = json.dumps(archive.header | {"arrays": listing}, allow_nan=False).encode() + b"\n"
+    if len(header) > MAX_HEADER_BYTES or len(header) + archive.size >= MAX_BYTES:
+        raise EvolariumError(
+            f"Cannot write {path}: it would be too large to read again. Use a smaller world."
+        )
+    checksum = hashlib.sha256()
+    parts: list[bytes | memoryview] = [_first_line(VERSION), header]
+    parts += [values.reshape(-1).view(np.uint8).data for values in arrays.values()]
+    with writing(path) as file:
+        for part in parts:
+            checksum.update(part)
+            file.write(part)
+        file.write(checksum.digest())
+
+
+def _checks_out(first_line: bytes, rest: memoryview) -> bool:
+    checksum = hashlib.sha256(first_line)
+    checksum.update(rest[:-_CHECKSUM_BYTES])
+    return checksum.digest() == rest[-_CHECKSUM_BYTES:]
+
+
+def read_archive(path: Path) -> Archive:
+    """Its arrays are read-only. Nothing is compressed, so nothing unpacks to more than the file's size."""
+    require_file(path, MAX_BYTES)
+    try:
+        with path.open("rb", buffering=0) as file:
+            opening = re.match(rb"EVOLARIUM CHECKPOINT (\d{1,6})\n", file.read(64))
+            if not opening:
+                raise DamagedError(f"{path} is damaged, or is not a checkpoint.")
+            file.seek(0)
+            data = file.readall()
+    except OSError as error:
+        raise DamagedError(f"Cannot read {path}: {error.strerror}.") from None
+    version, rest = int(opening[1]), memoryview(data)[opening.end() :]
+    if version != VERSION and _checks_out(_first_line(VERSION), rest):
+        raise DamagedError(
+            f"{path} is damaged: it claims format {version} but was written in format {VERSION}."
+        )
+    if version > VERSION:
+        raise InputError(
+            f"{path} has checkpoint format {version}, and this Evolarium reads up to {VERSION}. "
+            "Upgrade Evolarium to open it."
+        )
+    if not _checks_out(opening[0], rest):
+        raise DamagedError(f"{path} is damaged: its checksum does not match.")
+    try:
+        return _unpack(data, opening.end())
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+        raise DamagedError(f"{path} is damaged: {error}") from None
+
+
+def _unpack(data: bytes, start: int) -> Archive:
+    offset = data.index(b"\n", start, start + MAX_HEADER_BYTES) + 1
+    header = parse_json(data[start:offset])
+    arrays = {}
+    for name, dtype, shape in header.pop("arrays"):
+        if dtype not in _DTYPES or len(shape) > 8 or not all(type(n) is int and n >= 0 for n in shape):
+            raise ValueError(f"the array {name!r} has a type or shape that is not allowed.")
+        arrays[str(name)] = values = np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape)
+        offset += values.nbytes
+    if offset != len(data) - _CHECKSUM_BYTES:
+        raise ValueError("its arrays do not fill it.")
+    return Archive(header, arrays)

@@ -1,0 +1,163 @@
+"""Reading text as people save it, and writing files that a crash cannot leave half done."""
+
+import codecs
+import contextlib
+import errno
+import itertools
+import json
+import os
+import re
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from evolarium.errors import EvolariumError, InputError
+
+MAX_TEXT_BYTES = 64 * 2**20
+PARTIAL_SUFFIX = ".partial"
+_BAD_NAME = {errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL, errno.ELOOP}
+_ADVICE = {
+    errno.ENOSPC: " Free some space, then try again.",
+    errno.EDQUOT: " Free some space, then try again.",
+    errno.EACCES: " Use a folder that you may write to.",
+    errno.EROFS: " Use a folder that you may write to.",
+}
+
+
+def write_failure(path: Path, error: OSError) -> EvolariumError:
+    """An `InputError` if no disk would take that name."""
+    number = error.errno or 0
+    reason = "A file stands where a folder must be" if number == errno.EEXIST else error.strerror or error
+    kind = InputError if number in _BAD_NAME else EvolariumError
+    return kind(f"Cannot write {path}: {reason}.{_ADVICE.get(number, '')}")
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Write, fsync, rename: `path` holds either all that it did before or all that is new."""
+    if not path.name or "\0" in str(path):
+        raise InputError(f"{str(path)!r} is not a name for a file.")
+    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+    try:
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _sync_folder(path.parent.parent)
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        _patiently(lambda: partial.replace(path))
+        _sync_folder(path.parent)
+    except OSError as error:
+        raise write_failure(path, error) from error
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def _patiently(action: Callable[[], object]) -> None:
+    # Windows will not replace or delete a file while a reader or a virus scanner has it open.
+    for pause in (0.01, 0.05, 0.2, 1):
+        try:
+            action()
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    action()
+
+
+def delete(path: Path) -> None:
+    try:
+        _patiently(lambda: path.unlink(missing_ok=True))
+    except OSError as error:
+        raise write_failure(path, error) from error
+
+
+def set_aside(path: Path) -> Path:
+    """Give a damaged file a name under which nothing reads, replaces or deletes it."""
+    names = (path.with_name(f"{path.name}.damaged{'' if n == 1 else n}") for n in itertools.count(1))
+    kept = next(name for name in names if not name.exists())
+    try:
+        _patiently(lambda: path.rename(kept))
+    except OSError as error:
+        raise write_failure(kept, error) from error
+    return kept
+
+
+def _sync_folder(folder: Path) -> None:
+    # Windows and some network file systems cannot sync a folder, and need not.
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as file:
+        file.write(text.encode())
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    # Joined files have marks in mid-text, and old editors end a file with Ctrl-Z.
+    return text.replace("\ufeff", "").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def expand_home(path: str | Path) -> Path:
+    """A `~` that names nobody's home is left as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def require_file(path: Path, limit: int) -> None:
+    """Refuse what is too large, and what reading might never finish, such as a pipe."""
+    try:
+        size = path.stat().st_size
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    if size > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 2**20:,} MB.")
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    require_file(path, limit)
+    try:
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_json(text: str | bytes, **options: Any) -> Any:
+    try:
+        return json.loads(text, **options)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"It is not JSON: {error.msg} at line {error.lineno}, column {error.colno}."
+        ) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError(
+            "It is not JSON that can be read: it nests too deeply or has a broken value."
+        ) from None
+
+
+@contextlib.contextmanager
+def about(source: object) -> Iterator[None]:
+    """Put the name of a file or setting in front of the input errors raised inside."""
+    try:
+        yield
+    except InputError as error:
+        if re.search(rf"(?<!\S){re.escape(str(source))}[: ]", str(error)):
+            raise
+        raise type(error)(f"{source}: {error}") from None

@@ -1,0 +1,88 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+CALLER = """
+import callee
+from constants import OFFSET
+from evolarium.compiler.kernels import kernel
+
+@kernel
+def answer(x):
+    return callee.scaled(x) + OFFSET
+
+print(answer(1), sum(answer.dispatcher.stats.cache_hits.values()))
+"""
+CALLEE = "from evolarium.compiler.kernels import {0}\n@{0}\ndef scaled(x):\n    return x * {1}\n"
+
+
+def output_of(script, cache):
+    environment = os.environ | {"EVOLARIUM_CACHE": str(cache)}
+    return subprocess.check_output([sys.executable, "-B", script], env=environment, text=True, timeout=120)
+
+
+@pytest.fixture
+def ask(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+
+    def answer_and_hits(factor=2, offset=10, decorator="helper", cache=tmp_path / "cache"):
+        (tmp_path / "callee.py").write_text(CALLEE.format(decorator, factor))
+        (tmp_path / "constants.py").write_text(f"OFFSET = {offset}\n")
+        return output_of(tmp_path / "caller.py", cache).split()
+
+    return answer_and_hits
+
+
+@pytest.mark.parametrize("decorator", ["helper", "kernel"])
+def test_a_change_in_another_file_is_never_missed(ask, decorator):
+    assert ask(decorator=decorator) == ["12", "0"]
+    assert ask(decorator=decorator) == ["12", "1"]
+    assert ask(decorator=decorator, factor=3) == ["13", "0"]
+    assert ask(decorator=decorator, factor=3, offset=20) == ["23", "0"]
+
+
+def test_a_damaged_entry_is_compiled_again(ask, tmp_path):
+    ask()
+    for entry in (tmp_path / "cache").rglob("answer-*"):
+        entry.write_bytes(entry.read_bytes()[:-100])
+    assert ask() == ["12", "0"]
+
+
+PRINTER = """
+from evolarium import kit
+
+@kit.helper
+def inner(x):
+    print("inner", x)
+    if x > 5:
+        raise ValueError("too large")
+    return x + 1
+
+@kit.helper
+def outer(x):
+    return 2 * inner(x)
+
+@kit.kernel
+def shout(x):
+    print("kernel", x)
+    return outer(x)
+
+print(shout(1))
+try:
+    shout(9)
+except ValueError as error:
+    print(error)
+"""
+
+
+def test_helpers_print_and_raise_when_fresh_and_when_cached(tmp_path):
+    (tmp_path / "printer.py").write_text(PRINTER)
+    for _ in range(2):
+        said = output_of(tmp_path / "printer.py", tmp_path / "cache")
+        assert said.splitlines() == ["kernel 1", "inner 1", "4", "kernel 9", "inner 9", "too large"]
+
+
+def test_kernels_run_with_no_writable_cache(ask, tmp_path):
+    assert ask(cache=tmp_path / "caller.py" / "below-a-file") == ["12", "0"]

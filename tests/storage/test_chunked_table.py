@@ -1,0 +1,142 @@
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.runs import flip_bit
+
+from evolarium.storage import parquet
+from evolarium.storage.archive import DamagedError
+from evolarium.storage.chunked_table import ChunkedTable, joined
+
+FOLDER = Path("rows")
+AMPLE = 10**9
+
+
+def rows(start, end):
+    ticks = np.arange(start, end)
+    return {"tick": ticks, "value": ticks / 2}
+
+
+def stored(*ends, counter="tick", budget=AMPLE):
+    ledger = ChunkedTable(counter, budget)
+    for end in ends:
+        ledger.append(rows(ledger.end, end), end)
+        ledger.store(FOLDER)
+    return ledger
+
+
+def attached(end, counter="tick"):
+    ledger = ChunkedTable(counter, AMPLE, end)
+    ledger.attach(FOLDER)
+    return ledger
+
+
+def ticks(ledger, since=0):
+    return joined(list(ledger.parts(since))).get("tick", np.empty(0)).tolist()
+
+
+def spans():
+    return [tuple(map(int, path.stem.split("-"))) for path in sorted(FOLDER.glob("*.parquet"))]
+
+
+def test_joining_keeps_whole_numbers_whole_beside_an_empty_part():
+    table = joined([rows(0, 2), {"tick": np.empty(0, np.int64)}, {}, rows(2, 3) | {"new": np.ones(1)}])
+    assert table["tick"].dtype == np.int64
+    np.testing.assert_array_equal(table["new"], [np.nan, np.nan, 1])
+
+
+@pytest.mark.parametrize("counter", ["tick", None])
+@pytest.mark.parametrize("end", [0, 10, 15, 30])
+def test_attaching_stops_at_the_checkpoint_and_storing_drops_the_future(counter, end):
+    stored(10, 20, 30, counter=counter)
+    ledger = attached(end, counter)
+    assert ticks(ledger) == list(range(end))
+    assert ticks(ledger, 12) == list(range(12, end))
+    ledger.append(rows(end, 40), 40)
+    ledger.store(FOLDER)
+    assert ticks(attached(40, counter)) == list(range(40))
+    assert all(left[1] == right[0] for left, right in zip(spans(), spans()[1:], strict=False))
+
+
+@pytest.mark.parametrize("counter", ["tick", None])
+def test_any_mixture_of_overlapping_files_gives_each_row_once(counter):
+    chance = random.Random(1)
+    for _ in range(15):
+        shutil.rmtree(FOLDER, ignore_errors=True)
+        extras = [sorted(chance.sample(range(41), 2)) for _ in range(4)]
+        for start, end in [(0, 10), (10, 25), (25, 40), *extras]:
+            parquet.write(FOLDER / f"{start:012}-{end:012}.parquet", rows(start, end))
+        end = chance.randint(1, 40)
+        ledger = attached(end, counter)
+        assert (ticks(ledger), ledger.whole_from) == (list(range(end)), 0)
+        ledger.store(FOLDER)
+        assert sum(last - first for first, last in spans()) == end
+
+
+def test_small_files_merge_and_a_reader_follows_them():
+    writer = stored(*range(1, 21), counter=None)
+    reader = attached(20, None)
+    for end in range(21, 71):
+        writer.append(rows(writer.end, end), end)
+        writer.store(FOLDER)
+    assert len(spans()) < 32
+    assert ticks(writer) == list(range(70))
+    assert ticks(reader) == list(range(20))
+
+
+def test_a_damaged_file_is_a_gap_and_is_kept(caplog):
+    stored(10, 20, 30)
+    middle = sorted(FOLDER.iterdir())[1]
+    middle.write_bytes(middle.read_bytes()[:-9])
+    ledger = attached(30)
+    assert ticks(ledger) == [*range(10), *range(20, 30)]
+    assert ledger.whole_from == 20
+    assert middle.name in caplog.text
+    ledger.store(FOLDER)
+    assert middle.with_suffix(".parquet.damaged").exists()
+
+
+def test_a_damaged_file_does_not_keep_others_from_being_stored_or_merged():
+    ledger = stored(*range(1, 31))
+    flip_bit(sorted(FOLDER.iterdir())[5], -1)
+    for end in range(31, 50):
+        ledger.append(rows(ledger.end, end), end)
+        ledger.store(FOLDER)
+    assert ticks(attached(49)) == [tick for tick in range(49) if tick != 5]
+    assert len(spans()) < 32
+
+
+def test_no_flipped_bit_in_a_parquet_file_passes_for_other_rows():
+    path, chance = Path("rows.parquet"), random.Random(2)
+    parquet.write(path, rows(0, 20))
+    good, refused = path.read_bytes(), 0
+    for position in range(len(good)):
+        path.write_bytes(good)
+        flip_bit(path, position, chance.randrange(8))
+        assert parquet.size(path) < 10**6
+        try:
+            np.testing.assert_equal(parquet.read(path), rows(0, 20))
+        except DamagedError:
+            refused += 1
+    assert refused > len(good) / 3
+
+
+def test_the_oldest_stretches_go_past_the_budget():
+    ledger = stored(1000, 2000, 3000, 4000, budget=40_000)
+    assert ledger.drop_oldest()
+    assert not ledger.drop_oldest()
+    ledger.store(FOLDER)
+    assert (ledger.whole_from, spans()) == (2000, [(2000, 3000), (3000, 4000)])
+
+
+def test_thinning_keeps_the_whole_span_evenly():
+    ledger = ChunkedTable("tick", 16_000)
+    for end in range(300, 60_001, 300):
+        ledger.append(rows(ledger.end, end), end)
+        ledger.thin()
+        assert ledger.size <= 16_000
+    kept = ticks(ledger)
+    assert kept[0] == 0
+    assert np.diff(kept).max() <= 256

@@ -1,4 +1,4 @@
-"""The parameters and presets of Gravitoids. Lengths are pixels and times are ticks."""
+"""The parameters of Gravitoids. Lengths are pixels and times are ticks."""
 
 import math
 from typing import Final, Self
@@ -124,25 +124,3 @@ class GravitoidsParams(kit.Params):
 
 
 RANDOM_SEARCH: Final = {"breeding.offspring": 0, "breeding.worst": 0, "breeding.lucky": 0}
-
-PRESETS: Final = {
-    "harsh": kit.Preset(
-        "A crowded universe of fast planets, where few flights last to the end.",
-        {"planets.fewest": 10, "planets.most": 14, "planets.pinned": 0.1, "planets.max_speed": 5.0},
-    ),
-    "still": kit.Preset(
-        "Every planet is pinned and ten times as heavy, so ships learn to hover against gravity.",
-        {"planets.pinned": 1.0, "planets.density": 2.0},
-    ),
-    "compass": kit.Preset(
-        "Ships are not told which way is away, and have to evolve that too.",
-        {"ship.absolute_headings": True},
-    ),
-    "one-trial": kit.Preset(
-        "One trial a generation: quick to watch, but luck picks the parents.", {"trial.count": 1}
-    ),
-    "random-search": kit.Preset(
-        "No offspring: the best ships stay and all others are drawn anew. See what breeding adds.",
-        RANDOM_SEARCH,
-    ),
-}

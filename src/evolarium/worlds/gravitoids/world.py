@@ -10,7 +10,8 @@ from evolarium.kit import Array
 from evolarium.worlds.gravitoids import breeding, flight, inspector, scene, solo
 from evolarium.worlds.gravitoids.assays import SURVIVAL
 from evolarium.worlds.gravitoids.claims import CLAIMS
-from evolarium.worlds.gravitoids.params import PRESETS, GravitoidsParams
+from evolarium.worlds.gravitoids.params import GravitoidsParams
+from evolarium.worlds.gravitoids.presets import PRESETS
 from evolarium.worlds.gravitoids.state import Planets, Ships, ship_genome
 from evolarium.worlds.gravitoids.tables import PLANET_COLUMNS, sky_of
 from evolarium.worlds.gravitoids.universe import draw_planets

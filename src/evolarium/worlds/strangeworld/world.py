@@ -11,6 +11,7 @@ from evolarium.worlds.strangeworld import body, brain, meals, scene, senses
 from evolarium.worlds.strangeworld.assays import ASSAYS
 from evolarium.worlds.strangeworld.claims import CLAIMS
 from evolarium.worlds.strangeworld.params import AnimalParams, StrangeParams
+from evolarium.worlds.strangeworld.presets import PRESETS
 from evolarium.worlds.strangeworld.state import CARNIVORE, HERBIVORE, Animals, Food
 
 RESCUED = 3
@@ -28,17 +29,7 @@ class StrangeWorld(kit.World[StrangeParams]):
         "Watch aimless spinning give way to herbivores that sweep the field and swerve toward food."
     )
     default_ticks = 4000
-    presets = {
-        "chase": kit.Preset(
-            "Slow prey and small bodies, so that steering pays. Within 50,000 ticks carnivores truly hunt.",
-            {"herbivore.top_speed": 4.0, "herbivore.radius": 4.0, "carnivore.radius": 4.0},
-        ),
-        "no-predators": kit.Preset("Herbivores alone, held back only by food.", {"carnivore.founders": 0}),
-        "walled": kit.Preset(
-            "Walls in place of the torus: whoever only drives straight gets stuck.", {"field.walls": True}
-        ),
-        "vast": kit.Preset("Twenty-five times the area, with some 10,000 animals. Zoom in.", {"scale": 25.0}),
-    }
+    presets = PRESETS
     assays = ASSAYS
     claims = CLAIMS
     keys = scene.KEYS

@@ -21,7 +21,7 @@ KEYS = (
     "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",
     "schedule",
 )  # fmt: skip
-SWEEP_KEYS = ("seeds", "replicates", "vary")
+SWEEP_KEYS = ("seeds", "replicates", "vary", "case", "keep_runs")
 MAX_CONFIG_BYTES = 2**20
 Target = str | Path | WorldType
 """A world's name or class, a config file, or a Python file that defines a world."""

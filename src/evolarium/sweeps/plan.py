@@ -106,7 +106,7 @@ def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPl
 
 
 def _plan(config: dict[str, Any], options: Mapping[str, Any]) -> SweepPlan:
-    seeds, replicates, vary = (config.pop(key, None) for key in SWEEP_KEYS)
+    seeds, replicates, vary = (config.pop(key, None) for key in ("seeds", "replicates", "vary"))
     base = settings_from({"seed": 1} | config, **options)
     if seeds is None:
         count = whole_number("replicates", 1 if replicates is None else replicates, 1, MAX_RUNS)

@@ -17,8 +17,8 @@ from evolarium.genetics.chromosome import ByteGenes
 from evolarium.genetics.network import NetworkGenes
 from evolarium.genetics.real import RealGenes
 from evolarium.scene.controls import Action, Chart, Switch
-from evolarium.scene.layers import Lines, Scene, Sprites
-from evolarium.scene.panels import Arrows, Bars, Facts, Panel, Table, Wiring
+from evolarium.scene.layers import Lines, Raster, Scene, Sprites
+from evolarium.scene.panels import Arrows, Bars, Circuit, Facts, Panel, Table, Wiring
 from evolarium.scene.shapes import ARROW, DISC, Circle, Polygon, Shape, Stroke
 from evolarium.significance import GeneDrop, pooled_p
 
@@ -32,8 +32,8 @@ __all__ = [  # noqa: RUF022
     # Evidence
     "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p",
     # The look
-    "Scene", "Sprites", "Lines", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
-    "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring",
+    "Scene", "Sprites", "Lines", "Raster", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
+    "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring", "Circuit",
     # Mathematics that is the same on every CPU
     "sin", "cos", "exp", "log", "atan2",
     # Kernels

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evolarium.kit import Circle, Lines, Polygon, Scene, Sprites, Stroke
+from evolarium.kit import Circle, Lines, Polygon, Raster, Scene, Sprites, Stroke
 from evolarium.scene.drawing import MAX_SIDE, draw
 
 RED, GREEN, BLUE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [0, 0, 0]
@@ -140,3 +140,12 @@ def test_colours_out_of_range_are_clipped():
 def test_an_impossible_width_is_refused(width):
     with pytest.raises(ValueError, match="width must be from 1 to 8,192"):
         draw(Scene(100, 1, []), width)
+
+
+def test_a_raster_shades_its_values_and_covers_the_scene():
+    raster = Raster([[0, 5], [99, np.nan]], colours=("#000000", "#c80000", "#00c800"), high=10)
+    picture = np.asarray(draw(Scene(40, 20, [raster]), 40))
+    corners = picture[[0, 0, -1, -1], [0, -1, 0, -1]]
+    assert corners.tolist() == [[0, 0, 0], [200, 0, 0], [0, 200, 0], [0, 0, 0]]
+    with pytest.raises(ValueError, match="use their `grid`"):
+        Raster(np.zeros(9))

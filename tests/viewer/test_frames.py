@@ -4,7 +4,7 @@ import numpy as np
 from support.viewer import frame_header
 
 from evolarium import kit
-from evolarium.viewer.frames import CROWD, MOST_LINES, Box, FrameWriter, locate
+from evolarium.viewer.frames import CROWD, MOST_CELLS, MOST_LINES, Box, FrameWriter, locate
 
 GENERATOR = np.random.default_rng(1)
 
@@ -79,3 +79,12 @@ def test_values_that_are_not_numbers_and_views_of_nothing_break_no_frame():
     assert written([sprites], Box(9e9, 9e9, -9e9, -9e9))[1][0]["count"] == 0
     scene = kit.Scene(10, 10, [sprites])
     assert locate(scene, 0) is None and locate(scene, 2) == {"x": 5, "y": 5, "size": 5}
+
+
+def test_a_raster_is_cut_to_the_view_and_thinned_when_it_is_large():
+    cells = GENERATOR.integers(0, 256, (50, 100, 3))
+    _, (layer,), array = written([kit.Raster(cells)], Box(100, 200, 300, 250))
+    assert layer["box"] == [90, 190, 220, 70] and layer["across"] == 22
+    assert array(layer, "colours", "3u1").tolist() == cells[19:26, 9:31].reshape(-1, 3).tolist()
+    assert MOST_CELLS / 4 < written([kit.Raster(np.zeros((1000, 2000)))])[1][0]["count"] < 1.01 * MOST_CELLS
+    assert written([kit.Raster(cells)], Box(9e9, 9e9, -9e9, -9e9))[1][0]["count"] == 0

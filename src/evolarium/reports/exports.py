@@ -84,7 +84,7 @@ def _write_genes(simulation: Simulation, kinds: Sequence[Organisms], path: Path)
 def _gene_table(kind: Organisms) -> "pa.Table":
     pool, genome = kind.gene_pool(), kind.genome
     values = np.ascontiguousarray(pool.genomes.T, np.float64) * genome.unit
-    names = genome.names or range(genome.length)
+    names = (*genome.names, *range(len(genome.names), genome.length))
     return pa.table(
         {"id": pool.id, "species": pa.repeat(kind.name, len(pool.id)), "generation": pool.generation}
         | {f"gene_{name}": column for name, column in zip(names, values, strict=True)}

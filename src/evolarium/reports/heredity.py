@@ -51,7 +51,7 @@ def gene_plot(simulation: Simulation, pedigree: Pedigree, family: Family, stats:
         "hovertemplate": "tick %{x}, gene %{y}: %{z}<extra></extra>",
     }
     y_axis: dict[str, Any] = {"autorange": "reversed", "zeroline": False, "showgrid": False}
-    is_named = 0 < len(genome.names) <= _MOST_GENES_NAMED
+    is_named = genome.length == len(genome.names) <= _MOST_GENES_NAMED
     if is_named:
         y_axis |= {"tickvals": shown, "ticktext": [label(name.replace("_", " ")) for name in genome.names]}
     figure = chart([bands], "tick", "" if is_named else "gene", yaxis=y_axis, xaxis={"zeroline": False})

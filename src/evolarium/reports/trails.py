@@ -10,7 +10,7 @@ from PIL.Image import Image
 from evolarium.arrays import Array
 from evolarium.engine.world import World, default_switches
 from evolarium.scene.drawing import draw
-from evolarium.scene.layers import Lines, Scene, Sprites
+from evolarium.scene.layers import Layer, Lines, Scene, Sprites
 
 _TICKS = 300
 _MOST_FOLLOWED = 60
@@ -54,9 +54,9 @@ def draw_trails(stages: Sequence[Stage], species: str, colour: str) -> list[Trai
             _lines(track, part, colour, 0.3 + 0.7 * age / (_FADES - 1)) for age, part in enumerate(parts)
         ]
         # Paths go over the scenery and under the individuals. The world's own lines would pass for paths.
-        sprites = [layer for layer in scene.layers if isinstance(layer, Sprites)]
-        at = next((at for at, layer in enumerate(sprites) if layer.ids is not None), len(sprites))
-        layers: list[Sprites | Lines] = [*sprites[:at], *paths, *sprites[at:]]
+        kept = [layer for layer in scene.layers if not isinstance(layer, Lines)]
+        at = next((at for at, layer in enumerate(kept) if getattr(layer, "ids", None) is not None), len(kept))
+        layers: list[Layer] = [*kept[:at], *paths, *kept[at:]]
         pictures.append(Trails(draw(replace(scene, layers=layers), _WIDTH), last - first))
     return pictures
 

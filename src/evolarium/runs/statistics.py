@@ -31,7 +31,7 @@ def statistics_row(world: World[Any]) -> dict[str, float]:
         row[name] = float(value)
     for name, members in world.species.items():
         if genes := members.genome.names:
-            totals = members.inherited().sum(axis=0, dtype=np.float64)
+            totals = members.inherited()[:, : len(genes)].sum(axis=0, dtype=np.float64)
             means = totals * (members.genome.unit / len(members) if len(members) else np.nan)
             row |= {gene_column(name, gene): mean for gene, mean in zip(genes, means.tolist(), strict=True)}
     return row

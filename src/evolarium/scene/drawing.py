@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from evolarium.scene.layers import Lines, Scene, Sprites
+from evolarium.scene.layers import Lines, Raster, Scene, Sprites
 from evolarium.scene.shapes import Circle, Polygon, Stroke
 
 Array = NDArray[Any]
@@ -45,6 +45,8 @@ def draw(scene: Scene, width: int) -> Image.Image:
     for layer in scene.layers:
         if isinstance(layer, Lines):
             canvas.draw_lines(layer)
+        elif isinstance(layer, Raster):
+            canvas.draw_raster(layer)
         else:
             canvas.draw_sprites(layer)
     return canvas.image.reduce(canvas.pixel)
@@ -88,6 +90,11 @@ class _Canvas:
         column = Image.fromarray(shades.astype(np.uint8)[:, None])
         self.image = column.resize((width, height), Image.Resampling.NEAREST)
         self._pen = ImageDraw.Draw(self.image, "RGBA")
+
+    def draw_raster(self, layer: Raster) -> None:
+        blend = Image.Resampling.BILINEAR if layer.smooth else Image.Resampling.NEAREST
+        cells = Image.fromarray(layer.pixels()).resize(self.image.size, blend)
+        self.image.paste(Image.blend(self.image, cells, min(max(layer.opacity, 0), 1)))
 
     def draw_lines(self, layer: Lines) -> None:
         ends = np.column_stack([layer.x, layer.y, layer.to_x, layer.to_y]) * self._zoom

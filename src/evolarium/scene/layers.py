@@ -1,4 +1,4 @@
-"""A scene: layers of sprites and lines in world coordinates. The viewer and recordings draw the same one.
+"""A scene: layers in world coordinates. The viewer and recordings draw the same one.
 
 Colours are `#rrggbb`. Arrays may be views of a world's columns, so a scene lasts until the next tick.
 """
@@ -15,10 +15,14 @@ from numpy.typing import NDArray
 from evolarium.scene.shapes import DISC, Shape
 
 
+def _is_colour(colour: object) -> bool:
+    return isinstance(colour, str) and bool(re.fullmatch("#[0-9a-fA-F]{6}", colour))
+
+
 def _check_colours(owner: object, *names: str) -> None:
     for name in names:
         colour = getattr(owner, name)
-        if colour is not None and not (isinstance(colour, str) and re.fullmatch("#[0-9a-fA-F]{6}", colour)):
+        if colour is not None and not _is_colour(colour):
             raise ValueError(f'{name} must be written as "#rrggbb", not {colour!r:.60}.')
 
 
@@ -96,12 +100,57 @@ class Lines:
 
 
 @dataclass(frozen=True)
+class Raster:
+    """A grid of cells that covers the whole scene.
+
+    `values` is (rows, columns), shaded from the first of `colours` at `low` to the last at `high`.
+    Or it is (rows, columns, 3): red, green and blue from 0 to 255.
+    """
+
+    values: NDArray[Any]
+    _: KW_ONLY
+    colours: Sequence[str] = ("#3b3024", "#4f9d4a")
+    low: float = 0.0
+    high: float = 1.0
+    smooth: bool = False
+    """Blend each cell into its neighbours."""
+    opacity: float = 1.0
+    label: str = ""
+    """Its name in the legend, beside the last of `colours`."""
+
+    def __post_init__(self) -> None:
+        shape = np.shape(self.values)
+        if len(shape) < 2 or shape[2:] not in ((), (3,)) or 0 in shape:
+            raise ValueError(
+                f"values must be (rows, columns) or (rows, columns, 3), not of shape {shape}. "
+                "For a column of patches, use their `grid`."
+            )
+        _take_array(self, "values", shape)
+        if len(self.colours) < 2 or not all(map(_is_colour, self.colours)):
+            raise ValueError(f'colours must be two or more of "#rrggbb", not {self.colours!r:.60}.')
+        if not -math.inf < self.low < self.high < math.inf:
+            raise ValueError(f"low must be below high, not {self.low} and {self.high}.")
+
+    def pixels(self, rows: slice = slice(None), columns: slice = slice(None)) -> NDArray[np.uint8]:
+        """The colours of some cells: (rows, columns, 3)."""
+        values = np.nan_to_num(self.values[rows, columns].astype(np.float32))
+        if values.ndim == 2:
+            stops = np.linspace(self.low, self.high, len(self.colours))
+            channels = zip(*(bytes.fromhex(colour[1:]) for colour in self.colours), strict=True)
+            values = np.dstack([np.interp(values, stops, channel) for channel in channels])
+        return (values.clip(0, 255) + 0.5).astype(np.uint8)  # type: ignore[no-any-return]
+
+
+Layer = Sprites | Lines | Raster
+
+
+@dataclass(frozen=True)
 class Scene:
     """A rectangle from (0, 0) to (width, height), y down, with layers drawn in order."""
 
     width: float
     height: float
-    layers: Sequence[Sprites | Lines]
+    layers: Sequence[Layer]
     _: KW_ONLY
     background: str = "#0b1020"
     background_bottom: str | None = None
@@ -116,7 +165,7 @@ class Scene:
         if not (0 < self.width < math.inf and 0 < self.height < math.inf):
             raise ValueError(f"A scene needs a positive size, not {self.width} × {self.height}.")
         if not isinstance(self.layers, Sequence) or not all(
-            isinstance(layer, Sprites | Lines) for layer in self.layers
+            isinstance(layer, Layer) for layer in self.layers
         ):
-            raise TypeError("A scene's layers are a list of kit.Sprites and kit.Lines.")
+            raise TypeError("A scene's layers are a list of kit.Sprites, kit.Lines and kit.Raster.")
         _check_colours(self, "background", "background_bottom")

@@ -57,4 +57,17 @@ class Wiring:
     outputs: Sequence[str]
 
 
-Panel = Facts | Bars | Table | Arrows | Wiring
+@dataclass(frozen=True)
+class Circuit:
+    """A network of single links at work. Neurons are numbered: inputs, then hidden ones, then outputs."""
+
+    title: str
+    activations: ArrayLike
+    """One for each neuron, scaled to -1…1."""
+    links: Sequence[tuple[int, int, float]]
+    """The source, the target and the weight of each. A weight of 1 is a middling one."""
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+
+
+Panel = Facts | Bars | Table | Arrows | Wiring | Circuit

@@ -17,6 +17,7 @@ _SAFE_COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00
 """Okabe and Ito's."""
 _MOST_YOUNG = 6
 _MOST_GENES = 340
+_MOST_NAMED_GENES = 12
 
 
 def describe_run(run: Run) -> dict[str, Any]:
@@ -67,6 +68,7 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
     energy = getattr(members, "energy", None)
     genome, genes = members.genome, members.inherited([row])[0]
     sample = genes[:: -(-len(genes) // _MOST_GENES)] / (max(-genome.low, genome.high) or 1)
+    names = genome.names if len(genome.names) <= _MOST_NAMED_GENES else ()
     return {
         "id": identity,
         "species": members.name,
@@ -83,6 +85,7 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
         "panels": [_describe_panel(panel) for panel in world.inspect(members, row)],
         "genes": plain(sample.round(2)),
         "gene_count": len(genes),
+        "named_genes": plain(zip(names, genes * genome.unit, strict=False)),
     }
 
 

@@ -14,13 +14,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.scene.layers import Lines, Scene, Sprites
+from evolarium.scene.layers import Layer, Lines, Raster, Scene, Sprites
 from evolarium.scene.shapes import Shape
 
 CROWD = 3000
 """With more of one layer in view, the page draws dots, so headings and ids are left out."""
 MOST_LINES = 4000
 """More lines than this are a solid wash, so an even sample of them is sent."""
+MOST_CELLS = 160_000
+"""Of a raster with more cells in view, every second or third is sent, or fewer still."""
 _STEPS = 65535
 _REACH = 4
 """How far a shape or its halo may reach from its sprite, in sizes."""
@@ -93,10 +95,7 @@ class FrameWriter:
         """Take in a scene's arrays, and return its entry for the header."""
         whole = Box(0, 0, scene.width, scene.height).grown(max(scene.width, scene.height) / 8)
         box = whole if view is None else view.within(whole)
-        layers = [
-            self._sprites(layer, box, safe) if isinstance(layer, Sprites) else self._lines(layer, box, safe)
-            for layer in scene.layers
-        ]
+        layers = [self._layer(layer, scene, box, safe) for layer in scene.layers]
         look = {name: value for name, value in vars(scene).items() if name != "layers"}
         return {**plain(look), "layers": layers}
 
@@ -130,6 +129,34 @@ class FrameWriter:
             entry = (shape, f"{zlib.crc32(to_json(parts).encode()):x}", parts)
         self._shapes[id(shape)] = entry
         return entry[1]
+
+    def _layer(self, layer: Layer, scene: Scene, box: Box, safe: bool) -> dict[str, Any]:
+        if isinstance(layer, Raster):
+            return self._raster(layer, scene, box)
+        return (
+            self._sprites(layer, box, safe) if isinstance(layer, Sprites) else self._lines(layer, box, safe)
+        )
+
+    def _raster(self, layer: Raster, scene: Scene, box: Box) -> dict[str, Any]:
+        down, across = layer.values.shape[:2]
+        width, height = scene.width / across, scene.height / down
+        # One more cell on each side, for those at the edge of the view to blend into.
+        left, right = max(0, math.floor(box.left / width) - 1), min(across, math.ceil(box.right / width) + 1)
+        top, bottom = max(0, math.floor(box.top / height) - 1), min(down, math.ceil(box.bottom / height) + 1)
+        right, bottom = max(left, right), max(top, bottom)
+        every = max(1, math.ceil(math.sqrt((right - left) * (bottom - top) / MOST_CELLS)))
+        pixels = layer.pixels(slice(top, bottom, every), slice(left, right, every))
+        return {
+            "kind": "raster",
+            "count": pixels.size // 3,
+            "across": pixels.shape[1],
+            "box": [left * width, top * height, (right - left) * width, (bottom - top) * height],
+            "smooth": bool(layer.smooth),
+            "colour": layer.colours[-1],
+            "opacity": float(layer.opacity),
+            "label": layer.label,
+            "arrays": {"colours": self._put(pixels, "u1")},
+        }
 
     def _sprites(self, layer: Sprites, box: Box, safe: bool) -> dict[str, Any]:
         colour, glow = layer.colour, layer.glow

@@ -4,7 +4,7 @@ import { byId, element, format, heading, refill, say, sharpContext, swatch } fro
 import { drawEmblem } from "./renderer.js";
 import { on, speciesColour, state } from "./state.js";
 
-/** @import { Lines, Sprites } from "./types.js" */
+/** @import { Layer } from "./types.js" */
 
 const EMBLEM = 24;
 
@@ -52,12 +52,12 @@ on(["frame", "status"], () => {
     readings.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
   );
 
-  /** @type {Map<string, Sprites | Lines>} */
+  /** @type {Map<string, Layer>} */
   const labelled = new Map();
   for (const layer of scene?.layers ?? []) {
     if (!layer.label || labelled.has(layer.label)) continue;
     labelled.set(layer.label, layer);
-    const isSteady = layer.kind === "lines" || (layer.count && !layer.colours);
+    const isSteady = layer.kind !== "sprites" || (layer.count && !layer.colours);
     if (layer.colour && (isSteady || !colours.has(layer.label))) colours.set(layer.label, layer.colour);
   }
   const looks = [...labelled].map(([label, layer]) => {
@@ -67,7 +67,7 @@ on(["frame", "status"], () => {
   refill(byId("legend"), looks, () => [...labelled.values()].map(legendEntry));
 });
 
-/** @param {Sprites | Lines} layer */
+/** @param {Layer} layer */
 function legendEntry(layer) {
   const emblem = element("canvas");
   const context = sharpContext(emblem, EMBLEM, EMBLEM);
@@ -76,7 +76,8 @@ function legendEntry(layer) {
     drawEmblem(context, EMBLEM, layer, colour);
   } else {
     context.fillStyle = colour;
-    context.fillRect(3, EMBLEM / 2 - 1, EMBLEM - 6, 2);
+    const height = layer.kind === "raster" ? EMBLEM - 10 : 2;
+    context.fillRect(3, (EMBLEM - height) / 2, EMBLEM - 6, height);
   }
   return element("li", {}, emblem, heading(layer.label));
 }

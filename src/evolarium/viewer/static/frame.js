@@ -4,7 +4,7 @@ import { makeShape } from "./shapes.js";
 
 /** @import { Frame, Shape } from "./types.js" */
 
-/** Each array's type, and how many of its values make one sprite or line. */
+/** Each array's type, and how many of its values make one sprite, line or cell. */
 const ARRAYS = /** @type {const} */ ({
   x: [Uint16Array, 1],
   y: [Uint16Array, 1],

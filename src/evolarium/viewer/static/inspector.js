@@ -2,7 +2,7 @@
 
 import { send } from "./connection.js";
 import { byId, element, fill, format, heading, press, refill, say, sharpContext } from "./dom.js";
-import { drawPanel, tint } from "./panels.js";
+import { drawPanel, factRows, tint } from "./panels.js";
 import { inspect, letGo } from "./pointer.js";
 import { colourOf, drawEmblem } from "./renderer.js";
 import { download } from "./save.js";
@@ -105,7 +105,7 @@ function show(individual) {
   while (list.children.length > individual.panels.length) list.lastElementChild?.remove();
   const width = list.clientWidth;
   // A network at work is the thing to see, so it must need no scrolling.
-  const rank = (/** @type {Panel} */ { kind }) => (kind === "wiring" ? 0 : 1);
+  const rank = (/** @type {Panel} */ { kind }) => (kind === "wiring" || kind === "circuit" ? 0 : 1);
   individual.panels
     .toSorted((one, other) => rank(one) - rank(other))
     .forEach((panel, at) => {
@@ -146,7 +146,7 @@ function family({ parents, living_young }) {
  * @param {Individual} individual
  * @param {number} width
  */
-function genes({ genes, gene_count }, width) {
+function genes({ genes, gene_count, named_genes }, width) {
   const canvas = element("canvas");
   const context = sharpContext(canvas, width, GENES_HEIGHT);
   const pitch = width / genes.length;
@@ -157,5 +157,9 @@ function genes({ genes, gene_count }, width) {
     context.fillStyle = tint(Math.sign(gene));
     context.fillRect((at + 0.5) * pitch - bar / 2, GENES_HEIGHT / 2, bar, (-gene * GENES_HEIGHT) / 2);
   });
-  return [canvas, element("p", {}, `${format(gene_count)} inherited gene${gene_count === 1 ? "" : "s"}.`)];
+  return [
+    canvas,
+    element("p", {}, `${format(gene_count)} inherited gene${gene_count === 1 ? "" : "s"}.`),
+    element("dl", { class: "facts" }, ...factRows(named_genes)),
+  ];
 }

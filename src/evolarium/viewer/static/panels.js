@@ -1,5 +1,6 @@
 // The inspector's panels: one function for each kind that scene/panels.py declares.
 
+import { circuit } from "./circuit.js";
 import { clamp, element, format, heading, sharpContext, swatch } from "./dom.js";
 import { PALETTE, state } from "./state.js";
 
@@ -36,6 +37,8 @@ export function drawPanel(panel, width) {
       return arrows(panel);
     case "wiring":
       return wiring(panel, width);
+    case "circuit":
+      return circuit(panel, width, tint);
   }
 }
 

@@ -2,6 +2,7 @@
 // stamps, and crowds are dots, so it stays fast with no graphics card.
 
 import { drawDots } from "./dots.js";
+import { drawRaster } from "./raster.js";
 import { drawArt, reachOf, stampOf } from "./shapes.js";
 
 /** @import { Lines, Projection, Rectangle, Scene, Sprites } from "./types.js" */
@@ -38,6 +39,7 @@ export function drawScene(context, scene, projection, pixel) {
   );
   for (const layer of layers) {
     if (layer.kind === "lines") drawLines(context, layer, projection, pixel);
+    else if (layer.kind === "raster") drawRaster(context, layer, projection);
     else if (layer === dotted[0]) drawDots(context, dotted, projection, scene.antialias);
     else if (!dotted.includes(layer)) drawSprites(context, layer, scene, projection, pixel);
     context.resetTransform();

@@ -52,6 +52,22 @@ export interface Lines {
   ends: Float32Array;
 }
 
+export interface Raster {
+  kind: "raster";
+  count: number;
+  /** Cells in a row. */
+  across: number;
+  /** The left, top, width and height in world units of the cells that were sent. */
+  box: [number, number, number, number];
+  smooth: boolean;
+  colour: string;
+  opacity: number;
+  label: string;
+  colours: Uint8Array;
+}
+
+export type Layer = Sprites | Lines | Raster;
+
 export interface Scene {
   width: number;
   height: number;
@@ -60,7 +76,7 @@ export interface Scene {
   antialias: boolean;
   wireframe: boolean;
   readings: Record<string, Value | null>;
-  layers: (Sprites | Lines)[];
+  layers: Layer[];
 }
 
 export interface Rectangle {
@@ -84,6 +100,7 @@ export type Panel = { title: string } & (
   | { kind: "table"; headings: string[]; rows: Cell[][]; marked: number[] }
   | { kind: "arrows"; vectors: [string, Point][]; colours: string[] }
   | { kind: "wiring"; activations: number[][]; weights: number[][][]; inputs: string[]; outputs: string[] }
+  | { kind: "circuit"; activations: number[]; links: number[][]; inputs: string[]; outputs: string[] }
 );
 
 export interface Individual {
@@ -100,6 +117,8 @@ export interface Individual {
   /** A sample of the genome, from -1 to 1. */
   genes: number[];
   gene_count: number;
+  /** The genes that have names. */
+  named_genes: [string, number][];
 }
 
 export interface Frame {

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint bench validate faults docs
+.PHONY: run test lint bench validate faults promises docs
 
 # Set up and open the viewer. ARGS go to the command, as in: make run ARGS="watch fishtank"
 run: $(VENV)/installed
@@ -34,6 +34,10 @@ validate: $(VENV)/installed-dev
 
 faults: $(VENV)/installed-dev
 	$(BIN)/python validation/faults.py
+
+# Compare with the release, which is installed from git. ARGS choose cases, as in: make promises ARGS=fishtank
+promises: $(VENV)/installed-dev
+	$(BIN)/python validation/release/check.py $(ARGS)
 
 # Rewrite the parameter tables in docs/worlds/.
 docs: $(VENV)/installed

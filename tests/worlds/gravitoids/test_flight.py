@@ -156,8 +156,26 @@ def test_thrust_never_falls_as_fear_rises():
     assert strengths == sorted(strengths) and (strengths[0], strengths[-1]) == pytest.approx((0.2, 2))
 
 
+@pytest.mark.parametrize(("calm", "strength"), [(0, 0), (-1.5, 0.5), (-3, 1)])
+def test_thrust_rises_with_the_fear_above_calm(calm, strength):
+    world = empty(INSTANT | {"ship.calm": calm}, genome(strength_b=0.5, share=1))
+    assert abs(thrust(world.run(1))) == pytest.approx(strength, abs=1e-5)
+
+
+@pytest.mark.parametrize(("restless", "strength"), [(False, 0), (True, 0.5)])
+def test_a_restless_ship_thrusts_whatever_the_sign_of_its_gene(restless, strength):
+    world = empty(INSTANT | {"ship.restless": restless}, genome(strength_c=-0.25, share=1))
+    assert abs(thrust(world.run(1))) == pytest.approx(strength, abs=1e-5)
+
+
 @pytest.mark.parametrize(
-    "changes", [{}, {"ship.absolute_headings": True}, {"planets.most": 30, "ship.thrust_change": 3}]
+    "changes",
+    [
+        {},
+        {"ship.absolute_headings": True},
+        {"planets.most": 30, "ship.thrust_change": 3},
+        {"ship.calm": -2, "ship.restless": True},
+    ],
 )
 def test_every_tick_matches_the_plain_reference(changes):
     world = started({"ship.count": 40} | changes, seed=3)

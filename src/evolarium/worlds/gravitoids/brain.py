@@ -164,9 +164,10 @@ def _bearing(x: Lanes, y: Lanes) -> Lanes:
 @kit.helper
 def response(squad: Array, threat: Threat, ship: ShipParams) -> tuple[Lanes, Lanes]:
     """The thrust that one threat calls for. Its strength never falls as fear rises."""
-    alarm = np.maximum(threat.fear * (1 / TERRIFYING), 0)
+    alarm = np.maximum((threat.fear - ship.calm) * (1 / TERRIFYING), 0)
     rise = (abs(_gene(squad, state.STRENGTH)) * alarm + abs(_gene(squad, state.STRENGTH + 1))) * alarm
-    strength = ship.max_thrust * clip(rise + _gene(squad, state.STRENGTH + 2), 0, 1)
+    idle = _gene(squad, state.STRENGTH + 2)
+    strength = ship.max_thrust * clip(rise + (abs(idle) if ship.restless else idle), 0, 1)
     if ship.absolute_headings:
         cue, from_x, from_y = _bearing(threat.toward_x, threat.toward_y), lanes.full(1), lanes.full(0)
     else:

@@ -10,8 +10,11 @@ from evolarium.kit import param
 
 MAX_PLANETS: Final = 30
 USUAL_CAP: Final = 1500
+USUAL_THRUST: Final = 2.0
 USUAL_SHIPS: Final = 200
 """The groups of a new generation are given for this many ships, and keep their proportions."""
+SURVIVABLE_THRUST: Final = 40.0
+"""Ships that last stay under about this, however strong their engines."""
 
 
 class UniverseParams(kit.Group):
@@ -41,12 +44,16 @@ class PlanetParams(kit.Group):
 class ShipParams(kit.Group):
     count: int = param(USUAL_SHIPS, "Ships in a generation at scale 1", low=0, high=100_000)
     radius: float = param(3.0, "Radius of a ship", low=0.5, high=40, unit="px")
-    max_thrust: float = param(2.0, "Strongest thrust", low=0, high=20, unit="px/tick²", live=True)
+    max_thrust: float = param(USUAL_THRUST, "Strongest thrust", low=0, high=1000, unit="px/tick²", live=True)
     thrust_change: float = param(
-        0.1, "How far the thrust vector can move in one tick", low=0, high=40, unit="px/tick³", live=True
+        0.1, "How far the thrust vector can move in one tick", low=0, high=1000, unit="px/tick³", live=True
     )
     absolute_headings: bool = param(
         False, "Genes give thrust as a compass heading, not as a turn from straight away from the threat"
+    )
+    calm: float = param(0.0, "Thrust rises with the fear above this", low=-20, high=20, live=True)
+    restless: bool = param(
+        False, "The gene strength_c counts without its sign, so that a calm ship thrusts too", live=True
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids import flight
+from evolarium.worlds.gravitoids.params import SURVIVABLE_THRUST
 from evolarium.worlds.gravitoids.tables import sky_of
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ SHIP_BLUE: Final = "#4da3ff"
 FEAR_BLUE: Final = "#3d7bff"
 THRUST_RED: Final = "#ff4d4d"
 THRUST_LENGTH: Final = 80.0
-"""The length of the red line at the strongest thrust."""
+"""The length of the red line at the strongest thrust that is of any use."""
 _FLASH_TICKS: Final = 24
 _STARS: Final = 220
 
@@ -119,7 +120,7 @@ def _fear_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
 
 def _thrust_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
     """The way that thrust pushes each ship."""
-    ships, stretch = world.ships, THRUST_LENGTH / (world.params.ship.max_thrust or 1)
+    ships, stretch = world.ships, THRUST_LENGTH / min(world.params.ship.max_thrust or 1, SURVIVABLE_THRUST)
     x, y = ships.x[flying], ships.y[flying]
     to_x, to_y = x + stretch * ships.thrust_x[flying], y + stretch * ships.thrust_y[flying]
     return kit.Lines(x, y, to_x, to_y, colour=THRUST_RED, safe_colour="#ffb000", width=1.5, label="Thrust")

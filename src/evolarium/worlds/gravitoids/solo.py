@@ -9,7 +9,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import Array, lanes
 from evolarium.worlds.gravitoids import brain, physics
-from evolarium.worlds.gravitoids.params import USUAL_CAP, GravitoidsParams
+from evolarium.worlds.gravitoids.params import SURVIVABLE_THRUST, USUAL_CAP, USUAL_THRUST, GravitoidsParams
 from evolarium.worlds.gravitoids.state import GENES
 from evolarium.worlds.gravitoids.tables import (
     FIRST_GENE,
@@ -38,7 +38,7 @@ class Script(NamedTuple):
     """A pilot with no genes: it thrusts away from the nearest thing, and against its own motion."""
 
     flee: float
-    """A share of the strongest thrust."""
+    """A share of the strongest thrust or, where that is fatal, of the usual one."""
     brake: float
     """Thrust for each unit of speed."""
 
@@ -84,7 +84,8 @@ def _scripted_wish(script: Script, squad: Array, sky: Array, params: GravitoidsP
         gap = np.where(is_nearer, sight.gap, gap)
         toward_x = np.where(is_nearer, sight.toward_x, toward_x)
         toward_y = np.where(is_nearer, sight.toward_y, toward_y)
-    flee = script.flee * params.ship.max_thrust
+    strongest = params.ship.max_thrust
+    flee = script.flee * (strongest if strongest <= SURVIVABLE_THRUST else USUAL_THRUST)
     wish_x = -flee * toward_x - script.brake * get(squad, VX)
     wish_y = -flee * toward_y - script.brake * get(squad, VY)
     allowed = np.minimum(params.ship.max_thrust / length(wish_x, wish_y), 1)

@@ -23,6 +23,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/verify.py
 	$(BIN)/python benchmarks/sweep.py
+	$(BIN)/python benchmarks/wolf_sheep.py
 	$(BIN)/python benchmarks/viewer.py
 
 # The long statistical checks.
@@ -39,9 +40,10 @@ faults: $(VENV)/installed-dev
 promises: $(VENV)/installed-dev
 	$(BIN)/python validation/release/check.py $(ARGS)
 
-# Rewrite the parameter tables in docs/worlds/.
+# Rewrite the parameter tables in docs/worlds/, and the kit's signatures.
 docs: $(VENV)/installed
 	$(BIN)/python scripts/parameter_tables.py
+	$(BIN)/python scripts/kit_reference.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Evolarium needs Python 3.11 or newer. Name one, as in: make run PYTHON=python3.13")'

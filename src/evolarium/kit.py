@@ -4,18 +4,23 @@ from evolarium.arrays import Array
 from evolarium.compiler import lanes
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.engine.assays import Arena, Assay, Claim, Finding, Lab
+from evolarium.engine.contests import award, winners
 from evolarium.engine.genome import Genome
 from evolarium.engine.grid import Grid, bands_near, look_ahead, slots_near
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Group, Params, Preset, param
+from evolarium.engine.patches import Patches, cell_at
 from evolarium.engine.population import Column, Population
-from evolarium.engine.portable import atan2, cos, exp, log, sin
+from evolarium.engine.portable import atan2, cos, exp, log, sin, tanh
 from evolarium.engine.random import Random, normal, uniform, uniform_pair
 from evolarium.engine.space import Space
 from evolarium.engine.world import Species, State, Things, World
 from evolarium.genetics.chromosome import ByteGenes
+from evolarium.genetics.links import LinkGenes, think_links
 from evolarium.genetics.network import NetworkGenes
+from evolarium.genetics.parts import Parts
 from evolarium.genetics.real import RealGenes
+from evolarium.genetics.traits import Trait, Traits
 from evolarium.scene.controls import Action, Chart, Switch
 from evolarium.scene.layers import Lines, Raster, Scene, Sprites
 from evolarium.scene.panels import Arrows, Bars, Circuit, Facts, Panel, Table, Wiring
@@ -25,18 +30,19 @@ from evolarium.significance import GeneDrop, pooled_p
 __all__ = [  # noqa: RUF022
     # A world and its state
     "World", "Species", "Things", "State", "Organisms", "Population", "Column", "Array", "Space", "Random",
+    "Patches", "winners",
     # Parameters
     "Params", "Group", "Preset", "param",
     # Genes
-    "Genome", "RealGenes", "ByteGenes", "NetworkGenes",
+    "Genome", "RealGenes", "ByteGenes", "NetworkGenes", "LinkGenes", "Traits", "Trait", "Parts",
     # Evidence
     "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p",
     # The look
     "Scene", "Sprites", "Lines", "Raster", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
     "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring", "Circuit",
     # Mathematics that is the same on every CPU
-    "sin", "cos", "exp", "log", "atan2",
+    "sin", "cos", "exp", "log", "tanh", "atan2",
     # Kernels
     "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "look_ahead",
-    "uniform", "uniform_pair", "normal",
+    "uniform", "uniform_pair", "normal", "cell_at", "award", "think_links",
 ]  # fmt: skip

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.portable import atan2, cos, exp, log, sin
+from evolarium.engine.portable import atan2, cos, exp, log, sin, tanh
 
 ANGLES = np.linspace(-50, 50, 2001)
 
@@ -11,6 +11,7 @@ ANGLES = np.linspace(-50, 50, 2001)
     ("ours", "platform", "inputs"),
     [
         (sin, np.sin, ANGLES),
+        (tanh, np.tanh, ANGLES),
         (cos, np.cos, ANGLES),
         (exp, np.exp, np.linspace(-30, 700, 2001)),
         (log, np.log, np.geomspace(1e-300, 1e300, 2001)),
@@ -27,10 +28,10 @@ def test_atan2_in_every_quadrant_and_on_the_axes():
 
 
 @kernel
-def all_five(x):
-    return sin(x), cos(x), exp(x), log(abs(x) + 0.1), atan2(x, 3.0 - x)
+def all_six(x):
+    return sin(x), cos(x), exp(x), log(abs(x) + 0.1), atan2(x, 3.0 - x), tanh(x)
 
 
 def test_kernels_and_numpy_agree_to_the_bit():
-    in_numpy = np.array(all_five.py_func(ANGLES)).T
-    assert [list(all_five(x)) for x in ANGLES.tolist()] == in_numpy.tolist()
+    in_numpy = np.array(all_six.py_func(ANGLES)).T
+    assert [list(all_six(x)) for x in ANGLES.tolist()] == in_numpy.tolist()

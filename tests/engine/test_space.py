@@ -48,3 +48,28 @@ def test_confine_brings_strays_back(wrap, expected):
     things = SimpleNamespace(x=np.array([-5.0, 50, 105]), y=np.zeros(3))
     Space(WIDTH, HEIGHT, wrap=wrap).confine(things)
     assert things.x.tolist() == expected
+
+
+@pytest.mark.parametrize("side", [100, 0.3, np.sqrt(7000)])
+def test_on_a_torus_nobody_ends_on_the_far_edge(side):
+    things = SimpleNamespace(x=np.array([-1e-9, side, -1e-30], np.float32), y=np.full(3, -1e-20))
+    Space(side, side, wrap=True).confine(things)
+    assert all(0 <= place < side for place in [*things.x.tolist(), *things.y.tolist()])
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+@pytest.mark.parametrize("largest", [9, 19, 60])
+def test_each_seeker_may_have_a_radius_of_its_own(wrap, largest):
+    seekers, targets, radii = scattered(50, 1), scattered(70, 2), np.linspace(0, largest, 50)
+    distance = np.hypot(*offsets(seekers, targets, wrap))
+    near, space = distance <= radii[:, None], Space(WIDTH, HEIGHT, wrap=wrap)
+    pairs, nearest = space.pairs(seekers, targets, radii), space.nearest(seekers, targets, radii)
+    assert sorted(zip(pairs.seeker, pairs.target, strict=True)) == list(zip(*near.nonzero(), strict=True))
+    assert nearest.target.tolist() == distance.argmin(axis=1)[near.any(axis=1)].tolist()
+
+
+def test_arrays_of_different_lengths_are_refused():
+    space, whole, ragged = Space(WIDTH, HEIGHT), scattered(9, 1), SimpleNamespace(x=np.ones(9), y=np.ones(2))
+    for arguments in ((whole, ragged, 5), (ragged, whole, 5), (whole, whole, np.ones(2))):
+        with pytest.raises(ValueError, match=r"one length|each of 9"):
+            space.pairs(*arguments)

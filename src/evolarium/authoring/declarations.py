@@ -111,6 +111,6 @@ def advice(world_type: WorldType) -> list[str]:
     if calls := [f"{call} ({place})" for call, place in _calls(world_type) if call in _PLATFORM_MATHEMATICS]:
         notes.append(
             f"{', '.join(calls[:3])} may round otherwise on another CPU. For the same digest everywhere, "
-            "use kit.sin, cos, exp, log and atan2, and np.sqrt."
+            "use kit.sin, cos, exp, log, tanh and atan2, and np.sqrt."
         )
     return notes

@@ -1,4 +1,4 @@
-"""`sin`, `cos`, `exp`, `log` and `atan2` that give the same bits on every CPU.
+"""`sin`, `cos`, `exp`, `log`, `tanh` and `atan2` that give the same bits on every CPU.
 
 The platform's own differ in the last digit, which is enough to part two worlds. These use only
 `+ - * /` and square roots. They take numbers or NumPy arrays, and work in kernels.
@@ -71,6 +71,13 @@ def log(x: Any) -> Any:
     near_one = fraction * (1.0 + is_small)
     ratio = (near_one - 1.0) / (near_one + 1.0)
     return 2.0 * ratio * _polynomial(_ATANH_SERIES, ratio * ratio) + (exponent - is_small) * _LN2
+
+
+@helper
+def tanh(x: Any) -> Any:
+    """From -1 to 1, within 1e-15."""
+    fall = exp(-2.0 * abs(x))
+    return np.sign(x) * ((1.0 - fall) / (1.0 + fall))
 
 
 @helper

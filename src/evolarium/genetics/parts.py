@@ -1,0 +1,79 @@
+"""A genome joined from named parts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evolarium.arrays import Array
+from evolarium.engine.genome import Genome
+from evolarium.engine.random import make_key
+from evolarium.genetics.traits import check_shape
+
+
+class Parts(Genome):
+    """Several genomes as one: `Parts(body=Traits(...), brain=NetworkGenes(...))`.
+
+    Each part keeps its own ranges, names and operators, and draws random numbers of its own.
+    Parts with named genes are stored first.
+    """
+
+    def __init__(self, **parts: Genome) -> None:
+        if not parts or not all(isinstance(part, Genome) for part in parts.values()):
+            raise TypeError("Parts takes genomes by name, as in Parts(body=..., brain=...).")
+        if any(isinstance(part, Parts) for part in parts.values()):
+            raise TypeError("A part cannot have parts. Name them all in one Parts.")
+        if len({part.mutates_after_crossing for part in parts.values()}) > 1:
+            raise TypeError("Either all parts mutate after a crossover, or none does, as ByteGenes does not.")
+        self.parts = parts
+        self.places: dict[str, slice] = {}
+        """Where each part's genes lie in the whole."""
+        self.length = 0
+        for name, part in sorted(parts.items(), key=lambda item: not item[1].names):
+            self.places[name] = slice(self.length, self.length + part.length)
+            self.length += part.length
+            self.names += part.names
+        if len(set(self.names)) < len(self.names):
+            raise ValueError(f"Two genes have the same name, among {', '.join(self.names)}.")
+        every = list(parts.values())
+        self.dtype = np.result_type(*(part.dtype for part in every)).type
+        self.low, self.high = min(part.low for part in every), max(part.high for part in every)
+        self.unit = every[0].unit if len({part.unit for part in every}) == 1 else 1.0
+        self.mutates_after_crossing = every[0].mutates_after_crossing
+
+    def split(self, genes: Array) -> list[Array]:
+        """Views of one genome, or of a row each: one for each part, in the order in which they were given."""
+        if np.shape(genes)[-1:] != (self.length,):
+            raise ValueError(f"These genomes have {self.length} genes, and no shape like {np.shape(genes)}.")
+        return [genes[..., self.places[name]] for name in self.parts]
+
+    def ranges(self) -> tuple[Array, Array]:
+        ranges = np.empty((2, self.length))
+        for part, view in zip(self.parts.values(), self.split(ranges), strict=True):
+            view[:] = part.ranges() if hasattr(part, "ranges") else [[part.low], [part.high]]
+        return ranges[0], ranges[1]
+
+    def draw(self, key: int, ids: Array) -> Array:
+        genomes = np.empty((len(ids), self.length), self.dtype)
+        for part, place, own_key in self._each(key):
+            genomes[:, place] = part.draw(own_key, ids)
+        return genomes
+
+    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
+        check_shape(self, genomes, len(ids))
+        for part, place, own_key in self._each(key):
+            genes = np.array(genomes[:, place], part.dtype, order="C")
+            part.mutate(genes, own_key, ids)
+            genomes[:, place] = genes
+
+    def cross(self, first: Array, second: Array, key: int, matings: Array) -> Array:
+        children = np.empty((len(matings), self.length), self.dtype)
+        for parents in (first, second):
+            check_shape(self, parents, len(matings))
+        for part, place, own_key in self._each(key):
+            one, other = (np.array(parents[:, place], part.dtype, order="C") for parents in (first, second))
+            children[:, place] = part.cross(one, other, own_key, matings)
+        return children
+
+    def _each(self, key: int) -> Iterator[tuple[Genome, slice, int]]:
+        for name, part in self.parts.items():
+            yield part, self.places[name], make_key(key, 0, name)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from evolarium.runs.simulation import Simulation
     from evolarium.studies.scoring import assay
     from evolarium.studies.verify import verify
+    from evolarium.sweeps.compare import compare
     from evolarium.sweeps.sweep import sweep
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "InputError",
     "Simulation",
     "assay",
+    "compare",
     "export",
     "load",
     "make",
@@ -37,6 +39,7 @@ _HOMES = {
     "load": "api",
     "make": "api",
     "assay": "studies.scoring",
+    "compare": "sweeps.compare",
     "export": "reports.exports",
     "report": "reports.reporting",
     "sweep": "sweeps.sweep",

@@ -16,8 +16,9 @@ from support.runs import cli, contents, workplace  # noqa: F401
 import evolarium
 from evolarium import EvolariumError, InputError
 from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.grid import RunId
 from evolarium.sweeps.plan import read_plan
-from evolarium.sweeps.results import results_table
+from evolarium.sweeps.results import Results
 
 SWEEP = """
 world = "variant"
@@ -71,7 +72,7 @@ def starts():
 
 
 def finished_seeds():
-    return [entry["run"] + 1 for entry in SweepFolder(Path("out")).entries()]
+    return [entry["seed"] for entry in SweepFolder(Path("out")).entries()]
 
 
 def test_a_row_is_what_run_gives(cli):
@@ -106,9 +107,9 @@ def test_a_generational_world_is_swept_by_generations():
 
 
 def test_replicates_count_up_from_the_seed():
-    assert read_plan({"world": POND, "replicates": 3}).seeds == (1, 2, 3)
-    assert read_plan({"world": POND, "replicates": 2, "seed": 50}).seeds == (50, 51)
-    assert read_plan({"world": POND, "seeds": "4..6"}).seeds == (4, 5, 6)
+    assert read_plan({"world": POND, "replicates": 3}).grid.seeds == [1, 2, 3]
+    assert read_plan({"world": POND, "replicates": 2, "seed": 50}).grid.seeds == [50, 51]
+    assert read_plan({"world": POND, "seeds": "4..6"}).grid.seeds == [4, 5, 6]
 
 
 def test_a_run_that_raises_or_booms_is_a_failed_row(cli):
@@ -156,7 +157,7 @@ def test_only_what_is_missing_or_damaged_is_run_again(cli):
     write_sweep()
     cli(f"{COMMAND} --workers 1")
     whole, journal = rows(), Path("out/journal.jsonl")
-    journal.write_text(journal.read_text().replace('"run": 2', '"run": 1')[:-9])
+    journal.write_text(journal.read_text().replace('"setting": 2', '"setting": 1', 1)[:-9])
     Path("sweep.toml").write_bytes(
         ("# A comment changes nothing.\n" + SWEEP).replace("\n", "\r\n").encode("utf-16")
     )
@@ -170,7 +171,7 @@ def test_only_what_is_missing_or_damaged_is_run_again(cli):
     [
         ("sweep.toml", "2.5", "3", "[vary]"),
         ("sweep.toml", "ticks = 30", "ticks = 31", "ticks"),
-        ("sweep.toml", "[7, 3]", "[7, 3, 4]", "seeds"),
+        ("sweep.toml", "[7, 3]", "[7, 4]", "seeds"),
         ("sweep.toml", "founders = 40", "founders = 41", "params"),
         ("sweep.toml", "tick = 10", "tick = 11", "schedule"),
         ("variant.py", "energy -= 0.01", "energy -= 0.02", "the world's code"),
@@ -229,7 +230,7 @@ def test_another_sweeps_journal_and_an_edited_plan_do_not_count(cli):
 
 
 def test_the_first_format_still_opens():
-    results = results_table(SweepFolder(Path(__file__).parents[1] / "fixtures" / "sweep-1"))
+    results = Results(SweepFolder(Path(__file__).parents[1] / "fixtures" / "sweep-1")).table()
     assert results.select(["seed", "food", "status", "tick"]).to_pylist() == [
         {"seed": 1, "food": food, "status": "ok", "tick": 5} for food in (1, 2)
     ]
@@ -279,4 +280,4 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_local_rows(cli, tmp_path):
 
 def test_the_example_is_a_sweep():
     plan = read_plan(EXAMPLES / "famine.toml")
-    assert (plan.runs, len(plan.settings(44).schedule)) == (45, 1)
+    assert (plan.grid.runs, len(plan.settings(RunId(8, 5)).schedule)) == (45, 1)

@@ -1,4 +1,4 @@
-"""`sweep`."""
+"""`sweep` and `compare`."""
 
 import shlex
 import sys
@@ -11,19 +11,24 @@ from typer import Argument, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
-from evolarium.errors import EvolariumError
+from evolarium.errors import EvolariumError, InputError
 
 _LOG_SECONDS = 30
+
+Workers = Annotated[
+    str | None, Option("--workers", metavar="N", help="Local processes. All cores by default.")
+]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")]
 
 
 @app.command()
 def sweep(
     file: Annotated[
-        Path, Argument(metavar="FILE.toml", help="A config with seeds or replicates, and [vary].")
+        Path, Argument(metavar="FILE.toml", help="A config with seeds or replicates, and [vary] or [[case]].")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the results.")],
-    workers: Annotated[str | None, Option(metavar="N", help="Local processes. All cores by default.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask cluster.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     ticks: options.Ticks = None,
     generations: options.Generations = None,
     seed: Annotated[str | None, Option(metavar="N", help="The first seed of the replicates.")] = None,
@@ -43,8 +48,9 @@ def sweep(
     plan = read_plan(
         file, seed=seed, params=changes, preset=preset, genes=genes, ticks=ticks, generations=generations
     )
+    runs = plan.grid.runs
     folder, logged = SweepFolder(out), time.monotonic()
-    with output.progress_bar(plan.base.world_type.name, plan.runs, unit="runs") as update:
+    with output.progress_bar(plan.base.world_type.name, runs, unit="runs") as update:
 
         def progress(done: int, total: int) -> None:
             nonlocal logged
@@ -63,12 +69,72 @@ def sweep(
     for reason, count in reasons.most_common(3):
         output.tell(f"{count:,} failed: {reason}")
     if as_json:
-        counts = {"runs": plan.runs, "ran": ran, "ok": plan.runs - failed, "failed": failed}
+        counts = {"runs": runs, "ran": ran, "ok": runs - failed, "failed": failed}
         output.print_json({"world": plan.base.world_type.name, **counts, "sweep_dir": str(out)})
     else:
-        earlier = f" ({plan.runs - ran:,} were done already)" if ran < plan.runs else ""
-        print(f"{plan.runs:,} runs{earlier}: {plan.runs - failed:,} ok, {failed:,} failed")
+        earlier = f" ({runs - ran:,} were done already)" if ran < runs else ""
+        print(f"{runs:,} runs{earlier}: {runs - failed:,} ok, {failed:,} failed")
         print(f"Results: {folder.csv_file} and {folder.parquet_file}")
         print(f"For charts: evolarium report {shlex.quote(str(out))} -o sweep.html")
-    if failed == plan.runs:
+        for key in [key for key, values in plan.grid.axes.items() if len(values) > 1][:1]:
+            print(f"For tests: evolarium compare {shlex.quote(str(out))} --by {key}")
+    if failed == runs:
         raise EvolariumError("Every run failed.")
+
+
+@app.command()
+def compare(
+    folder: Annotated[Path, Argument(metavar="SWEEP", help="A sweep's folder.")],
+    by: Annotated[str | None, Option(metavar="KEY", help="A varied key, or case.")] = None,
+    measures: Annotated[
+        list[str] | None,
+        Option(
+            "--measure",
+            metavar="COLUMN",
+            help="A column of the results. Repeatable. By default, the headline scores and the populations.",
+        ),
+    ] = None,
+    arena: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Set a parameter of the arena where scores are taken. Repeatable."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Keep to this value of a varied key or of case. Repeatable."),
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Test the differences between a sweep's settings, pairing the runs that share a seed."""
+    from evolarium.sweeps import compare as study
+
+    options.load_plugins(plugins)
+    changes = {key: values[-1] for key, values in _by_key("--arena", arena).items()}
+    with output.progress_bar("Scoring", 1, unit="runs") as update:
+        result = study.compare(
+            folder,
+            by,
+            measures=measures or (),
+            arena=changes,
+            where=_by_key("--where", where),
+            workers=workers,
+            scheduler=scheduler,
+            progress=update,
+        )
+    if as_json:
+        output.print_json(result)
+    else:
+        print(result)
+
+
+def _by_key(flag: str, assignments: list[str] | None) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for assignment in assignments or ():
+        try:
+            key, value = options.parse_sets([assignment]).popitem()
+        except InputError:
+            raise InputError(f"{flag} takes KEY=VALUE, not {assignment!r}.") from None
+        values.setdefault(key, []).append(value)
+    return values

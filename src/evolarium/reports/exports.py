@@ -13,9 +13,12 @@ from evolarium.reports import lineage
 from evolarium.reports.destinations import checked_destination
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text
-from evolarium.storage.files import write_text, writing
+from evolarium.storage.files import expand_home, write_text, writing
 from evolarium.storage.tables import SUFFIXES, write_table
 from evolarium.studies.requests import Run, simulation_of
+from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.long_table import long_table
+from evolarium.sweeps.results import Results
 
 _FORMATS = {"stats": SUFFIXES, "lineage": (*SUFFIXES, ".nwk"), "genes": SUFFIXES}
 
@@ -26,7 +29,7 @@ def export(
     """Write a run's `"stats"`, `"lineage"` or `"genes"` to `path`, whose extension says in which format.
 
     `run` is a simulation, a run's folder or a saved file. `species` keeps to one species, and `survivors`
-    prunes a lineage to the living and their ancestors.
+    prunes a lineage to the living and their ancestors. A sweep's folder gives the stats of all its runs.
     """
     what = str(what).strip().lower()
     if what not in _FORMATS:
@@ -38,6 +41,11 @@ def export(
         raise InputError(
             "species applies to a lineage or to genes. Statistics have columns for every species."
         )
+    if isinstance(run, str | Path) and (sweep := SweepFolder(expand_home(run))).is_sweep:
+        if what != "stats":
+            raise InputError(f"A sweep exports its stats. For {what}, name one of the runs that it has kept.")
+        write_table(long_table(Results(sweep)), path)
+        return path
     simulation = simulation_of(run)
     world = simulation.world
     kinds = list(world.species.values()) if species is None else [world.members(species)]

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import tomlkit
 from scipy import stats
 
 from evolarium.arrays import Array
-from evolarium.errors import InputError
 from evolarium.reports.page import PALETTE, chart, label, render
 from evolarium.sweeps.folder import SweepFolder
-from evolarium.sweeps.results import TEXT_COLUMNS, results_table
+from evolarium.sweeps.grid import shown
+from evolarium.sweeps.results import Results
 
 _MOST_CHARTED, _MOST_HEAT_MAPS, _MOST_ROWS, _MOST_LABELLED_CELLS = 24, 3, 1000, 100
 _COUNTERS = ("_births", "_deaths", "_rescues")
@@ -44,26 +43,12 @@ def over_seeds(values: Array) -> Estimate:
 class _Grid:
     """Each measure as an array with an axis for each varied key, and a last one for the seeds."""
 
-    def __init__(self, description: dict[str, Any], results: pa.Table) -> None:
-        self.vary: dict[str, list[Any]] = dict(description["vary"])
+    def __init__(self, results: Results) -> None:
+        self.vary = results.grid.axes
         self.keys = list(self.vary)
-        axes = [*self.vary.values(), description["seeds"]]
-        columns = [*results.columns[1 : len(axes)], results["seed"]]
-        places = tuple(
-            np.array([order[value] for value in column.to_pylist()], np.int64)
-            for order, column in zip(
-                ({v: at for at, v in enumerate(axis)} for axis in axes), columns, strict=True
-            )
-        )
-
-        def spread(values: Array) -> Array:
-            cube = np.full([len(axis) for axis in axes], np.nan)
-            cube[places] = values
-            return cube
-
-        self.ok = spread(results["status"].to_numpy() == "ok") == 1
-        names = results.column_names[len(axes) + len(TEXT_COLUMNS) :]
-        self.measures = {name: spread(results[name].to_numpy()) for name in names}
+        shape = (*results.grid.shape, -1)
+        self.ok = results.ok.reshape(shape)
+        self.measures = {name: values.reshape(shape) for name, values in results.measures.items()}
 
     def estimate(self, measure: str, keys: Sequence[str]) -> Estimate:
         """By these keys. Each seed is first averaged over the others, so that the seed stays the unit."""
@@ -71,17 +56,7 @@ class _Grid:
         return over_seeds(_mean(self.measures[measure], others))
 
     def ticks(self, key: str) -> list[str]:
-        return [label(_shown(value)) for value in self.vary[key]]
-
-
-def _shown(value: Any) -> str:
-    return (
-        str(value).lower()
-        if isinstance(value, bool)
-        else f"{value:.12g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+        return [label(shown(value)) for value in self.vary[key]]
 
 
 def _lines(grid: _Grid, measure: str, key: str, by: str | None) -> dict[str, Any]:
@@ -151,10 +126,9 @@ def _sweep_file(description: dict[str, Any]) -> str:
 
 
 def sweep_page(folder: SweepFolder) -> str:
-    description, results = folder.read_description(), results_table(folder)
-    if not len(results):
-        raise InputError(f"No run in {folder.path} has finished. Give `evolarium sweep` its command again.")
-    grid = _Grid(description, results)
+    results = Results(folder)
+    results.require_some()
+    description, grid = results.description, _Grid(results)
     scores = [name for name in description["scores"] if name in grid.measures]
     rest = sorted(grid.measures, key=lambda name: (name.endswith(_COUNTERS), "_gene_" in name))
     clock = "tick" if "ticks" in description else "generation"
@@ -164,7 +138,7 @@ def sweep_page(folder: SweepFolder) -> str:
     cells = itertools.islice(np.ndindex(grid.ok.shape[:-1]), _MOST_ROWS)
     rows = [
         {
-            "settings": [_shown(values[at]) for values, at in zip(grid.vary.values(), cell, strict=True)],
+            "settings": [shown(values[at]) for values, at in zip(grid.vary.values(), cell, strict=True)],
             "runs": int(grid.ok[cell].sum()),
             "estimates": [
                 [float(v[cell]) if np.isfinite(v[cell]) else None for v in both] for both in estimates
@@ -177,9 +151,9 @@ def sweep_page(folder: SweepFolder) -> str:
         plan=description,
         keys=grid.keys,
         total=grid.ok.size,
-        finished=len(results),
+        finished=int(results.finished.sum()),
         settings=grid.ok.size // len(description["seeds"]),
-        failures=Counter(results["reason"].drop_null().to_pylist()).most_common(),
+        failures=Counter(filter(None, results.texts["reason"].ravel())).most_common(),
         charted={name: figures for name in varying[:_MOST_CHARTED] if (figures := _figures(grid, name))},
         scores=scores,
         species=[name for name in measures if name + _COUNTERS[0] in measures],

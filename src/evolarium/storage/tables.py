@@ -17,22 +17,28 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _ROWS_AT_ONCE = 50_000
 
 
-def write_table(table: "pa.Table", path: Path) -> None:
-    """The format goes by the path's extension, one of `SUFFIXES`."""
+def write_table(table: "pa.Table | pa.RecordBatchReader", path: Path) -> None:
+    """The format goes by the path's extension, one of `SUFFIXES`. A reader is never whole in memory."""
     suffix = path.suffix.lower()
     with writing(path) as file:
         if suffix == ".parquet":
             import pyarrow.parquet as pq
 
-            pq.write_table(table, file)
+            with pq.ParquetWriter(file, table.schema) as writer:
+                for part in [table] if isinstance(table, pa.Table) else table:
+                    writer.write(part)
         else:
             file.writelines(part.encode() for part in (csv_parts if suffix == ".csv" else _json_parts)(table))
 
 
-def csv_parts(table: "pa.Table") -> Iterator[str]:
+def _batches(table: "pa.Table | pa.RecordBatchReader") -> Any:
+    return table.to_batches(_ROWS_AT_ONCE) if isinstance(table, pa.Table) else table
+
+
+def csv_parts(table: "pa.Table | pa.RecordBatchReader") -> Iterator[str]:
     """A table as CSV, a piece at a time. No value is an empty cell, and no text is a formula."""
-    yield _csv_lines([map(_as_text, table.column_names)])
-    for batch in table.to_batches(_ROWS_AT_ONCE):
+    yield _csv_lines([map(_as_text, table.schema.names)])
+    for batch in _batches(table):
         yield _csv_lines(zip(*map(_cells, batch.columns), strict=True))
 
 
@@ -56,11 +62,11 @@ def _csv_lines(rows: Any) -> str:
     return text.getvalue()
 
 
-def _json_parts(table: "pa.Table") -> Iterator[str]:
+def _json_parts(table: "pa.Table | pa.RecordBatchReader") -> Iterator[str]:
     """A list with an object for each row."""
     separator = ""
     yield "["
-    for batch in table.to_batches(_ROWS_AT_ONCE):
+    for batch in _batches(table):
         for row in batch.to_pylist():
             finite = {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in row.items()}
             yield f"{separator}\n{json.dumps(finite)}"

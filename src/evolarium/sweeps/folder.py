@@ -1,12 +1,14 @@
-"""A sweep's folder: what was asked for, a journal of finished runs, and the results made from it.
+"""A sweep's folder: what was asked for, a journal of finished runs, their files, and the results.
 
-Each line of the journal is one run, with a checksum. A line that a crash has torn does not count, and its
-run is done again.
+Each line of the journal is one run, with a checksum, and is written after that run's files. A line that a
+crash has torn does not count, and its run is done again.
 """
 
 import contextlib
 import json
 import os
+import re
+import shutil
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -15,12 +17,29 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from evolarium.errors import EvolariumError, InputError
-from evolarium.storage.files import PARTIAL_SUFFIX, about, parse_json, read_text, write_failure, write_text
+from evolarium.runs.snapshot import software
+from evolarium.storage.files import (
+    PARTIAL_SUFFIX,
+    about,
+    parse_json,
+    read_text,
+    write_failure,
+    write_text,
+    writing,
+)
+from evolarium.sweeps.grid import Grid, RunId, shown
+from evolarium.sweeps.plan import SweepPlan
 
-FORMAT, VERSION = "evolarium-sweep", 1
+FORMAT, VERSION = "evolarium-sweep", 2
 Entry = dict[str, Any]
-"""`run`, its number; `status`, `reason` and `digest`; `measures` by name; and whether to `retry` it."""
-_WHAT_CHANGED = {"world_source": "the world's code", "rules_version": "the world's rules", "vary": "[vary]"}
+"""`setting` and `seed`; `status`, `reason`, `digest` and `stopped_by`; `measures` by name; whether it has a
+time `course`; and whether to `retry` it."""
+_WHAT_CHANGED = {
+    "world_source": "the world's code",
+    "rules_version": "the world's rules",
+    "vary": "[vary]",
+    "cases": "[[case]]",
+}
 
 
 class SweepFolder:
@@ -28,13 +47,29 @@ class SweepFolder:
         self.path = path
         self.plan_file, self.journal_file = path / "sweep.json", path / "journal.jsonl"
         self.csv_file, self.parquet_file = path / "results.csv", path / "results.parquet"
+        self.scratch = path / f".runs{PARTIAL_SUFFIX}"
+        """Kept runs that are not yet whole."""
         self._lock_file = path / ".lock"
 
     @property
     def is_sweep(self) -> bool:
         return self.plan_file.is_file()
 
+    def course_file(self, run: RunId) -> Path:
+        return self.path / "courses" / f"{run.setting + 1}-seed-{run.seed}.course"
+
+    def run_dir(self, grid: Grid, run: RunId) -> Path:
+        """The setting's number keeps the name unique, and its values make it easy to find."""
+        values = re.findall(r"[A-Za-z0-9.]+", " ".join(map(shown, grid.values(run.setting).values())))
+        return self.path / "runs" / f"{'-'.join([str(run.setting + 1), *values])[:50]}-seed-{run.seed}"
+
     def read_description(self) -> dict[str, Any]:
+        return self._read()["plan"]  # type: ignore[no-any-return]
+
+    def _read(self) -> dict[str, Any]:
+        if not self.is_sweep:
+            reason = "is not a sweep's folder" if self.path.exists() else "does not exist"
+            raise InputError(f"{self.path} {reason}. Name the folder that `evolarium sweep --out` wrote.")
         with about(self.plan_file):
             stored = parse_json(read_text(self.plan_file))
             if (
@@ -43,22 +78,24 @@ class SweepFolder:
                 or not isinstance(stored.get("plan"), dict)
             ):
                 raise InputError("It does not describe a sweep. Choose another folder.")
-            if stored.get("version") != VERSION:
+            if stored.get("version") not in (1, VERSION):
                 raise InputError(f"It has the format version {stored.get('version')!r}. Upgrade Evolarium.")
-            if stored.get("checksum") != _checksum(stored["plan"]):
+            if stored["version"] == 1:
+                stored["first_seeds"] = stored["plan"].get("seeds")
+            origin = 0 if stored["version"] == 1 else _origin(stored)
+            if stored.get("checksum") != _checksum(stored["plan"], origin):
                 raise InputError("It has been changed or damaged. Restore it, or sweep into another folder.")
-            return stored["plan"]  # type: ignore[no-any-return]
+            return stored
 
-    def require_room_for(self, description: Mapping[str, Any]) -> None:
-        """The folder is new, or holds this very sweep."""
+    def require_room_for(self, plan: SweepPlan) -> None:
+        """The folder is new, or holds this very sweep, perhaps with fewer seeds."""
         if self.is_sweep:
-            stored = self.read_description()
-            changed = [key for key in {**description, **stored} if stored.get(key) != description.get(key)]
-            if changed:
+            if changed := plan.differences(self.read_description()):
+                advice = " To add seeds, list those that it has as well." if changed == ["seeds"] else ""
                 raise InputError(
                     f"{self.path} holds another sweep, which differs in "
                     f"{', '.join(_WHAT_CHANGED.get(key, key) for key in changed)}. "
-                    "Results are never mixed: choose another --out, or undo the change."
+                    f"Results are never mixed: choose another --out, or undo the change.{advice}"
                 )
         elif self.path.exists() and (
             not self.path.is_dir()
@@ -69,17 +106,18 @@ class SweepFolder:
             raise InputError(f"{self.path} exists and is not an empty folder. Choose another --out.")
 
     @contextlib.contextmanager
-    def claimed(self, description: Mapping[str, Any], software: Any) -> Iterator[Callable[[Entry], None]]:
+    def claimed(self, plan: SweepPlan) -> Iterator[Callable[[Entry], None]]:
         """Lock the folder for this sweep, and yield the way to add to its journal."""
         with contextlib.ExitStack() as held:
             try:
                 self.path.mkdir(parents=True, exist_ok=True)
                 held.enter_context(FileLock(self._lock_file, timeout=0))
-                self.require_room_for(description)
-                if not self.is_sweep:
-                    stored = {"format": FORMAT, "version": VERSION, "software": software, "plan": description}
-                    stored["checksum"] = _checksum(description)
-                    write_text(self.plan_file, json.dumps(stored, indent=1) + "\n")
+                self.require_room_for(plan)
+                origin = self._write_plan(plan.description())
+                self._clear_partial_files()
+                held.callback(shutil.rmtree, self.scratch, ignore_errors=True)
+                if plan.keep_runs:
+                    self.scratch.mkdir(exist_ok=True)
                 journal = held.enter_context(self.journal_file.open("a+b", buffering=0))
                 if end := journal.seek(0, os.SEEK_END):
                     journal.seek(end - 1)
@@ -90,8 +128,6 @@ class SweepFolder:
                 ) from None
             except OSError as error:
                 raise write_failure(self.path, error) from None
-
-            origin = _checksum(description)
 
             def add(entry: Entry) -> None:
                 line = (json.dumps(entry | {"checksum": _checksum(entry, origin)}) + "\n").encode()
@@ -104,18 +140,56 @@ class SweepFolder:
 
             yield add
 
+    def _write_plan(self, description: Mapping[str, Any]) -> int:
+        """Once a folder has a plan, only its seeds ever change. Returns what the journal is tied to."""
+        seeds = description["seeds"]
+        new = {"format": FORMAT, "software": software(), "plan": description, "first_seeds": seeds}
+        before: dict[str, Any] = self._read() if self.is_sweep else new
+        stored: dict[str, Any] = before | {"version": VERSION, "plan": {**before["plan"], "seeds": seeds}}
+        stored["checksum"] = _checksum(stored["plan"], _origin(stored))
+        if stored != before:
+            write_text(self.plan_file, json.dumps(stored, indent=1) + "\n")
+        return _origin(stored)
+
+    def _clear_partial_files(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        for partial in self.path.glob(f"courses/.*{PARTIAL_SUFFIX}"):
+            partial.unlink()
+
+    def keep_run(self, path: Path, files: Mapping[str, bytes]) -> None:
+        """A run's folder appears whole or not at all. One that is there stays: it may have been continued."""
+        if not path.exists():
+            for name, contents in files.items():
+                with writing(self.scratch / path.name / name) as file:
+                    file.write(contents)
+            try:
+                path.parent.mkdir(exist_ok=True)
+                (self.scratch / path.name).rename(path)
+            except OSError as error:
+                raise write_failure(path, error) from None
+
     def entries(self) -> Iterator[Entry]:
         """In the order of finishing. Where a run comes twice, the later counts."""
-        if self.journal_file.exists():
-            origin = _checksum(self.read_description())
-            with self.journal_file.open("rb") as lines:
-                for line in lines:
-                    try:
-                        entry = json.loads(line)
-                    except (ValueError, RecursionError):
-                        continue
-                    if isinstance(entry, dict) and entry.pop("checksum", None) == _checksum(entry, origin):
-                        yield entry
+        if not self.journal_file.exists():
+            return
+        stored = self._read()
+        origin, first_seeds = _origin(stored), stored["first_seeds"]
+        with self.journal_file.open("rb") as lines:
+            for line in lines:
+                try:
+                    entry = json.loads(line)
+                except (ValueError, RecursionError):
+                    continue
+                if isinstance(entry, dict) and entry.pop("checksum", None) == _checksum(entry, origin):
+                    if "run" in entry:  # Version 1 numbered its runs, with the seed changing fastest.
+                        entry["setting"], turn = divmod(entry.pop("run"), len(first_seeds))
+                        entry["seed"] = first_seeds[turn]
+                    yield entry
+
+
+def _origin(stored: Mapping[str, Any]) -> int:
+    """The checksum of the plan as it was first written."""
+    return _checksum({**stored["plan"], "seeds": stored.get("first_seeds")})
 
 
 def _checksum(document: Mapping[str, Any], origin: int = 0) -> int:

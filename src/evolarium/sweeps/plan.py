@@ -1,16 +1,15 @@
-"""A sweep file, checked: a grid of settings times seeds."""
+"""A sweep file, checked: cases times a grid of settings times seeds."""
 
 import contextlib
 import hashlib
 import inspect
-import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from evolarium.engine.assays import Assay
-from evolarium.engine.params import Value, flatten, read_changes
+from evolarium.engine.params import Parameter, Value, flat_values, flatten, read_changes
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED
 from evolarium.plugins.registry import WorldType, plugin_of
@@ -18,52 +17,71 @@ from evolarium.settings.config import KEYS, SWEEP_KEYS, read_config, settings_fr
 from evolarium.settings.settings import Settings, make_settings, whole_number
 from evolarium.storage.files import about
 from evolarium.studies.requests import MAX_RUNS, read_seeds
+from evolarium.sweeps.cases import read_cases
+from evolarium.sweeps.grid import CASE, Grid, RunId
 
 MAX_SWEEP_RUNS = 100_000
+_KEEP_RUNS = Parameter("keep_runs", False, bool, "", "", live=False, low=None, high=None, choices=())
 
 
 @dataclass(frozen=True)
 class SweepPlan:
-    """Runs are numbered with the seed changing fastest, and the first varied key slowest."""
-
     base: Settings
-    vary: Mapping[str, tuple[Value, ...]]
-    seeds: tuple[int, ...]
+    """What the top of the file says."""
+    cases: Mapping[str, Settings]
+    grid: Grid
+    keep_runs: bool
 
-    @property
-    def runs(self) -> int:
-        return len(self.seeds) * math.prod(map(len, self.vary.values()))
-
-    def choice(self, run: int) -> tuple[int, dict[str, Value]]:
-        """A run's seed and its value of each varied key."""
-        cell, turn = divmod(run, len(self.seeds))
-        positions = {}
-        for key, values in reversed(list(self.vary.items())):
-            cell, positions[key] = divmod(cell, len(values))
-        return self.seeds[turn], {key: values[positions[key]] for key, values in self.vary.items()}
-
-    def settings(self, run: int) -> Settings:
+    def settings(self, run: RunId) -> Settings:
         """Values that are allowed one by one may still be refused together."""
-        seed, changes = self.choice(run)
-        values = self.base.to_plain()
+        changes = self.grid.values(run.setting)
+        values = (self.cases[str(changes.pop(CASE))] if self.cases else self.base).to_plain()
         del values["world"]
-        values.update(seed=seed, params=values["params"] | changes)
+        values.update(seed=run.seed, params=values["params"] | changes)
         return make_settings(self.base.world_type, **values)
 
     def description(self) -> dict[str, Any]:
         """All that decides the results, as JSON types."""
-        plain, world_type = self.base.to_plain(), self.base.world_type
+        plain, world_type = self._plain(self.base), self.base.world_type
+        if self.cases:
+            plain["cases"] = [self._case(name, plain) for name in self.cases]
+        return plain | {
+            "seeds": list(self.grid.seeds),
+            "vary": [[key, list(values)] for key, values in self.grid.vary.items()],
+            "scores": [score_column(assay) for assay in world_type.assays if assay.headline],
+            **rules_of(world_type),
+        }
+
+    def _plain(self, settings: Settings) -> dict[str, Any]:
+        plain = settings.to_plain()
         for incidental in ("seed", "checkpoint_every", "history_mb"):
             del plain[incidental]
-        plain["params"] = {key: value for key, value in plain["params"].items() if key not in self.vary}
+        plain["params"] = {key: value for key, value in plain["params"].items() if key not in self.grid.vary}
         plain["genes"] = {species: _hash(repr(genomes)) for species, genomes in plain["genes"].items()}
-        return plain | {
-            "seeds": list(self.seeds),
-            "vary": [[key, list(values)] for key, values in self.vary.items()],
-            "scores": [score_column(assay) for assay in world_type.assays if assay.headline],
-            "rules_version": world_type.rules_version,
-            "world_source": _hash(_own_source(world_type)),
+        return plain
+
+    def _case(self, name: str, shared: Mapping[str, Any]) -> dict[str, Any]:
+        """Where it differs from the top of the file."""
+        own = self._plain(self.cases[name])
+        changes = {key: value for key, value in own["params"].items() if value != shared["params"][key]}
+        return {"name": name, "set": changes} | {
+            key: own[key] for key in ("schedule", "genes") if own[key] != shared[key]
         }
+
+    def differences(self, stored: Mapping[str, Any]) -> list[str]:
+        """The keys of an earlier description whose results this plan cannot add to."""
+        now = self.description()
+        # A parameter that the world has gained since leaves its rules as they were, at its default.
+        defaults = flat_values(self.base.world_type.params_type())
+        gained = {key: defaults[key] for key in now["params"].keys() - stored["params"].keys()}
+        before = {**stored, "params": gained | stored["params"], "scores": now["scores"]}
+        if set(stored["seeds"]) <= set(now["seeds"]):
+            before["seeds"] = now["seeds"]
+        return [key for key in now | before if before.get(key) != now.get(key)]
+
+
+def rules_of(world_type: WorldType) -> dict[str, Any]:
+    return {"rules_version": world_type.rules_version, "world_source": _hash(_own_source(world_type))}
 
 
 def score_column(assay: Assay) -> str:
@@ -96,33 +114,44 @@ def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPl
         if "world" not in source:
             raise InputError('A sweep names its world, as in {"world": "NAME"}.')
         config = target_config(source["world"]) | {key: source[key] for key in source.keys() - {"world"}}
-        return _plan(config, options)
+        return _plan(config, options, Path())
     path = Path(source)
     if path.suffix.lower() != ".toml":
         raise InputError(f"A sweep is described in a .toml file, and {path} is not one.")
     config = read_config(path, SWEEP_KEYS)
     with about(path):
-        return _plan(config, options)
+        return _plan(config, options, path.parent)
 
 
-def _plan(config: dict[str, Any], options: Mapping[str, Any]) -> SweepPlan:
-    seeds, replicates, vary = (config.pop(key, None) for key in ("seeds", "replicates", "vary"))
-    base = settings_from({"seed": 1} | config, **options)
+def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> SweepPlan:
+    own = {key: value for key in SWEEP_KEYS if (value := config.pop(key, None)) is not None}
+    config, options = {"seed": 1} | config, {**options, "params": options.get("params") or {}}
+    base = settings_from(config, **options)
+    seeds = own.get("seeds")
     if seeds is None:
-        count = whole_number("replicates", 1 if replicates is None else replicates, 1, MAX_RUNS)
+        count = whole_number("replicates", own.get("replicates", 1), 1, MAX_RUNS)
         seeds = range(base.seed, whole_number("The last seed", base.seed + count - 1, 0, MAX_SEED) + 1)
-    elif replicates is not None:
+    elif "replicates" in own:
         raise InputError("Give seeds or replicates, not both.")
     elif options.get("seed") is not None:
         raise InputError("It lists its seeds, and --seed goes with replicates.")
-    plan = SweepPlan(base, _varied(base, {} if vary is None else vary), tuple(read_seeds(seeds)))
-    if both := plan.vary.keys() & read_changes(base.params, options.get("params") or {}):
+    vary = _varied(base, own.get("vary", {}))
+    if both := vary.keys() & read_changes(base.params, options["params"]):
         raise InputError(f"It varies {min(both)}, so --set cannot fix it.")
-    if plan.runs > MAX_SWEEP_RUNS:
+    cases = read_cases(own.get("case", ()), config, options, vary, home)
+    if cases and CASE in vary:
+        raise InputError("A sweep with cases cannot also vary a parameter named case.")
+    if len(lengths := {case.length for case in cases.values()} or {base.length}) > 1:
         raise InputError(
-            f"That is {plan.runs:,} runs, past the limit of {MAX_SWEEP_RUNS:,}. Split the sweep."
+            f"The cases' presets differ in length. Give {base.length.unit} at the top of the file."
         )
-    return plan
+    grid = Grid(list(cases), vary, read_seeds(seeds))
+    if grid.runs > MAX_SWEEP_RUNS:
+        raise InputError(
+            f"That is {grid.runs:,} runs, past the limit of {MAX_SWEEP_RUNS:,}. Split the sweep."
+        )
+    keep_runs = bool(_KEEP_RUNS.read(own.get("keep_runs", False)))
+    return SweepPlan(replace(base, length=lengths.pop()), cases, grid, keep_runs)
 
 
 def _varied(base: Settings, table: object) -> dict[str, tuple[Value, ...]]:
@@ -131,8 +160,10 @@ def _varied(base: Settings, table: object) -> dict[str, tuple[Value, ...]]:
     vary: dict[str, tuple[Value, ...]] = {}
     for typed, given in flatten(table):
         name = typed.lower().removeprefix("params.")
-        if name in ("seed", "seeds", "replicates", "ticks", "generations"):
+        if name in ("seed", "seeds", "replicates", "ticks", "generations", "keep_runs", "until"):
             raise InputError(f"{typed} belongs at the top of the file, above every [heading].")
+        if name == "preset" and name not in flat_values(base.params):
+            raise InputError('To compare presets, give each a [[case]] with a line such as preset = "NAME".')
         if isinstance(given, str) or not isinstance(given, Iterable) or not (listed := list(given)):
             raise InputError(f"Under [vary], {typed} takes a list of values in [ ], not {shorten(given)}.")
         if len(listed) > MAX_SWEEP_RUNS:

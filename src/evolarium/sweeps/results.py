@@ -1,89 +1,120 @@
-"""Carries out a sweep's runs, and makes the table of their results."""
+"""What a sweep's folder holds so far."""
 
-import math
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from evolarium.jobs.local import WorkerDiedError
-from evolarium.jobs.workers import Workers
-from evolarium.runs.simulation import Simulation
-from evolarium.runs.statistics import statistics_row
-from evolarium.studies.sampling import arena_of, sample_of
-from evolarium.sweeps.folder import Entry, SweepFolder
-from evolarium.sweeps.plan import SweepPlan, score_column
+from evolarium.arrays import Array
+from evolarium.errors import InputError
+from evolarium.sweeps.courses import Course, read_course
+from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.grid import CASE, Grid, RunId
 
-TEXT_COLUMNS = ("status", "reason", "digest")
+_TEXTS = ("status", "reason", "digest")
 
 
-def _run(plan: SweepPlan, number: int) -> Entry:
-    settings = plan.settings(number)
-    simulation = Simulation.start(settings, threads=1)
-    world, length = simulation.world, settings.length
-    while length.done(world) < length.total:
-        simulation.stride(length.ticks)
-        # Only the end counts, so memory stays flat however long the run.
-        for past in (world.birth_log, world.death_log, simulation.history.new_statistics):
-            past.clear()
-    digest, measures, arena = simulation.digest(), statistics_row(world), arena_of(world)
-    for assay in (assay for assay in world.assays if assay.headline):
-        is_alive = len(world.members(assay.species)) > 0
-        score = float(assay.score(sample_of(world, assay)[1], arena)) if is_alive else math.nan
-        measures[score_column(assay)] = score
-    finite = {
-        name: np.asarray(value).item() if math.isfinite(value) else None for name, value in measures.items()
-    }
-    return {"run": number, "status": "ok", "reason": None, "digest": digest, "measures": finite}
-
-
-def _free_name(name: str, taken: Mapping[str, Any], prefix: str) -> str:
+def free_name(name: str, taken: Collection[str], prefix: str) -> str:
     while name in taken:
         name = prefix + name
     return name
 
 
-def missing_runs(plan: SweepPlan, folder: SweepFolder) -> list[int]:
-    finished = {entry["run"] for entry in folder.entries() if not entry.get("retry")}
-    return [number for number in range(plan.runs) if number not in finished]
+class Results:
+    """Its arrays have a row for each setting and a column for each seed."""
 
+    def __init__(self, folder: SweepFolder) -> None:
+        self.folder, self.description = folder, folder.read_description()
+        self.grid = Grid.of(self.description)
+        shape = (self.grid.settings, len(self.grid.seeds))
+        self._turns = {seed: turn for turn, seed in enumerate(self.grid.seeds)}
+        self.texts = {name: np.full(shape, None) for name in (*_TEXTS, "stopped_by")}
+        self.has_course = np.zeros(shape, bool)
+        measures: dict[str, Array] = {}
+        fractional = set()
+        for entry in folder.entries():
+            if entry["seed"] not in self._turns:  # Seeds have been added since the plan was read.
+                continue
+            at = entry["setting"], self._turns[entry["seed"]]
+            for name, column in self.texts.items():
+                column[at] = entry.get(name)
+            self.has_course[at] = entry.get("course", False)
+            measures |= {name: np.full(shape, np.nan) for name in entry["measures"] if name not in measures}
+            for name, column in measures.items():
+                column[at] = entry["measures"].get(name)
+            fractional |= {name for name, value in entry["measures"].items() if not isinstance(value, int)}
+        self.finished, self.ok = self.texts["status"].astype(bool), self.texts["status"] == "ok"
+        self.key_columns: dict[str, str] = {}
+        """The column of `case` and of each varied key."""
+        taken = {"seed", *_TEXTS}
+        for key in self.grid.axes:
+            self.key_columns[key] = free_name(key, {*taken, *self.key_columns.values()}, "param_")
+        taken |= {*self.key_columns.values()}
+        self.measures: dict[str, Array] = {}
+        """The statistics and scores at the end, by their columns. NaN where there is none."""
+        self._whole = set()
+        for name, values in measures.items():
+            column_name = free_name(name, {*taken, *self.measures}, "final_")
+            self.measures[column_name] = values
+            if name not in fractional:
+                self._whole.add(column_name)
+        scores = self.description["scores"]
+        self.statistics = {name: name not in fractional for name in measures if name not in scores}
+        """The names that a time course has, each with whether it holds whole numbers."""
 
-def carry_out(plan: SweepPlan, numbers: list[int], workers: Workers, keep: Callable[[Entry], None]) -> None:
-    for number, entry, error in workers.outcomes(partial(_run, plan), numbers):
-        failure = {"run": number, "status": "failed", "reason": " ".join(str(error).split()), "digest": None}
-        # A worker's death may be the machine's doing, so the next call tries that run again.
-        keep(entry or failure | {"measures": {}, "retry": isinstance(error, WorkerDiedError)})
+    @property
+    def species(self) -> list[str]:
+        return [name for name in self.measures if f"{name}_rescues" in self.measures]
 
+    @property
+    def stopped_early(self) -> Array:
+        return self.texts["stopped_by"].astype(bool)
 
-def results_table(folder: SweepFolder) -> pa.Table:
-    """A row for each finished run, in the plan's order."""
-    description = folder.read_description()
-    seeds, vary = description["seeds"], dict(description["vary"])
-    shape = (*map(len, vary.values()), len(seeds))
-    runs = math.prod(shape)
-    texts = {name: np.full(runs, None) for name in TEXT_COLUMNS}
-    measures: dict[str, Any] = {}
-    fractional = set()
-    for entry in folder.entries():
-        for name, column in texts.items():
-            column[entry["run"]] = entry[name]
-        for name, value in entry["measures"].items():
-            if name not in measures:
-                measures[name] = np.full(runs, np.nan)
-            measures[name][entry["run"]] = value
-            if not isinstance(value, int):
-                fractional.add(name)
-    rows = texts["status"].nonzero()[0]
-    *positions, turns = np.unravel_index(rows, shape)
-    columns = {"seed": pa.array(seeds).take(turns)}
-    for (key, values), position in zip(vary.items(), positions, strict=True):
-        columns[_free_name(key, columns | texts, "param_")] = pa.array(values).take(position)
-    columns |= {name: pa.array(column[rows], pa.string()) for name, column in texts.items()}
-    for name, column in measures.items():
-        numbers = pa.array(column[rows], mask=np.isnan(column[rows]))
-        columns[_free_name(name, columns, "final_")] = (
-            numbers if name in fractional else numbers.cast(pa.int64())
-        )
-    return pa.table(columns)
+    def extinct(self, species: str) -> Array:
+        """Where there are none at the end, and there once were some."""
+        return (self.measures[species] == 0) & (self.measures[f"{species}_deaths"] > 0)  # type: ignore[no-any-return]
+
+    def runs(self, mask: Array) -> list[RunId]:
+        """In the order of the table."""
+        return [RunId(int(setting), self.grid.seeds[turn]) for setting, turn in np.argwhere(mask)]
+
+    def place(self, run: RunId) -> tuple[int, int]:
+        return run.setting, self._turns[run.seed]
+
+    def require_some(self) -> None:
+        if not self.finished.any():
+            raise InputError(
+                f"No run in {self.folder.path} has finished. Give `evolarium sweep` its command again."
+            )
+
+    def course(self, run: RunId) -> Course:
+        file = self.folder.course_file(run)
+        try:
+            return read_course(file, self.texts["digest"][self.place(run)])
+        except InputError as error:
+            first_step = "Delete it, and give" if file.exists() else "Give"
+            raise InputError(
+                f"{error} {first_step} `evolarium sweep` its command again to make that run anew."
+            ) from None
+
+    def table(self) -> pa.Table:
+        """A row for each finished run, in the order of the grid."""
+        grid, rows = self.grid, self.finished
+        settings, turns = rows.nonzero()
+        columns = {"seed": pa.array(grid.seeds).take(turns)}
+        positions = np.unravel_index(settings, grid.shape) if grid.shape else ()
+        for (key, values), position in zip(grid.axes.items(), positions, strict=True):
+            columns[self.key_columns[key]] = pa.array(values).take(position)
+        columns |= {name: pa.array(self.texts[name][rows], pa.string()) for name in _TEXTS}
+        for name, measured in self.measures.items():
+            numbers = pa.array(measured[rows], mask=np.isnan(measured[rows]))
+            columns[name] = numbers.cast(pa.int64()) if name in self._whole else numbers
+        last: dict[str, Any] = {} if grid.cases else {CASE: [None] * len(turns)}
+        last["stopped_by"] = self.texts["stopped_by"][rows]
+        if (self.folder.path / "runs").is_dir():
+            folders = (self.folder.run_dir(grid, run) for run in self.runs(rows))
+            last["run_dir"] = [f"runs/{path.name}" if path.is_dir() else None for path in folders]
+        for name, texts in last.items():
+            columns[free_name(name, columns, "sweep_")] = pa.array(texts, pa.string())
+        return pa.table(columns)

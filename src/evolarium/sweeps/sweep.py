@@ -3,18 +3,23 @@
 import contextlib
 import tempfile
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from evolarium.errors import EvolariumError, InputError
+from evolarium.jobs.local import WorkerDiedError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import load_plugin, read_plugin
-from evolarium.runs.snapshot import software
+from evolarium.storage.files import expand_home
 from evolarium.storage.tables import write_table
 from evolarium.sweeps.folder import Entry, SweepFolder
+from evolarium.sweeps.grid import RunId
+from evolarium.sweeps.one_run import FinishedRun, make_run
 from evolarium.sweeps.plan import SweepPlan, read_plan
-from evolarium.sweeps.results import carry_out, missing_runs, results_table
+from evolarium.sweeps.results import Results
 
 
 class Swept(NamedTuple):
@@ -35,15 +40,18 @@ def sweep(
     """Run a grid of settings times seeds, and return a row for each run.
 
     `plan` is a sweep file, or a dict with the same keys, whose `world` may also be a class or a Python file.
-    With `out`, the results are kept in that folder, and the same call again finishes what is missing.
+    With `out`, the results are kept in that folder, and the same call again finishes what is missing,
+    such as seeds that have been added.
     It uses `workers` local processes, all cores by default, or the Dask cluster at `scheduler`.
     `progress(done, total)` is called as runs finish.
     """
     if plugin is not None:
         load_plugin(read_plugin(Path(plugin)))
     checked = read_plan(plan)
+    if checked.keep_runs and out is None:
+        raise InputError("keep_runs needs a folder to keep them in. Give one as out.")
     with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
-        return run_sweep(checked, SweepFolder(Path(folder)), workers, scheduler, progress).results
+        return run_sweep(checked, SweepFolder(expand_home(folder)), workers, scheduler, progress).results
 
 
 def run_sweep(
@@ -54,24 +62,57 @@ def run_sweep(
     progress: Callable[[int, int], None] | None,
 ) -> Swept:
     """However it ends, short of a kill, the result files hold every run that has finished."""
-    description, report = plan.description(), progress or (lambda done, total: None)
-    folder.require_room_for(description)
-    with Workers(workers, scheduler) as pool, folder.claimed(description, software()) as add:
-        missing = missing_runs(plan, folder)
-        done = plan.runs - len(missing)
-
-        def keep(entry: Entry) -> None:
-            nonlocal done
-            add(entry)
-            done += 1
-            report(done, plan.runs)
-
+    report, total = progress or (lambda done, total: None), plan.grid.runs
+    folder.require_room_for(plan)
+    with Workers(workers, scheduler) as pool, folder.claimed(plan) as add:
+        missing = _missing_runs(plan, folder)
+        work = partial(make_run, plan, folder.scratch.resolve() if scheduler is None else None)
         try:
-            report(done, plan.runs)
-            carry_out(plan, missing, pool, keep)
+            report(total - len(missing), total)
+            for done, outcome in enumerate(pool.outcomes(work, missing), total - len(missing) + 1):
+                add(_store(plan, folder, *outcome))
+                report(done, total)
         finally:
             pool.close()
-            results = results_table(folder)
+            results = Results(folder).table()
             for file in (folder.csv_file, folder.parquet_file):
                 write_table(results, file)
     return Swept(results, len(missing))
+
+
+def _missing_runs(plan: SweepPlan, folder: SweepFolder) -> list[RunId]:
+    """Those that have not finished, or that lack a file."""
+    is_whole = {}
+    for entry in folder.entries():
+        run = RunId(entry["setting"], entry["seed"])
+        files = [folder.course_file(run)] if entry.get("course") else []
+        if plan.keep_runs and entry["status"] == "ok":
+            files.append(folder.run_dir(plan.grid, run))
+        is_whole[run] = not entry.get("retry") and all(file.exists() for file in files)
+    return [run for run in plan.grid.fair_order() if not is_whole.get(run)]
+
+
+def _store(
+    plan: SweepPlan,
+    folder: SweepFolder,
+    run: RunId,
+    finished: FinishedRun | EvolariumError | None,
+    error: EvolariumError | None,
+) -> Entry:
+    """Write a run's files, and return its line of the journal."""
+    if isinstance(finished, EvolariumError):
+        raise finished
+    if finished is None:
+        failure = {"status": "failed", "reason": " ".join(str(error).split()), "measures": {}}
+        # A worker's death may be the machine's doing, so the next call tries that run again.
+        return run._asdict() | failure | {"retry": isinstance(error, WorkerDiedError)}
+    finished.course.write(folder.course_file(run))
+    if finished.files:
+        folder.keep_run(folder.run_dir(plan.grid, run), finished.files)
+    return run._asdict() | {
+        "status": "ok",
+        "digest": finished.course.digest,
+        "stopped_by": finished.stopped_by,
+        "course": True,
+        "measures": finished.measures,
+    }

@@ -1,0 +1,68 @@
+"""The whole runs that a sweep with `keep_runs` has kept, by setting."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from evolarium.engine.params import Value
+from evolarium.errors import InputError
+from evolarium.runs.folder import RunFolder
+from evolarium.runs.simulation import Simulation
+from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.grid import RunId
+from evolarium.sweeps.results import Results
+
+
+class KeptRun(NamedTuple):
+    seed: int
+    path: Path
+    tick: int
+    digest: str
+
+    def load(self) -> Simulation:
+        """As the sweep left it, even if someone has continued it since."""
+        simulation = RunFolder(self.path).at(self.tick, threads=1)
+        if simulation.digest() != self.digest:
+            raise InputError(
+                f"{self.path} is no longer the run that the sweep made: it differs at tick {self.tick:,}. "
+                "Move it away, and give `evolarium sweep` its command again to make that run anew."
+            )
+        return simulation
+
+
+class KeptSetting(NamedTuple):
+    values: dict[str, Value]
+    """Its case and its value of each varied key."""
+    label: str
+    runs: list[KeptRun]
+    missing: dict[int, str]
+    """Why a seed has no run."""
+
+
+def kept_runs(folder: SweepFolder) -> list[KeptSetting]:
+    results = Results(folder)
+    results.require_some()
+    settings = [_setting(results, number) for number in range(results.grid.settings)]
+    if not results.ok.any():
+        raise InputError(f"Every run in {folder.path} failed. The reasons are in {folder.csv_file}.")
+    if not any(setting.runs for setting in settings):
+        raise InputError(
+            f"{folder.path} has kept no whole runs. Put keep_runs = true at the top of the sweep file, "
+            "and give `evolarium sweep` its command again."
+        )
+    return settings
+
+
+def _setting(results: Results, number: int) -> KeptSetting:
+    grid, runs, missing = results.grid, [], {}
+    for turn, seed in enumerate(grid.seeds):
+        at, path = (number, turn), results.folder.run_dir(grid, RunId(number, seed))
+        if not results.finished[at]:
+            missing[seed] = "not finished"
+        elif not results.ok[at]:
+            missing[seed] = f"failed: {results.texts['reason'][at]}"
+        elif not path.is_dir():
+            missing[seed] = "not kept"
+        else:
+            runs.append(KeptRun(seed, path, int(results.measures["tick"][at]), results.texts["digest"][at]))
+    values = grid.values(number)
+    return KeptSetting(values, grid.label(values) or "the only setting", runs, missing)

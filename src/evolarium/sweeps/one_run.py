@@ -1,0 +1,89 @@
+"""One run of a sweep, as a worker makes it. All that is to be kept travels back in the answer."""
+
+import math
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from evolarium.errors import EvolariumError
+from evolarium.runs.run import Run
+from evolarium.runs.simulation import Simulation
+from evolarium.runs.statistics import statistics_row
+from evolarium.storage.files import write_failure
+from evolarium.studies.sampling import arena_of, sample_of
+from evolarium.sweeps.courses import Course, Thinning
+from evolarium.sweeps.grid import RunId
+from evolarium.sweeps.plan import SweepPlan, score_column
+
+_RESIDENTS = 20
+
+
+class FinishedRun(NamedTuple):
+    measures: dict[str, float | None]
+    stopped_by: str | None
+    course: Course
+    files: dict[str, bytes]
+    """The run's folder, if it is to be kept."""
+
+
+def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun | EvolariumError:
+    """`scratch` is where a kept run grows; by default, among the worker's temporary files.
+
+    An error that is returned is the disk's, and so no failure of the run.
+    """
+    simulation = Simulation.start(plan.settings(run), threads=1)
+    world, thinning, files = simulation.world, Thinning(simulation.world), {}
+    if plan.keep_runs:
+        try:
+            files = _run_recorded(simulation, thinning, scratch)
+        except EvolariumError as error:
+            if isinstance(error.__context__, OSError):
+                return error
+            raise
+    else:
+        _run_forgetting(simulation, thinning)
+    digest, measures, arena = simulation.digest(), statistics_row(world), arena_of(world)
+    stats, samples = thinning.columns(measures), {}
+    for assay in world.assays:
+        column = score_column(assay)
+        if is_alive := len(world.members(assay.species)) > 0:
+            samples[column] = sample_of(world, assay)[1]
+        if assay.headline:
+            measures[column] = float(assay.score(samples[column].copy(), arena)) if is_alive else math.nan
+    residents = {species: genomes[:_RESIDENTS] for species, genomes in arena.residents.items()}
+    finite = {
+        name: np.asarray(value).item() if math.isfinite(value) else None for name, value in measures.items()
+    }
+    return FinishedRun(finite, None, Course(digest, stats, samples, residents), files)
+
+
+def _run_forgetting(simulation: Simulation, thinning: Thinning) -> None:
+    """Memory stays flat however long the run."""
+    world, length = simulation.world, simulation.settings.length
+    while length.done(world) < length.total:
+        simulation.stride(length.ticks)
+        for row in simulation.history.new_statistics:
+            thinning.add(row)
+        for past in (world.birth_log, world.death_log, simulation.history.new_statistics):
+            past.clear()
+
+
+def _run_recorded(simulation: Simulation, thinning: Thinning, scratch: Path | None) -> dict[str, bytes]:
+    try:
+        room = tempfile.TemporaryDirectory(dir=scratch)
+    except OSError as error:
+        raise write_failure(scratch or Path(tempfile.gettempdir()), error) from None
+    with room as temporary:
+        with Run.create(simulation, Path(temporary)) as run:
+            run.run_to(simulation.settings.length)
+        stats = simulation.history.table("stats")
+        for values in zip(*stats.values(), strict=True):
+            thinning.add(dict(zip(stats, values, strict=True)))
+        files = (path for path in run.folder.path.rglob("*") if path.is_file())
+        return {
+            path.relative_to(temporary).as_posix(): path.read_bytes()
+            for path in files
+            if path != run.folder.lock_file
+        }

@@ -1,0 +1,154 @@
+"""Comparisons in words."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from evolarium.arrays import Array
+from evolarium.engine.assays import Assay
+from evolarium.studies.results import paragraph
+from evolarium.studies.sentences import chance, counted, figure, listed
+from evolarium.studies.verdicts import SIGNIFICANCE
+from evolarium.sweeps.common_arena import CommonScores
+from evolarium.sweeps.contrast import Contrast
+from evolarium.sweeps.grid import Grid, shown
+from evolarium.sweeps.results import Results
+
+Comparison = Mapping[str, Any]
+_MOST_NAMED = 6
+_CAUSES = {
+    "extinct": "in which the species died out",
+    "failed": "that failed",
+    "not finished": "not yet made",
+    "no value": "with no value",
+}
+
+
+def _some(items: Sequence[str], separator: str = ", ") -> str:
+    rest = len(items) - _MOST_NAMED
+    return separator.join(items[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _runs_named(grid: Grid, runs: Iterable[tuple[Mapping[str, Any], int]]) -> str:
+    seeds: dict[str, list[str]] = {}
+    for values, seed in runs:
+        seeds.setdefault(grid.label(values), []).append(str(seed))
+    return _some(
+        [f"seed{'s' * (len(some) > 1)} {_some(some)} with {label}" for label, some in seeds.items()], "; "
+    )
+
+
+def _left_out(grid: Grid, comparison: Comparison) -> str:
+    by_reason: dict[str, list[tuple[Mapping[str, Any], int]]] = {}
+    for run in comparison["left_out"]:
+        by_reason.setdefault(run["reason"], []).append((run["setting"], run["seed"]))
+    return listed(
+        [
+            f"{counted(len(runs), 'run')} {_CAUSES[reason]} ({_runs_named(grid, runs)})"
+            for reason, runs in by_reason.items()
+        ]
+    )
+
+
+def _no_pairs(contrast: Contrast, comparison: Comparison) -> str:
+    a, b = (contrast.label(comparison[side]) for side in "ab")
+    return (
+        f"The runs with {a} and with {b} have no seed in common that gave a value of "
+        f"{comparison['measure']}: {_left_out(contrast.grid, comparison)}."
+    )
+
+
+def nothing_to_compare(results: Results, contrast: Contrast | None, comparisons: Sequence[Comparison]) -> str:
+    if contrast and comparisons:
+        advice = " Give `evolarium sweep` its command again to finish it." * (not results.finished.all())
+        return _no_pairs(contrast, comparisons[0]) + advice
+    if results.ok.any():
+        return "This world has no species and no assay. Name a column with --measure."
+    return f"Every run failed, so no two settings have a seed in common. See {results.folder.csv_file}."
+
+
+def sentence(contrast: Contrast, comparison: Comparison, assay: Assay | None, comparisons: int) -> str:
+    if not comparison["pairs"]:
+        return _no_pairs(contrast, comparison)
+    a, b = (contrast.label(comparison[side]) for side in "ab")
+    means, difference = (comparison["mean_b"], comparison["mean_a"]), comparison["difference"]
+    what = f"the {assay.species} {assay.name} score" if assay else comparison["measure"]
+    if comparison["verdict"] == "different":
+        finding = f"With {b}, {what} is {'higher' if difference > 0 else 'lower'} than with {a}"
+    else:
+        finding = f"No difference in {what} is shown between {b} and {a}"
+    interval = comparison["interval"] or ()
+    # Enough decimals for a small difference between large means.
+    scale = min(max(map(abs, means)), 10 * max(map(abs, (difference, *interval))) or math.inf)
+    unit = f" ({assay.unit}, in the common arena)" if assay else ""
+    text = f"{finding}: {figure(means[0], scale)} against {figure(means[1], scale)}{unit}. "
+    text += f"The difference is {figure(difference, scale)}"
+    if interval:
+        text += f" (95% interval {figure(interval[0], scale)} to {figure(interval[1], scale)})"
+    text += f" over {counted(comparison['pairs'], 'pair')}; p = {chance(comparison['p'])}"
+    if comparisons > 1:
+        text += f", or {chance(comparison['p_adjusted'])} corrected for {comparisons:,} comparisons"
+    left_out = _left_out(contrast.grid, comparison)
+    return f"{text}." + (f" Left out with their partners, which may bias it: {left_out}." if left_out else "")
+
+
+def notes(
+    results: Results, contrast: Contrast, comparisons: Sequence[Comparison], common: CommonScores
+) -> list[str]:
+    found = []
+    if common.scores:
+        values = _some([f"{key} = {shown(value)}" for key, value in common.arena.items()])
+        others = " Any other species in it is drawn from all the settings alike." * (len(results.species) > 1)
+        found.append(
+            f"Scores are of each run's last population in one common arena, which has {values}"
+            f"{' and otherwise ' * bool(values)}what the settings share.{others}"
+        )
+    # No swap but the real one and its mirror can do better than the real one.
+    needed = math.ceil(math.log2(2 * len(comparisons) / SIGNIFICANCE))
+    if (pairs := max(comparison["pairs"] for comparison in comparisons)) < needed:
+        found.append(
+            f"With {counted(pairs, 'pair')} and {counted(len(comparisons), 'comparison')}, no difference "
+            f"could be shown, however large. That takes {needed} pairs: add seeds to the sweep file, "
+            "and give `evolarium sweep` its command again."
+        )
+    compared = np.isin(np.arange(results.grid.settings), contrast.settings)[:, None]
+    return found + list(circumstances(results, compared))
+
+
+def circumstances(results: Results, among: Array) -> Iterator[str]:
+    """The runs that did not simply reach their end. `among` masks the settings that count."""
+
+    def named(mask: Array) -> str:
+        runs = [(results.grid.values(run.setting), run.seed) for run in results.runs(mask)]
+        return f"{counted(len(runs), 'run')} ({_runs_named(results.grid, runs)})"
+
+    for species in results.species:
+        if (extinct := results.extinct(species) & among).any():
+            yield f"The {species} population ended at 0 in {named(extinct)}."
+    if (early := results.stopped_early & among).any():
+        yield f"A stop rule ended {named(early)}, so runs are measured at different ticks."
+    if (failed := results.finished & ~results.ok & among).any():
+        yield f"An error ended {named(failed)}. The reasons are in results.csv."
+    if unfinished := int(np.sum(~results.finished & among)):
+        yield (
+            f"The sweep lacks {counted(unfinished, 'run')}. The few that were under way when it stopped "
+            "tend to be slow ones, so finish it before you rely on a close result."
+        )
+
+
+def heading(contrast: Contrast) -> str:
+    held = f", with {contrast.grid.label(contrast.held)}" if contrast.held else ""
+    others = listed(list(contrast.averaged_over))
+    return f"by {contrast.key}{held}" + (f", each seed averaged over {others}" if others else "")
+
+
+def account(
+    results: Results, contrast: Contrast, comparisons: Sequence[Comparison], said: Sequence[str]
+) -> str:
+    blocks = [paragraph(f"{results.description['world']}: {heading(contrast)}")]
+    for one in comparisons:
+        title = f"{one['measure']}, {shown(one['b'])} against {shown(one['a'])}: {one['verdict']}"
+        blocks.append(f"{title}\n{paragraph(one['sentence'], '  ')}")
+    return "\n\n".join(blocks + [paragraph(f"Note: {note}") for note in said])

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -165,6 +165,14 @@ class Preset:
 
     description: str
     params: Mapping[str, Value] = field(default_factory=dict)
+    _: KW_ONLY
+    ticks: int | None = None
+    generations: int | None = None
+    """With `ticks`, one of the two: the default length of a run, in place of the world's."""
+    speed: int | None = None
+    """The ticks a second at which the viewer opens it."""
+    featured: bool = False
+    """Whether it is the gallery's first choice, ahead of the defaults."""
 
 
 def parameters(group: Group, prefix: str = "") -> Iterator[Parameter]:

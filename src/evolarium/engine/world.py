@@ -8,6 +8,7 @@ from evolarium.arrays import Array
 from evolarium.engine.assays import Assay, Claim
 from evolarium.engine.genome import Genome, checked_genomes
 from evolarium.engine.lifecycle import Lifecycle
+from evolarium.engine.milestones import Milestone
 from evolarium.engine.organisms import NOBODY, Organisms
 from evolarium.engine.params import Params, Preset, read_changes
 from evolarium.engine.population import Population, declared
@@ -92,6 +93,8 @@ class World(Lifecycle, Generic[Settings]):
     """The viewer adds `p` (pause) and `r` (drawing) in every world."""
     charts: ClassVar[Sequence[Chart]] = ()
     """Charts of `measure`. The viewer adds populations, births, deaths, rescues and named genes' means."""
+    milestones: ClassVar[Sequence[Milestone]] = ()
+    """What the viewer and the report tell of, once a run's statistics show it."""
     params_type: ClassVar[type[Params]] = Params
 
     tick = State(0)

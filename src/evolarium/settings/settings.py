@@ -95,7 +95,11 @@ def make_length(world_type: WorldType, ticks: object = None, generations: object
     return None if ticks is None else Length(ticks=whole_number("ticks", ticks, 0, MAX_TICK))
 
 
-def default_length(world_type: WorldType) -> Length:
+def default_length(world_type: WorldType, preset: str | None = None) -> Length:
+    """The preset's own, or else the world's."""
+    chosen = None if preset is None else world_type.presets[preset]
+    if chosen and (own := make_length(world_type, chosen.ticks, chosen.generations)):
+        return own
     generations = world_type.default_generations
     return Length(ticks=world_type.default_ticks) if generations is None else Length(generations=generations)
 
@@ -168,7 +172,7 @@ def make_settings(
         world_type=world_type,
         seed=secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, MAX_SEED),
         params=chosen,
-        length=make_length(world_type, ticks, generations) or default_length(world_type),
+        length=make_length(world_type, ticks, generations) or default_length(world_type, preset_name),
         schedule=checked_schedule(chosen, schedule),
         genes=by_species(founders),
         preset=preset_name,

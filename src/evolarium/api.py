@@ -19,15 +19,19 @@ def make(
     preset: str | None = None,
     genes: Iterable[str | Path] = (),
     schedule: Sequence[Mapping[str, Any]] = (),
+    until: str | None = None,
     threads: int | None = None,
 ) -> Simulation:
     """A new simulation at tick 0, kept in memory.
 
     `target` is a world's name or class, a config file, or a Python file that defines a world. `params` go by
     dotted key, `genes` are gene files for the founders, and `schedule` holds changes such as
-    `{"tick": 5000, "set": {"food.rate": 0.3}}`. Without a seed, one is drawn.
+    `{"tick": 5000, "set": {"food.rate": 0.3}}`. Without a seed, one is drawn. `step` stops early where a
+    condition in `until`, such as `"herbivore_speed > 8"`, first holds.
     """
-    settings = resolve(target, seed=seed, params=params, preset=preset, genes=genes, schedule=schedule)
+    settings = resolve(
+        target, seed=seed, params=params, preset=preset, genes=genes, schedule=schedule, until=until
+    )
     return Simulation.start(settings, threads)
 
 

@@ -8,8 +8,8 @@ import evolarium
 from evolarium.plugins import registry
 
 KEYS = [
-    "world", "seed", "tick", "generation", "digest", "population", "rescues", "agent_steps", "step_seconds",
-    "run_dir",
+    "world", "seed", "tick", "generation", "digest", "stopped_by", "population", "rescues", "agent_steps",
+    "step_seconds", "run_dir",
 ]  # fmt: skip
 
 

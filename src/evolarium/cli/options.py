@@ -11,7 +11,11 @@ from evolarium.errors import InputError
 Target = Annotated[
     str, Argument(metavar="TARGET", help="A world's name, a config (.toml) or a world file (.py).")
 ]
-Folder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+Folder = Annotated[Path, Argument(metavar="RUN", help="A run's folder, its name, or a saved .evo file.")]
+Name = Annotated[str | None, Option("--name", metavar="TEXT", help="What to call the run.")]
+Until = Annotated[
+    str | None, Option("--until", metavar="CONDITION", help='Stop once it holds, as in "herbivore > 500".')
+]
 Seed = Annotated[str | None, Option("--seed", metavar="N", help="Otherwise one is drawn and printed.")]
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a parameter. Repeatable.")]
 Preset = Annotated[str | None, Option("--preset", metavar="NAME", help="`evolarium worlds` lists them.")]

@@ -1,4 +1,4 @@
-"""`run`, `resume`, `fork` and `info`."""
+"""`run`, `resume`, `fork`, `info` and `runs`."""
 
 import os
 import shlex
@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
@@ -24,6 +24,8 @@ def run(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="By default, a new one in evolarium-runs/.")
     ] = None,
+    until: options.Until = None,
+    name: options.Name = None,
     checkpoint_every: Annotated[str | None, Option(metavar="N", help="Ticks between checkpoints.")] = None,
     seed: options.Seed = None,
     sets: options.Sets = None,
@@ -34,6 +36,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Run a world with no window, into a new folder."""
+    from evolarium.runs.listing import checked_name, set_name
     from evolarium.runs.run import Run, require_unused
     from evolarium.runs.simulation import Simulation
     from evolarium.settings.config import resolve
@@ -48,11 +51,15 @@ def run(
         ticks=ticks,
         generations=generations,
         checkpoint_every=checkpoint_every,
+        until=until,
     )
+    label = None if name is None else checked_name(name)
     if out:
         require_unused(out)
     with output.progress_bar("Starting (the first time, this compiles the world)", 1):
         started = Run.create(Simulation.start(settings, threads), out)
+    if label:
+        set_name(started.folder.path, label)
     output.tell(f"Running {settings.world_type.name} with seed {settings.seed} in {started.folder.path}")
     _finish(started, settings.length, [*(plugins or ()), *_world_file(target)], as_json)
 
@@ -62,22 +69,34 @@ def resume(
     folder: options.Folder,
     ticks: options.Ticks = None,
     generations: options.Generations = None,
+    until: options.Until = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The new folder for a saved file.")] = None,
     threads: options.Threads = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
     """Continue a run, by default to the length that it was started with."""
-    from evolarium.runs.run import Run
+    from evolarium.runs.run import open_run
+    from evolarium.settings.conditions import Condition
     from evolarium.settings.settings import make_length
 
     options.load_plugins(plugins)
-    with Run.open(folder, threads) as opened:
-        settings = opened.simulation.settings
-        length = make_length(settings.world_type, ticks, generations) or settings.length
-        if (done := length.done(opened.simulation.world)) >= length.total:
-            output.tell(
-                f"{folder} has {done:,} {length.unit} already. To go on, ask for more with --{length.unit}."
-            )
+    condition = None if until is None else Condition.parse(until)
+    with open_run(folder, threads, out) as opened:
+        simulation, path = opened.simulation, opened.folder.path
+        if folder.is_file():
+            output.tell(f"{folder} stays as it is. The run goes on in {path}")
+        asked = make_length(type(simulation.world), ticks, generations)
+        length = asked or simulation.settings.length
+        if condition:
+            simulation.stop_when(condition)
+        advice = f"To go on, ask for more with --{length.unit}."
+        if (done := length.done(simulation.world)) >= length.total:
+            output.tell(f"{path} has {done:,} {length.unit} already. {advice}")
+        elif asked:
+            simulation.go_on()
+        elif simulation.stopped_by:
+            output.tell(f"{path} stopped by itself at tick {simulation.tick:,}. {advice}")
         _finish(opened, length, plugins or [], as_json)
 
 
@@ -89,6 +108,7 @@ def fork(
     seed: Annotated[
         str | None, Option(metavar="N", help="Let chance follow another seed from there.")
     ] = None,
+    name: options.Name = None,
     sets: options.Sets = None,
     preset: options.Preset = None,
     threads: options.Threads = None,
@@ -99,13 +119,15 @@ def fork(
     from evolarium.engine.params import read_changes
     from evolarium.limits import MAX_SEED, MAX_TICK
     from evolarium.runs.folder import RunFolder
+    from evolarium.runs.listing import checked_name, find_run, set_name
     from evolarium.runs.run import branch, require_unused
     from evolarium.settings.settings import preset_changes, whole_number
 
     options.load_plugins(plugins)
     require_unused(out)
     new_seed = None if seed is None else whole_number("--seed", seed, 0, MAX_SEED)
-    parent = RunFolder(folder)
+    label = None if name is None else checked_name(name)
+    parent = RunFolder(folder := find_run(folder))
     simulation = (
         parent.newest(threads) if at is None else parent.at(whole_number("--at", at, 0, MAX_TICK), threads)
     )
@@ -113,6 +135,8 @@ def fork(
     changes |= read_changes(simulation.world.params, options.parse_sets(sets))
     simulation.world.agent_steps, simulation.step_seconds = 0, 0.0  # Replaying is not running.
     with branch(simulation, folder, out, changes, new_seed) as branched:
+        if label:
+            set_name(out, label)
         summary = branched.summary()
     _print_summary(summary, as_json)
 
@@ -121,9 +145,37 @@ def fork(
 def info(folder: options.Folder, plugins: options.Plugins = None, as_json: options.Json = False) -> None:
     """Summarise a run at its newest readable checkpoint."""
     from evolarium.runs.folder import load
+    from evolarium.runs.listing import find_run
 
     options.load_plugins(plugins)
+    folder = find_run(folder)
     _print_summary(load(folder).summary() | {"run_dir": str(folder)}, as_json)
+
+
+@app.command()
+def runs(
+    folder: Annotated[Path | None, Argument(metavar="[FOLDER]", help="By default, evolarium-runs/.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the runs in a folder."""
+    from evolarium.runs.layout import RUNS
+    from evolarium.runs.listing import list_runs
+
+    found = list_runs(folder)
+    if as_json:
+        output.print_json({"runs": found})
+        return
+    if not found:
+        print(f"There are no runs in {folder or RUNS}.")
+        return
+    rows: list[tuple[str, ...]] = [("Name", "World", "Preset", "Seed", "Tick", "Forked from", "Folder")]
+    for one in found:
+        parent = one["forked_from"] and f"{one['forked_from'].get('run')} at {one['forked_from']['tick']:,}"
+        cells = one["name"], one["world"], one["preset"], str(one["seed"]), f"{one['tick']:,}", parent
+        rows.append(tuple(cell or "-" for cell in (*cells, one["run_dir"])))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def _world_file(target: str) -> list[Path]:
@@ -163,6 +215,8 @@ def _print_summary(summary: dict[str, Any], as_json: bool) -> None:
         species: f"{count:,} alive, rescues: {summary['rescues'][species]:,}"
         for species, count in summary["population"].items()
     }
+    if reason := summary["stopped_by"]:
+        rows["stopped"] = "its condition holds" if reason == "until" else "the world has finished"
     if summary["step_seconds"]:
         rows["speed"] = f"{summary['agent_steps'] / summary['step_seconds']:,.0f} agent-steps a second"
     for label, text in (*rows.items(), ("digest", summary["digest"]), ("folder", summary["run_dir"])):

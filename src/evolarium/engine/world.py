@@ -150,6 +150,10 @@ class World(Lifecycle, Generic[Settings]):
         """The world's own statistics, always under the same names. NaN stands for no value."""
         return {}
 
+    def finished(self) -> bool:
+        """Whether a run should stop short of its length. Asked at each row of statistics."""
+        return False
+
     def inspect(self, kind: Any, row: int) -> Sequence[Panel]:
         """Panels that show one individual's mind at work, beside its age, family and genes."""
         return ()

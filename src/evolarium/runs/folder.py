@@ -1,15 +1,15 @@
 """The layout of a run's folder, and reading one. Reading takes no lock and changes nothing."""
 
-import contextlib
 import json
 import logging
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from evolarium.engine.threads import thread_count
-from evolarium.errors import InputError, shorten
+from evolarium.errors import InputError
 from evolarium.runs.events import Event, parse_event
+from evolarium.runs.layout import RunLayout
+from evolarium.runs.listing import find_run
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import Snapshot, announce_changed_rules, unpack
 from evolarium.settings.settings import Length
@@ -18,56 +18,16 @@ from evolarium.storage.files import about, parse_json, read_text, write_text
 
 log = logging.getLogger("evolarium")
 
-FORMAT, VERSION = "evolarium-run", 1
-
 
 class NoCheckpointError(InputError):
     """A run has no checkpoint that can be read."""
 
 
-class RunFolder:
+class RunFolder(RunLayout):
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.settings_file = path / "settings.toml"
-        self.provenance_file = path / "provenance.json"
-        self.events_file = path / "events.jsonl"
-        self.lock_file = path / ".lock"
+        super().__init__(path)
         self.damaged: set[Path] = set()
         """The files that reading has had to pass over."""
-
-    @property
-    def is_run(self) -> bool:
-        try:
-            return (self.settings_file.is_file() and self.provenance_file.is_file()) or bool(
-                self.checkpoints()
-            )
-        except OSError as error:
-            raise InputError(f"Cannot open {self.path}: {error.strerror}.") from None
-
-    def require_run(self) -> None:
-        if not self.is_run:
-            reason = "is not a run's folder" if self.path.exists() else "does not exist"
-            raise InputError(f"{self.path} {reason}. `evolarium run` prints the folder of each run.")
-        version = VERSION
-        with contextlib.suppress(InputError, KeyError, TypeError):  # Checkpoints need no provenance.
-            version = parse_json(read_text(self.provenance_file))["version"]
-        if isinstance(version, int) and version > VERSION:
-            raise InputError(
-                f"{self.path} has run folder format {shorten(version)}, and this Evolarium reads up to "
-                f"{VERSION}. Upgrade Evolarium to open it."
-            )
-
-    def checkpoint_file(self, tick: int) -> Path:
-        return self.path / "checkpoints" / f"{tick}.evo"
-
-    def gene_file(self, species: str) -> Path:
-        return self.path / "genes" / f"{species}.json"
-
-    def checkpoints(self) -> dict[int, Path]:
-        """By rising tick."""
-        files = (self.path / "checkpoints").glob("*.evo")
-        named = (file for file in files if re.fullmatch(r"0|[1-9][0-9]*", file.stem))
-        return dict(sorted((int(file.stem), file) for file in named))
 
     def read_events(self) -> list[Event]:
         """The log, as far as it can be read."""
@@ -148,7 +108,7 @@ class RunFolder:
 
 def load(path: Path, threads: int | None = None) -> Simulation:
     """A saved simulation, one of a run's checkpoints, or a run's newest. Stepping it changes no file."""
-    folder = RunFolder(path)
+    folder = RunFolder(path := find_run(path))
     if folder.is_run or not path.is_file():
         return folder.newest(threads)
     threads = thread_count(threads)

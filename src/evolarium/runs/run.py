@@ -12,14 +12,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from evolarium import interrupts
 from evolarium.engine.params import read_changes
-from evolarium.errors import EvolariumError, InputError
+from evolarium.errors import InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.events import Change, Event, Reseed
-from evolarium.runs.folder import FORMAT, VERSION, RunFolder
+from evolarium.runs.folder import RunFolder, load
+from evolarium.runs.layout import FORMAT, VERSION
+from evolarium.runs.layout import RUNS as RUNS
+from evolarium.runs.listing import find_run
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import software
 from evolarium.settings.config import config_text, resolve
@@ -30,7 +33,6 @@ from evolarium.storage.files import PARTIAL_SUFFIX, delete, set_aside, write_fai
 
 log = logging.getLogger("evolarium")
 
-RUNS = Path("evolarium-runs")
 CHECKPOINT_TICKS = GENE_FILE_TICKS = 5000
 CHECKPOINT_GENERATIONS = 5
 CHECKPOINT_SECONDS = 120
@@ -70,18 +72,6 @@ def require_unused(path: Path) -> None:
         raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
 
 
-def _lock(folder: RunFolder) -> FileLock:
-    lock = FileLock(folder.lock_file, timeout=0, thread_local=False)
-    try:
-        folder.path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise EvolariumError(f"{folder.path} is in use by another process. Stop that one first.") from None
-    except OSError as error:
-        raise write_failure(folder.path, error) from None
-    return lock
-
-
 def _abandon(folder: RunFolder, lock: FileLock, was_there: bool) -> None:
     """Take away a run that could not be created. Its folder held nothing else."""
     with contextlib.suppress(OSError):
@@ -100,7 +90,7 @@ class Run:
         self.folder, self.simulation, self._lock = folder, simulation, lock
         simulation.keeps_own_checkpoints = False
         self._saved_at = time.monotonic()
-        self._saved_moment: tuple[int, int] | None = None
+        self._saved_moment: tuple[object, ...] | None = None
         self._genes_written = simulation.tick
 
     @classmethod
@@ -112,7 +102,7 @@ class Run:
         folder = RunFolder(path or new_folder(simulation))
         require_unused(folder.path)
         with contextlib.ExitStack() as on_failure:
-            lock = _lock(folder)
+            lock = folder.lock()
             on_failure.callback(lock.release)
             require_unused(folder.path)
             on_failure.callback(_abandon, folder, lock, was_there)
@@ -131,7 +121,7 @@ class Run:
         folder = RunFolder(path)
         folder.require_run()
         with contextlib.ExitStack() as on_failure:
-            lock = _lock(folder)
+            lock = folder.lock()
             on_failure.callback(lock.release)
             if is_saved := bool(folder.checkpoints()):
                 simulation = folder.newest(threads)
@@ -168,15 +158,18 @@ class Run:
             self._lock.release()
 
     def run_to(self, length: Length, progress: Callable[[int], object] = lambda done: None) -> None:
-        """Ctrl-C ends it with `KeyboardInterrupt`, once the tick is over and the run is saved."""
-        world = self.simulation.world
-        if length.done(world) < length.total and self._saved_moment == self._moment:
+        """To `length`, or to where the run stops by itself.
+
+        Ctrl-C ends it with `KeyboardInterrupt`, once the tick is over and the run is saved.
+        """
+        simulation, world = self.simulation, self.simulation.world
+        if not simulation.is_over(length) and self._saved_moment == self._moment:
             # The first tick may have to compile, and there is nothing yet that Ctrl-C need wait to save.
             self.stride(length.ticks, seconds=0)
         if interrupts.command.requested:  # A library has swallowed the exception.
             raise KeyboardInterrupt
         with deferred_interrupts() as interruption:
-            while length.done(world) < length.total and not interruption.requested:
+            while not simulation.is_over(length) and not interruption.requested:
                 self.stride(length.ticks)
                 progress(length.done(world))
             self.save()
@@ -211,8 +204,9 @@ class Run:
         self.folder.write_events(self.simulation.events)
 
     @property
-    def _moment(self) -> tuple[int, int]:
-        return self.simulation.tick, len(self.simulation.events)
+    def _moment(self) -> tuple[object, ...]:
+        simulation = self.simulation
+        return simulation.tick, len(simulation.events), simulation.stopped_by, simulation.settings.until
 
     def save(self) -> None:
         """Write the history, then the checkpoint that makes it count, and only then drop what is too old."""
@@ -291,6 +285,17 @@ class Run:
         self.folder.damaged.clear()
 
 
+def open_run(given: Path, threads: int | None = None, out: Path | None = None) -> Run:
+    """A run to write to: the one in a folder, or a new one in `out` that goes on from a saved file."""
+    path = find_run(given)
+    if RunFolder(path).is_run or not path.is_file():
+        if out:
+            RunFolder(path).require_run()
+            raise InputError(f"{path} goes on in its own folder. To copy it to {out}, use `evolarium fork`.")
+        return Run.open(path, threads)
+    return Run.create(load(path, threads), out, {"opened_from": path.name})
+
+
 def branch(
     simulation: Simulation,
     parent: Path,
@@ -300,6 +305,7 @@ def branch(
 ) -> Run:
     """A new run that goes on from a simulation read from the run in `parent`, whose later events it drops."""
     simulation.future_events.clear()
+    simulation.go_on()
     if changes := read_changes(simulation.world.params, params or {}, live=True):
         _change_for_good(simulation, changes)
     if seed is not None and seed != simulation.seed:

@@ -1,10 +1,11 @@
 """A world with its settings, its events and its past."""
 
 import contextlib
+import dataclasses
 import io
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,6 +23,8 @@ from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.history import History
 from evolarium.runs.snapshot import Snapshot, pack
 from evolarium.runs.statistics import population_table, statistics_row
+from evolarium.runs.stopping import Stop
+from evolarium.settings.conditions import Condition
 from evolarium.settings.settings import Length, Settings, make_length, whole_number
 from evolarium.storage.archive import Archive, DamagedError, section, write_archive
 from evolarium.storage.files import expand_home
@@ -43,8 +46,8 @@ class PopulationLimitError(EvolariumError):
 class Simulation:
     """A running world, from `evolarium.make` or `evolarium.load`.
 
-    Public: `tick`, `generation`, `seed`, `params`, `step`, `change`, `digest`, `stats`, `population`,
-    `render` and `save`. The rest serves the package itself.
+    Public: `tick`, `generation`, `seed`, `params`, `stopped_by`, `step`, `change`, `digest`, `stats`,
+    `population`, `render` and `save`. The rest serves the package itself.
     """
 
     def __init__(
@@ -55,6 +58,7 @@ class Simulation:
         """The events that have happened."""
         self.future_events: list[Event] = []
         """Logged events that a replay has yet to reach."""
+        self._stop = Stop()
         self.step_seconds = 0.0
         self.is_whole = True
         """False once an error has broken off a tick half way."""
@@ -68,7 +72,7 @@ class Simulation:
         world = settings.world_type(settings.params, settings.seed, threads=thread_count(threads))
         world.start(settings.genes)
         simulation = cls(settings, world, History(world, settings.history_mb, from_start=True), ())
-        simulation.history.new_statistics.append(statistics_row(world))
+        simulation._take_row()
         simulation._arrive()
         return simulation
 
@@ -77,6 +81,7 @@ class Simulation:
         """With no past; the caller attaches what there is."""
         history = History(snapshot.world, snapshot.settings.history_mb, from_start=False)
         simulation = cls(snapshot.settings, snapshot.world, history, snapshot.events)
+        simulation._stop = snapshot.stop
         simulation.rules_have_changed = snapshot.rules_version != snapshot.world.rules_version
         return simulation
 
@@ -99,10 +104,17 @@ class Simulation:
         """The parameters now in force, by dotted key."""
         return flat_values(self.world.params)
 
+    @property
+    def stopped_by(self) -> str | None:
+        """`"until"` or `"finished"` if the condition or the world itself has stopped it at this tick."""
+        return self._stop.reason
+
     def step(self, ticks: int | None = None, *, generations: int | None = None) -> Self:
-        """Go on for so many ticks (one by default) or generations."""
+        """Go on for so many ticks (one by default) or generations, or to where it stops by itself."""
         more = make_length(type(self.world), ticks, generations) or Length(ticks=1)
-        return self.run_to(Length(**{more.unit: more.done(self.world) + more.total}))
+        if more.total:
+            self.go_on()
+        return self.finish(Length(**{more.unit: more.done(self.world) + more.total}))
 
     def change(self, params: Mapping[str, Any]) -> None:
         """Change parameters from now on. A verdict will say that the run was interfered with."""
@@ -140,7 +152,7 @@ class Simulation:
         header = now.header | {"history": True}
         arrays = {f"{name}/{label}": values for name in tables for label, values in tables[name].items()}
         if anchor:
-            oldest = pack(anchor.settings, anchor.events, anchor.world)
+            oldest = pack(anchor.settings, anchor.events, anchor.world, anchor.stop)
             header["anchor"] = oldest.header
             arrays |= {_ANCHOR + name: values for name, values in oldest.arrays.items()}
         write_archive(expand_home(path), Archive(header, {**now.arrays, **arrays}))
@@ -165,9 +177,32 @@ class Simulation:
         counts = ", ".join(f"{name} {len(members):,}" for name, members in self.world.species.items())
         return f"<{self.world.name}, seed {self.seed}, tick {self.tick:,}: {counts}>"
 
+    def is_over(self, length: Length) -> bool:
+        """Whether it has reached `length`, or has stopped by itself."""
+        return length.done(self.world) >= length.total or self.stopped_by is not None
+
+    def go_on(self) -> None:
+        """Lift a stop."""
+        self._stop = self._stop._replace(reason=None)
+
+    def stop_when(self, until: Condition | None) -> None:
+        """Replace the condition, from the next row of statistics on."""
+        if until != self.settings.until:
+            checked = until and until.among(statistics_row(self.world))
+            self.settings, self._stop = dataclasses.replace(self.settings, until=checked), Stop()
+
+    def finish(self, length: Length | None = None) -> Self:
+        """Run to `length`, by default its own, or to where it stops by itself."""
+        goal = length or self.settings.length
+        return self._run(goal, lambda: self.is_over(goal))
+
     def run_to(self, length: Length) -> Self:
+        """Run to `length`, past any stop."""
+        return self._run(length, lambda: length.done(self.world) >= length.total)
+
+    def _run(self, length: Length, is_there: Callable[[], bool]) -> Self:
         with deferred_interrupts() as interruption:
-            while length.done(self.world) < length.total and not interruption.requested:
+            while not is_there() and not interruption.requested:
                 self.stride(length.ticks)
                 if self.history.is_due:
                     self._tidy_history()
@@ -191,6 +226,7 @@ class Simulation:
         room = min((kind.limit - len(kind) for kind in world.populations.values()), default=MAX_TICK)
         began, compiling = time.perf_counter(), compile_clock.seconds
         self.is_whole = False
+        self.go_on()
         while True:
             world.advance(stop - world.tick)
             if world.tick >= stop or world.generation != generation or world.next_id - first_id > room:
@@ -198,10 +234,15 @@ class Simulation:
             if time.perf_counter() - began > seconds:
                 break
         if world.generation != generation if is_generational else world.tick % world.sample_every == 0:
-            self.history.new_statistics.append(statistics_row(world))
+            self._take_row()
         self._arrive()
         self.is_whole = True
         self.step_seconds += max(0.0, time.perf_counter() - began - (compile_clock.seconds - compiling))
+
+    def _take_row(self) -> None:
+        row = statistics_row(self.world)
+        self.history.new_statistics.append(row)
+        self._stop = self._stop.at_row(row, self.settings.until, self.world)
 
     def _check_limits(self) -> None:
         for kind in self.world.populations.values():
@@ -265,7 +306,7 @@ class Simulation:
 
     def snapshot(self) -> Archive:
         self._require_whole()
-        return pack(self.settings, self.events, self.world)
+        return pack(self.settings, self.events, self.world, self._stop)
 
     def pedigree(self, *, ancestors_of: Array | None = None, most_lives: int | None = None) -> Pedigree:
         """All that is on record, which can be gigabytes. There are two ways to ask for less.
@@ -299,6 +340,7 @@ class Simulation:
             "tick": self.tick,
             "generation": self.generation,
             "digest": self.digest(),
+            "stopped_by": self.stopped_by,
             "population": {name: len(members) for name, members in species.items()},
             "rescues": {name: members.rescues for name, members in species.items()},
             "agent_steps": self.world.agent_steps,

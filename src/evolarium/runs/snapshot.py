@@ -18,6 +18,7 @@ from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
 from evolarium.runs.events import Event, Reseed, parse_event
+from evolarium.runs.stopping import Stop
 from evolarium.settings.settings import Settings
 from evolarium.storage.archive import Archive, DamagedError, section
 
@@ -31,6 +32,7 @@ class Snapshot:
     events: list[Event]
     world: World[Any]
     rules_version: int
+    stop: Stop
 
 
 @cache
@@ -44,7 +46,7 @@ def software() -> dict[str, str]:
     }
 
 
-def pack(settings: Settings, events: Sequence[Event], world: World[Any]) -> Archive:
+def pack(settings: Settings, events: Sequence[Event], world: World[Any], stop: Stop) -> Archive:
     """Its arrays are views that last until the world next changes."""
     header = {
         "tick": world.tick,
@@ -53,6 +55,8 @@ def pack(settings: Settings, events: Sequence[Event], world: World[Any]) -> Arch
         "settings": settings.to_plain(),
         "params": flat_values(world.params),
         "events": [event.model_dump() for event in events],
+        "stopped_by": stop.reason,
+        "until_has_held": stop.until_has_held,
     }
     return Archive(header, {STATE + name: values for name, values in capture(world).items()})
 
@@ -88,7 +92,9 @@ def _unpack(archive: Archive, threads: int) -> Snapshot:
     for event in events:
         if isinstance(event, Reseed):  # The one event whose effect is not in the state.
             event.apply(world)
-    return Snapshot(settings, events, world, rules_version)
+    reason = header.get("stopped_by")
+    stop = Stop(reason if reason in ("until", "finished") else None, header.get("until_has_held") is True)
+    return Snapshot(settings, events, world, rules_version, stop)
 
 
 def _check_types(empty: World[Any], state: Mapping[str, Array]) -> None:

@@ -13,13 +13,13 @@ from evolarium.errors import InputError, shorten, unknown
 from evolarium.plugins.registry import WorldType, find_world, load_plugin, read_plugin, register, world_names
 from evolarium.settings.parsing import by_lower_keys, parse_toml
 from evolarium.settings.settings import Settings, make_settings, preset_changes
-from evolarium.storage.files import about, expand_home, read_text
+from evolarium.storage.files import MAX_BYTES, about, expand_home, read_text
 
 log = logging.getLogger("evolarium")
 
 KEYS = (
     "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",
-    "schedule",
+    "schedule", "until",
 )  # fmt: skip
 SWEEP_KEYS = ("seeds", "replicates", "vary", "case", "keep_runs")
 MAX_CONFIG_BYTES = 2**20
@@ -29,8 +29,14 @@ Target = str | Path | WorldType
 
 def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
     """A config's values, unchecked but for their keys. Gene files are found from the config's own folder."""
+    # A run spells its settings out, so they can be much longer than the config that it came from.
+    limit = (
+        MAX_BYTES
+        if path.name == "settings.toml" and path.with_name("provenance.json").is_file()
+        else MAX_CONFIG_BYTES
+    )
     with about(path):
-        config = by_lower_keys(parse_toml(read_text(path, MAX_CONFIG_BYTES)).items())
+        config = by_lower_keys(parse_toml(read_text(path, limit)).items())
         _check_keys(config, (*KEYS, *extra_keys))
         files = config.get("genes", [])
         config["genes"] = [
@@ -135,6 +141,8 @@ def config_text(settings: Settings, *, with_seed: bool = True, gene_files: Seque
     if settings.preset:
         lines.append(line("preset", settings.preset) + "  # The parameters below already include it.")
     lines.append(line(settings.length.unit, settings.length.total))
+    if settings.until:
+        lines.append(line("until", str(settings.until)) + "  # The run ends there, if that comes first.")
     if gene_files:
         lines.append(line("genes", list(gene_files)))
     if settings.checkpoint_every:

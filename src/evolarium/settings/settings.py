@@ -11,6 +11,7 @@ from evolarium.engine.params import Params, Value, flat_values, read_changes, re
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import WorldType, find_world
+from evolarium.settings.conditions import Condition
 from evolarium.settings.genefiles import by_species, checked_genes, read_genes
 from evolarium.storage.files import about, expand_home
 
@@ -56,6 +57,8 @@ class Settings:
     preset: str | None = None
     checkpoint_every: int | None = None
     history_mb: int = DEFAULT_HISTORY_MB
+    until: Condition | None = None
+    """Ends the run short of its length, at the first row of statistics where it holds."""
 
     def to_plain(self) -> dict[str, Any]:
         """As JSON types alone, for checkpoints and for workers."""
@@ -69,7 +72,7 @@ class Settings:
             "params": flat_values(self.params),
             "schedule": [{"tick": tick, "set": dict(changes)} for tick, changes in self.schedule],
             "genes": {species: genomes.tolist() for species, genomes in self.genes.items()},
-        }
+        } | ({"until": str(self.until)} if self.until else {})
 
     @staticmethod
     def from_plain(plain: Mapping[str, Any]) -> "Settings":
@@ -157,6 +160,7 @@ def make_settings(
     generations: object = None,
     checkpoint_every: object = None,
     history_mb: object = DEFAULT_HISTORY_MB,
+    until: object = None,
 ) -> Settings:
     """Check everything. `genes` is gene files, or genomes by species. Without a seed, one is drawn."""
     defaults = world_type.params_type()
@@ -182,4 +186,5 @@ def make_settings(
             else whole_number("checkpoint_every", checkpoint_every, 1, MAX_TICK)
         ),
         history_mb=whole_number("history_mb", history_mb, 1, 10**9),
+        until=None if until is None else Condition.parse(until),
     )

@@ -13,12 +13,17 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.errors import EvolariumError, InputError
-from evolarium.storage.files import parse_json, require_file, writing
+from evolarium.storage.files import MAX_BYTES, parse_json, require_file, writing
 
 VERSION = 1
-MAX_BYTES = 16 * 2**30
-MAX_HEADER_BYTES = 256 * 2**20
 _CHECKSUM_BYTES = 32
+_OPENING = rb"EVOLARIUM CHECKPOINT (\d{1,6})\n"
+_OTHER_KINDS = {
+    rb"PK\x03\x04|\x1f\x8b\x08|7z\xbc\xaf|Rar!": "a compressed archive. Unpack it, and give the run's folder",
+    rb"<!doctype html": "a web page. To make a report's run again, give the page to `evolarium rerun`",
+    rb'\{\s*"format": "evolarium-genes"': "a gene file. To start a run from it, give it to --genes",
+    rb"world = ": "a config. To start a run from it, give it to `evolarium run`",
+}
 _DTYPES = {"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8"}
 
 
@@ -52,7 +57,7 @@ def write_archive(path: Path, archive: Archive) -> None:
     }
     listing = [[name, values.dtype.str, values.shape] for name, values in arrays.items()]
     header = json.dumps(archive.header | {"arrays": listing}, allow_nan=False).encode() + b"\n"
-    if len(header) > MAX_HEADER_BYTES or len(header) + archive.size >= MAX_BYTES:
+    if len(header) + archive.size >= MAX_BYTES:
         raise EvolariumError(
             f"Cannot write {path}: it would be too large to read again. Use a smaller world."
         )
@@ -66,6 +71,26 @@ def write_archive(path: Path, archive: Archive) -> None:
         file.write(checksum.digest())
 
 
+def _not_a_checkpoint(path: Path, start: bytes = b"") -> DamagedError:
+    for opening, kind in _OTHER_KINDS.items():
+        if re.match(opening, start):
+            return DamagedError(f"{path} is not a checkpoint but {kind}.")
+    return DamagedError(f"{path} is damaged, or is not a checkpoint.")
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    """Quick, and not checked against the checksum."""
+    try:
+        with path.open("rb") as file:
+            if re.fullmatch(_OPENING, file.readline(64)) and isinstance(
+                header := parse_json(file.readline()), dict
+            ):
+                return header
+    except (OSError, InputError):
+        pass
+    raise _not_a_checkpoint(path)
+
+
 def _checks_out(first_line: bytes, rest: memoryview) -> bool:
     checksum = hashlib.sha256(first_line)
     checksum.update(rest[:-_CHECKSUM_BYTES])
@@ -77,9 +102,9 @@ def read_archive(path: Path) -> Archive:
     require_file(path, MAX_BYTES)
     try:
         with path.open("rb", buffering=0) as file:
-            opening = re.match(rb"EVOLARIUM CHECKPOINT (\d{1,6})\n", file.read(64))
+            opening = re.match(_OPENING, start := file.read(64))
             if not opening:
-                raise DamagedError(f"{path} is damaged, or is not a checkpoint.")
+                raise _not_a_checkpoint(path, start)
             file.seek(0)
             data = file.readall()
     except OSError as error:
@@ -103,7 +128,7 @@ def read_archive(path: Path) -> Archive:
 
 
 def _unpack(data: bytes, start: int) -> Archive:
-    offset = data.index(b"\n", start, start + MAX_HEADER_BYTES) + 1
+    offset = data.index(b"\n", start) + 1
     header = parse_json(data[start:offset])
     arrays = {}
     for name, dtype, shape in header.pop("arrays"):

@@ -4,9 +4,10 @@ A stretch covers a range of a counter in the world's state: ticks, ids or deaths
 says by itself which rows belong to it, and rows written after it are neither lost nor doubled on resuming.
 """
 
+import copy
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -67,6 +68,11 @@ def _files(folder: Path) -> dict[Path, tuple[int, int]]:
     return {path: span for path in folder.glob("*.parquet") if (span := _span(path))}
 
 
+def files_past(folder: Path, end: int) -> dict[Path, int]:
+    """The files of a table that go on past `end`, each with its own end."""
+    return {path: span[1] for path, span in sorted(_files(folder).items()) if span[1] > end}
+
+
 class ChunkedTable:
     """`counter` names the column that stretches are ranges of. Without one, they are ranges of rows.
 
@@ -77,6 +83,7 @@ class ChunkedTable:
         self.counter, self.budget, self.end = counter, budget, start
         self._stretches: list[_Stretch] = []
         self._damaged: set[Path] = set()
+        self._is_same_folder: Callable[[], bool] = lambda: True
 
     @property
     def size(self) -> int:
@@ -91,6 +98,21 @@ class ChunkedTable:
                 break
             start = stretch.start
         return start
+
+    def gaps(self, start: int) -> list[tuple[int, int]]:
+        """The ranges from `start` to the end that no stretch covers."""
+        ends = [start, *(stretch.end for stretch in self._stretches)]
+        starts = [*(stretch.start for stretch in self._stretches), self.end]
+        return [(first, last) for first, last in zip(ends, starts, strict=True) if first < last]
+
+    def up_to(self, end: int) -> "ChunkedTable":
+        """The table as it once was. It shares this one's rows and files."""
+        earlier = copy.copy(self)
+        earlier.end, earlier._damaged, earlier._stretches = end, set(), []
+        for stretch in self._stretches:
+            if stretch.start < end:
+                earlier._stretches.append(_Stretch(stretch.start, min(end, stretch.end), stretch.source))
+        return earlier
 
     def append(self, columns: Columns, end: int) -> None:
         if end > self.end:
@@ -121,6 +143,8 @@ class ChunkedTable:
             source = next(wider, source)
         origin, _ = _span(source) or (0, 0)
         try:
+            if not self._is_same_folder():
+                raise DamagedError(f"{source.parents[1]} no longer holds the run that was loaded from it.")
             return self.cut(parquet.read(source), origin, since, stretch.end)
         except DamagedError as error:
             log.warning(f"{error} The history goes without its rows.")
@@ -128,8 +152,12 @@ class ChunkedTable:
             self._stretches = [other for other in self._stretches if other is not stretch]
             return None
 
-    def attach(self, folder: Path) -> None:
-        """Take up the files in `folder` that lead to this ledger's end. The rest are later, or merged."""
+    def attach(self, folder: Path, is_same_folder: Callable[[], bool] = lambda: True) -> None:
+        """Take up the files in `folder` that lead to this table's end. The rest are later, or merged.
+
+        They are read when needed, by when another run may have taken the folder's name.
+        """
+        self._is_same_folder = is_same_folder
         reached = self.end
         spans = _files(folder)
         for path in sorted(spans, key=lambda path: (-min(spans[path][1], self.end), spans[path])):
@@ -139,13 +167,14 @@ class ChunkedTable:
                 reached = start
 
     def store(self, folder: Path) -> None:
-        """Make the files in `folder` hold exactly this ledger. All are written before any is deleted."""
+        """Make the files in `folder` hold exactly this table. All are written before any is deleted."""
         self._merge_small()
         for stretch in list(self._stretches):
             path = folder / stretch.filename
             if stretch.source != path and (columns := self._read(stretch)) is not None:
                 parquet.write(path, columns)
                 self._stretches[self._stretches.index(stretch)] = _Stretch(stretch.start, stretch.end, path)
+        self._is_same_folder = lambda: True
         wanted = {stretch.source for stretch in self._stretches}
         for path in sorted(_files(folder).keys() - wanted):
             if path in self._damaged:

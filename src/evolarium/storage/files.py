@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import re
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -15,7 +16,13 @@ from typing import Any, BinaryIO
 
 from evolarium.errors import EvolariumError, InputError
 
+if sys.platform != "win32":
+    import fcntl
+
+MAX_BYTES = 16 * 2**30
+"""Of a file that Evolarium has written."""
 MAX_TEXT_BYTES = 64 * 2**20
+"""Of any other text."""
 PARTIAL_SUFFIX = ".partial"
 _BAD_NAME = {errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL, errno.ELOOP}
 _ADVICE = {
@@ -35,8 +42,11 @@ def write_failure(path: Path, error: OSError) -> EvolariumError:
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
-    """Write, fsync, rename: `path` holds either all that it did before or all that is new."""
+def writing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Write, sync, rename: `path` holds either all that it did before or all that is new.
+
+    What is not `durable` is not synced, and so may be lost with the power.
+    """
     if not path.name or "\0" in str(path):
         raise InputError(f"{str(path)!r} is not a name for a file.")
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
@@ -44,17 +54,48 @@ def writing(path: Path) -> Iterator[BinaryIO]:
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
             _sync_folder(path.parent.parent)
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        _patiently(lambda: partial.replace(path))
-        _sync_folder(path.parent)
+        with contextlib.ExitStack() as until_renamed:
+            with partial.open("wb") as file:
+                with contextlib.suppress(OSError):  # Not every file system has locks.
+                    until_renamed.enter_context(_held(partial))
+                yield file
+                if durable:
+                    sync(file)
+            _patiently(lambda: partial.replace(path))
+        if durable:
+            _sync_folder(path.parent)
     except OSError as error:
         raise write_failure(path, error) from error
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+    if sys.platform == "darwin":  # There fsync stops at the drive's own cache.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+
+
+@contextlib.contextmanager
+def _held(partial: Path) -> Iterator[None]:
+    """Raises `OSError` if another process is writing the file. Windows will not delete such a one anyway."""
+    with contextlib.ExitStack() as held:
+        if sys.platform != "win32":
+            fcntl.flock(held.enter_context(partial.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+
+
+def remove_partials(folder: Path) -> None:
+    """Delete what killed processes were writing in a folder."""
+    for partial in folder.glob(f".{'[0-9a-f]' * 32}{PARTIAL_SUFFIX}"):
+        with contextlib.suppress(OSError):
+            found = partial.stat()
+            if found.st_size or time.time() - found.st_mtime > 0.5:  # Or its writer may not hold it yet.
+                with _held(partial):
+                    partial.unlink()
 
 
 def _patiently(action: Callable[[], object]) -> None:
@@ -76,10 +117,14 @@ def delete(path: Path) -> None:
         raise write_failure(path, error) from error
 
 
+def spare_name(path: Path, reason: str) -> Path:
+    """A free name for a file, under which nothing reads, replaces or deletes it."""
+    names = (path.with_name(f"{path.name}.{reason}{'' if n == 1 else n}") for n in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
 def set_aside(path: Path) -> Path:
-    """Give a damaged file a name under which nothing reads, replaces or deletes it."""
-    names = (path.with_name(f"{path.name}.damaged{'' if n == 1 else n}") for n in itertools.count(1))
-    kept = next(name for name in names if not name.exists())
+    kept = spare_name(path, "damaged")
     try:
         _patiently(lambda: path.rename(kept))
     except OSError as error:
@@ -97,8 +142,8 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def write_text(path: Path, text: str) -> None:
-    with writing(path) as file:
+def write_text(path: Path, text: str, *, durable: bool = True) -> None:
+    with writing(path, durable=durable) as file:
         file.write(text.encode())
 
 

@@ -1,0 +1,143 @@
+"""Tells whether the code of a user's world has changed, from all of their code that its rules reach.
+
+Comments, layout, the look, assays and the rest of a script do not count. A built-in world has its
+`rules_version` instead.
+"""
+
+import contextlib
+import dis
+import hashlib
+import sys
+from collections.abc import Iterator
+from functools import cache, partial
+from importlib.metadata import version
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from evolarium.engine.params import Group, flat_values
+from evolarium.plugins.registry import WorldType
+
+_NOT_RULES = {
+    "title", "description", "presets", "default_ticks", "assays", "claims", "keys", "charts", "scene",
+    "inspect", "milestones", "finished", "specimens", "colour", "plural",
+}  # fmt: skip
+_PLAIN = (bool, int, float, str, bytes, type(None), np.generic, np.dtype, slice)
+_WRAPPED = ("py_func", "fget", "__func__", "__wrapped__")
+_fingerprints: WeakKeyDictionary[WorldType, str | None] = WeakKeyDictionary()
+
+
+def fingerprint(world_type: WorldType) -> str | None:
+    """None for a built-in world. It is taken once, before running has filled any of the world's caches."""
+    if world_type not in _fingerprints:
+        walk = _Walk(world_type)
+        _fingerprints[world_type] = walk.fingerprint() if walk.packages else None
+    return _fingerprints[world_type]
+
+
+def differ(one: str | None, other: str | None) -> bool:
+    """False too where there is no telling, as between two versions of Python."""
+    return bool(one and other and one != other and one.split()[:-1] == other.split()[:-1])
+
+
+@cache
+def _toolchain() -> str:
+    return f"evolarium-{version('evolarium')} {sys.implementation.cache_tag}"
+
+
+def _package(module: str | None) -> str:
+    return (module or "").partition(".")[0]
+
+
+class _Walk:
+    def __init__(self, world_type: WorldType) -> None:
+        self._world_type = world_type
+        homes = {_package(base.__module__) for base in world_type.__mro__}
+        self.packages = homes - {"evolarium", "typing", "builtins"}
+        self._seen: dict[tuple[int, tuple[str, ...]], object] = {}
+
+    def fingerprint(self) -> str:
+        parts = [*self._describe(self._world_type), repr(flat_values(self._world_type.params_type()))]
+        return f"{_toolchain()} {hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}"
+
+    def _is_users(self, module: str | None) -> bool:
+        package = _package(module)
+        if package == "evolarium" or package in sys.stdlib_module_names:
+            return False
+        file = getattr(sys.modules.get(package), "__file__", None)
+        return package in self.packages or bool(file and "-packages" not in file)
+
+    def _describe(self, value: Any, names: tuple[str, ...] = ()) -> Iterator[str]:
+        """`names` are the attributes that the code which refers to `value` may look up on a module."""
+        if isinstance(value, _PLAIN):
+            yield repr(value)
+        elif isinstance(value, np.ndarray):
+            yield "" if value.dtype.hasobject else hashlib.sha256(value.tobytes()).hexdigest()
+        elif isinstance(value, set | frozenset):
+            yield from sorted(part for item in value for part in self._describe(item))
+        elif isinstance(value, tuple):
+            for item in value:
+                yield from self._describe(item, names)
+        elif (key := (id(value), names if isinstance(value, ModuleType) else ())) not in self._seen:
+            self._seen[key] = value
+            if isinstance(value, FunctionType):
+                names = tuple(name for code in _codes(value.__code__) for name in code.co_names)
+            for part in self._parts(value, names):
+                yield from self._describe(part, names)
+
+    def _parts(self, value: Any, names: tuple[str, ...]) -> list[Any]:
+        if isinstance(value, CodeType):
+            return [
+                (step.opname, step.argval) for step in dis.get_instructions(value) if step.opname != "NOP"
+            ]
+        if isinstance(value, FunctionType):
+            return _function_parts(value) if self._is_users(value.__module__) else []
+        if isinstance(value, ModuleType):
+            return [vars(value).get(name) for name in names] if self._is_users(value.__name__) else []
+        if isinstance(value, type):
+            return [
+                part for base in value.__mro__ if self._is_users(base.__module__) for part in _members(base)
+            ]
+        if isinstance(value, list | dict):
+            return list(value.items() if isinstance(value, dict) else value)
+        if isinstance(value, partial):
+            return [value.func, value.args, value.keywords]
+        for name in _WRAPPED:
+            if isinstance(inner := getattr(value, name, None), FunctionType):
+                return [inner]
+        home = type(value).__module__
+        if self._is_users(home):
+            return [type(value), getattr(value, "__dict__", None)]
+        # A declaration, such as a species or a genome. Its lists and tables may be caches.
+        held = getattr(value, "__dict__", {}) if _package(home) == "evolarium" else {}
+        return [
+            held[name] for name in held if name not in _NOT_RULES and not isinstance(held[name], list | dict)
+        ]
+
+
+def _members(owner: type) -> list[tuple[str, Any]]:
+    def counts(name: str, member: object) -> bool:
+        if name.startswith(("__", "_abc")) or issubclass(owner, Group):  # Python's and Pydantic's own.
+            return isinstance(member, FunctionType | property) and not name.startswith("__annotate")
+        return name not in _NOT_RULES
+
+    return sorted((name, member) for name, member in vars(owner).items() if counts(name, member))
+
+
+def _codes(code: CodeType) -> list[CodeType]:
+    return [
+        code,
+        *(inner for value in code.co_consts if isinstance(value, CodeType) for inner in _codes(value)),
+    ]
+
+
+def _function_parts(function: FunctionType) -> list[Any]:
+    codes = _codes(function.__code__)
+    steps = (step for code in codes for step in dis.get_instructions(code))
+    reached = [function.__globals__.get(step.argval) for step in steps if step.opname == "LOAD_GLOBAL"]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # It is empty.
+            reached.append(cell.cell_contents)
+    return [function.__code__, function.__defaults__, function.__kwdefaults__, *reached]

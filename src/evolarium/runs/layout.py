@@ -1,0 +1,82 @@
+"""Where a run's folder keeps what, and the lock that its one writer holds."""
+
+import contextlib
+import re
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from evolarium.errors import EvolariumError, InputError, shorten
+from evolarium.storage.files import parse_json, read_text, write_failure
+
+FORMAT, VERSION = "evolarium-run", 1
+RUNS = Path("evolarium-runs")
+TABLES = ("stats", "births", "deaths")
+
+
+class RunLayout:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.settings_file = path / "settings.toml"
+        self.provenance_file = path / "provenance.json"
+        self.events_file = path / "events.jsonl"
+        self.latest_file = path / "latest.json"
+        self.name_file = path / "name.txt"
+        self.founders = path / "founders"
+        self.lock_file = path / ".lock"
+
+    @property
+    def is_run(self) -> bool:
+        try:
+            return (self.settings_file.is_file() and self.provenance_file.is_file()) or bool(
+                self.checkpoints()
+            )
+        except OSError as error:
+            raise InputError(f"Cannot open {self.path}: {error.strerror}.") from None
+
+    def require_run(self) -> None:
+        if not self.is_run:
+            reason = "is not a run's folder" if self.path.exists() else "does not exist"
+            raise InputError(f"{self.path} {reason}. `evolarium runs` lists the runs.")
+        version = self.provenance().get("version")
+        if isinstance(version, int) and version > VERSION:
+            raise InputError(
+                f"{self.path} has run folder format {shorten(version)}, and this Evolarium reads up to "
+                f"{VERSION}. Upgrade Evolarium to open it."
+            )
+
+    def provenance(self) -> dict[str, Any]:
+        """Empty if it cannot be read, for checkpoints do not need it."""
+        return _json_object(self.provenance_file)
+
+    def checkpoint_file(self, tick: int) -> Path:
+        return self.path / "checkpoints" / f"{tick}.evo"
+
+    def gene_file(self, species: str) -> Path:
+        return self.path / "genes" / f"{species}.json"
+
+    def checkpoints(self) -> dict[int, Path]:
+        """By rising tick."""
+        files = (self.path / "checkpoints").glob("*.evo")
+        named = (file for file in files if re.fullmatch(r"0|[1-9][0-9]*", file.stem))
+        return dict(sorted((int(file.stem), file) for file in named))
+
+    def lock(self) -> FileLock:
+        """Taken already. It goes with the process, however that ends."""
+        lock = FileLock(self.lock_file.absolute(), timeout=0, thread_local=False)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise EvolariumError(f"{self.path} is in use by another process. Stop that one first.") from None
+        except OSError as error:
+            raise write_failure(self.path, error) from None
+        return lock
+
+
+def _json_object(file: Path) -> dict[str, Any]:
+    with contextlib.suppress(InputError):
+        if isinstance(document := parse_json(read_text(file)), dict):
+            return document
+    return {}

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evolarium.api import load, make
     from evolarium.errors import EvolariumError, InputError
+    from evolarium.evidence import verify
     from evolarium.reports.exports import export
     from evolarium.reports.reporting import report
     from evolarium.runs.simulation import Simulation
     from evolarium.studies.scoring import assay
-    from evolarium.studies.verify import verify
     from evolarium.sweeps.compare import compare
     from evolarium.sweeps.sweep import sweep
 
@@ -43,7 +43,7 @@ _HOMES = {
     "export": "reports.exports",
     "report": "reports.reporting",
     "sweep": "sweeps.sweep",
-    "verify": "studies.verify",
+    "verify": "evidence",
 }
 
 

@@ -47,7 +47,7 @@ def test_the_page_shows_what_verify_finds():
 
 @pytest.mark.parametrize("world", world_names())
 def test_every_world_has_every_section(world, monkeypatch):
-    monkeypatch.setattr(verify, "drops_needed", lambda tests, runs: 2)
+    monkeypatch.setattr(verify, "drops_needed", lambda *_: 2)
     monkeypatch.setattr(trails, "_TICKS", 20)
     world_type = find_world(world)
     monkeypatch.setattr(

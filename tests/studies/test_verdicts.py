@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 
 from evolarium.significance import GeneDrop, pooled_p
-from evolarium.studies.sentences import _effect, chance, figure
+from evolarium.studies.sentences import chance, figure
 from evolarium.studies.verdicts import drops_needed, effect_interval, holm
+from evolarium.studies.wording import Context, _effect
 
 
 def drop(real, *neutral):
@@ -60,4 +61,4 @@ def test_figures():
 @pytest.mark.parametrize(("effect", "words"), [(-0.0031, "worse by 0.0031 "), (0.031, "better by 0.03 ")])
 def test_a_small_difference_is_not_rounded_to_nothing(effect, words):
     test = {"evolved": 0.55, "neutral": 0.55 - effect, "effect": effect, "interval": [-0.2, 0.2]}
-    assert words in _effect(test | {"higher_is_better": True, "by_run": [], "unit": "seeds"})
+    assert words in _effect(test | {"higher_is_better": True, "by_run": [], "unit": "seeds"}, Context("mice"))

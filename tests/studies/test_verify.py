@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -6,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import moths
+from support import cells, moths
 from support.moths import CAMOUFLAGE, MothWood
 from support.ponds import write_pond
 from support.processes import dask_cluster
@@ -19,9 +18,7 @@ from evolarium.studies.requests import read_seeds
 
 
 def verify(target=MothWood, **options):
-    result = evolarium.verify(target, **({"workers": 1} | options))
-    assert json.loads(json.dumps(result, allow_nan=False)) == result
-    return result
+    return cells.verify(target, **options)
 
 
 def only_test(*target, **options):
@@ -52,7 +49,8 @@ def test_the_sentence_has_effect_interval_p_and_yardsticks():
     assert "Moths, camouflage: selected Selection improved the moths' camouflage." in text
     assert f"better by {test['effect']:.2f} (95% interval {low:.2f} to {high:.2f})" in text
     assert "in 0 of 199 tries (p = 0.005)" in text
-    assert "and “white” (0.00); they fall short of “ink” (2.00)" in text
+    assert "They beat “white” (0.00); they fall short of “ink” (2.00)" in text
+    assert f"{test['before']:.2f} among the founders and {test['after']:.2f} at the end" in text
     assert "with wings bleached" in text
 
 

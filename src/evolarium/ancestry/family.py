@@ -77,6 +77,14 @@ class Family:
         parentless = np.flatnonzero(self.parent == NOBODY)
         return np.compress(self.tick[parentless] == self.tick[:1], parentless)
 
+    def given_together(self) -> list[Array]:
+        """The rows of those that were founded or released with given genomes, for each tick with any."""
+        is_given = self.operator == Operator.IMPORT
+        if self.start_tick:  # These were not given their genes, but inherited them.
+            is_given &= self.tick > self.start_tick
+        rows = np.flatnonzero(is_given)
+        return np.split(rows, np.flatnonzero(np.diff(self.tick[rows])) + 1) if len(rows) else []
+
     def death_ticks(self, pedigree: Pedigree) -> Array:
         """For each row, the tick of its death, or -1 for the living."""
         ticks = np.full(len(self), NOBODY)

@@ -1,7 +1,7 @@
 """Who descends from whom, and what it takes to repeat their inheritance."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evolarium.arrays import Array
@@ -27,6 +27,18 @@ class Pedigree:
     """Where older births have been dropped: each species' gene pool at `start_tick`, in place of founders."""
     extinct_at_start: Collection[str] = ()
     """The species whose roots were already dead."""
+
+    def since(self, then: World[Any]) -> "Pedigree":
+        """The later part, from the same run as it was at an earlier tick."""
+        is_born_later, dies_later = self.births["id"] >= then.next_id, self.deaths["tick"] > then.tick
+        return replace(
+            self,
+            births={name: column[is_born_later] for name, column in self.births.items()},
+            deaths={name: column[dies_later] for name, column in self.deaths.items()},
+            start_tick=then.tick,
+            roots={name: members.gene_pool() for name, members in then.species.items()},
+            extinct_at_start=[name for name, members in then.species.items() if not members],
+        )
 
 
 def imported_genomes(world: World[Any]) -> dict[str, Array]:

@@ -62,6 +62,13 @@ def founder_shares(
     return FounderShares(ticks, family.id[chosen], shares, surviving, len(founders))
 
 
+def largest_share(family: Family, rows: Array) -> float:
+    """The largest expected share that any one founder has in the genes of these rows."""
+    weights = np.bincount(rows, minlength=len(family)) / len(rows)
+    _credit_parents(family.parent, family.other_parent, weights)
+    return float(weights[family.parent == NOBODY].max())
+
+
 @kernel
 def _credit_parents(parent: Array, other_parent: Array, weights: Array) -> None:
     """Add each row's weight to its ancestors', in proportion to the genes that it has from them."""

@@ -24,12 +24,15 @@ Output = Annotated[Path, Option("--out", "--output", "-o", metavar="FILE", help=
 
 @app.command()
 def verify(
-    target: Annotated[
-        str,
+    targets: Annotated[
+        list[str],
         Argument(
-            metavar="DIR|TARGET", help="A run's folder; or a world, config or world file to run afresh."
+            metavar="RUN...|SWEEP|TARGET",
+            help="A run, several to pool, or a sweep; or a world, config or world file to run afresh.",
         ),
     ],
+    since: Annotated[str | None, Option(metavar="TICK", help="Test the span from this tick on.")] = None,
+    per_gene: Annotated[bool, Option("--per-gene", help="Also test each named gene, either way.")] = False,
     seeds: Annotated[
         str | None, Option(metavar="1..10", help="A fresh run for each. Five by default.")
     ] = None,
@@ -54,13 +57,15 @@ def verify(
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Test whether selection improved each species, against what chance inheritance gives."""
-    from evolarium.studies import verify as study
+    """Test each species against what chance inheritance gives, and say whether its score has risen."""
+    from evolarium import evidence
 
     options.load_plugins(plugins)
     with _progress() as update:
-        result = study.verify(
-            target,
+        result = evidence.verify(
+            targets if len(targets) > 1 else targets[0],
+            since=since,
+            per_gene=per_gene,
             seeds=seeds,
             seed=seed,
             ticks=ticks,
@@ -79,8 +84,18 @@ def verify(
 
 @app.command()
 def assay(
-    target: options.Target,
-    genes: Annotated[list[Path], Option("--genes", metavar="FILE...", help="The gene files to score.")],
+    target: Annotated[
+        str, Argument(metavar="TARGET|RUN", help="A world, config or world file; or, with --at, a run.")
+    ],
+    genes: Annotated[
+        list[Path] | None, Option("--genes", metavar="FILE...", help="The gene files to score.")
+    ] = None,
+    at: Annotated[
+        str | None, Option(metavar="0,5000", help="Score a run at these ticks, each against each.")
+    ] = None,
+    assays: Annotated[
+        list[str] | None, Option("--assay", metavar="NAME", help="This assay alone. Repeatable.")
+    ] = None,
     more_genes: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
     seed: Annotated[str | None, Option(metavar="N", help="Score in another arena than `verify`'s.")] = None,
     sets: options.Sets = None,
@@ -89,13 +104,21 @@ def assay(
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Score gene files against one another, random genes and the yardsticks."""
+    """Score gene files against one another, random genes and the yardsticks; or score a run by date."""
     from evolarium.studies import scoring
 
     options.load_plugins(plugins)
-    files = [*genes, *(more_genes or ())]
+    files = [*(genes or ()), *(more_genes or ())]
     with output.progress_bar("Scoring", 1):
-        result = scoring.assay(target, files, params=options.parse_sets(sets), preset=preset, seed=seed)
+        result = scoring.assay(
+            target,
+            files,
+            at=at,
+            assays=assays or (),
+            params=options.parse_sets(sets),
+            preset=preset,
+            seed=seed,
+        )
     _print(result, as_json)
 
 

@@ -47,12 +47,17 @@ class Assay:
     _: KW_ONLY
     unit: str = "points"
     """What the score counts, to follow a number in a sentence: "meals in 1,000 ticks"."""
-    higher_is_better: bool = True
+    higher_is_better: bool | None = True
+    """None where neither way is better, as with size. The test is then two-sided."""
     headline: bool = True
     """Whether `verify` tests it. Keep to one headline assay a species."""
     sample_size: int = 20
     choose: Callable[[Any], Array] | None = None
     """The rows to sample from a world, such as its champion's. By default, living individuals at random."""
+    chosen: str = ""
+    """What sentences call those that `choose` picks: "the champion"."""
+    against: str = ""
+    """Whom the sample meets, where they do not come from `arena.residents`: "prey that drive straight"."""
     yardsticks: Mapping[str, Callable[[Arena], float]] = field(default_factory=dict)
     """Scores of scripted policies, by name."""
     knockouts: Mapping[str, Score] = field(default_factory=dict)

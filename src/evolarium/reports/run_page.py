@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,7 +23,9 @@ from evolarium.reports import charts, heredity, page
 from evolarium.reports.rerun import recipe
 from evolarium.reports.trails import draw_trails
 from evolarium.runs.simulation import Simulation
+from evolarium.studies import wording
 from evolarium.studies.cases import Case, take_case
+from evolarium.studies.measuring import Effort
 from evolarium.studies.results import TestResult
 from evolarium.studies.sampling import founder_genomes, sample_of
 from evolarium.studies.sentences import capitalised, counted, plural_of
@@ -79,12 +81,16 @@ def _test_plots(test: TestResult, founders: str) -> list[charts.Plot]:
     return [plot._replace(height=height) for plot in (charts.chance_plot(test), beside)]
 
 
-def _other_plots(case: Case, workers: Workers, founders: str) -> Iterator[charts.Plot]:
-    for subject, scores in zip(case.subjects, score_case(case, 0, workers).scores, strict=True):
+def _other_plots(case: Case, workers: Workers, founders: str) -> Iterator[tuple[charts.Plot, str]]:
+    """Each with its caption."""
+    world_type, measured = case.arena.world_type, score_case(case, Effort(runs=1, drops=0), workers)
+    for (assay, _, _), scores in zip(case.subjects, measured.scores, strict=True):
         if not scores.flaw:
-            assay = subject.assay
-            title = f"{capitalised(plural_of(case.arena.world_type, assay.species))}, {assay.name}"
-            yield charts.yardstick_plot(title, assay.unit, asdict(scores), founders)
+            title = f"{capitalised(plural_of(world_type, assay.species))}, {assay.name}"
+            met = wording.who_they_met(world_type, assay, [scores])
+            caption = f"Scored: {wording.who_was_scored(world_type, assay, [scores])}"
+            caption += f", against {met}." if met else "."
+            yield charts.yardstick_plot(title, assay.unit, vars(scores), founders), caption
 
 
 def _paths(world: World[Any], family: Family, arena: Arena, founders: str) -> Iterator[_Paths]:

@@ -1,27 +1,30 @@
-"""What a verdict needs of one run, copied out so that the run can go on, and the scoring of it."""
+"""What a verdict needs of one run, copied out so that the run can go on."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evolarium.ancestry.family import Family
-from evolarium.ancestry.pedigree import Pedigree
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay, Score
+from evolarium.engine.assays import Arena, Assay
+from evolarium.engine.genome import Genome
+from evolarium.engine.organisms import NOBODY, Organisms
+from evolarium.engine.params import Value
 from evolarium.engine.world import World
+from evolarium.errors import InputError
 from evolarium.runs.events import Reseed, Select
 from evolarium.runs.simulation import Simulation
+from evolarium.studies.change import Pair, pairs_for
 from evolarium.studies.genedrop import Descent
-from evolarium.studies.sampling import arena_of, founder_genomes, sample_of
+from evolarium.studies.past import simulation_at
+from evolarium.studies.sampling import arena_of, at_random, founder_genomes, pool_size, sample_of
 
-_POOL = 60
-"""An assay of small samples scores several, or a whole pool's figure would be one individual's luck."""
-_DROPS_AT_ONCE = 20
+GENE_SAMPLE = 500
+"""The most individuals over which a named gene is averaged."""
 
 
 class Flaw(Enum):
@@ -43,7 +46,9 @@ class Circumstances(NamedTuple):
     tick: int
     generation: int | None
     start_tick: int
-    selection: bool
+    is_trimmed: bool
+    """Whether the span starts where it does for want of older births."""
+    params: Mapping[str, Value]
     interventions: Mapping[str, int]
     """The number of events of each kind."""
     rescues: Mapping[str, int]
@@ -51,16 +56,41 @@ class Circumstances(NamedTuple):
     """The species whose founders came from gene files."""
 
 
-@dataclass(frozen=True)
-class Subject:
-    """One assay's samples in one run."""
+class Origin(NamedTuple):
+    """Where a sample comes from, which says what its verdict can see."""
 
-    assay: Assay
+    size: int
+    living: int
+    has_newcomers: bool = False
+    """Whether some were released among others, and so keep their group's genes in every drop."""
+    largest_share: float = 0.0
+    """Of any one founder in the sample's genes."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some members of a species in one run."""
+
     flaw: Flaw | None
+    origin: Origin
     genomes: Array
     founders: Array | None = None
     descent: Descent | None = None
     """None where there is nothing to score."""
+
+
+class Subject(NamedTuple):
+    assay: Assay
+    sample: Sample
+    pairs: Sequence[Pair] = ()
+
+
+class GeneSubject(NamedTuple):
+    """A species whose named genes are tested."""
+
+    species: str
+    genome: Genome
+    sample: Sample
 
 
 @dataclass(frozen=True)
@@ -68,123 +98,80 @@ class Case:
     circumstances: Circumstances
     arena: Arena
     subjects: Sequence[Subject]
+    genes: Sequence[GeneSubject] = ()
 
 
-@dataclass
-class Scores:
-    """One assay's results in one run. With no `drops`, nothing was scored."""
-
-    flaw: Flaw | None
-    evolved: float = math.nan
-    founders: float = math.nan
-    drops: list[float] = field(default_factory=list)
-    yardsticks: dict[str, float] = field(default_factory=dict)
-    knockouts: dict[str, float] = field(default_factory=dict)
-
-
-class Measured(NamedTuple):
-    circumstances: Circumstances
-    scores: Sequence[Scores]
-
-
-class Piece(NamedTuple):
-    """Some of a subject's drops or, with None, all its other scores."""
-
-    subject: int
-    drops: range | None
-
-
-def take_case(simulation: Simulation, assays: Sequence[Assay]) -> Case:
+def take_case(
+    simulation: Simulation, assays: Sequence[Assay], *, since: int = 0, per_gene: bool = False
+) -> Case:
     """It shares nothing with the simulation, and changes nothing in it."""
+    if since and since >= simulation.tick:
+        raise InputError(
+            f"The run ends at tick {simulation.tick:,}, so there is nothing to test since tick {since:,}."
+        )
     world = simulation.world
+    named = [members for members in world.species.values() if per_gene and members.genome.names]
     samples = [sample_of(world, assay) for assay in assays]
-    pedigree = simulation.pedigree(
-        ancestors_of=np.concatenate([np.empty(0, np.int64), *(ids for ids, _ in samples)])
-    )
+    gene_samples = [_gene_sample(world, members) for members in named]
+    sampled = np.concatenate([np.empty(0, np.int64), *(ids for ids, _ in samples + gene_samples)])
+    pedigree, then = simulation.pedigree(ancestors_of=sampled), None
+    is_trimmed = pedigree.start_tick > since
+    if since > pedigree.start_tick:
+        then = simulation_at(simulation, since).world
+        pedigree = pedigree.since(then)
+    elif pedigree.start_tick and any(assay.choose for assay in assays):
+        then = simulation_at(simulation, pedigree.start_tick).world
+    species = {assay.species for assay in assays} | {members.name for members in named}
+    families = {name: Family.of(pedigree, type(world), name) for name in species}
+    subjects = []
+    for assay, (ids, genomes) in zip(assays, samples, strict=True):
+        family = families[assay.species]
+        sample = _sample(world, family, ids, genomes, pool_size(assay))
+        pairs = pairs_for(assay, family, genomes, world, then) if sample.descent else ()
+        subjects.append(Subject(assay, sample, pairs))
+    genes = [
+        GeneSubject(members.name, members.genome, _sample(world, families[members.name], *taken, GENE_SAMPLE))
+        for members, taken in zip(named, gene_samples, strict=True)
+    ]
+    return Case(_circumstances(simulation, pedigree.start_tick, is_trimmed), arena_of(world), subjects, genes)
+
+
+def _gene_sample(world: World[Any], members: Organisms) -> tuple[Array, Array]:
+    if not members:
+        return members.gene_pool().id, members.gene_pool().genomes.copy()
+    rows = at_random(world, members, "genes", GENE_SAMPLE)
+    return members.id[rows], members.inherited(rows)
+
+
+def _sample(world: World[Any], family: Family, ids: Array, genomes: Array, founders: int) -> Sample:
+    living = world.members(family.species).id
+    if not len(ids):
+        return Sample(Flaw.ABSENT, Origin(0, len(living)), genomes)
+    descent = Descent(family, ids, world.seed)
+    if not np.array_equal(descent.real(), genomes):
+        return Sample(Flaw.UNACCOUNTED, Origin(len(ids), len(living)), genomes)
+    still_the_first = np.count_nonzero(np.isin(living, family.id[family.first_members()]))
+    flaw = Flaw.EXTINCT if not len(living) else Flaw.TOO_SHORT if 2 * still_the_first > len(living) else None
+    parentless = np.count_nonzero(family.parent == NOBODY)
+    has_newcomers = any(len(group) < parentless for group in family.given_together())
+    origin = Origin(len(ids), len(living), has_newcomers, descent.largest_share())
+    return Sample(flaw, origin, genomes, founder_genomes(family, world.seed, founders), descent)
+
+
+def _circumstances(simulation: Simulation, start_tick: int, is_trimmed: bool) -> Circumstances:
     meddling = [
         event.kind
         for event in simulation.events
         if not isinstance(event, Reseed) and not (isinstance(event, Select) and event.id is None)
     ]
-    circumstances = Circumstances(
+    return Circumstances(
         seed=simulation.seed,
         tick=simulation.tick,
         generation=simulation.generation,
-        start_tick=pedigree.start_tick,
-        selection=world.params.selection,
+        start_tick=start_tick,
+        is_trimmed=is_trimmed,
+        params=simulation.params,
         interventions=Counter(meddling),
-        rescues={name: members.rescues for name, members in world.species.items()},
+        rescues={name: members.rescues for name, members in simulation.world.species.items()},
         imported=list(simulation.settings.genes),
     )
-    subjects = [
-        _subject(world, pedigree, assay, *sample) for assay, sample in zip(assays, samples, strict=True)
-    ]
-    return Case(circumstances, arena_of(world), subjects)
-
-
-def _subject(world: World[Any], pedigree: Pedigree, assay: Assay, ids: Array, genomes: Array) -> Subject:
-    if not len(ids):
-        return Subject(assay, Flaw.ABSENT, genomes)
-    family = Family.of(pedigree, type(world), assay.species)
-    descent = Descent(family, ids, world.seed)
-    if not np.array_equal(descent.real(), genomes):
-        return Subject(assay, Flaw.UNACCOUNTED, genomes)
-    living = world.members(assay.species).id
-    still_the_first = np.count_nonzero(np.isin(living, family.id[family.first_members()]))
-    flaw = Flaw.EXTINCT if not len(living) else Flaw.TOO_SHORT if 2 * still_the_first > len(living) else None
-    return Subject(assay, flaw, genomes, founder_genomes(family, world.seed, pool_size(assay)), descent)
-
-
-def pool_size(assay: Assay) -> int:
-    """How many genomes `score_pool` reads."""
-    return assay.sample_size * max(1, _POOL // assay.sample_size)
-
-
-def pieces(case: Case, drops: int, *, pooled: bool) -> Iterator[Piece]:
-    """The work of scoring a case. Among other runs, one that is extinct or short still counts."""
-    for number, subject in enumerate(case.subjects):
-        if subject.descent and (pooled or not subject.flaw):
-            yield Piece(number, None)
-            for start in range(0, drops, _DROPS_AT_ONCE):
-                yield Piece(number, range(start, min(start + _DROPS_AT_ONCE, drops)))
-
-
-def score_pool(assay: Assay, score: Score, genomes: Array, arena: Arena) -> float:
-    """The mean score of the first few whole samples in `genomes`."""
-    size, count = assay.sample_size, min(len(genomes), pool_size(assay))
-    starts = range(0, max(1, count - size + 1), size)
-    return float(np.mean([score(genomes[start : start + size].copy(), arena) for start in starts]))
-
-
-def score_sample(assay: Assay, genomes: Array, founders: Array, arena: Arena) -> Scores:
-    """A sample's score, and those to set beside it."""
-    return Scores(
-        flaw=None,
-        evolved=float(assay.score(genomes.copy(), arena)),
-        founders=score_pool(assay, assay.score, founders, arena),
-        yardsticks={name: float(yardstick(arena)) for name, yardstick in assay.yardsticks.items()},
-        knockouts={name: float(without(genomes.copy(), arena)) for name, without in assay.knockouts.items()},
-    )
-
-
-def score_piece(case: Case, piece: Piece) -> Scores:
-    subject = case.subjects[piece.subject]
-    assert subject.descent and subject.founders is not None
-    if piece.drops is None:
-        return score_sample(subject.assay, subject.genomes, subject.founders, case.arena)
-    dropped = subject.descent.dropped(piece.drops)
-    return Scores(None, drops=[float(subject.assay.score(genomes, case.arena)) for genomes in dropped])
-
-
-def assemble(case: Case, scored: Mapping[Piece, Scores]) -> Measured:
-    """The scored pieces of a case as one result, whatever the order in which they were finished."""
-    results = []
-    for number, subject in enumerate(case.subjects):
-        scores = scored.get(Piece(number, None), Scores(None))
-        parts = {piece.drops.start: piece for piece in scored if piece.subject == number and piece.drops}
-        scores.drops = [drop for start in sorted(parts) for drop in scored[parts[start]].drops]
-        scores.flaw = subject.flaw
-        if scores.drops and not np.isfinite([scores.evolved, *scores.drops]).all():
-            scores = Scores(Flaw.UNSCORED)
-        results.append(scores)
-    return Measured(case.circumstances, results)

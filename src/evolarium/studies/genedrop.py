@@ -1,12 +1,13 @@
 """Passes genomes down a pedigree: as it happened, or with fresh founders and fresh draws."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evolarium.ancestry.family import Family
+from evolarium.ancestry.shares import largest_share
 from evolarium.arrays import Array
 from evolarium.engine.genome import Genome, Operator, inherit
 from evolarium.engine.lifecycle import genes_key
@@ -23,6 +24,14 @@ class _Cohort(NamedTuple):
     rows: Array
 
 
+class _Deal(NamedTuple):
+    """Ancestors that came together with given genomes, so that any of them could have had any."""
+
+    rows: Array
+    among: Array
+    """The row of `Family.given` that each of the whole group had, ancestor or not."""
+
+
 class Descent:
     """How a sample came by its genes. It holds the sample's ancestors alone."""
 
@@ -30,6 +39,11 @@ class Descent:
         self._ancestors = family.ancestors(family.rows_of(ids))
         self._sample = self._ancestors.rows_of(ids)
         self._seed = seed
+        self._deals = [
+            _Deal(self._ancestors.rows_of(ancestors), family.mating[group])
+            for group in family.given_together()
+            if len(ancestors := np.intersect1d(family.id[group], self._ancestors.id))
+        ]
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker makes the cohorts sooner than it unpickles them."""
@@ -37,7 +51,7 @@ class Descent:
 
     def real(self) -> Array:
         """The sample's genomes as the run made them: (individuals, genes)."""
-        return self._pass_down(genes_key(self._seed), range(1))[0]  # type: ignore[no-any-return]
+        return self._pass_down(genes_key(self._seed), range(1), deals=())[0]  # type: ignore[no-any-return]
 
     def dropped(self, drops: range) -> Iterator[Array]:
         """What the sample would carry if genes had no say in who bred, once for each numbered drop."""
@@ -46,7 +60,11 @@ class Descent:
         drop_bytes = len(self._ancestors) * genome.length * np.dtype(genome.dtype).itemsize
         batch = max(1, _BATCH_BYTES // max(1, drop_bytes))
         for start in range(0, len(drops), batch):
-            yield from self._pass_down(key, drops[start : start + batch])
+            yield from self._pass_down(key, drops[start : start + batch], self._deals)
+
+    def largest_share(self) -> float:
+        """Of any one founder in the sample's genes."""
+        return largest_share(self._ancestors, self._sample)
 
     @cached_property
     def _cohorts(self) -> list[_Cohort]:
@@ -60,16 +78,21 @@ class Descent:
             if len(rows)
         ]
 
-    def _pass_down(self, key: int, drops: range) -> Array:
+    def _pass_down(self, key: int, drops: range, deals: Sequence[_Deal]) -> Array:
         """The sample's genomes in several drops at once: (drops, individuals, genes)."""
         family = self._ancestors
         length, dtype = family.epoch_genomes[0].length, family.epoch_genomes[0].dtype
         genomes = np.empty((len(family), len(drops), length), dtype)
         # Operators draw by id, so each drop gets draws of its own from a range of ids of its own.
         offsets = np.array(drops) * (family.id.max(initial=0) + 1)
+        given = np.flatnonzero(family.operator == Operator.IMPORT)
+        genomes[given] = family.given[family.mating[given], None]
+        for position, drop in enumerate(drops if deals else ()):
+            generator = np.random.Generator(np.random.Philox([key, drop]))
+            for rows, among in deals:
+                genomes[rows, position] = family.given[generator.choice(among, len(rows), replace=False)]
         for genome, operator, rows in self._cohorts:
             if operator is Operator.IMPORT:
-                genomes[rows] = family.given[family.mating[rows], None]
                 continue
             ids = matings = np.add.outer(family.id[rows], offsets).ravel()
             if operator is Operator.FOUNDER:

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from evolarium.engine.assays import Assay
+from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED
 from evolarium.plugins.registry import WorldType, world_names
@@ -18,6 +19,7 @@ from evolarium.storage.files import expand_home
 MAX_RUNS = 10_000
 Run = Simulation | str | Path
 """A simulation, a run's folder, or a saved file."""
+Assays = Iterable[str | Assay] | str | Assay
 Seeds = str | int | Iterable[int]
 
 
@@ -68,20 +70,28 @@ def _seed_range(text: str) -> range:
     return range(first, last + 1)
 
 
-def choose_assays(world_type: WorldType, names: Iterable[str] = ()) -> Sequence[Assay]:
-    """The headline assays, or those named as `ASSAY` or `SPECIES.ASSAY`."""
-    assays = world_type.assays
-    asked = [str(name).strip().lower() for name in ([names] if isinstance(names, str) else names)]
-    if not asked:
+def choose_assays(world_type: WorldType, asked: Assays = ()) -> Sequence[Assay]:
+    """The headline assays, or else those named as `ASSAY` or `SPECIES.ASSAY`, and then those given whole."""
+    assays, wanted = world_type.assays, [asked] if isinstance(asked, str | Assay) else list(asked)
+    if not wanted:
         return [assay for assay in assays if assay.headline]
+    names = [str(name).strip().lower() for name in wanted if not isinstance(name, Assay)]
 
     def labels(assay: Assay) -> tuple[str, str]:
         return assay.name.lower(), f"{assay.species}.{assay.name}".lower()
 
-    for name in asked:
+    for name in names:
         if not any(name in labels(assay) for assay in assays):
             raise unknown(f"assay of {world_type.name}", name, [labels(assay)[1] for assay in assays])
-    return [assay for assay in assays if set(labels(assay)) & set(asked)]
+    chosen = [assay for assay in assays if set(labels(assay)) & set(names)]
+    for given in wanted:
+        if isinstance(given, Assay) and given not in chosen:
+            if given.species not in species_of(world_type):
+                raise unknown(f"species of {world_type.name}", str(given.species), species_of(world_type))
+            if labels(given) in map(labels, chosen):
+                raise InputError(f"Two assays are called {labels(given)[1]}. Give each a name of its own.")
+            chosen.append(given)
+    return chosen
 
 
 def no_assay(world_type: WorldType) -> InputError:

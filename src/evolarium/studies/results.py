@@ -1,7 +1,9 @@
 """What `verify` and `assay` give: the JSON documents of their commands."""
 
 import textwrap
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
+
+Change = Literal["improved", "maintained", "declined"]
 
 
 class RunScores(TypedDict):
@@ -26,17 +28,45 @@ class TestResult(TypedDict):
     p: float
     p_adjusted: float
     verdict: Literal["selected", "not shown"]
+    change: Change | None
+    since: int | None
+    """The tick at which the span starts, or None where that differs among the runs."""
     reason: str | None
     """Why the test could not be made."""
     unit: str
-    higher_is_better: bool
+    higher_is_better: bool | None
+    scored: str | None
+    """Whose score `evolved` is: "the champion"."""
+    against: str | None
     effect: float | None
     """`evolved` minus `neutral`."""
     interval: list[float] | None
+    before: float | None
+    after: float | None
+    change_interval: list[float] | None
+    """Of `after` minus `before`."""
     yardsticks: dict[str, float | None]
     knockouts: dict[str, float | None]
     by_run: list[RunScores]
     sentence: str
+    setting: NotRequired[dict[str, Any]]
+
+
+class GeneResult(TypedDict):
+    """A named gene's mean, on the scale of the statistics. None where it could not be tested."""
+
+    species: str
+    gene: str
+    founders: float | None
+    evolved: float | None
+    neutral: float | None
+    p: float
+    p_adjusted: float
+    verdict: Literal["selected", "not shown"]
+    direction: Literal["up", "down"] | None
+    """Of a selected gene, from `neutral`."""
+    reason: str | None
+    setting: NotRequired[dict[str, Any]]
 
 
 class ClaimResult(TypedDict):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,59 +12,110 @@ from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
-from evolarium.errors import InputError
+from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_SEED
 from evolarium.settings.config import Target, resolve
-from evolarium.settings.genefiles import by_species, read_genes
-from evolarium.settings.settings import whole_number
+from evolarium.settings.genefiles import Genes, by_species, checked_genes, read_genes
+from evolarium.settings.settings import Settings, whole_number
 from evolarium.storage.files import expand_home
-from evolarium.studies import requests
-from evolarium.studies.cases import pool_size, score_pool
+from evolarium.studies import requests, sentences
 from evolarium.studies.results import Document
-from evolarium.studies.sampling import MAX_RESIDENTS, make_arena
-from evolarium.studies.sentences import capitalised, figure, listed, plural_of
+from evolarium.studies.sampling import (
+    MAX_RESIDENTS,
+    make_arena,
+    pool_samples,
+    pool_size,
+    score_and_meet,
+    score_pool,
+)
+from evolarium.studies.sentences import figure, listed
+from evolarium.studies.time_shift import Dates, time_shift
 from evolarium.studies.verdicts import mean
+
+Entrant = str | Path | Mapping[str, Any] | Array
+"""A gene file, genomes by species, or the genomes of a world's only assayed species."""
 
 
 def assay(
-    target: Target,
-    genes: Iterable[str | Path] | str | Path,
+    target: Target | requests.Run,
+    genes: Iterable[Entrant] | Entrant = (),
     *,
+    at: Dates | None = None,
+    assays: requests.Assays = (),
     params: Mapping[str, Any] | None = None,
     preset: str | None = None,
     seed: int | str | None = None,
 ) -> dict[str, Any]:
     """Score gene files in every assay of their species, beside random genes, yardsticks and knock-outs.
 
+    In place of a file, give an array of genomes or `{species: array}`. `assays` keeps to some assays.
     The arena is the one that `verify` uses, or another for each `seed` above 0. Where an assay needs other
-    species, they carry the genes of the files given. The result is the JSON document of `evolarium assay`,
-    and prints as its table.
+    species, they carry the genes of the files given. With a run and the ticks `at`, it scores the run by
+    date instead. The result is the JSON document of `evolarium assay`, and prints as its table.
     """
-    settings = resolve(target, params=params, preset=preset)
-    world_type, paths = settings.world_type, [genes] if isinstance(genes, str | Path) else list(genes)
-    if not world_type.assays:
+    arena_seed = FIRST_ARENA_SEED + whole_number("seed", seed or 0, 0, MAX_SEED)
+    entrants = _entrants(genes)
+    if at is not None:
+        if entrants or preset or not requests.is_run(target):
+            raise InputError("Scores by date take a run, and no gene files or preset: assay RUN --at 0,5000.")
+        return time_shift(
+            requests.simulation_of(cast(requests.Run, target)), at, assays, params or {}, arena_seed
+        )
+    if not entrants and requests.is_run(target):
+        raise InputError("Give the ticks at which to score the run, as in --at 0,5000.")
+    settings = resolve(cast(Target, target), params=params, preset=preset)
+    world_type = settings.world_type
+    if not (chosen := requests.choose_assays(world_type, assays) if assays else world_type.assays):
         raise requests.no_assay(world_type)
-    if not paths:
-        raise InputError("Name a gene file to score. A run keeps its gene files in its genes/ folder.")
+    if not entrants:
+        raise InputError(
+            "Name a gene file to score, with --genes. A run keeps its gene files in its genes/ folder."
+        )
     files = [
-        (str(path), found)
-        for path in paths
-        for found in read_genes(expand_home(path), world_type, settings.params)
+        (str(entrant) if isinstance(entrant, str | PathLike) else f"array {number}", found)
+        for number, entrant in enumerate(entrants, 1)
+        for found in _read(entrant, settings, chosen)
     ]
-    pools = by_species(found for _, found in files)
-    arena = make_arena(
-        world_type, settings.params, {name: _shuffled(pools[name])[:MAX_RESIDENTS] for name in pools}
-    )
-    arena = replace(arena, seed=FIRST_ARENA_SEED + whole_number("seed", seed or 0, 0, MAX_SEED))
-    results = [
-        _compare(one, [(name, found.genomes) for name, found in files if found.species == one.species], arena)
-        for one in world_type.assays
-        if one.species in pools
-    ]
+    # Sorted by their content, so that the order in which files are named changes no score.
+    pools = by_species(sorted((found for _, found in files), key=lambda found: found.genomes.tobytes()))
+    residents = {name: _shuffled(pools[name])[:MAX_RESIDENTS] for name in pools}
+    arena = replace(make_arena(world_type, settings.params, residents), seed=arena_seed)
+    results = [(one, _compare(one, files, arena)) for one in chosen if one.species in pools]
     if not results:
-        raise InputError(f"{world_type.name} has no assay for {listed(list(pools))}.")
-    text = "\n\n".join(_table(plural_of(world_type, result["species"]), result) for result in results)
-    return Document({"world": world_type.name, "assays": results}, text)
+        lack = "None of the assays named is" if assays else f"{world_type.name} has no assay"
+        raise InputError(f"{lack} for {listed(list(pools))}.")
+    text = "\n\n".join(
+        f"{sentences.assay_title(world_type, one, result['against'] or '')}\n{_table(result)}"
+        for one, result in results
+    )
+    return Document({"world": world_type.name, "assays": [result for _, result in results]}, text)
+
+
+def _entrants(genes: Any) -> list[Any]:
+    if isinstance(genes, str | PathLike | Mapping) or not isinstance(genes, Iterable):
+        return [genes]
+    if isinstance(genes, np.ndarray) and genes.dtype.kind not in "UO":
+        return [genes]
+    given = list(genes)
+    is_one_pool = any(np.isscalar(one) and not isinstance(one, str) for one in given) or (
+        given and all(isinstance(one, list | tuple) for one in given)
+    )
+    return [given] if is_one_pool else given
+
+
+def _read(entrant: Any, settings: Settings, assays: Sequence[Assay]) -> list[Genes]:
+    world_type, params = settings.world_type, settings.params
+    if isinstance(entrant, str | PathLike):
+        return read_genes(expand_home(Path(entrant)), world_type, params)
+    if not isinstance(entrant, Mapping):
+        if not isinstance(entrant, np.ndarray | list | tuple):
+            raise InputError(f"Give gene files or arrays of genomes to score, not {shorten(entrant)}.")
+        first, *others = dict.fromkeys(one.species for one in assays)
+        if others:
+            raise InputError(f"Say which species these genomes are of, as in {{{first!r}: genomes}}.")
+        is_one_genome = np.isscalar(next(iter(np.atleast_1d(np.asarray(entrant, object))), None))
+        entrant = {first: [entrant] if is_one_genome else entrant}
+    return [checked_genes(world_type, params, species, genomes) for species, genomes in entrant.items()]
 
 
 def _shuffled(genomes: Array) -> Array:
@@ -71,10 +123,14 @@ def _shuffled(genomes: Array) -> Array:
     return genomes[Random(FIRST_ARENA_SEED).order("gene file", len(genomes))]
 
 
-def _compare(assay: Assay, files: Sequence[tuple[str, Array]], arena: Arena) -> dict[str, Any]:
+def _compare(assay: Assay, files: Sequence[tuple[str, Genes]], arena: Arena) -> dict[str, Any]:
     def scored(score: Any, genomes: Array) -> float | None:
         return mean([score_pool(assay, score, _shuffled(genomes), arena)])
 
+    own = [(name, found.genomes) for name, found in files if found.species == assay.species]
+    met = score_and_meet(assay, pool_samples(assay, own[0][1])[0], arena)[1]
+    opponents = listed(sorted({name for name, found in files if found.species in met}))
+    whose = "the {} of " + opponents.replace("{", "{{").replace("}", "}}")
     genome = species_of(arena.world_type)[assay.species].genome(arena.params)
     founders = genome.draw(Random(arena.seed).key("founders"), np.arange(pool_size(assay)))
     return {
@@ -82,30 +138,36 @@ def _compare(assay: Assay, files: Sequence[tuple[str, Array]], arena: Arena) -> 
         "assay": assay.name,
         "unit": assay.unit,
         "higher_is_better": assay.higher_is_better,
+        "against": sentences.opponents(arena.world_type, assay, met, whose) or None,
         "files": [
             {
                 "file": name,
                 "genomes": len(genomes),
+                "genomes_scored": sum(map(len, pool_samples(assay, genomes))),
                 "score": scored(assay.score, genomes),
                 "knockouts": {label: scored(without, genomes) for label, without in assay.knockouts.items()},
             }
-            for name, genomes in files
+            for name, genomes in own
         ],
         "founders": scored(assay.score, founders),
         "yardsticks": {name: mean([yardstick(arena)]) for name, yardstick in assay.yardsticks.items()},
     }
 
 
-def _table(plural: str, result: Mapping[str, Any]) -> str:
+def _table(result: Mapping[str, Any]) -> str:
     """Best first, with each file's knock-outs under it."""
-    entries = [(file["score"], file["file"], file["knockouts"]) for file in result["files"]]
+
+    def label(file: Mapping[str, Any]) -> str:
+        part = f" (a random {file['genomes_scored']:,} of its {file['genomes']:,} genomes)"
+        return f"{file['file']}{part if file['genomes_scored'] < file['genomes'] else ''}"
+
+    entries = [(file["score"], label(file), file["knockouts"]) for file in result["files"]]
     entries.append((result["founders"], "(random genes)", {}))
     entries += [(score, f"({name})", {}) for name, score in result["yardsticks"].items()]
-    sign = -1 if result["higher_is_better"] else 1
+    sign = 1 if result["higher_is_better"] is False else -1
     entries.sort(key=lambda entry: np.inf if entry[0] is None else sign * entry[0])
     scale = max(abs(score or 0) for score, _, _ in entries)
-    direction = "" if result["higher_is_better"] else ", lower is better"
-    lines = [f"{capitalised(plural)}, {result['assay']} ({result['unit']}{direction})"]
+    lines = []
     for score, name, knockouts in entries:
         lines.append(f"  {figure(score, scale):>8}  {name}")
         lines += [f"  {figure(value, scale):>8}    with {label}" for label, value in knockouts.items()]

@@ -1,25 +1,34 @@
 """From scores to verdicts: p, its correction for the number of tests, and the effect with its interval."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from evolarium.engine.assays import Assay
 from evolarium.plugins.registry import WorldType
-from evolarium.significance import GeneDrop, pooled_p
-from evolarium.studies import sentences
-from evolarium.studies.cases import Flaw, Measured, Scores
-from evolarium.studies.results import RunScores, TestResult
+from evolarium.significance import GeneDrop, mean_interval, pooled_p
+from evolarium.studies import sentences, wording
+from evolarium.studies.cases import Flaw
+from evolarium.studies.change import Rise, pooled_rise
+from evolarium.studies.measuring import GeneMeans, Measured, Scores
+from evolarium.studies.results import Change, GeneResult, RunScores, TestResult
 
 SIGNIFICANCE = 0.05
 CONFIDENCE = 0.95
 _FEWEST_DROPS = 19
+_FEWEST_RESAMPLES = 9999
 
 
-def drops_needed(tests: int, runs: int) -> int:
-    """Drops in each run, so that a corrected p can reach 0.01."""
-    return max(_FEWEST_DROPS, math.ceil(100 * max(2, tests) / runs) - 1)
+def tails(assays: Sequence[Assay]) -> int:
+    """A two-sided test counts twice towards the drops that are needed."""
+    return sum(1 + (assay.higher_is_better is None) for assay in assays)
+
+
+def drops_needed(tests: int, runs: int, settings: int = 1) -> int:
+    """Drops in each run, so that a p can reach 0.01 when corrected for so many tests in each setting."""
+    in_all = math.ceil(100 * max(2, tests) / runs)
+    return max(_FEWEST_DROPS, in_all - 1, math.ceil((100 * tests * settings) ** (1 / runs)) - 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -35,62 +44,133 @@ def effect_interval(drops: Sequence[GeneDrop]) -> list[float]:
     if len(drops) == 1:
         tail = (1 - CONFIDENCE) / 2
         return np.quantile(drops[0].real - drops[0].neutral, [tail, 1 - tail]).tolist()  # type: ignore[no-any-return]
-    from scipy import stats
-
-    effects = [drop.real - drop.neutral.mean() for drop in drops]
-    margin = stats.t.ppf((1 + CONFIDENCE) / 2, len(effects) - 1) * stats.sem(effects)
-    return [float(np.mean(effects) - margin), float(np.mean(effects) + margin)]
+    return list(mean_interval([drop.real - drop.neutral.mean() for drop in drops]))
 
 
-def judge(world_type: WorldType, assays: Sequence[Assay], runs: Sequence[Measured]) -> list[TestResult]:
-    tests = [
-        _test(world_type, assay, {run.circumstances.seed: run.scores[number] for run in runs})
-        for number, assay in enumerate(assays)
+def judge(
+    world_type: WorldType, assays: Sequence[Assay], groups: Sequence[Sequence[Measured]]
+) -> list[list[TestResult]]:
+    """Each assay in each group of runs, all corrected together."""
+    resamples = max(_FEWEST_RESAMPLES, 100 * tails(assays) * len(groups))
+    made = [
+        [_test(world_type, assay, runs, number, resamples) for number, assay in enumerate(assays)]
+        for runs in groups
     ]
+    _correct([test for tests in made for test, _ in tests])
+    for tests in made:
+        for test, context in tests:
+            test["sentence"] = wording.verdict(test, context, len(assays) * len(groups))
+    return [[test for test, _ in tests] for tests in made]
+
+
+def judge_genes(world_type: WorldType, groups: Sequence[Sequence[Measured]]) -> list[list[GeneResult]]:
+    """Each named gene in each group of runs, corrected together but apart from the assays."""
+    count = sum(len(means.names) for runs in groups for run in runs[:1] for means in run.genes)
+    made = [list(_gene_tests(world_type, runs, max(_FEWEST_RESAMPLES, 200 * count))) for runs in groups]
+    _correct(genes := [gene for tests in made for gene in tests])
+    for gene in genes:
+        if gene["verdict"] == "selected":
+            gene["direction"] = "up" if (gene["evolved"] or 0) > (gene["neutral"] or 0) else "down"
+    return made
+
+
+def _correct(tests: Sequence[TestResult | GeneResult]) -> None:
     for test, adjusted in zip(tests, holm([test["p"] for test in tests]), strict=True):
         test["p_adjusted"] = adjusted
         test["verdict"] = "selected" if adjusted <= SIGNIFICANCE else "not shown"
-        test["sentence"] = sentences.verdict(world_type, test, len(tests), runs)
-    return tests
 
 
-def _test(world_type: WorldType, assay: Assay, by_seed: Mapping[int, Scores]) -> TestResult:
-    """A test but for what depends on the others. One that cannot be made has p = 1."""
-    flaws = [scores.flaw for scores in by_seed.values() if scores.flaw]
+def _obstacles(runs: Sequence[Scores | GeneMeans]) -> list[Flaw]:
+    """What keeps a test from being made."""
+    flaws = [run.flaw for run in runs if run.flaw]
     # Leaving out the runs that an assay fails on, or that cannot be accounted for, could favour the rest.
-    fatal = [flaw for flaw in flaws if flaw in (Flaw.UNSCORED, Flaw.UNACCOUNTED)]
-    reasons = fatal or (flaws if len(flaws) == len(by_seed) else [])
-    scored = {} if reasons else {seed: scores for seed, scores in by_seed.items() if scores.drops}
-    drops = [GeneDrop(scores.evolved, np.array(scores.drops)) for scores in scored.values()]
-    return TestResult(
+    fatal: list[Flaw] = [flaw for flaw in flaws if flaw in (Flaw.UNSCORED, Flaw.UNACCOUNTED)]
+    return fatal or (flaws if len(flaws) == len(runs) else [])
+
+
+def _test(
+    world_type: WorldType, assay: Assay, runs: Sequence[Measured], number: int, resamples: int
+) -> tuple[TestResult, wording.Context]:
+    """A test but for what depends on the others. One that cannot be made has p = 1."""
+    plural = sentences.plural_of(world_type, assay.species)
+    obstacles = _obstacles([run.scores[number] for run in runs])
+    counted = [] if obstacles else [run for run in runs if run.scores[number].drops]
+    scored = [run.scores[number] for run in counted]
+    drops = [GeneDrop(scores.evolved, np.array(scores.drops)) for scores in scored]
+    effect = mean([drop.real - drop.neutral.mean() for drop in drops])
+    rise = pooled_rise([scores.rise for scores in scored if scores.rise])
+    starts = {run.circumstances.start_tick for run in runs}
+    test = TestResult(
         species=assay.species,
         assay=assay.name,
         evolved=mean([drop.real for drop in drops]),
-        founders=mean([scores.founders for scores in scored.values()]),
+        founders=mean([scores.founders for scores in scored]),
         neutral=mean([drop.neutral.mean() for drop in drops]),
-        p=pooled_p(drops, assay.higher_is_better) if drops else 1.0,
+        p=pooled_p(drops, assay.higher_is_better, resamples) if drops else 1.0,
         p_adjusted=1.0,
         verdict="not shown",
-        reason=sentences.reason(world_type, assay, reasons, len(by_seed)) if reasons else None,
+        change=_change(rise, assay.higher_is_better, effect or 0) if rise else None,
+        since=min(starts) if len(starts) == 1 else None,
+        reason=wording.reason(plural, assay.name, obstacles, runs) if obstacles else None,
         unit=assay.unit,
         higher_is_better=assay.higher_is_better,
-        effect=mean([drop.real - drop.neutral.mean() for drop in drops]),
+        scored=wording.who_was_scored(world_type, assay, scored) if scored else None,
+        against=wording.who_they_met(world_type, assay, scored) or None,
+        effect=effect,
         interval=effect_interval(drops) if drops else None,
-        yardsticks=_means([scores.yardsticks for scores in scored.values()]),
-        knockouts=_means([scores.knockouts for scores in scored.values()]),
+        before=rise.before if rise else None,
+        after=rise.after if rise else None,
+        change_interval=list(rise.interval) if rise else None,
+        yardsticks=_means([scores.yardsticks for scores in scored]),
+        knockouts=_means([scores.knockouts for scores in scored]),
         by_run=[
             RunScores(
-                seed=seed,
+                seed=run.circumstances.seed,
                 evolved=scores.evolved,
                 founders=mean([scores.founders]),
                 p=pooled_p([drop], assay.higher_is_better),
                 flaw=scores.flaw.name.lower().replace("_", " ") if scores.flaw else None,
-                drops=scores.drops,
+                drops=list(scores.drops),
             )
-            for (seed, scores), drop in zip(scored.items(), drops, strict=True)
+            for run, scores, drop in zip(counted, scored, drops, strict=True)
         ],
         sentence="",
     )
+    context = wording.Context(
+        plural=plural,
+        is_one=all(scores.origin.size == 1 for scores in scored),
+        start_ticks=starts,
+        has_newcomers=any(scores.origin.has_newcomers for scores in scored),
+        rise=rise,
+    )
+    return test, context
+
+
+def _change(rise: Rise, higher_is_better: bool | None, effect: float) -> Change:
+    """Where neither way is better, the way in which the score differs from chance stands for better."""
+    is_up_better = effect >= 0 if higher_is_better is None else higher_is_better
+    return "maintained" if not rise.sign else "improved" if (rise.sign > 0) == is_up_better else "declined"
+
+
+def _gene_tests(world_type: WorldType, runs: Sequence[Measured], resamples: int) -> Iterator[GeneResult]:
+    for own in zip(*(run.genes for run in runs), strict=True):
+        species, obstacles = own[0].species, _obstacles(own)
+        plural = sentences.plural_of(world_type, species)
+        counted = [] if obstacles else [means for means in own if len(means.drops)]
+        for gene, name in enumerate(own[0].names):
+            drops = [GeneDrop(means.evolved[gene], means.drops[:, gene]) for means in counted]
+            yield GeneResult(
+                species=species,
+                gene=name,
+                founders=mean([means.founders[gene] for means in counted]),
+                evolved=mean([means.evolved[gene] for means in counted]),
+                neutral=mean([means.drops[:, gene].mean() for means in counted]),
+                p=pooled_p(drops, None, resamples) if drops else 1.0,
+                p_adjusted=1.0,
+                verdict="not shown",
+                direction=None,
+                reason=wording.reason(plural, name, obstacles, runs) if obstacles else None,
+            )
 
 
 def mean(values: Sequence[float]) -> float | None:

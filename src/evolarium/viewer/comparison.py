@@ -7,19 +7,29 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
+from evolarium.engine.assays import Assay
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.world import World
 from evolarium.errors import InputError
+from evolarium.plugins.user_errors import describe
 from evolarium.runs.simulation import Simulation
-from evolarium.studies.sampling import arena_of
+from evolarium.studies import sentences
+from evolarium.studies.sampling import (
+    arena_of,
+    founders_at_random,
+    pool_samples,
+    pool_size,
+    sample_of,
+    score_and_meet,
+    score_pool,
+)
 from evolarium.viewer.frames import plain
 
 _SHOWN = 100
-_SCORED = 20
 _ROUND_TICKS = 1800
 
 
-def _sample(members: Organisms) -> Array:
+def _to_show(members: Organisms) -> Array:
     """Genomes of the living in a fixed, shuffled order; with none alive, of the last to die."""
     if not members:
         return members.gene_pool().genomes
@@ -27,24 +37,40 @@ def _sample(members: Organisms) -> Array:
 
 
 class Comparison:
-    """It reads the simulation once, and from then on leaves it alone."""
+    """It reads the simulation once, and from then on leaves it alone. Its scores are those of a verdict."""
 
     def __init__(self, simulation: Simulation, species: str) -> None:
         world, settings = simulation.world, simulation.settings
-        today = _sample(world.members(species))
+        members = world.members(species)
         at_start = type(world)(settings.params, settings.seed, threads=world.threads).start(settings.genes)
-        founders = _sample(at_start.members(species))
-        if not len(founders) or not len(today):
+        founders = at_start.members(species)
+        self._samples = _to_show(founders), _to_show(members)
+        if not all(map(len, self._samples)):
             raise InputError(f"This run began with no {species}, so there are no founders to compare with.")
-        self._samples = (founders, today)
-        self._species, self._tick = species, world.tick
-        self._assay = next((a for a in world.assays if a.species == species and a.headline), None)
-        self._arena = arena_of(world)
-        self._rounds = 0
+        self._species, self._arena, self._rounds = species, arena_of(world), 0
+        self._assay = assay = next((a for a in world.assays if a.species == species and a.headline), None)
         self.worlds = self._stage()
-        self._scores: list[float | None] = [None, None]
-        if self._assay:
-            threading.Thread(target=self._score, name="scores", daemon=True).start()
+        self._description: dict[str, Any] = {
+            "species": species,
+            "tick": world.tick,
+            "is_extinct": not members,
+            "assay": assay and assay.name,
+            "unit": assay.unit if assay else "",
+            "scored": [None, None],
+            "against": "",
+            "scores": [None, None],
+            "error": None,
+        }
+        if assay:
+            then = founders.inherited(founders_at_random(founders.id, world.seed, pool_size(assay)))
+            now, count = sample_of(world, assay)[1], sum(map(len, pool_samples(assay, then)))
+            self._description["scored"] = [
+                f"a random {count:,} of the {len(founders):,} founders"
+                if count < len(founders)
+                else "the founders",
+                sentences.who(type(world), assay, len(now), len(members)),
+            ]
+            threading.Thread(target=self._score, args=(assay, then, now), name="scores", daemon=True).start()
 
     def _stage(self) -> list[World[Any]]:
         count = min(map(len, self._samples))
@@ -56,10 +82,16 @@ class Comparison:
             for genes in self._samples
         ]
 
-    def _score(self) -> None:
-        assert self._assay
-        count = max(_SCORED, self._assay.sample_size)
-        self._scores = [self._assay.score(genes[:count], self._arena) for genes in self._samples]
+    def _score(self, assay: Assay, then: Array, now: Array) -> None:
+        try:
+            evolved, met = score_and_meet(assay, now, self._arena)
+            news = {
+                "scores": plain([score_pool(assay, assay.score, then, self._arena), evolved]),
+                "against": sentences.opponents(self._arena.world_type, assay, met, "the run's own living {}"),
+            }
+        except Exception as error:
+            news = {"error": f"The {assay.name} assay failed. {describe(error)}"}
+        self._description = self._description | news
 
     def step(self) -> None:
         """Both start again with another seed after a while, or once both have lost the species."""
@@ -70,10 +102,4 @@ class Comparison:
             world.run(1)
 
     def describe(self) -> dict[str, Any]:
-        return {
-            "species": self._species,
-            "tick": self._tick,
-            "assay": self._assay and self._assay.name,
-            "unit": self._assay.unit if self._assay else "",
-            "scores": plain(self._scores),
-        }
+        return self._description

@@ -40,15 +40,20 @@ on(["comparison", "frame"], () => {
   if (state.drawer !== "compare") return;
   const scenes = frame?.scenes.length === 2 ? frame.scenes : [];
   if (scenes.length) byId("compare").style.setProperty("--aspect", `${scenes[0].width / scenes[0].height}`);
-  ["The founders", `At tick ${format(comparison?.tick)}`].forEach((title, side) => {
+  const now = comparison?.is_extinct ? "The last to die" : `At tick ${format(comparison?.tick)}`;
+  ["The founders", now].forEach((title, side) => {
     const score = comparison?.scores[side] ?? null;
     const measure = `${heading(comparison?.assay ?? "")}: `;
     const readings = Object.entries(scenes[side]?.readings ?? {}).map(
       ([name, value]) => `${name} ${format(value)}`,
     );
+    const against = comparison?.against ? `, against ${comparison.against}` : "";
+    const scored = `The score of ${comparison?.scored[side]}${against}.`;
     refill(byId(`caption-${side}`), [comparison, readings], () => [
       comparison && element("h3", {}, title),
       score !== null && element("p", {}, measure, element("b", {}, format(score)), ` ${comparison?.unit}`),
+      score !== null && element("p", { class: "scored" }, element("small", {}, scored)),
+      side === 1 && Boolean(comparison?.error) && element("p", { class: "note" }, comparison?.error ?? ""),
       comparison && element("p", {}, element("small", {}, readings.join(" · "))),
     ]);
   });

@@ -213,7 +213,12 @@ export interface Comparison {
   tick: number;
   assay: string | null;
   unit: string;
+  is_extinct: boolean;
   scores: (number | null)[];
+  /** Whose score each is. */
+  scored: (string | null)[];
+  against: string;
+  error: string | null;
 }
 
 export interface Shares {
@@ -231,7 +236,12 @@ export interface Test {
   assay: string;
   unit: string;
   verdict: string;
+  change: "improved" | "maintained" | "declined" | null;
+  higher_is_better: boolean | null;
   sentence: string;
+  scored: string | null;
+  /** The tick at which the span starts. */
+  since: number | null;
   evolved: number | null;
   founders: number | null;
   by_run: { drops: number[] }[];

@@ -44,12 +44,16 @@ on(["verdict", "drawer", "run"], () => {
  */
 function section(test) {
   const title = `${heading(speciesNamed(test.species)?.plural ?? test.species)}: ${test.assay}`;
+  const isSelected = test.verdict === "selected";
+  // Without a direction that is better, only the sentence can say which way the score went.
+  const change = isSelected && test.change && test.higher_is_better !== null ? `, ${test.change}` : "";
   const badge = element(
     "span",
-    { class: test.verdict === "selected" ? "badge selected" : "badge" },
-    heading(test.verdict),
+    { class: isSelected ? "badge selected" : "badge" },
+    heading(test.verdict + change),
   );
   const [answer, ...figures] = test.sentence.split(". ");
+  const start = test.since ? `At tick ${format(test.since)}` : "Founders";
   const drops = test.by_run.flatMap((run) => run.drops);
   const target = drops.length > 0 && element("div", { class: "plot" });
   if (target) queueMicrotask(() => drawAgainstChance(target, test, drops));
@@ -61,8 +65,8 @@ function section(test) {
     target &&
       plotKey([
         ["Chance inheritance", CHANCE],
-        ["Founders", FOUNDERS],
-        ["This run", REAL],
+        [start, FOUNDERS],
+        [heading(test.scored ?? ""), REAL],
       ]),
     target,
     element("p", {}, figures.join(". ")),

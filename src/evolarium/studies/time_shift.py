@@ -1,0 +1,111 @@
+"""`assay --at`: a run's species scored by date, against each date's opponents where the arena has any."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from evolarium.engine.assays import Assay
+from evolarium.engine.params import read_changes
+from evolarium.errors import InputError, shorten
+from evolarium.limits import MAX_TICK
+from evolarium.plugins.registry import WorldType
+from evolarium.runs.simulation import Simulation
+from evolarium.settings.settings import whole_number
+from evolarium.studies import requests, sentences
+from evolarium.studies.past import simulation_at
+from evolarium.studies.results import Document, paragraph
+from evolarium.studies.sampling import arena_of, make_arena, sample_of, score_and_meet
+from evolarium.studies.sentences import capitalised, figure, listed, plural_of
+from evolarium.studies.verdicts import mean
+
+MAX_DATES = 50
+Dates = str | int | Iterable[int]
+
+
+def read_dates(given: Dates, last: int) -> list[int]:
+    """Rising ticks, from numbers or from text such as `0,5000,20000`."""
+    if isinstance(given, str) and re.search(r"\d,0\d", given):
+        raise InputError(
+            f"Write ticks with no thousands separator, as in 0,5000,20000, not {shorten(given)}."
+        )
+    parts = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+    ticks = sorted({whole_number("A tick", part, 0, MAX_TICK) for part in parts})
+    if not 0 < len(ticks) <= MAX_DATES:
+        raise InputError(f"Give from 1 to {MAX_DATES} ticks, such as 0,5000,20000.")
+    if ticks[-1] > last:
+        raise InputError(f"The run ends at tick {last:,}, so it cannot be scored at tick {ticks[-1]:,}.")
+    return ticks
+
+
+def time_shift(
+    simulation: Simulation, at: Dates, assays: requests.Assays, changes: Mapping[str, Any], arena_seed: int
+) -> Document:
+    """Every date is scored under the run's last parameters, so that only genes differ."""
+    world_type, ticks = type(simulation.world), read_dates(at, simulation.tick)
+    assay = _only(world_type, requests.choose_assays(world_type, assays))
+    params = simulation.world.params.changed(read_changes(simulation.world.params, changes))
+    samples, scored, arenas = [], [], []
+    for tick in ticks:
+        world = simulation_at(simulation, tick).world
+        samples.append(genomes := sample_of(world, assay)[1])
+        living = len(world.members(assay.species))
+        scored.append(sentences.who(world_type, assay, len(genomes), living) if len(genomes) else None)
+        arenas.append(replace(make_arena(world_type, params, arena_of(world).residents), seed=arena_seed))
+    if not any(scored):
+        raise InputError(f"There were no {plural_of(world_type, assay.species)} at those ticks.")
+    met = score_and_meet(assay, next(filter(len, samples)), arenas[-1])[1]
+    scores = [
+        [
+            mean([assay.score(genomes.copy(), arena)])
+            if len(genomes) and all(name in arena.residents for name in met)
+            else None
+            for arena in (arenas if met else arenas[-1:])
+        ]
+        for genomes in samples
+    ]
+    values = {
+        "world": world_type.name,
+        "species": assay.species,
+        "assay": assay.name,
+        "unit": assay.unit,
+        "higher_is_better": assay.higher_is_better,
+        "opponents": list(met),
+        "ticks": ticks,
+        "scored": scored,
+        "scores": scores,
+    }
+    return Document(values, _table(world_type, assay, values))
+
+
+def _only(world_type: WorldType, chosen: Sequence[Assay]) -> Assay:
+    if not chosen:
+        raise requests.no_assay(world_type)
+    if len(chosen) > 1:
+        names = [f"{one.species}.{one.name}" for one in chosen]
+        names += [name for one in world_type.assays if (name := f"{one.species}.{one.name}") not in names]
+        raise InputError(f"Scores by date are for one assay. Name it with --assay: {', '.join(names)}.")
+    return chosen[0]
+
+
+def _table(world_type: WorldType, assay: Assay, values: Mapping[str, Any]) -> str:
+    dates = [f"{tick:,}" for tick in values["ticks"]]
+    others = listed([plural_of(world_type, name) for name in values["opponents"]])
+    scale = max(abs(score or 0) for row in values["scores"] for score in row)
+    rows = [["Tick", *(dates if others else ["Score"])]]
+    rows += [
+        [date, *(figure(score, scale) for score in row)]
+        for date, row in zip(dates, values["scores"], strict=True)
+    ]
+    width = max(len(cell) for row in rows for cell in row) + 2
+    names = ["Scored", *(name or "nobody" for name in values["scored"])]
+    lines = [
+        "".join(cell.rjust(width) for cell in row) + f"  {name}"
+        for row, name in zip(rows, names, strict=True)
+    ]
+    title = sentences.assay_title(world_type, assay, "" if others else assay.against)
+    legend = "Each score is of one sample in one arena: --seed shows how much is luck."
+    if others:
+        plural = capitalised(plural_of(world_type, assay.species))
+        legend = f"{plural} from the tick of each row meet {others} from that of each column. {legend}"
+    return "\n".join([title, *lines, "", paragraph(legend)])

@@ -10,7 +10,7 @@ from support.ponds import write_pond
 from support.runs import cli, workplace  # noqa: F401
 
 import evolarium
-from evolarium.reports.sweep_page import over_seeds
+from evolarium.reports.sweep_charts import over_seeds
 
 
 def page_of(vary, body="", **more):

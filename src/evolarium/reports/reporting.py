@@ -18,7 +18,8 @@ def report(
     """Write an offline HTML page on a simulation, a saved file, or a run's or a sweep's folder."""
     path = checked_destination(path, (".html", ".htm"), "A report")
     if isinstance(run, str | Path) and (sweep := SweepFolder(expand_home(run))).is_sweep:
-        write_text(path, sweep_page(sweep))
+        with Workers(workers) as pool:
+            write_text(path, sweep_page(sweep, pool, progress))
         return path
     simulation = simulation_of(run)
     with Workers(workers) as pool:

@@ -98,7 +98,7 @@ def compare_results(
         comparison["p_adjusted"] = adjusted
         comparison["verdict"] = "different" if adjusted <= SIGNIFICANCE else "not shown"
         assay = common.assays.get(comparison["measure"])
-        comparison["sentence"] = wording.sentence(contrast, comparison, assay, len(comparisons))
+        comparison["sentence"] = wording.sentence(results, contrast, comparison, assay, len(comparisons))
     notes = wording.notes(results, contrast, comparisons, common) + notes
     document = {
         "world": results.description["world"],

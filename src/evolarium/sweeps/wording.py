@@ -36,7 +36,11 @@ def _runs_named(grid: Grid, runs: Iterable[tuple[Mapping[str, Any], int]]) -> st
     for values, seed in runs:
         seeds.setdefault(grid.label(values), []).append(str(seed))
     return _some(
-        [f"seed{'s' * (len(some) > 1)} {_some(some)} with {label}" for label, some in seeds.items()], "; "
+        [
+            f"seed{'s' * (len(some) > 1)} {_some(some)}{' with ' * bool(label)}{label}"
+            for label, some in seeds.items()
+        ],
+        "; ",
     )
 
 
@@ -69,19 +73,29 @@ def nothing_to_compare(results: Results, contrast: Contrast | None, comparisons:
     return f"Every run failed, so no two settings have a seed in common. See {results.folder.csv_file}."
 
 
-def sentence(contrast: Contrast, comparison: Comparison, assay: Assay | None, comparisons: int) -> str:
+def scale_of(comparison: Comparison) -> float | None:
+    """What to round by, with enough decimals for a small difference between large means."""
+    if not comparison["pairs"]:
+        return None
+    spread = max(map(abs, (comparison["difference"], *(comparison["interval"] or ()))))
+    return float(min(max(abs(comparison["mean_a"]), abs(comparison["mean_b"])), 10 * spread or math.inf))
+
+
+def sentence(
+    results: Results, contrast: Contrast, comparison: Comparison, assay: Assay | None, comparisons: int
+) -> str:
     if not comparison["pairs"]:
         return _no_pairs(contrast, comparison)
     a, b = (contrast.label(comparison[side]) for side in "ab")
     means, difference = (comparison["mean_b"], comparison["mean_a"]), comparison["difference"]
     what = f"the {assay.species} {assay.name} score" if assay else comparison["measure"]
+    what = f"the {what} population" if what in results.species else what
     if comparison["verdict"] == "different":
         finding = f"With {b}, {what} is {'higher' if difference > 0 else 'lower'} than with {a}"
     else:
         finding = f"No difference in {what} is shown between {b} and {a}"
     interval = comparison["interval"] or ()
-    # Enough decimals for a small difference between large means.
-    scale = min(max(map(abs, means)), 10 * max(map(abs, (difference, *interval))) or math.inf)
+    scale = scale_of(comparison)
     unit = f" ({assay.unit}, in the common arena)" if assay else ""
     text = f"{finding}: {figure(means[0], scale)} against {figure(means[1], scale)}{unit}. "
     text += f"The difference is {figure(difference, scale)}"

@@ -16,11 +16,23 @@ const template = {
     yaxis: axis,
   },
 };
-const plots = document.querySelectorAll(".plot");
-for (const plot of plots) {
-  const { data, layout } = JSON.parse(plot.dataset.figure);
-  Plotly.newPlot(plot, data, { template, ...layout }, { displayModeBar: false, responsive: true });
+
+/** Charts in a folded section wait until it opens, since they take their size from the page. */
+function drawVisible() {
+  for (const plot of document.querySelectorAll(".plot:not(.js-plotly-plot)")) {
+    if (plot.closest("details:not([open])")) continue;
+    const { data, layout } = JSON.parse(plot.dataset.figure);
+    Plotly.newPlot(plot, data, { template, ...layout }, { displayModeBar: false, responsive: true });
+  }
+}
+drawVisible();
+addEventListener("toggle", drawVisible, true);
+for (const button of document.querySelectorAll(".save")) {
+  const plot = button.parentElement.querySelector(".plot");
+  const filename = plot.ariaLabel.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-").slice(0, 80) ?? "figure";
+  button.addEventListener("click", () => Plotly.downloadImage(plot, { format: "svg", filename }));
 }
 addEventListener("beforeprint", () => {
   for (const folded of document.querySelectorAll("details")) folded.open = true;
+  drawVisible();
 });

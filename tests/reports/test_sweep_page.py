@@ -41,7 +41,7 @@ def test_charts_hold_the_means_of_the_rows():
     )
 
 
-@pytest.mark.parametrize(("keys", "kinds"), [(0, []), (1, [None]), (3, [None] * 3 + ["heatmap"] * 3)])
+@pytest.mark.parametrize(("keys", "kinds"), [(0, [None]), (1, [None]), (3, [None] * 3 + ["heatmap"] * 3)])
 def test_any_number_of_varied_keys(keys, kinds):
     _, content, figures = page_of({key: [1, 9] for key in ("sight", "food", "founders")[:keys]})
     assert [figure["data"][0].get("type") for figure in figures][: max(1, len(kinds))] == kinds
@@ -57,5 +57,5 @@ def test_failures_are_shown_as_text():
 def test_the_file_on_the_page_gives_the_same_rows():
     schedule = [{"tick": 5, "set": {"food": 9}}]
     results, content, _ = page_of({"sight": [5, 9]}, params={"founders": 30}, schedule=schedule, seeds=[8])
-    Path("again.toml").write_text(html.unescape(re.search("<pre>(.*?)</pre>", content, re.S)[1]))
+    Path("again.toml").write_text(html.unescape(re.findall("<pre>(.*?)</pre>", content, re.S)[-1]))
     assert evolarium.sweep("again.toml", workers=1) == results

@@ -42,7 +42,7 @@ def started(*command, **options):
 
 @contextlib.contextmanager
 def dask_cluster(folder: Path, workers=2):
-    """Yields the scheduler's address and the workers' processes, which run in an empty folder."""
+    """Yields the address, the scheduler's process and the workers', which run in an empty folder."""
     folder.mkdir()
     dask = (sys.executable, "-m", "dask")
     loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -55,7 +55,7 @@ def dask_cluster(folder: Path, workers=2):
 
     with contextlib.ExitStack() as running:
         scheduler = (*dask, "scheduler", *loopback, "--port", "0", "--scheduler-file", contact)
-        running.enter_context(started(*scheduler, **quietly))
+        process = running.enter_context(started(*scheduler, **quietly))
         address = wait_for(read_address)
         worker = (
             *dask,
@@ -68,4 +68,4 @@ def dask_cluster(folder: Path, workers=2):
             "--local-directory",
             ".",
         )
-        yield address, [running.enter_context(started(*worker, **quietly)) for _ in range(workers)]
+        yield address, process, [running.enter_context(started(*worker, **quietly)) for _ in range(workers)]

@@ -261,7 +261,7 @@ def test_a_stopped_sweep_repeats_loses_and_doubles_nothing(cli, ending, status):
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_local_rows(cli, tmp_path):
     write_gated_sweep()
-    with dask_cluster(tmp_path / "cluster") as (address, workers):
+    with dask_cluster(tmp_path / "cluster") as (address, _, workers):
         command = (*EVOLARIUM, *COMMAND.split(), "--scheduler", address, "--json")
         with started(*command, stdout=subprocess.PIPE) as client:
             wait_for(lambda: finished_seeds() and len({pid for seed, pid in starts() if seed > 4}) == 2)

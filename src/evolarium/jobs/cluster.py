@@ -1,18 +1,35 @@
-"""Workers of an existing Dask cluster."""
+"""Workers of an existing Dask cluster.
 
+Dask waits for ever on a peer that accepts a connection and then says nothing. So its client runs on an event
+loop of our own, where every wait can be given a limit.
+"""
+
+import asyncio
+import concurrent.futures
+import contextlib
 import logging
 import pickle
-import time
+import threading
 import uuid
 import warnings
-from typing import Any
+from collections.abc import Coroutine
+from typing import Any, TypeVar
 
 from evolarium.errors import EvolariumError, InputError, missing_extra
 from evolarium.jobs.local import Reply, death_notice
 from evolarium.jobs.serialisation import perform
 
-_CONNECT_SECONDS = 10
-_RECOUNT_SECONDS = 2
+Value = TypeVar("Value")
+
+_CONNECT_SECONDS = 10.0
+_SILENT_SECONDS = 60.0
+"""A busy scheduler gets this long to answer, with a warning on the way."""
+_RECOUNT_SECONDS = _CLOSE_SECONDS = 2.0
+_TLS_ADVICE = (
+    "Dask reads the certificates from distributed.comm.tls in its configuration: "
+    "set ca-file, client.cert and client.key there."
+)
+_log = logging.getLogger("evolarium")
 
 
 class _Order:
@@ -28,52 +45,97 @@ class _Order:
 class DaskPool:
     def __init__(self, address: str) -> None:
         try:
-            import distributed
+            from distributed.comm import get_address_host_port
         except ImportError:
             raise missing_extra("A scheduler", "cluster") from None
-        self._address = address
         try:
-            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            if not 0 < get_address_host_port(address)[1] < 2**16:
+                raise ValueError
         except (ValueError, TypeError):
             raise InputError(f"{address!r} is not a scheduler's address, such as tcp://HOST:8786.") from None
-        except OSError:
-            raise EvolariumError(
-                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
-            ) from None
-        self._futures: set[Any] = set()
-        self._threads, self._counted = 0, -float(_RECOUNT_SECONDS)
-        if not self._count_threads():
-            logging.getLogger("evolarium").warning("Waiting for a worker. Start one: dask worker %s", address)
+        self._address, self._threads = address, -1
+        self._client: Any = None
+        self._failure: EvolariumError | None = None
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="dask", daemon=True)
+        self._thread.start()
+        try:
+            self._wait_for(self._connect())
+        except BaseException:
+            self.close()
+            raise
+        self._start(self._watch())
 
-    def _count_threads(self) -> int:
-        if time.monotonic() - self._counted >= _RECOUNT_SECONDS:
-            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
-        return self._threads
+    def _start(self, work: Coroutine[Any, Any, Value]) -> "concurrent.futures.Future[Value]":
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    def _wait_for(self, work: Coroutine[Any, Any, None]) -> None:
+        outcome = self._start(work)
+        while concurrent.futures.wait([outcome], 0.2).not_done:  # On Windows, Ctrl-C ends no endless wait.
+            pass
+        outcome.result()
+
+    async def _connect(self) -> None:
+        import distributed
+
+        address = self._address
+        try:
+            # Dask's own limit comes first, and tells of a port where nothing listens.
+            async with asyncio.timeout(1.5 * _CONNECT_SECONDS):
+                self._client = distributed.Client(
+                    address, timeout=_CONNECT_SECONDS, set_as_default=False, asynchronous=True
+                )
+                await self._client
+                self._count(await self._client.nthreads())
+        except Exception as error:
+            raise _refusal(address, error) from None
+
+    def _count(self, threads: dict[str, int]) -> None:
+        if self._threads and not threads:
+            _log.warning("Waiting for a worker. Start one: dask worker %s", self._address)
+        self._threads = sum(threads.values())
+
+    async def _watch(self) -> None:
+        """Follows the cluster as workers come and go, and notices when the scheduler stops answering."""
+        silence = f"The scheduler at {self._address} has not answered for"
+        try:
+            while True:
+                await asyncio.sleep(_RECOUNT_SECONDS)
+                asked = asyncio.ensure_future(self._client.nthreads())
+                await asyncio.wait([asked], timeout=_CONNECT_SECONDS)
+                if not asked.done():
+                    _log.warning(f"{silence} {_CONNECT_SECONDS:g} seconds. Still waiting.")
+                self._count(await asyncio.wait_for(asked, _SILENT_SECONDS - _CONNECT_SECONDS))
+        except TimeoutError:
+            self._failure = EvolariumError(
+                f"{silence} {_SILENT_SECONDS:g} seconds. Restart it, and give the same command again."
+            )
+        except Exception:
+            self._failure = self._lost()
 
     @property
     def size(self) -> int:
-        """Follows the cluster as workers come and go."""
-        try:
-            return max(1, self._count_threads())
-        except Exception as error:
-            raise self._lost() from error
+        if self._failure:
+            raise self._failure
+        return max(1, self._threads)
 
     def submit(self, function: bytes, task: bytes, reply: Reply) -> None:
-        order = pickle.dumps(_Order(function, task))
+        async def work() -> None:
+            reply(await self._answer(pickle.dumps(_Order(function, task))))
+
+        self._start(work())
+
+    async def _answer(self, order: bytes) -> bytes | EvolariumError:
+        from distributed import KilledWorker
+
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 future = self._client.submit(pickle.loads, order, key=f"evolarium-{uuid.uuid4().hex}")
-        except Exception as error:
-            raise self._lost() from error
-        self._futures.add(future)
-        future.add_done_callback(lambda done: reply(self._answer(done)))
-
-    def _answer(self, future: Any) -> bytes | EvolariumError:
-        from distributed import KilledWorker
-
+        except Exception:
+            return self._lost()
         try:
-            return future.result()  # type: ignore[no-any-return]
+            return await future  # type: ignore[no-any-return]
         except KilledWorker:
             return death_notice("the scheduler gave the task up")
         except EvolariumError as error:
@@ -86,11 +148,48 @@ class DaskPool:
                 "Give every worker the same Python and Evolarium as here, and what the world imports."
             )
         finally:
-            self._futures.discard(future)
             future.release()
 
     def _lost(self) -> EvolariumError:
         return EvolariumError(f"The connection to the scheduler at {self._address} has ended.")
 
     def close(self) -> None:
-        self._client.close(timeout=_CONNECT_SECONDS)
+        self._wait_for(self._disconnect())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _disconnect(self) -> None:
+        if self._client is not None:
+            with contextlib.suppress(Exception):
+                await self._client.close(timeout=_CLOSE_SECONDS)
+        if left := asyncio.all_tasks() - {asyncio.current_task()}:
+            for task in left:
+                task.cancel()
+            await asyncio.wait(left, timeout=_CLOSE_SECONDS)
+
+
+def _refusal(address: str, error: Exception) -> EvolariumError:
+    """Why there is no connection."""
+    import ssl
+
+    from distributed import __version__
+    from distributed.comm.core import CommClosedError, FatalCommClosedError
+
+    is_secure = address.startswith(("tls:", "wss:"))
+    if is_secure and isinstance(error, TypeError) and "ssl_context" in str(error):
+        return InputError(f"{address} needs TLS certificates, and none are set. {_TLS_ADVICE}")
+    if isinstance(error, FileNotFoundError | PermissionError | ssl.SSLError | FatalCommClosedError):
+        return InputError(f"The TLS certificates do not work with {address} ({error}). {_TLS_ADVICE}")
+    if isinstance(error, TimeoutError | CommClosedError | MemoryError):
+        return EvolariumError(
+            f"Something listens at {address}, but does not answer as a Dask scheduler. It may be the "
+            "dashboard's port (usually 8787, where the scheduler's is 8786), or a scheduler that is frozen"
+            + ("." if is_secure else " or that needs tls://.")
+        )
+    if isinstance(error, OSError):
+        return EvolariumError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.")
+    return EvolariumError(
+        f"The scheduler at {address} cannot work with this Dask, {__version__} "
+        f"({type(error).__name__}: {error}). Install the same version of dask and distributed everywhere."
+    )

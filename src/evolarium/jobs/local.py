@@ -1,7 +1,7 @@
 """Workers as child processes.
 
 `multiprocessing` would run a script's top level again in each child, lose every task in flight when one
-child dies, and leave the children behind when the client is killed.
+child dies, and leave the children behind when the client is killed. `loky` 3.7 mends only the first.
 """
 
 import contextlib

@@ -1,0 +1,85 @@
+"""A cluster that cannot be used is named as what it is, and is never waited for in silence."""
+
+import contextlib
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import dask
+import psutil
+import pytest
+from distributed.comm import Comm
+from support.processes import dask_cluster, wait_for
+
+from evolarium import EvolariumError, InputError
+from evolarium.jobs import cluster
+from evolarium.jobs.workers import Workers
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    def shorten():
+        for name, seconds in {"CONNECT": 0.4, "SILENT": 0.8, "RECOUNT": 0.05, "CLOSE": 0.2}.items():
+            monkeypatch.setattr(cluster, f"_{name}_SECONDS", seconds)
+
+    yield shorten
+    assert "dask" not in [thread.name for thread in threading.enumerate()]
+
+
+@pytest.fixture(scope="module")
+def idle(tmp_path_factory):
+    with dask_cluster(tmp_path_factory.mktemp("dask") / "cluster", workers=0) as (address, scheduler, _):
+        yield address, psutil.Process(scheduler.pid)
+
+
+@contextlib.contextmanager
+def port(listening):
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        if listening:
+            server.listen()
+        yield f"127.0.0.1:{server.getsockname()[1]}"
+
+
+@pytest.mark.parametrize("address", ["", "nowhere", "http://127.0.0.1:8787", "127.0.0.1:99999"])
+def test_what_is_no_address(address):
+    with pytest.raises(InputError, match="not a scheduler's address"):
+        Workers(scheduler=address)
+
+
+@pytest.mark.parametrize(("listening", "cause"), [(False, "No Dask scheduler"), (True, "dashboard's port")])
+def test_a_port_with_no_scheduler(listening, cause, impatient):
+    impatient()
+    with port(listening) as address, pytest.raises(EvolariumError, match=cause):
+        Workers(scheduler=address)
+
+
+def test_tls_names_the_certificates():
+    with port(True) as address:
+        with pytest.raises(InputError, match="needs TLS certificates"):
+            Workers(scheduler=f"tls://{address}")
+        missing = {f"distributed.comm.tls.{key}": "missing.pem" for key in ("ca-file", "client.cert")}
+        with dask.config.set(missing), pytest.raises(InputError, match="certificates do not work"):
+            Workers(scheduler=f"tls://{address}")
+
+
+def test_another_version_of_dask(idle, monkeypatch):
+    monkeypatch.setattr(Comm, "handshake_info", lambda _: {})
+    with pytest.raises(EvolariumError, match="same version of dask"):
+        Workers(scheduler=idle[0])
+
+
+def test_a_scheduler_that_freezes_is_given_up(idle, impatient, caplog):
+    address, scheduler = idle
+    with ThreadPoolExecutor() as threads, Workers(scheduler=address) as workers:
+        waiting = threads.submit(lambda: list(workers.results(abs, [1])))
+        wait_for(lambda: "Waiting for a worker" in caplog.text)
+        scheduler.suspend()
+        try:
+            impatient()
+            with pytest.raises(EvolariumError, match=r"not answered for 0\.8 seconds"):
+                waiting.result(60)
+            workers.close()
+        finally:
+            scheduler.resume()
+    assert "Still waiting" in caplog.text

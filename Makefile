@@ -1,16 +1,16 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+START := EVOLARIUM_VENV="$(VENV)" $(PYTHON) start.py
 
 .PHONY: run test lint bench validate faults promises docs
 
 # Set up and open the viewer. ARGS go to the command, as in: make run ARGS="watch fishtank"
-run: $(VENV)/installed
-	$(BIN)/evolarium $(ARGS)
+run:
+	@$(START) $(ARGS)
 
-test: $(VENV)/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+test:
+	@$(START) --test $(ARGS)
 
 lint: $(VENV)/installed-dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -45,18 +45,11 @@ docs: $(VENV)/installed
 	$(BIN)/python scripts/parameter_tables.py
 	$(BIN)/python scripts/kit_reference.py
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Evolarium needs Python 3.11 or newer. Name one, as in: make run PYTHON=python3.13")'
-	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+$(VENV)/installed: pyproject.toml constraints.txt
+	@$(START) --install
 
-$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing Evolarium in $(VENV). The first time takes a minute or two."
-	$(INSTALL) --editable .
-	@touch $@
-
-$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[dev]"
-	@touch $@ $(VENV)/installed
+$(VENV)/installed-dev: pyproject.toml constraints.txt
+	@$(START) --install dev
 
 node_modules/.installed: package.json
 	npm install --no-package-lock --no-audit --no-fund --silent

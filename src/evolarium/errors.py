@@ -1,7 +1,11 @@
 """The errors that reach people as a short message rather than a traceback."""
 
 import difflib
+import sys
 from collections.abc import Iterable
+from importlib.util import find_spec
+
+from evolarium.shell import command_line
 
 
 class EvolariumError(Exception):
@@ -33,5 +37,13 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 
 def missing_extra(purpose: str, extra: str) -> InputError:
-    """The error for an optional library that is not installed."""
-    return InputError(f'{purpose} needs the extra "{extra}". Install it: pip install "evolarium[{extra}]"')
+    """Its command names this Python and the libraries: "evolarium" on PyPI would not be this project."""
+    from importlib.metadata import requires
+
+    declared = (line.partition(";") for line in requires("evolarium") or ())
+    libraries = [name.strip() for name, _, marker in declared if extra in marker.replace('"', "'").split("'")]
+    python = sys.executable
+    install = (python, "-m", "pip", "install") if find_spec("pip") else ("uv", "pip", "install", "-p", python)
+    return InputError(
+        f'{purpose} needs the extra "{extra}". Install it: {command_line(*install, *libraries)}'
+    )

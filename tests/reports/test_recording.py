@@ -1,4 +1,5 @@
 # ruff: noqa: F811
+import os
 import sys
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from support.processes import POND
 from support.runs import BUILT_IN, cli, contents, workplace  # noqa: F401
 
 import evolarium
+from evolarium.reports import recording
+from evolarium.storage.files import writing
 
 
 def pond_at(tick, width):
@@ -44,6 +47,19 @@ def test_an_mp4_has_even_sides_and_every_frame(cli):
     assert error(frames[-1], pond_at(12, 322).resize((322, 202))) < error(
         frames[-1], pond_at(0, 322).resize((322, 202))
     )
+
+
+def test_an_mp4_plays_as_it_loads_and_in_its_true_colours():
+    colour = (200, 60, 30)
+    with writing(Path("a: b/out.mp4" if os.name == "posix" else "out.mp4")) as file:
+        recording._write_mp4([Image.new("RGB", (32, 32), colour)] * 2, (32, 32), file)
+    [path] = Path().rglob("*.mp4")
+    assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
+    with av.open(path.resolve()) as film:
+        frame = next(film.decode())
+    assert (frame.colorspace, frame.color_range) == (1, 1)
+    shown = frame.to_ndarray(format="rgb24", src_colorspace="itu709")[9, 9]
+    assert shown.tolist() == pytest.approx(colour, abs=4)
 
 
 def test_a_run_is_recorded_at_any_tick_and_left_alone(cli):
@@ -86,7 +102,7 @@ def test_an_interrupted_film_keeps_its_frames(cli):
         ("-o out.gif --width 0", "--width"),
         ("-o out.gif --ticks 1e6 --every 1", "too large"),
         ("-o out.png --switch z", "switch"),
-        ("-o out.mp4", 'pip install "evolarium[video]"'),
+        ("-o out.mp4", '-m pip install "av>='),
     ],
 )
 def test_wrong_input_leaves_no_file(cli, monkeypatch, options, cause):

@@ -1,16 +1,22 @@
+# ruff: noqa: F811
 import html
 import json
 import re
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from scipy import stats
+from support.finches import Finches
 from support.ponds import write_pond
 from support.runs import cli, workplace  # noqa: F401
 
 import evolarium
+from evolarium.reports.course_charts import CourseCharts
 from evolarium.reports.sweep_charts import over_seeds
+from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.results import Results
 
 
 def page_of(vary, body="", **more):
@@ -59,3 +65,24 @@ def test_the_file_on_the_page_gives_the_same_rows():
     results, content, _ = page_of({"sight": [5, 9]}, params={"founders": 30}, schedule=schedule, seeds=[8])
     Path("again.toml").write_text(html.unescape(re.findall("<pre>(.*?)</pre>", content, re.S)[-1]))
     assert evolarium.sweep("again.toml", workers=1) == results
+
+
+def test_bands_are_students_intervals_of_the_exported_rows():
+    plan = {"world": Finches, "replicates": 4, "vary": {"advantage": [0, 9]}, "params": {"doomed": 2}}
+    evolarium.sweep(plan, "out", workers=1)
+    rows = pq.read_table(evolarium.export("out", "stats", "stats.parquet"))
+    beaks = rows["finch_gene_beak"].to_numpy().reshape(2, 4, 7)[1]
+    [plot] = CourseCharts(Results(SweepFolder(Path("out")))).of("finch_gene_beak")
+    _, band, _, _, dotted, solid = plot.figure["data"]
+    low, high = stats.ttest_1samp(beaks, 0, nan_policy="omit").confidence_interval()
+    assert band["y"][:-1] == pytest.approx([*high, *low[::-1]], abs=1e-5)
+    assert (dotted["x"], dotted["y"]) == ([*range(0, 13, 2)], pytest.approx(np.nanmean(beaks, 0), abs=1e-5))
+    assert solid["y"] == [dotted["y"][0], *[None] * 6], "Solid only while every run has finches."
+
+
+def test_the_page_has_the_comparisons_of_its_own_command(cli):
+    _, content, _ = page_of({"sight": [2, 5, 9, 30]}, replicates=3)
+    [command] = re.findall("<pre>evolarium (compare .*?)</pre>", content)
+    found = cli(f"{html.unescape(command)} --workers 1 --json").json["comparisons"]
+    assert {(one["a"], one["b"]) for one in found} == {(2, 30)}
+    assert all(one["sentence"] in html.unescape(content) for one in found)

@@ -238,8 +238,11 @@ def test_the_first_format_still_opens():
 
 def test_a_missing_extra_gets_its_install_command(cli, monkeypatch):
     write_sweep()
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    assert 'pip install "evolarium[cluster]"' in cli(f"{COMMAND} --scheduler tcp://127.0.0.1:1").err
+    monkeypatch.setitem(sys.modules, "distributed.comm.addressing", None)
+    assert (
+        f'{sys.executable} -m pip install "distributed>='
+        in cli(f"{COMMAND} --scheduler tcp://127.0.0.1:1").err
+    )
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")

@@ -62,6 +62,10 @@ def _dispatch(arguments: list[str]) -> int:
             app(arguments, prog_name="evolarium")
     except SystemExit as finished:
         status = finished.code if isinstance(finished.code, int) else FAILED if finished.code else DONE
+    except OSError as error:
+        if not output.reader_has_left(error):
+            raise
+        status = FAILED  # As Typer has it where a closed pipe goes by its own name.
     output.flush()
     return status
 

@@ -1,7 +1,6 @@
 """`new` and `check`."""
 
 import re
-import shlex
 import sys
 import textwrap
 from importlib.resources import files
@@ -13,6 +12,7 @@ from typer import Argument, Exit, Option
 from evolarium.cli import options, output
 from evolarium.cli.app import app
 from evolarium.errors import InputError
+from evolarium.shell import command_line
 
 
 @app.command()
@@ -44,7 +44,7 @@ def new(
         return
     print(f"Wrote the world {name} to {file}. Try:")
     for command in ("watch", "check", "verify"):
-        print(f"  evolarium {command} {shlex.quote(str(file))}")
+        print(" ", command_line("evolarium", command, file))
 
 
 @app.command()

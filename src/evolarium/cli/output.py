@@ -1,9 +1,11 @@
 """Results go to standard output; progress, notices and errors to standard error."""
 
 import contextlib
+import errno
 import json
 import logging
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
@@ -38,9 +40,17 @@ def flush() -> None:
     try:
         sys.stdout.flush()
     except OSError as error:
+        has_left = reader_has_left(error)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # The reader has seen enough.
+        if not has_left:
             raise EvolariumError(f"Cannot write the output: {error.strerror}.") from None
+
+
+def reader_has_left(error: OSError) -> bool:
+    """As in `evolarium … | head`. Windows calls a closed pipe an invalid argument."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+        return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 class NoticeHandler(logging.Handler):

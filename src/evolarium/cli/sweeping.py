@@ -1,6 +1,5 @@
 """`sweep` and `compare`."""
 
-import shlex
 import sys
 import time
 from collections import Counter
@@ -12,6 +11,7 @@ from typer import Argument, Option
 from evolarium.cli import options, output
 from evolarium.cli.app import app
 from evolarium.errors import EvolariumError, InputError
+from evolarium.shell import command_line
 
 _LOG_SECONDS = 30
 
@@ -75,9 +75,9 @@ def sweep(
         earlier = f" ({runs - ran:,} were done already)" if ran < runs else ""
         print(f"{runs:,} runs{earlier}: {runs - failed:,} ok, {failed:,} failed")
         print(f"Results: {folder.csv_file} and {folder.parquet_file}")
-        print(f"For charts: evolarium report {shlex.quote(str(out))} -o sweep.html")
+        print("For charts:", command_line("evolarium", "report", out, "-o", "sweep.html"))
         for key in [key for key, values in plan.grid.axes.items() if len(values) > 1][:1]:
-            print(f"For tests: evolarium compare {shlex.quote(str(out))} --by {key}")
+            print("For tests:", command_line("evolarium", "compare", out, "--by", key))
     if failed == runs:
         raise EvolariumError("Every run failed.")
 

@@ -13,6 +13,7 @@ import threading
 import uuid
 import warnings
 from collections.abc import Coroutine
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 from evolarium.errors import EvolariumError, InputError, missing_extra
@@ -45,7 +46,7 @@ class _Order:
 class DaskPool:
     def __init__(self, address: str) -> None:
         try:
-            from distributed.comm import get_address_host_port
+            from distributed.comm.addressing import get_address_host_port
         except ImportError:
             raise missing_extra("A scheduler", "cluster") from None
         try:
@@ -173,7 +174,6 @@ def _refusal(address: str, error: Exception) -> EvolariumError:
     """Why there is no connection."""
     import ssl
 
-    from distributed import __version__
     from distributed.comm.core import CommClosedError, FatalCommClosedError
 
     is_secure = address.startswith(("tls:", "wss:"))
@@ -190,6 +190,6 @@ def _refusal(address: str, error: Exception) -> EvolariumError:
     if isinstance(error, OSError):
         return EvolariumError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.")
     return EvolariumError(
-        f"The scheduler at {address} cannot work with this Dask, {__version__} "
+        f"The scheduler at {address} cannot work with this Dask, {version('distributed')} "
         f"({type(error).__name__}: {error}). Install the same version of dask and distributed everywhere."
     )

@@ -135,12 +135,21 @@ def _palette(frames: Iterable[Image.Image]) -> Image.Image:
 
 def _write_mp4(frames: Iterable[Image.Image], size: tuple[int, int], file: BinaryIO) -> None:
     import av
+    from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
-    with av.open(file, "w", format="mp4") as container:
+    # The index goes first, so that a page can play the film as it loads. To move it, FFmpeg reads the file.
+    with av.open(f"file:{file.name}", "w", "mp4", container_options={"movflags": "+faststart"}) as container:
         stream = container.add_stream("h264", FRAME_RATE, {"crf": "20", "preset": "veryfast"})
         # Players expect half-resolution colour, which needs even sides.
         stream.width, stream.height = (side + side % 2 for side in size)
         stream.pix_fmt = "yuv420p"
+        # Without these, each player guesses, and the colours shift.
+        codec = stream.codec_context
+        codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
         for frame in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")))
+            picture = av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24").reformat(
+                stream.width, stream.height, "yuv420p", dst_colorspace="itu709", dst_color_range="MPEG"
+            )
+            container.mux(stream.encode(picture))
         container.mux(stream.encode())

@@ -70,13 +70,13 @@ def _lines(cube: Cube, measure: str, key: str, by: str | None) -> dict[str, Any]
         }
         for line, name in enumerate(cube.ticks(by) if by else [""])
     ]
+    xaxis = {"title": {"text": label(key)}, "zeroline": False} | ({} if is_numeric else {"type": "category"})
     return chart(
         traces,
         key,
         f"{measure.replace('_', ' ')} at the end",
-        xaxis={"title": {"text": label(key)}} | ({} if is_numeric else {"type": "category"}),
-        scattermode="group",
-        scattergap=0.88,
+        xaxis=xaxis,
+        **({} if is_numeric else {"scattermode": "group", "scattergap": 0.88}),
     )
 
 

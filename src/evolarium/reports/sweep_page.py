@@ -1,7 +1,6 @@
 """A sweep's page: its comparisons, its charts, its means, and the file that repeats it."""
 
 import itertools
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -15,6 +14,7 @@ from evolarium.reports.charts import Plot
 from evolarium.reports.course_charts import CourseCharts
 from evolarium.reports.page import render
 from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart
+from evolarium.shell import command_line
 from evolarium.studies.verify import Progress
 from evolarium.sweeps import wording
 from evolarium.sweeps.compare import compare_results
@@ -51,6 +51,7 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
         notes=notes,
         failures=Counter(filter(None, results.texts["reason"].ravel())).most_common(),
         studies=list(_studies(results, workers, progress)),
+        scored={name: charted.pop(name) for name in scores if name in charted},
         charted=charted,
         folded=list(charted)[_MOST_UNFOLDED:],
         courses_note=courses.note,
@@ -66,7 +67,7 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
 def _charts(results: Results, cube: Cube, courses: CourseCharts, measure: str) -> list[Plot]:
     varies = len(np.unique(results.measures[measure][results.ok])) > 1
     ends = [Plot("At the end", figure) for figure in end_charts(cube, measure)] if varies else []
-    return ends + ([] if measure == "tick" else courses.of(measure))
+    return ([] if measure == "tick" else courses.of(measure)) + ends
 
 
 def _studies(results: Results, workers: Workers, progress: Progress | None) -> Iterator[dict[str, Any]]:
@@ -98,7 +99,7 @@ def _studies(results: Results, workers: Workers, progress: Progress | None) -> I
                 (name, pairs_chart(key, group), [one["sentence"] for one in group])
                 for name, group in groups.items()
             ],
-            "command": shlex.join(words),
+            "command": command_line(*words),
         }
 
 

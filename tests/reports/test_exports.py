@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import dendropy
@@ -7,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support.moths import MothWood
-from support.runs import contents, make_run, start, workplace  # noqa: F401
+from support.moths import CAMOUFLAGE, MothWood
+from support.runs import cli, contents, make_run, start, workplace  # noqa: F401
 
 import evolarium
 from evolarium.plugins.registry import world_names
@@ -106,6 +107,26 @@ def test_exported_genes_found_a_new_run(world):
         assert (one["species"], len(one["genomes"])) == (name, len(kind))
 
 
+def test_the_living_can_end_at_infinity(cli):  # noqa: F811
+    usual = alife_rows(evolarium.load(make_run(world=MothWood, ticks=20)))
+    assert cli("export run lineage --living-inf -o inf.csv").status == 0
+    ends = {int(row["id"]): float(row["destruction_time"]) for row in read_csv("inf.csv")}
+    assert ends == {identity: float(row["destruction_time"] or "inf") for identity, row in usual.items()}
+
+
+def test_the_best_come_first(cli):  # noqa: F811
+    moths = evolarium.load(make_run(world=MothWood, ticks=5)).world.moths
+    darkness = np.sort(moths.genes[:, 0])
+    assert cli("export run genes --best 7 --workers 1 -o best.json").status == 0
+    assert evolarium.make(MothWood, genes=["best.json"]).world.moths.genes[:7, 0].tolist() == [
+        *darkness[::-1][:7]
+    ]
+    pale = replace(CAMOUFLAGE, name="pallor", higher_is_better=False)
+    rows = read_csv(evolarium.export("run", "genes", "pale.csv", best=1000, assay=pale, workers=1))
+    assert [float(row["score"]) for row in rows] == darkness.tolist()
+    assert all(moths.genes[moths.row_of(int(row["id"])), 0] == float(row["score"]) for row in rows)
+
+
 def test_statistics_in_each_format():
     folder = make_run(world=MothWood, params={"frost": 1}, ticks=10)
     before = contents(folder)
@@ -132,6 +153,13 @@ def test_no_cell_is_a_formula():
         ("genes", "a.json", {"species": "mouth"}, "Did you mean 'moth'"),
         ("genes", "a.json", {"survivors": True}, "lineage alone"),
         ("stats", "a.csv", {"species": "moth"}, "every species"),
+        ("lineage", "a.json", {"living_inf": True}, "cannot hold inf"),
+        ("stats", "a.csv", {"best": 3}, "genes alone"),
+        ("genes", "a.csv", {"best": 0}, "best must be"),
+        ("genes", "a.csv", {"assay": "camouflage"}, "how many"),
+        ("genes", "a.csv", {"best": 1, "assay": "camoflage"}, "Did you mean"),
+        ("genes", "a.csv", {"best": 1, "assay": replace(CAMOUFLAGE, higher_is_better=None)}, "neither way"),
+        ("genes", "a.csv", {"best": 1, "assay": ["camouflage", replace(CAMOUFLAGE, name="b")]}, "one assay"),
         ("stats", "run/provenance.json", {}, "own records"),
         ("stats", "run/stats/1-2.parquet", {}, "own records"),
     ],

@@ -14,7 +14,7 @@ from support.viewer import chromium, find_chromium
 
 import evolarium
 from evolarium import kit
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.plugins.registry import find_world, world_names
 from evolarium.reports import heredity, trails
 from evolarium.reports.rerun import recipe
@@ -118,8 +118,8 @@ def test_the_gene_history_is_the_mean_of_those_alive():
     simulation = start(MothWood, params={"founders": 20})
     expected = [simulation.step(ticks).world.moths.inherited().mean(axis=0) for ticks in (0, 9, 9)]
     pedigree = simulation.pedigree()
-    family = Family.of(pedigree, MothWood, "moth")
-    means = heredity._mean_genomes(family, family.death_ticks(pedigree), np.array([0, 9, 18]), 1)
+    lineage = Lineage.of(pedigree, MothWood, "moth")
+    means = heredity._mean_genomes(lineage, np.array([0, 9, 18]), 1)
     np.testing.assert_allclose(means, expected)
 
 

@@ -6,7 +6,7 @@ from support.moths import CAMOUFLAGE, MothWood
 from support.runs import make_run, start, workplace  # noqa: F401
 
 import evolarium
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.engine.assays import FIRST_ARENA_SEED
 from evolarium.engine.genome import Operator
 from evolarium.plugins.registry import world_names
@@ -18,8 +18,8 @@ from evolarium.studies.lab import SeedLab
 
 def descent_of(simulation, species="moth"):
     """Of the whole gene pool."""
-    family = Family.of(simulation.pedigree(), type(simulation.world), species)
-    return Descent(family, simulation.world.members(species).gene_pool().id, simulation.world.seed)
+    lineage = Lineage.of(simulation.pedigree(), type(simulation.world), species)
+    return Descent(lineage, simulation.world.members(species).gene_pool().id, simulation.world.seed)
 
 
 def assert_accounts_for_every_genome(simulation):
@@ -49,8 +49,8 @@ def test_it_follows_every_operator_and_change():
     simulation.intervene(Release(species="moth", genomes=[[1, 0], [0.9, 1]], count=5))
     simulation.intervene(Reseed(seed=5))
     simulation.step(9)
-    family = Family.of(simulation.pedigree(), MothWood, "moth")
-    assert set(family.ancestors(family.rows_of(simulation.world.moths.id)).operator) == set(Operator)
+    lineage = Lineage.of(simulation.pedigree(), MothWood, "moth")
+    assert set(lineage.ancestors(lineage.rows_of(simulation.world.moths.id)).operator) == set(Operator)
     assert_accounts_for_every_genome(simulation)
 
 
@@ -69,11 +69,11 @@ def test_reading_only_the_ancestors_changes_no_drop(sexual):
     ids = simulation.world.moths.id[::20]
     whole, part = simulation.pedigree(), simulation.pedigree(ancestors_of=ids)
     assert len(part.births["id"]) < len(whole.births["id"]) / 2
-    drops = [Descent(Family.of(one, MothWood, "moth"), ids, 1).dropped(range(2)) for one in (whole, part)]
+    drops = [Descent(Lineage.of(one, MothWood, "moth"), ids, 1).dropped(range(2)) for one in (whole, part)]
     np.testing.assert_array_equal(*map(list, drops))
     recent = simulation.pedigree(most_lives=2000)
     assert 0 < recent.start_tick < 200 and len(recent.deaths["id"]) <= 2000
-    real = Descent(Family.of(recent, MothWood, "moth"), ids, 1).real()
+    real = Descent(Lineage.of(recent, MothWood, "moth"), ids, 1).real()
     np.testing.assert_array_equal(real, simulation.world.moths.inherited()[::20])
 
 
@@ -99,10 +99,10 @@ def test_drops_keep_relatives_alike():
 
 def test_dropped_twins_share_their_cut():
     simulation = start(MothWood, params={"mutation": 0}).step(1)
-    family = Family.of(simulation.pedigree(), MothWood, "moth")
-    twin = np.flatnonzero(family.operator == Operator.CROSSOVER)[0]
-    rows = [twin, twin + 1, family.parent[twin], family.other_parent[twin]]
-    for genomes in Descent(family, family.id[rows], 1).dropped(range(10)):
+    lineage = Lineage.of(simulation.pedigree(), MothWood, "moth")
+    twin = np.flatnonzero(lineage.operator == Operator.CROSSOVER)[0]
+    rows = [twin, twin + 1, lineage.parent[twin], lineage.other_parent[twin]]
+    for genomes in Descent(lineage, lineage.id[rows], 1).dropped(range(10)):
         np.testing.assert_array_equal(np.sort(genomes[:2], axis=0), np.sort(genomes[2:], axis=0))
 
 
@@ -115,7 +115,7 @@ def test_a_hole_in_the_record_is_an_error():
     pedigree = start(MothWood).step(20).pedigree()
     births = {name: column[30:] for name, column in pedigree.births.items()}
     with pytest.raises(evolarium.EvolariumError, match="incomplete"):
-        Family.of(replace(pedigree, births=births), MothWood, "moth")
+        Lineage.of(replace(pedigree, births=births), MothWood, "moth")
 
 
 def test_the_lab_samples_and_drops_as_verify_does():

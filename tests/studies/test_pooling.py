@@ -1,6 +1,7 @@
 """Existing runs together, assays passed in, and each gene alone."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from support.cells import cells, only_test, verify
@@ -84,3 +85,13 @@ def test_genes_that_cannot_be_tested_say_why():
     world = type("Nameless", (MothWood,), {"name": "nameless", "moths": nameless, "assays": ()})
     result = verify(start(world).step(30), per_gene=True)
     assert result["genes"] == [] and "have names" in result["notes"][0]
+
+
+def test_a_stop_condition_is_obeyed_and_noted():
+    Path("dark.toml").write_text('world = "moths"\nticks = 500\nuntil = "moth_gene_darkness > 0.7"')
+    start(MothWood)
+    result = verify("dark.toml", seeds="1..2")
+    assert (
+        "runs of up to 500 ticks" in str(result) and "A condition stopped 2 of 2 runs" in result["notes"][0]
+    )
+    assert result["tests"][0]["evolved"] < 0.85

@@ -9,7 +9,7 @@ from support.moths import CAMOUFLAGE, MothWood
 from support.runs import cli, make_run, start, workplace  # noqa: F401
 
 import evolarium
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.runs.events import Release
 from evolarium.studies import genedrop
 from evolarium.studies.genedrop import Descent
@@ -29,8 +29,8 @@ def test_genomes_are_shuffled_only_among_those_that_came_together(monkeypatch):
         MothWood, params={"founders": 3, "birds": 0, "frost": 0}, genes={"moth": ONE_IN_TEN[:3]}
     )
     simulation.step(1).intervene(Release(species="moth", genomes=[[0.25, 0], [0.75, 0]], count=2))
-    family = Family.of(simulation.pedigree(), MothWood, "moth")
-    descent = Descent(family, family.id, 1)
+    lineage = Lineage.of(simulation.pedigree(), MothWood, "moth")
+    descent = Descent(lineage, lineage.id, 1)
     drops = np.array(list(descent.dropped(range(60))))[:, :, 0]
     assert (np.sort(drops[:, :3]) == [0, 0, 1]).all() and (np.sort(drops[:, 3:]) == [0.25, 0.75]).all()
     assert len(np.unique(drops, axis=0)) == 6

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.pedigree import Pedigree
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
@@ -30,12 +30,11 @@ def founder_shares(
     pedigree: Pedigree, world_type: WorldType, species: str, until: int, *, most: int = 8, points: int = 200
 ) -> FounderShares:
     """The shares up to tick `until`, where the pedigree ends. It takes a few passes over the births."""
-    family = Family.of(pedigree, world_type, species)
+    lineage = Lineage.of(pedigree, world_type, species)
     ticks = np.unique(np.linspace(pedigree.start_tick, until, points).round().astype(np.int64))
-    died = family.death_ticks(pedigree)
     # An individual counts at the points from `enters` up to, but not at, `leaves`.
-    enters = np.searchsorted(ticks, family.tick)
-    leaves = np.where(died == NOBODY, len(ticks), np.searchsorted(ticks, died))
+    enters = np.searchsorted(ticks, lineage.tick)
+    leaves = np.where(lineage.died == NOBODY, len(ticks), np.searchsorted(ticks, lineage.died))
 
     def alive_at_each_point(weights: Array | None) -> Array:
         changes = np.bincount(enters, weights, len(ticks) + 1) - np.bincount(leaves, weights, len(ticks) + 1)
@@ -46,27 +45,27 @@ def founder_shares(
     so_far = np.concatenate([[0], np.cumsum(one_share)]) / len(ticks)
     today, on_average = np.where(leaves == len(ticks), one_share[-1], 0.0), so_far[leaves] - so_far[enters]
     for weights in (today, on_average):
-        _credit_parents(family.parent, family.other_parent, weights)
-    founders = np.flatnonzero(family.parent == NOBODY)
+        _credit_parents(lineage.parent, lineage.other_parent, weights)
+    founders = np.flatnonzero(lineage.parent == NOBODY)
     chosen = founders[np.argsort(-(today + on_average)[founders], kind="stable")[:most]]
     chosen = chosen[np.argsort(-today[chosen], kind="stable")]
     shares = np.empty((len(chosen), len(ticks)))
     for number, founder in enumerate(chosen):
-        carried = np.zeros(len(family))
+        carried = np.zeros(len(lineage))
         carried[founder] = 1
-        _hand_down(family.parent, family.other_parent, carried)
+        _hand_down(lineage.parent, lineage.other_parent, carried)
         shares[number] = np.where(
             population > 0, (alive_at_each_point(carried) * one_share).clip(0, 1), np.nan
         )
     surviving = int(np.count_nonzero(today[founders]))
-    return FounderShares(ticks, family.id[chosen], shares, surviving, len(founders))
+    return FounderShares(ticks, lineage.id[chosen], shares, surviving, len(founders))
 
 
-def largest_share(family: Family, rows: Array) -> float:
+def largest_share(lineage: Lineage, rows: Array) -> float:
     """The largest expected share that any one founder has in the genes of these rows."""
-    weights = np.bincount(rows, minlength=len(family)) / len(rows)
-    _credit_parents(family.parent, family.other_parent, weights)
-    return float(weights[family.parent == NOBODY].max())
+    weights = np.bincount(rows, minlength=len(lineage)) / len(rows)
+    _credit_parents(lineage.parent, lineage.other_parent, weights)
+    return float(weights[lineage.parent == NOBODY].max())
 
 
 @kernel

@@ -149,6 +149,17 @@ def export(
     survivors: Annotated[
         bool, Option("--survivors", help="Prune a lineage to the living and their ancestors.")
     ] = False,
+    living_inf: Annotated[
+        bool, Option("--living-inf", help="In a lineage, the living end at inf, as phylotrackpy needs.")
+    ] = False,
+    best: Annotated[
+        str | None, Option(metavar="N", help="The N genomes that score best, best first.")
+    ] = None,
+    assays: Annotated[
+        list[str] | None, Option("--assay", metavar="NAME", help="Rank by this, not the headline assay.")
+    ] = None,
+    workers: Workers = None,
+    threads: options.Threads = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
@@ -156,11 +167,24 @@ def export(
     from evolarium.reports import exports
 
     options.load_plugins(plugins)
-    _print_written(exports.export(folder, what, out, species=species, survivors=survivors), as_json)
+    with _progress("Scoring") if best else contextlib.nullcontext() as update:
+        path = exports.export(
+            folder,
+            what,
+            out,
+            species=species,
+            survivors=survivors,
+            living_inf=living_inf,
+            best=best,
+            assay=assays or (),
+            workers=_worker_count(workers, threads),
+            progress=update,
+        )
+    _print_written(path, as_json)
 
 
 @contextlib.contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
+def _progress(doing: str = "Testing") -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal. Elsewhere a line now and then, since a test can take many minutes."""
     told_at = -math.inf
 
@@ -168,9 +192,9 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         nonlocal told_at
         if total and time.monotonic() - told_at > _LOG_SECONDS:
             told_at = time.monotonic()
-            output.tell(f"Testing: {done} of {total} steps done")
+            output.tell(f"{doing}: {done} of {total} steps done")
 
-    with output.progress_bar("Testing", 1, unit="steps") as update:
+    with output.progress_bar(doing, 1, unit="steps") as update:
         yield update if sys.stderr.isatty() else tell
 
 

@@ -1,99 +1,120 @@
-"""`export`: a run's statistics, lineage or genes, for other programs."""
+"""`export`: a run's statistics, lineage, genes or tracks, for other programs."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-import numpy as np
-import pyarrow as pa
+from typing import Any
 
 from evolarium.engine.organisms import Organisms
 from evolarium.errors import InputError, unknown
-from evolarium.reports import lineage
+from evolarium.jobs.workers import Workers
+from evolarium.limits import MAX_POPULATION
+from evolarium.reports import phylogeny
 from evolarium.reports.destinations import checked_destination
+from evolarium.reports.gene_export import write_genes
 from evolarium.runs.simulation import Simulation
-from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text
-from evolarium.storage.files import expand_home, write_text, writing
+from evolarium.settings.settings import whole_number
+from evolarium.storage.files import expand_home, writing
 from evolarium.storage.tables import SUFFIXES, write_table
-from evolarium.studies.requests import Run, simulation_of
+from evolarium.studies.ranking import Ranking, best_of, ranking_assays
+from evolarium.studies.requests import Assays, Run, simulation_of
+from evolarium.studies.verify import Progress
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.long_table import long_table
 from evolarium.sweeps.results import Results
 
 _FORMATS = {"stats": SUFFIXES, "lineage": (*SUFFIXES, ".nwk"), "genes": SUFFIXES}
+_APPLIES_TO = {
+    "survivors": "a lineage",
+    "living_inf": "a lineage",
+    "best": "genes",
+    "assay": "genes",
+}
 
 
 def export(
-    run: Run, what: str, path: str | Path, *, species: str | None = None, survivors: bool = False
+    run: Run,
+    what: str,
+    path: str | Path,
+    *,
+    species: str | None = None,
+    survivors: bool = False,
+    living_inf: bool = False,
+    best: int | str | None = None,
+    assay: Assays = (),
+    workers: int | str | None = None,
+    progress: Progress | None = None,
 ) -> Path:
     """Write a run's `"stats"`, `"lineage"` or `"genes"` to `path`, whose extension says in which format.
 
-    `run` is a simulation, a run's folder or a saved file. `species` keeps to one species, and `survivors`
-    prunes a lineage to the living and their ancestors. A sweep's folder gives the stats of all its runs.
+    `run` is a simulation, a run's folder or a saved file; a sweep's folder gives the stats of all its runs.
+    `species` keeps to one species. `survivors` prunes a lineage to the living and their ancestors, and
+    `living_inf` gives the living an infinite `destruction_time`. `best` keeps to so many genomes of each
+    species, best first in `assay` or in its headline assay.
     """
     what = str(what).strip().lower()
     if what not in _FORMATS:
         raise unknown("export", what, _FORMATS)
     path = checked_destination(path, _FORMATS[what], f"An export of {what}")
-    if survivors and what != "lineage":
-        raise InputError("survivors applies to a lineage alone.")
+    given = {
+        "survivors": survivors or None,
+        "living_inf": living_inf or None,
+        "best": best,
+        "assay": assay or None,
+    }
+    _check_options(what, path, given)
     if species is not None and what == "stats":
-        raise InputError(
-            "species applies to a lineage or to genes. Statistics have columns for every species."
-        )
+        raise InputError("species does not apply to statistics, which have columns for every species.")
     if isinstance(run, str | Path) and (sweep := SweepFolder(expand_home(run))).is_sweep:
         if what != "stats":
             raise InputError(f"A sweep exports its stats. For {what}, name one of the runs that it has kept.")
         write_table(long_table(Results(sweep)), path)
         return path
     simulation = simulation_of(run)
-    world = simulation.world
-    kinds = list(world.species.values()) if species is None else [world.members(species)]
     if what == "stats":
         write_table(simulation.stats(), path)
-    elif not kinds:
-        raise InputError(f"{world.name} has no species, and so no {what}.")
-    elif what == "genes":
-        _write_genes(simulation, kinds, path)
+        return path
+    world, kinds = simulation.world, _kinds(simulation, species, what)
+    if what == "lineage":
+        _write_lineage(simulation, kinds, survivors, living_inf, path)
+    elif best is None:
+        write_genes(simulation, {kind.name: Ranking(kind.gene_pool()) for kind in kinds}, path)
     else:
-        _write_lineage(lineage.lineages(simulation, [kind.name for kind in kinds], survivors=survivors), path)
+        count, assays = whole_number("best", best, 1, MAX_POPULATION), ranking_assays(world, assay, species)
+        with Workers(workers) as pool:
+            ranked = {one.species: best_of(world, one, count, pool, progress) for one in assays}
+        write_genes(simulation, ranked, path)
     return path
 
 
-def _write_lineage(lineages: Sequence[lineage.Lineage], path: Path) -> None:
-    if start := lineages[0].family.start_tick:
+def _check_options(what: str, path: Path, given: Mapping[str, Any]) -> None:
+    for option, value in given.items():
+        if value is not None and _APPLIES_TO[option].removeprefix("a ") != what:
+            raise InputError(f"{option} applies to {_APPLIES_TO[option]} alone.")
+    if given["assay"] and given["best"] is None:
+        raise InputError("An assay ranks the best genomes. Say how many, as in --best 10.")
+    if given["living_inf"] and path.suffix.lower() not in (".csv", ".parquet"):
+        raise InputError(f"A {path.suffix} file cannot hold inf. Export the lineage as .csv or .parquet.")
+
+
+def _kinds(simulation: Simulation, species: str | None, what: str) -> list[Organisms]:
+    world = simulation.world
+    if not world.species:
+        raise InputError(f"{world.name} has no species, and so no {what}.")
+    return list(world.species.values()) if species is None else [world.members(species)]
+
+
+def _write_lineage(
+    simulation: Simulation, kinds: Sequence[Organisms], survivors: bool, living_inf: bool, path: Path
+) -> None:
+    lineages = phylogeny.lineages(simulation, [kind.name for kind in kinds], survivors=survivors)
+    if start := lineages[0].start_tick:
         logging.getLogger("evolarium").warning(
             f"Older births are no longer on record, so the lineage starts with those alive at tick {start:,}."
         )
     if path.suffix.lower() == ".nwk":
-        parts = lineage.newick_parts(lineages)
+        parts = phylogeny.newick_parts(lineages)
         with writing(path) as file:
             file.writelines(part.encode() for part in parts)
     else:
-        write_table(lineage.alife_table(lineages), path)
-
-
-def _write_genes(simulation: Simulation, kinds: Sequence[Organisms], path: Path) -> None:
-    """Of the living or, where a species has died out, of its last members."""
-    present = [kind for kind in kinds if len(kind.gene_pool().id)]
-    if not present:
-        raise InputError(f"This run has never had a {' or '.join(kind.name for kind in kinds)}.")
-    if path.suffix.lower() != ".json":
-        write_table(pa.concat_tables(map(_gene_table, present), promote_options="default"), path)
-        return
-    name, origin = simulation.world.name, {"seed": simulation.seed, "tick": simulation.tick}
-    pools = {kind.name: kind.gene_pool().genomes for kind in present}
-    if len(present) == 1:
-        write_text(path, gene_file_text(name, present[0].name, pools[present[0].name], **origin))
-    else:
-        write_text(path, joint_gene_file_text(name, pools, **origin))
-
-
-def _gene_table(kind: Organisms) -> "pa.Table":
-    pool, genome = kind.gene_pool(), kind.genome
-    values = np.ascontiguousarray(pool.genomes.T, np.float64) * genome.unit
-    names = (*genome.names, *range(len(genome.names), genome.length))
-    return pa.table(
-        {"id": pool.id, "species": pa.repeat(kind.name, len(pool.id)), "generation": pool.generation}
-        | {f"gene_{name}": column for name, column in zip(names, values, strict=True)}
-    )
+        write_table(phylogeny.alife_table(lineages, living_inf=living_inf), path)

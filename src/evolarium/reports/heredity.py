@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.ancestry.family import Family
-from evolarium.ancestry.pedigree import Pedigree
+from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.shares import FounderShares
 from evolarium.arrays import Array
 from evolarium.engine.organisms import NOBODY
@@ -28,16 +27,16 @@ _MOST_GENES_SHOWN = 400
 _MOST_GENES_NAMED = 40
 
 
-def gene_plot(simulation: Simulation, pedigree: Pedigree, family: Family, stats: Columns) -> Plot:
+def gene_plot(simulation: Simulation, lineage: Lineage, stats: Columns) -> Plot:
     """The mean of each gene over time: lines for a few named genes, and otherwise a band of colour each."""
     world_type: WorldType = type(simulation.world)
-    genome, species = family.epoch_genomes[-1], family.species
+    genome, species = lineage.epoch_genomes[-1], lineage.species
     title = capitalised(species_of(world_type)[species].plural)
     if 0 < len(genome.names) <= len(PALETTE):
         lines = {gene: gene_column(species, gene) for gene in genome.names}
         return line_plot(world_type, Chart(title, lines, "mean"), stats)._replace(height=300)
-    ticks = np.unique(np.linspace(family.start_tick, simulation.tick, _MOMENTS).round().astype(np.int64))
-    means = _mean_genomes(family, family.death_ticks(pedigree), ticks, simulation.world.seed)
+    ticks = np.unique(np.linspace(lineage.start_tick, simulation.tick, _MOMENTS).round().astype(np.int64))
+    means = _mean_genomes(lineage, ticks, simulation.world.seed)
     shown = np.unique(np.linspace(0, genome.length - 1, _MOST_GENES_SHOWN).astype(np.int64))
     bands = {
         "type": "heatmap",
@@ -58,13 +57,13 @@ def gene_plot(simulation: Simulation, pedigree: Pedigree, family: Family, stats:
     return Plot(title, figure, 80 + 15 * genome.length if is_named else 320)
 
 
-def _mean_genomes(family: Family, died: Array, ticks: Array, seed: int) -> Array:
+def _mean_genomes(lineage: Lineage, ticks: Array, seed: int) -> Array:
     """(ticks, genes), from a random few of those alive at each tick. NaN while there are none."""
     samples = []
     for tick in ticks:
-        alive = family.id[(family.tick <= tick) & ((died == NOBODY) | (died > tick))]
+        alive = lineage.id[(lineage.tick <= tick) & ((lineage.died == NOBODY) | (lineage.died > tick))]
         samples.append(alive[Random(seed).order("gene history", alive)[:GENOMES_A_MOMENT]])
-    genomes = Descent(family, np.concatenate(samples), seed).real()
+    genomes = Descent(lineage, np.concatenate(samples), seed).real()
     parts = np.split(genomes, np.cumsum([len(sample) for sample in samples])[:-1])
     return np.array([part.mean(axis=0) if len(part) else np.full(genomes.shape[1], np.nan) for part in parts])
 
@@ -91,13 +90,13 @@ def shares_plot(title: str, found: FounderShares) -> Plot:
     return Plot(title, chart(traces, "tick", "share of the genes", yaxis=y_axis, showlegend=False), 280)
 
 
-def tree_plot(title: str, family: Family, living: Array, now: int, colour: str) -> Plot:
+def tree_plot(title: str, lineage: Lineage, living: Array, now: int, colour: str) -> Plot:
     """The lines that lead to a few of the living, in a species with one parent each."""
     leaves = living[Random(0).order("family tree", living)[:TREE_LEAVES]]
-    tree = family.ancestors(family.rows_of(leaves))
+    tree = lineage.ancestors(lineage.rows_of(leaves))
     xs, ys = _branches(tree.parent.tolist(), tree.tick.tolist(), tree.rows_of(leaves).tolist(), now)
     trace = {"x": xs, "y": ys, "mode": "lines", "line": {"color": on_white(colour), "width": 1.3}}
-    x_axis = {"range": [family.start_tick, max(now, family.start_tick + 1)], "zeroline": False}
+    x_axis = {"range": [lineage.start_tick, max(now, lineage.start_tick + 1)], "zeroline": False}
     return Plot(title, chart([trace], "tick", xaxis=x_axis, yaxis={"visible": False}, hovermode=False), 280)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL.Image import Image
 
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.pedigree import Pedigree
 from evolarium.ancestry.shares import MOST_LIVES, founder_shares
 from evolarium.arrays import Array
@@ -46,7 +46,7 @@ def run_page(simulation: Simulation, workers: Workers, progress: Progress | None
     headlines = replace(case, subjects=[subject for subject in case.subjects if subject.assay.headline])
     others = replace(case, subjects=[subject for subject in case.subjects if not subject.assay.headline])
     evidence = verify_case(headlines, workers, progress)
-    families = [family for name in world.species if len(family := Family.of(pedigree, world_type, name))]
+    lineages = [lineage for name in world.species if len(lineage := Lineage.of(pedigree, world_type, name))]
     stats = simulation.history.table("stats")
     founders, oldest_charted = map(_first_members, (case.circumstances.start_tick, pedigree.start_tick))
     return page.render(
@@ -60,10 +60,10 @@ def run_page(simulation: Simulation, workers: Workers, progress: Progress | None
         tests=[(test, _test_plots(test, founders)) for test in evidence["tests"]],
         notes=evidence["notes"],
         other_plots=list(_other_plots(others, workers, founders)),
-        paths=[found for family in families for found in _paths(world, family, case.arena, oldest_charted)],
+        paths=[found for lineage in lineages for found in _paths(world, lineage, case.arena, oldest_charted)],
         history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
-        gene_plots=[heredity.gene_plot(simulation, pedigree, family, stats) for family in families if stats],
-        family_plots=[plot for family in families for plot in _family_plots(world, pedigree, family)],
+        gene_plots=[heredity.gene_plot(simulation, lineage, stats) for lineage in lineages if stats],
+        family_plots=[plot for lineage in lineages for plot in _family_plots(world, pedigree, lineage)],
         genomes_a_moment=heredity.GENOMES_A_MOMENT,
         recipe=recipe(simulation),
     )
@@ -93,9 +93,9 @@ def _other_plots(case: Case, workers: Workers, founders: str) -> Iterator[tuple[
             yield charts.yardstick_plot(title, assay.unit, vars(scores), founders), caption
 
 
-def _paths(world: World[Any], family: Family, arena: Arena, founders: str) -> Iterator[_Paths]:
+def _paths(world: World[Any], lineage: Lineage, arena: Arena, founders: str) -> Iterator[_Paths]:
     """In the arena of the species' first assay, or in the world itself with no births."""
-    species, kind = family.species, species_of(type(world))[family.species]
+    species, kind = lineage.species, species_of(type(world))[lineage.species]
     if not world.members(species):
         return
     own = [assay for assay in world.assays if assay.species == species]
@@ -105,7 +105,9 @@ def _paths(world: World[Any], family: Family, arena: Arena, founders: str) -> It
     def stage(genomes: Array) -> World[Any]:
         return assay.show(genomes, arena) if assay and assay.show else arena.stage({species: genomes})  # type: ignore[no-any-return]
 
-    stages = [partial(stage, genomes) for genomes in (founder_genomes(family, world.seed, len(today)), today)]
+    stages = [
+        partial(stage, genomes) for genomes in (founder_genomes(lineage, world.seed, len(today)), today)
+    ]
     now = f"tick {world.tick:,}" if world.default_generations is None else f"generation {world.generation:,}"
     names = capitalised(founders), f"At {now}"
     if drawn := draw_trails(stages, species, kind.colour):
@@ -127,19 +129,21 @@ def _todays_genomes(world: World[Any], species: str, assay: Assay | None) -> Arr
     return np.concatenate([sample, members.inherited(order[: max(0, _FEWEST_SHOWN - len(sample))])])
 
 
-def _family_plots(world: World[Any], pedigree: Pedigree, family: Family) -> Iterator[tuple[charts.Plot, str]]:
+def _family_plots(
+    world: World[Any], pedigree: Pedigree, lineage: Lineage
+) -> Iterator[tuple[charts.Plot, str]]:
     """Each with its caption."""
-    kind, living = species_of(type(world))[family.species], world.members(family.species).id
-    shares = founder_shares(pedigree, type(world), family.species, world.tick)
+    kind, living = species_of(type(world))[lineage.species], world.members(lineage.species).id
+    shares = founder_shares(pedigree, type(world), lineage.species, world.tick)
     caption = f"Founders whose line goes on: {shares.surviving:,} of {shares.total:,}."
     if shares.surviving:
         caption += f" The largest share today is {shares.shares[0, -1]:.0%}."
     yield heredity.shares_plot(f"{capitalised(kind.plural)}: the founders' shares", shares), caption
-    if len(living) and (family.other_parent == NOBODY).all():
+    if len(living) and (lineage.other_parent == NOBODY).all():
         title = f"{capitalised(kind.plural)}: family tree"
         shown = min(len(living), heredity.TREE_LEAVES)
         caption = f"The lines that lead to {shown} of the living, picked at random."
-        yield heredity.tree_plot(title, family, living, world.tick, kind.colour), caption
+        yield heredity.tree_plot(title, lineage, living, world.tick, kind.colour), caption
 
 
 def _data_url(picture: Image) -> str:

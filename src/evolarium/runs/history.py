@@ -29,7 +29,7 @@ _MAX_PENDING_ROWS = 250_000
 _LINEAGE = {"births": BIRTH_COLUMNS, "deaths": DEATH_COLUMNS}
 
 
-class Lineage(NamedTuple):
+class VitalRecords(NamedTuple):
     """Every birth and death since `anchor` or, with none, since the start."""
 
     anchor: Snapshot | None
@@ -103,7 +103,7 @@ class History:
 
     def lineage(
         self, now: Archive, ancestors_of: Array | None = None, most_lives: int | None = None
-    ) -> Lineage:
+    ) -> VitalRecords:
         """As much as is on record with no gap. `now` is the world's present state, the last resort."""
         while True:
             starts = whole_from = self._whole_from()
@@ -120,7 +120,7 @@ class History:
                 ]
                 births, deaths = joined([_no_rows("births"), *reversed(parts)]), _no_rows("deaths")
             if self._whole_from() == whole_from:  # Otherwise reading has come upon a damaged file.
-                return Lineage(anchor, births, deaths)
+                return VitalRecords(anchor, births, deaths)
 
     def _whole_from(self) -> dict[str, int]:
         return {name: self.ledgers[name].whole_from for name in _LINEAGE}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.genome import Genome
@@ -54,6 +54,7 @@ class Circumstances(NamedTuple):
     rescues: Mapping[str, int]
     imported: Sequence[str]
     """The species whose founders came from gene files."""
+    stopped_by: str | None
 
 
 class Origin(NamedTuple):
@@ -122,15 +123,15 @@ def take_case(
     elif pedigree.start_tick and any(assay.choose for assay in assays):
         then = simulation_at(simulation, pedigree.start_tick).world
     species = {assay.species for assay in assays} | {members.name for members in named}
-    families = {name: Family.of(pedigree, type(world), name) for name in species}
+    lineages = {name: Lineage.of(pedigree, type(world), name) for name in species}
     subjects = []
     for assay, (ids, genomes) in zip(assays, samples, strict=True):
-        family = families[assay.species]
-        sample = _sample(world, family, ids, genomes, pool_size(assay))
-        pairs = pairs_for(assay, family, genomes, world, then) if sample.descent else ()
+        lineage = lineages[assay.species]
+        sample = _sample(world, lineage, ids, genomes, pool_size(assay))
+        pairs = pairs_for(assay, lineage, genomes, world, then) if sample.descent else ()
         subjects.append(Subject(assay, sample, pairs))
     genes = [
-        GeneSubject(members.name, members.genome, _sample(world, families[members.name], *taken, GENE_SAMPLE))
+        GeneSubject(members.name, members.genome, _sample(world, lineages[members.name], *taken, GENE_SAMPLE))
         for members, taken in zip(named, gene_samples, strict=True)
     ]
     return Case(_circumstances(simulation, pedigree.start_tick, is_trimmed), arena_of(world), subjects, genes)
@@ -143,19 +144,19 @@ def _gene_sample(world: World[Any], members: Organisms) -> tuple[Array, Array]:
     return members.id[rows], members.inherited(rows)
 
 
-def _sample(world: World[Any], family: Family, ids: Array, genomes: Array, founders: int) -> Sample:
-    living = world.members(family.species).id
+def _sample(world: World[Any], lineage: Lineage, ids: Array, genomes: Array, founders: int) -> Sample:
+    living = world.members(lineage.species).id
     if not len(ids):
         return Sample(Flaw.ABSENT, Origin(0, len(living)), genomes)
-    descent = Descent(family, ids, world.seed)
+    descent = Descent(lineage, ids, world.seed)
     if not np.array_equal(descent.real(), genomes):
         return Sample(Flaw.UNACCOUNTED, Origin(len(ids), len(living)), genomes)
-    still_the_first = np.count_nonzero(np.isin(living, family.id[family.first_members()]))
+    still_the_first = np.count_nonzero(np.isin(living, lineage.id[lineage.first_members()]))
     flaw = Flaw.EXTINCT if not len(living) else Flaw.TOO_SHORT if 2 * still_the_first > len(living) else None
-    parentless = np.count_nonzero(family.parent == NOBODY)
-    has_newcomers = any(len(group) < parentless for group in family.given_together())
+    parentless = np.count_nonzero(lineage.parent == NOBODY)
+    has_newcomers = any(len(group) < parentless for group in lineage.given_together())
     origin = Origin(len(ids), len(living), has_newcomers, descent.largest_share())
-    return Sample(flaw, origin, genomes, founder_genomes(family, world.seed, founders), descent)
+    return Sample(flaw, origin, genomes, founder_genomes(lineage, world.seed, founders), descent)
 
 
 def _circumstances(simulation: Simulation, start_tick: int, is_trimmed: bool) -> Circumstances:
@@ -174,4 +175,5 @@ def _circumstances(simulation: Simulation, start_tick: int, is_trimmed: bool) ->
         interventions=Counter(meddling),
         rescues={name: members.rescues for name, members in simulation.world.species.items()},
         imported=list(simulation.settings.genes),
+        stopped_by=simulation.stopped_by,
     )

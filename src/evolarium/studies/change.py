@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
 from evolarium.engine.random import make_key
@@ -53,14 +53,14 @@ class Rise(NamedTuple):
 
 
 def pairs_for(
-    assay: Assay, family: Family, sample: Array, world: World[Any], then: World[Any] | None
+    assay: Assay, lineage: Lineage, sample: Array, world: World[Any], then: World[Any] | None
 ) -> list[Pair]:
     """Fresh random samples for each pair, but for those that the assay chooses itself.
 
     `then` is the world at the start of a later span. Among founders there is nobody to choose yet.
     """
     generator = np.random.Generator(np.random.Philox(make_key(world.seed, 0, "change")))
-    count, members, first = max(LOOKS), world.members(assay.species), family.id[family.first_members()]
+    count, members, first = max(LOOKS), world.members(assay.species), lineage.id[lineage.first_members()]
     size = min(len(sample), len(first))
 
     def draws(among: int) -> Array:
@@ -69,7 +69,7 @@ def pairs_for(
     if assay.choose and then and len(chosen := sample_of(then, assay)[1]):
         before = [chosen] * count
     else:
-        before = np.split(Descent(family, first[draws(len(first))], world.seed).real(), count)
+        before = np.split(Descent(lineage, first[draws(len(first))], world.seed).real(), count)
     if assay.choose or not members:
         after = [sample] * count
     else:

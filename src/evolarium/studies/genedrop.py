@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.shares import largest_share
 from evolarium.arrays import Array
 from evolarium.engine.genome import Genome, Operator, inherit
@@ -29,20 +29,20 @@ class _Deal(NamedTuple):
 
     rows: Array
     among: Array
-    """The row of `Family.given` that each of the whole group had, ancestor or not."""
+    """The row of `Lineage.given` that each of the whole group had, ancestor or not."""
 
 
 class Descent:
     """How a sample came by its genes. It holds the sample's ancestors alone."""
 
-    def __init__(self, family: Family, ids: Array, seed: int) -> None:
-        self._ancestors = family.ancestors(family.rows_of(ids))
+    def __init__(self, lineage: Lineage, ids: Array, seed: int) -> None:
+        self._ancestors = lineage.ancestors(lineage.rows_of(ids))
         self._sample = self._ancestors.rows_of(ids)
         self._seed = seed
         self._deals = [
-            _Deal(self._ancestors.rows_of(ancestors), family.mating[group])
-            for group in family.given_together()
-            if len(ancestors := np.intersect1d(family.id[group], self._ancestors.id))
+            _Deal(self._ancestors.rows_of(ancestors), lineage.mating[group])
+            for group in lineage.given_together()
+            if len(ancestors := np.intersect1d(lineage.id[group], self._ancestors.id))
         ]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -68,40 +68,40 @@ class Descent:
 
     @cached_property
     def _cohorts(self) -> list[_Cohort]:
-        family = self._ancestors
-        epochs = (np.searchsorted(family.epoch_ticks, family.tick) - 1).clip(min=0)
-        labels = (family.depths() * len(family.epoch_ticks) + epochs) * len(Operator) + family.operator
+        lineage = self._ancestors
+        epochs = (np.searchsorted(lineage.epoch_ticks, lineage.tick) - 1).clip(min=0)
+        labels = (lineage.depths() * len(lineage.epoch_ticks) + epochs) * len(Operator) + lineage.operator
         order = np.argsort(labels, kind="stable")
         return [
-            _Cohort(family.epoch_genomes[epochs[rows[0]]], Operator(family.operator[rows[0]]), rows)
+            _Cohort(lineage.epoch_genomes[epochs[rows[0]]], Operator(lineage.operator[rows[0]]), rows)
             for rows in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
             if len(rows)
         ]
 
     def _pass_down(self, key: int, drops: range, deals: Sequence[_Deal]) -> Array:
         """The sample's genomes in several drops at once: (drops, individuals, genes)."""
-        family = self._ancestors
-        length, dtype = family.epoch_genomes[0].length, family.epoch_genomes[0].dtype
-        genomes = np.empty((len(family), len(drops), length), dtype)
+        lineage = self._ancestors
+        length, dtype = lineage.epoch_genomes[0].length, lineage.epoch_genomes[0].dtype
+        genomes = np.empty((len(lineage), len(drops), length), dtype)
         # Operators draw by id, so each drop gets draws of its own from a range of ids of its own.
-        offsets = np.array(drops) * (family.id.max(initial=0) + 1)
-        given = np.flatnonzero(family.operator == Operator.IMPORT)
-        genomes[given] = family.given[family.mating[given], None]
+        offsets = np.array(drops) * (lineage.id.max(initial=0) + 1)
+        given = np.flatnonzero(lineage.operator == Operator.IMPORT)
+        genomes[given] = lineage.given[lineage.mating[given], None]
         for position, drop in enumerate(drops if deals else ()):
             generator = np.random.Generator(np.random.Philox([key, drop]))
             for rows, among in deals:
-                genomes[rows, position] = family.given[generator.choice(among, len(rows), replace=False)]
+                genomes[rows, position] = lineage.given[generator.choice(among, len(rows), replace=False)]
         for genome, operator, rows in self._cohorts:
             if operator is Operator.IMPORT:
                 continue
-            ids = matings = np.add.outer(family.id[rows], offsets).ravel()
+            ids = matings = np.add.outer(lineage.id[rows], offsets).ravel()
             if operator is Operator.FOUNDER:
                 made = genome.draw(key, ids)
             else:
-                first = second = genomes.take(family.parent[rows], axis=0).reshape(-1, length)
+                first = second = genomes.take(lineage.parent[rows], axis=0).reshape(-1, length)
                 if operator is Operator.CROSSOVER:
-                    second = genomes.take(family.other_parent[rows], axis=0).reshape(-1, length)
-                    matings = np.add.outer(family.mating[rows], offsets).ravel()
+                    second = genomes.take(lineage.other_parent[rows], axis=0).reshape(-1, length)
+                    matings = np.add.outer(lineage.mating[rows], offsets).ravel()
                 made = inherit(genome, operator, first, second, key, ids, matings)
             genomes[rows] = made.reshape(len(rows), len(drops), length)
         return np.ascontiguousarray(genomes[self._sample].swapaxes(0, 1))

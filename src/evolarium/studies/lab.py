@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.pedigree import pedigree_of
 from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay
@@ -42,7 +42,7 @@ class SeedLab:
         ids, genomes = sample_of(world, assay)
         if not len(ids):  # A species that never had a member ties with chance.
             return GeneDrop(0.0, np.zeros(drops))
-        descent = Descent(Family.of(pedigree_of(world), type(world), assay.species), ids, world.seed)
+        descent = Descent(Lineage.of(pedigree_of(world), type(world), assay.species), ids, world.seed)
         if not np.array_equal(descent.real(), genomes):
             raise EvolariumError(
                 f"The births of {world.name} do not account for its genes. "

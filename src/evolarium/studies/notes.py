@@ -26,6 +26,7 @@ def notes(
 ) -> list[str]:
     told = [note for run in runs for note in _on_run(world_type, run.circumstances, len(runs))]
     told += _on_differences([run.circumstances for run in runs])
+    told += _on_stops([run.circumstances for run in runs])
     samples: dict[str, Sequence[Scores | GeneMeans]] = {}
     for number, test in enumerate(tests):
         samples.setdefault(test["species"], [run.scores[number] for run in runs])
@@ -78,6 +79,16 @@ def _on_differences(runs: Sequence[Circumstances]) -> Iterator[str]:
         yield (
             f"These runs differ in {listed(named)}. Each is scored under its own settings, and the verdict "
             "is on all of them together, not on each."
+        )
+
+
+def _on_stops(runs: Sequence[Circumstances]) -> Iterator[str]:
+    """The gene drop holds the family tree fixed, so it allows for a stop that depends on that alone."""
+    if stopped := sum(run.stopped_by == "until" for run in runs):
+        which = "this run" if len(runs) == 1 else f"{stopped} of {len(runs)} runs"
+        yield (
+            f"A condition stopped {which}. If it reads what genes bear on, their luck helped to choose the "
+            "moment, and p can be too small. A run of fixed length is the safer test."
         )
 
 

@@ -11,6 +11,7 @@ from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED
 from evolarium.plugins.registry import WorldType, world_names
 from evolarium.runs import folder
+from evolarium.runs.listing import find_run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target
 from evolarium.settings.settings import whole_number
@@ -28,7 +29,7 @@ def simulation_of(run: Run) -> Simulation:
         return run
     if not isinstance(run, str | Path):
         raise InputError(f"Give a simulation or a run's folder, not {shorten(run)}.")
-    if not (path := expand_home(run)).exists():
+    if not (path := find_run(run)).exists():
         folder.RunFolder(path).require_run()
     return folder.load(path)
 
@@ -44,7 +45,7 @@ def is_run(target: Run | Target) -> bool:
         str.lower, world_names()
     ):
         return False
-    return path.exists() or len(path.parts) > 1 or bool(path.suffix)
+    return find_run(target).exists() or len(path.parts) > 1 or bool(path.suffix)
 
 
 def read_seeds(given: Seeds) -> list[int]:

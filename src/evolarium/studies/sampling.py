@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.ancestry.family import Family
+from evolarium.ancestry.lineage import Lineage
 from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Score
 from evolarium.engine.organisms import Organisms
@@ -58,10 +58,10 @@ def founders_at_random(ids: Array, seed: int, count: int) -> Array:
     return Random(seed).order("founders", ids)[:count]
 
 
-def founder_genomes(family: Family, seed: int, count: int) -> Array:
-    """The real genomes of up to `count` of a family's first members, picked at random."""
-    ids = family.id[family.first_members()]
-    return Descent(family, ids[founders_at_random(ids, seed, count)], seed).real()
+def founder_genomes(lineage: Lineage, seed: int, count: int) -> Array:
+    """The real genomes of up to `count` of a lineage's first members, picked at random."""
+    ids = lineage.id[lineage.first_members()]
+    return Descent(lineage, ids[founders_at_random(ids, seed, count)], seed).real()
 
 
 def pool_size(assay: Assay) -> int:

@@ -177,6 +177,7 @@ def verify_afresh(
     claims = study.carry_out(workers, steps.advance) if study else []
     length = sentences.counted(settings.length.total, settings.length.unit.removesuffix("s"))
     preset = f", preset {settings.preset}" if settings.preset else ""
+    length = f"up to {length}" if any(run.circumstances.stopped_by for run in by_seed.values()) else length
     runs = f"{sentences.counted(len(seeds), 'run')} of {length}, {sentences.seed_list(seeds)}"
     heading = f"{settings.world_type.name}{preset}: {runs}"
     if study is not None and not study:
@@ -190,5 +191,5 @@ def verify_afresh(
 
 
 def _run_and_score(settings: Settings, question: Question, runs: int, seed: int) -> Measured:
-    case = question.case_of(Simulation.start(replace(settings, seed=seed), threads=1).run_to(settings.length))
+    case = question.case_of(Simulation.start(replace(settings, seed=seed), threads=1).finish())
     return measure(_effort(case, runs), case)

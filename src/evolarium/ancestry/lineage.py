@@ -1,4 +1,4 @@
-"""One species' pedigree, with parents as row numbers."""
+"""One species' part of a `Pedigree` as one table, with parents as row numbers."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -15,11 +15,12 @@ from evolarium.engine.world import species_of
 from evolarium.errors import EvolariumError
 from evolarium.plugins.registry import WorldType
 
-_COLUMNS = ("id", "tick", "operator", "parent", "other_parent", "mating")
+_OF_BIRTH = ("id", "tick", "operator", "parent", "other_parent", "mating")
+_COLUMNS = (*_OF_BIRTH, "died")
 
 
 @dataclass(frozen=True)
-class Family:
+class Lineage:
     """A row for each individual, by rising id, so parents come before their young.
 
     Where older births have been dropped, those who were there at `start_tick` stand first, as imports.
@@ -32,6 +33,8 @@ class Family:
     parent: Array
     """A row, or -1."""
     other_parent: Array
+    died: Array
+    """A tick, or -1 where no death is on record."""
     mating: Array
     """For an import, its row of `given`."""
     given: Array
@@ -44,7 +47,7 @@ class Family:
     def of(cls, pedigree: Pedigree, world_type: WorldType, species: str) -> Self:
         kinds = species_of(world_type)
         own = np.flatnonzero(pedigree.births["species"] == list(kinds).index(species))
-        columns = {name: pedigree.births[name][own].astype(np.int64, copy=False) for name in _COLUMNS}
+        columns = {name: pedigree.births[name][own].astype(np.int64, copy=False) for name in _OF_BIRTH}
         given = pedigree.imported[species]
         if roots := pedigree.roots.get(species):
             order = np.argsort(roots.id)
@@ -60,6 +63,7 @@ class Family:
         return cls(
             species=species,
             **columns,
+            died=_death_ticks(pedigree, species, columns["id"]),
             given=given,
             start_tick=pedigree.start_tick,
             epoch_ticks=np.array([tick for tick, _ in pedigree.epochs]),
@@ -85,20 +89,8 @@ class Family:
         rows = np.flatnonzero(is_given)
         return np.split(rows, np.flatnonzero(np.diff(self.tick[rows])) + 1) if len(rows) else []
 
-    def death_ticks(self, pedigree: Pedigree) -> Array:
-        """For each row, the tick of its death, or -1 for the living."""
-        ticks = np.full(len(self), NOBODY)
-        if self.species in pedigree.extinct_at_start:
-            ticks[: len(pedigree.roots[self.species].id)] = self.start_tick
-        if len(self):
-            dead = pedigree.deaths["id"]
-            rows = np.searchsorted(self.id, dead).clip(max=len(self) - 1)
-            own = self.id[rows] == dead
-            ticks[rows[own]] = pedigree.deaths["tick"][own]
-        return ticks
-
     def ancestors(self, rows: Array) -> Self:
-        """The part of the family that is these rows and all who came before them in their lines."""
+        """The part of the lineage that is these rows and all who came before them in their lines."""
         kept = np.zeros(len(self), np.bool_)
         kept[rows] = True
         mark_ancestors(self.parent, self.other_parent, kept)
@@ -114,6 +106,18 @@ class Family:
         depths = np.zeros(len(self), np.int64)
         _count_depths(self.parent, self.other_parent, depths)
         return depths
+
+
+def _death_ticks(pedigree: Pedigree, species: str, ids: Array) -> Array:
+    ticks = np.full(len(ids), NOBODY)
+    if species in pedigree.extinct_at_start:
+        ticks[: len(pedigree.roots[species].id)] = pedigree.start_tick
+    if len(ids):
+        dead = pedigree.deaths["id"]
+        rows = np.searchsorted(ids, dead).clip(max=len(ids) - 1)
+        own = ids[rows] == dead
+        ticks[rows[own]] = pedigree.deaths["tick"][own]
+    return ticks
 
 
 def _rows_of(known: Array, ids: Array) -> Array:

@@ -1,0 +1,48 @@
+"""`export genes`: a gene file, or a table with a column for each gene."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from evolarium.engine.organisms import Organisms
+from evolarium.errors import InputError
+from evolarium.runs.simulation import Simulation
+from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text
+from evolarium.storage.files import write_text
+from evolarium.storage.tables import write_table
+from evolarium.studies.ranking import Ranking
+from evolarium.studies.sentences import listed, plural_of
+
+
+def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path: Path) -> None:
+    """Of the living or, where a species has died out, of its last members."""
+    world, present = simulation.world, {name: one for name, one in by_species.items() if len(one.pool.id)}
+    if not present:
+        raise InputError(f"This run has never had a {' or '.join(by_species)}.")
+    if gone := listed([plural_of(type(world), name) for name in present if not world.members(name)]):
+        logging.getLogger("evolarium").warning(f"The {gone} have died out, so these are the last to die.")
+    if path.suffix.lower() != ".json":
+        tables = [_gene_table(world.members(name), one) for name, one in present.items()]
+        write_table(pa.concat_tables(tables, promote_options="default"), path)
+        return
+    origin = {"seed": simulation.seed, "tick": simulation.tick}
+    genomes = {name: one.pool.genomes for name, one in present.items()}
+    if len(genomes) == 1:
+        [species] = genomes
+        write_text(path, gene_file_text(world.name, species, genomes[species], **origin))
+    else:
+        write_text(path, joint_gene_file_text(world.name, genomes, **origin))
+
+
+def _gene_table(kind: Organisms, ranking: Ranking) -> "pa.Table":
+    genome, (pool, scores) = kind.genome, ranking
+    values = np.ascontiguousarray(pool.genomes.T, np.float64) * genome.unit
+    names = (*genome.names, *range(len(genome.names), genome.length))
+    return pa.table(
+        {"id": pool.id, "species": pa.repeat(kind.name, len(pool.id)), "generation": pool.generation}
+        | ({} if scores is None else {"score": scores})
+        | {f"gene_{name}": column for name, column in zip(names, values, strict=True)}
+    )

@@ -1,6 +1,8 @@
 """Where chance starts from: founders that were given their genes, releases, and later spans."""
 
+import html
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,6 +89,13 @@ def test_a_later_span_is_the_same_wherever_the_run_is_kept(cli):
     make_run(world=MothWood, ticks=60, checkpoint_every=20)
     for target in ("run", "moths.evo", "moths --seeds 1 --ticks 60"):
         assert cli(f"verify {target} --since 25 --workers 1 --json").json == expected
+
+
+def test_a_report_can_cover_a_later_span(cli):
+    sentence = only_test(make_run(world=MothWood, ticks=60), since=25)["sentence"]
+    assert cli("report run --since 25 --workers 1 -o later.html").status == 0
+    page = html.unescape(Path("later.html").read_text("utf-8"))
+    assert sentence in page and "Ancestors at tick 25" in page and "covers ticks 25 to 60" in page
 
 
 def test_a_span_cannot_start_before_the_record_or_at_the_end():

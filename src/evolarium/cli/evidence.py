@@ -19,6 +19,7 @@ Workers = Annotated[
     str | None, Option("--workers", metavar="N", help="Local processes. All cores by default.")
 ]
 Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")]
+Since = Annotated[str | None, Option("--since", metavar="TICK", help="Test the span from this tick on.")]
 Output = Annotated[Path, Option("--out", "--output", "-o", metavar="FILE", help="The file to write.")]
 
 
@@ -31,7 +32,7 @@ def verify(
             help="A run, several to pool, or a sweep; or a world, config or world file to run afresh.",
         ),
     ],
-    since: Annotated[str | None, Option(metavar="TICK", help="Test the span from this tick on.")] = None,
+    since: Since = None,
     per_gene: Annotated[bool, Option("--per-gene", help="Also test each named gene, either way.")] = False,
     seeds: Annotated[
         str | None, Option(metavar="1..10", help="A fresh run for each. Five by default.")
@@ -126,6 +127,7 @@ def assay(
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's or a sweep's folder.")],
     out: Output,
+    since: Since = None,
     workers: Workers = None,
     threads: options.Threads = None,
     plugins: options.Plugins = None,
@@ -136,7 +138,9 @@ def report(
 
     options.load_plugins(plugins)
     with _progress() as update:
-        path = reporting.report(folder, out, workers=_worker_count(workers, threads), progress=update)
+        path = reporting.report(
+            folder, out, since=since, workers=_worker_count(workers, threads), progress=update
+        )
     _print_written(path, as_json)
 
 

@@ -40,9 +40,12 @@ class _Paths(NamedTuple):
     """Each with its caption, the founders' first."""
 
 
-def run_page(simulation: Simulation, workers: Workers, progress: Progress | None = None) -> str:
+def run_page(
+    simulation: Simulation, workers: Workers, progress: Progress | None = None, since: int = 0
+) -> str:
     world, world_type = simulation.world, type(simulation.world)
-    case, pedigree = take_case(simulation, world_type.assays), simulation.pedigree(most_lives=MOST_LIVES)
+    case = take_case(simulation, world_type.assays, since=since)
+    pedigree = simulation.pedigree(most_lives=MOST_LIVES)
     headlines = replace(case, subjects=[subject for subject in case.subjects if subject.assay.headline])
     others = replace(case, subjects=[subject for subject in case.subjects if not subject.assay.headline])
     evidence = verify_case(headlines, workers, progress)

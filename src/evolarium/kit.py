@@ -7,9 +7,12 @@ from evolarium.engine.assays import Arena, Assay, Claim, Finding, Lab
 from evolarium.engine.contests import award, winners
 from evolarium.engine.genome import Genome
 from evolarium.engine.grid import Grid, bands_near, look_ahead, slots_near
+from evolarium.engine.lifecycle import is_replaced
+from evolarium.engine.live import Live
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Group, Params, Preset, param
 from evolarium.engine.patches import Patches, cell_at
+from evolarium.engine.phases import Calls, call, phase
 from evolarium.engine.population import Column, Population
 from evolarium.engine.portable import atan2, cos, exp, log, sin, tanh
 from evolarium.engine.random import Random, normal, uniform, uniform_pair
@@ -42,6 +45,8 @@ __all__ = [  # noqa: RUF022
     "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring", "Circuit",
     # Mathematics that is the same on every CPU
     "sin", "cos", "exp", "log", "tanh", "atan2",
+    # Phases
+    "phase", "call", "Calls", "Live", "is_replaced",
     # Kernels
     "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "look_ahead",
     "uniform", "uniform_pair", "normal", "cell_at", "award", "think_links",

@@ -1,11 +1,8 @@
 """Numba's compiler, less the work that kernels have no use for: a sixth of the wait for a first tick."""
 
-from functools import partial
 from typing import Any
 
 from numba.core import codegen, compiler
-
-from evolarium.compiler.gates import add_gate
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -37,8 +34,7 @@ class _HelperLibrary(_KernelLibrary):
 
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
-        # The gate takes the place of Numba's wrapper for C callers, and so is cached with the kernel.
-        self._use(_KernelLibrary, create_cfunc_wrapper=partial(add_gate, self.state.targetctx))
+        self._use(_KernelLibrary)
         return super().define_pipelines()
 
     def _use(self, library_type: type, **changes: Any) -> None:

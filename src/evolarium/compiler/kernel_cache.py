@@ -14,9 +14,10 @@ import pickle
 import sys
 import uuid
 from collections.abc import Callable, Iterator
+from enum import Enum
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType, NoneType
 from typing import Any
 
 import numba
@@ -28,11 +29,20 @@ from numba.core.compiler_lock import global_compiler_lock
 
 # These decide how kernels' arguments and operators compile, though no kernel names them.
 _COMPILER_FILES = (
-    "compilers.py", "gates.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "records.py",
+    "compilers.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "native.py", "records.py",
 )  # fmt: skip
 _TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
 _CHECKSUM_BYTES = 32
+_PLAIN_VALUES = (
+    int, float, complex, str, bytes, range, slice, NoneType, Enum, BuiltinFunctionType, np.generic, np.dtype,
+    np.ufunc, type(np.where), numba.types.Type,
+)  # fmt: skip
+"""Values whose `repr` says all that there is to them."""
 _file_hashes: dict[FunctionType, bytes] = {}
+
+
+class _UnknownError(Exception):
+    """A kernel reaches an object in which an edit might not show, so it is not cached."""
 
 
 def cache_folder() -> Path:
@@ -63,7 +73,11 @@ def _code_objects(code: CodeType) -> Iterator[CodeType]:
 
 def _describe(value: Any, names: list[str], seen: set[Any]) -> Iterator[bytes]:
     """All that the compiler freezes into a kernel that refers to `value` and to attributes in `names`."""
-    value = getattr(value, "py_func", value)
+    if callable(value) and not isinstance(
+        value, FunctionType | type
+    ):  # Compiled by one of Numba's decorators.
+        yield repr(sorted(getattr(value, "targetoptions", {}).items())).encode()
+        value = getattr(value, "py_func", None) or inspect.unwrap(value)
     if isinstance(value, FunctionType):
         if value not in seen and (value.__module__ or "").partition(".")[0] not in _TRUSTED_PACKAGES:
             seen.add(value)
@@ -82,8 +96,10 @@ def _describe(value: Any, names: list[str], seen: set[Any]) -> Iterator[bytes]:
         yield repr(getattr(value, "_fields", len(value))).encode()
         for item in value:
             yield from _describe(item, names, seen)
-    else:
+    elif isinstance(value, _PLAIN_VALUES) or hasattr(value, "_fields"):
         yield repr(getattr(value, "_fields", value)).encode()
+    else:
+        raise _UnknownError
 
 
 def _describe_function(function: FunctionType, seen: set[Any]) -> Iterator[bytes]:
@@ -125,7 +141,7 @@ class KernelCache:
         context.refresh()
         try:
             stored = self._path(signature, context.codegen()).read_bytes()
-        except OSError:
+        except (OSError, _UnknownError):
             return None
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
@@ -135,7 +151,10 @@ class KernelCache:
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:
             return
-        path = self._path(signature, result.codegen)
+        try:
+            path = self._path(signature, result.codegen)
+        except _UnknownError:
+            return
         payload = serialize.dumps(result._reduce())
         partial = path.with_suffix(f".{uuid.uuid4().hex}")
         # With no writable cache, kernels run uncached.
@@ -154,10 +173,9 @@ class KernelCache:
         """Make processes that need the same kernel wait for the first, rather than all compiling it."""
 
         def compile_once(signature: Any) -> Any:
-            path = self._path(signature, codegen)
             with global_compiler_lock, contextlib.ExitStack() as held:
-                with contextlib.suppress(OSError, NotImplementedError):
-                    if not path.exists():
+                with contextlib.suppress(OSError, NotImplementedError, _UnknownError):
+                    if not (path := self._path(signature, codegen)).exists():
                         path.parent.mkdir(parents=True, exist_ok=True)
                         held.enter_context(FileLock(path.with_suffix(".lock"), timeout=120))
                 if gc.isenabled():  # Sweeps through the compiler's many objects would add a tenth.

@@ -1,6 +1,5 @@
 """The two decorators that compile a world's fast code."""
 
-import functools
 import time
 from collections.abc import Callable
 from types import FunctionType
@@ -11,14 +10,13 @@ from numba.core import event
 from numba.extending import register_jitable
 
 from evolarium.compiler.compilers import HelperCompiler, KernelCompiler
-from evolarium.compiler.gates import gate
 from evolarium.compiler.kernel_cache import KernelCache, note_source
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: it would let each CPU round in its own way. Without Numba's reference counting
 # (`_nrt`), calls and array views cost next to nothing, and a kernel cannot allocate.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -32,33 +30,18 @@ def kernel(function: Function) -> Function:
         return function
     cache = dispatcher._cache = KernelCache(cast(FunctionType, function))
     dispatcher.compile = cache.one_at_a_time(dispatcher.compile, dispatcher.targetctx.codegen())
-    return cast(Function, _behind_gates(dispatcher))
+    dispatcher.__reduce_ex__ = lambda protocol: function.__qualname__  # By name, as functions are pickled.
+    return cast(Function, dispatcher)
 
 
 def is_kernel(value: object) -> bool:
     return callable(value) and hasattr(value, "py_func")
 
 
-def _behind_gates(dispatcher: Any) -> Any:
-    """A `partial` is called with no Python code in between, and can be pointed at each new gate."""
-    call: Any = functools.update_wrapper(functools.partial(dispatcher), dispatcher.py_func)
-    add_overload = dispatcher.add_overload
-
-    def add_with_gate(compiled: Any) -> None:
-        add_overload(compiled)
-        call.__setstate__((gate(compiled, otherwise=call.func), (), None, vars(call)))
-
-    dispatcher.add_overload = add_with_gate
-    # With these, other kernels and the cache take it for the dispatcher.
-    call.py_func, call._numba_type_, call.dispatcher = dispatcher.py_func, dispatcher._numba_type_, dispatcher
-    call.__reduce_ex__ = lambda protocol: call.__qualname__  # It is pickled by name, as functions are.
-    return call
-
-
 def helper(function: Function) -> Function:
     """Let kernels call a function, which is inlined there. Python still calls it uncompiled."""
     note_source(cast(FunctionType, function))
-    options = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": HelperCompiler, **_OPTIONS}
+    options = {"forceinline": True, "pipeline_class": HelperCompiler, **_OPTIONS}
     return cast(Function, register_jitable(**options)(function))
 
 

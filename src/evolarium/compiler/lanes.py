@@ -37,18 +37,19 @@ def index() -> Array:
 
 @codegen.compiled_as(codegen.load)
 def load(array: Array, start: int) -> Array:
-    """`array[start:start + 16]` as float32, with zeros past its end. The array is 1-D and contiguous."""
-    values = np.zeros(WIDTH, np.float32)
-    present = array[start : start + WIDTH]
-    values[: len(present)] = present
+    """Sixteen items from `start` on as float32, with zeros outside the array, which is 1-D and contiguous."""
+    values, places = np.zeros(WIDTH, np.float32), np.arange(WIDTH) + int(start)
+    inside = (places >= 0) & (places < len(array))
+    values[inside] = array[places[inside]]
     return values
 
 
 @codegen.compiled_as(codegen.store)
 def store(array: Array, start: int, values: Array) -> None:
-    """Write to `array[start:start + 16]`, of float32. Lanes past its end are dropped."""
-    present = array[start : start + WIDTH]
-    present[:] = values[: len(present)]
+    """Write sixteen items of a float32 array from `start` on. Lanes outside the array are dropped."""
+    places = np.arange(WIDTH) + int(start)
+    inside = (places >= 0) & (places < len(array))
+    array[places[inside]] = values[inside]
 
 
 @codegen.compiled_as(codegen.total)

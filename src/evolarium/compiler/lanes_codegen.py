@@ -127,14 +127,18 @@ class _Emitter:
             cgutils.do_boundscheck(self.context, builder, start, length)
         vector = ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), WIDTH)
         pointer = builder.bitcast(builder.gep(view.data, [start]), vector.as_pointer())
-        left = builder.sub(length, start)
+        # Compared without their signs, places before the start count as past the end.
+        starts = builder.select(
+            builder.icmp_signed(">=", length, _INT64(WIDTH)),
+            builder.sub(length, _INT64(WIDTH - 1)),
+            _INT64(0),
+        )
 
         def inside() -> Any:
-            return builder.icmp_signed(
-                "<", ir.VectorType(_INT64, WIDTH)(list(range(WIDTH))), self.splat(left)
-            )
+            places = builder.add(self.splat(start), ir.VectorType(_INT64, WIDTH)(list(range(WIDTH))))
+            return builder.icmp_unsigned("<", places, self.splat(length))
 
-        return pointer, builder.icmp_signed(">=", left, _INT64(WIDTH)), inside
+        return pointer, builder.icmp_unsigned("<", start, starts), inside
 
 
 def _is_number(kind: Any) -> bool:
@@ -192,7 +196,9 @@ def store(array: Any, start: Any, values: Any) -> Rule:
                 emit.call(name, ir.VoidType(), vector, pointer, *_ALIGNMENT, inside())
         return emit.context.get_dummy_value()
 
-    fits = _is_row(array) and array.dtype == types.float32 and isinstance(start, types.Integer)
+    fits = (
+        _is_row(array) and array.mutable and array.dtype == types.float32 and isinstance(start, types.Integer)
+    )
     return (types.none, code) if fits and values == LANES else None
 
 

@@ -5,8 +5,10 @@ hands over the table's address alone, so it costs the same however many columns 
 """
 
 import array
+import ctypes
 import hashlib
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Any
 
 import numba
@@ -18,7 +20,8 @@ from numba.core.typing import templates
 from numba.np.arrayobj import populate_array
 
 _WORD = ir.IntType(64)
-_LENGTH_SLOT, TYPE_SLOT = range(2)
+_LENGTH_SLOT = 0
+"""It holds the address of the length, which several records may share."""
 ADDRESS_ATTRIBUTE = "_record_address"
 OWNER_ATTRIBUTES = ("_record", "_numba_type_", ADDRESS_ATTRIBUTE)
 
@@ -29,16 +32,29 @@ class RecordType(types.Type):  # type: ignore[misc]
         super().__init__(f"{label}_{hashlib.sha256(repr(fields).encode()).hexdigest()[:12]}")
 
 
+@cache
+def _array_type(dtype: np.dtype[Any], dimensions: int, is_writeable: bool) -> Any:
+    return types.Array(numba.from_dtype(dtype), dimensions, "C", readonly=not is_writeable)
+
+
 class Record:
     """Named numbers, contiguous arrays and other records, as kernels see them.
 
-    Arrays named in `columns` are cut to the record's length, which is what `len` gives in a kernel.
+    Arrays named in `columns` are cut to `length`, which is what `len` gives in a kernel. The compiler is told
+    that nothing here changes during a call, so rows are added and removed between calls, never by a kernel.
     """
 
     type: RecordType
 
-    def __init__(self, label: str, values: Mapping[str, Any], columns: Collection[str] = ()) -> None:
-        words = [0, 0]
+    def __init__(
+        self,
+        label: str,
+        values: Mapping[str, Any],
+        columns: Collection[str] = (),
+        length: ctypes.c_int64 | None = None,
+    ) -> None:
+        self._length = ctypes.c_int64() if length is None else length
+        words = [ctypes.addressof(self._length)]
         fields = {}
 
         def slot(word: int) -> int:
@@ -51,7 +67,7 @@ class Record:
                     raise ValueError(f"{label}.{name} must be contiguous to be passed to a kernel")
                 rows = _LENGTH_SLOT if name in columns else slot(value.shape[0])
                 slots = (slot(value.ctypes.data), rows, *map(slot, value.shape[1:]))
-                fields[name] = (types.Array(numba.from_dtype(value.dtype), value.ndim, "C"), slots)
+                fields[name] = (_array_type(value.dtype, value.ndim, value.flags.writeable), slots)
             elif isinstance(value, Record):
                 fields[name] = (value.type, (slot(value.address),))
             elif isinstance(value, float):
@@ -60,7 +76,6 @@ class Record:
                 fields[name] = (types.boolean if isinstance(value, bool) else types.int64, (slot(value),))
         self._values = dict(values)  # The table holds bare addresses, so this keeps their targets alive.
         self.type = RecordType(label, fields)
-        words[TYPE_SLOT] = id(self.type)  # Numba keeps one object for each type.
         self._table = array.array("q", words)
         self.address: int = self._table.buffer_info()[0]
 
@@ -68,9 +83,6 @@ class Record:
         """Let `owner` be passed to kernels as this record."""
         for name, value in zip(OWNER_ATTRIBUTES, (self, self.type, self.address), strict=True):
             object.__setattr__(owner, name, value)
-
-    def set_length(self, length: int) -> None:
-        self._table[_LENGTH_SLOT] = length
 
     def __reduce__(self) -> Any:
         raise TypeError("A world holds memory addresses and cannot be copied or pickled; save it instead.")
@@ -88,7 +100,12 @@ def _unbox(_: Any, owner: Any, context: Any) -> Any:
 
 
 def _read(builder: Any, table: Any, slot: int) -> Any:
-    word = builder.load(builder.gep(builder.bitcast(table, _WORD.as_pointer()), [_WORD(slot)]))
+    word = _read_fixed(builder, builder.gep(builder.bitcast(table, _WORD.as_pointer()), [_WORD(slot)]))
+    return _read_fixed(builder, builder.inttoptr(word, _WORD.as_pointer())) if slot == _LENGTH_SLOT else word
+
+
+def _read_fixed(builder: Any, pointer: Any) -> Any:
+    word = builder.load(pointer)
     # Otherwise each write to a column would make the compiler read the table again.
     word.set_metadata("invariant.load", builder.module.add_metadata([]))
     return word

@@ -3,9 +3,11 @@
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.compiler.kernels import helper, kernel
+from evolarium.compiler.kernels import kernel
 from evolarium.engine.genome import Operator
-from evolarium.engine.organisms import NOBODY, Organisms
+from evolarium.engine.organisms import NOBODY
+from evolarium.engine.phases import Cell, Late, note_move
+from evolarium.engine.population import View
 
 BIRTH_COLUMNS = ("id", "tick", "species", "operator", "parent", "other_parent", "mating")
 """`species` counts in the order of declaration. `mating` is the id of a crossover's first child, which
@@ -19,60 +21,92 @@ class Log:
 
     def __init__(self, width: int) -> None:
         self._rows = np.empty((1024, width), np.int64)
-        self._length = 0
+        self.count = Cell()
+        self.buffer = Late(lambda: self._rows)
+        """The rows with all the room after them."""
 
     def __len__(self) -> int:
-        return self._length
+        return self.count.value
 
     @property
     def rows(self) -> Array:
-        return self._rows[: self._length]
+        return self._rows[: len(self)]
 
-    def extend(self, count: int) -> Array:
-        """New rows, for the caller to fill."""
-        start, stop = self._length, self._length + count
-        if stop > len(self._rows):
-            larger = np.empty((2 * stop, self._rows.shape[1]), np.int64)
-            larger[:start] = self._rows[:start]
+    def reserve(self, more: int) -> Array:
+        """Make room for more rows, and give the whole buffer."""
+        if len(self) + more > len(self._rows):
+            larger = np.empty((2 * (len(self) + more), self._rows.shape[1]), np.int64)
+            larger[: len(self)] = self.rows
             self._rows = larger
-        self._length = stop
-        return self._rows[start:stop]
+            note_move()
+        return self._rows
 
     def clear(self) -> None:
-        self._length = 0
-
-
-@helper
-def _record_parents(kind: Organisms, start: int, parents: Array, others: Array) -> None:
-    """Fill in the family columns of the rows from `start` on. `others` is empty for single parents."""
-    for birth in range(len(parents)):
-        row, parent = start + birth, parents[birth]
-        kind.parent[row] = kind.id[parent]
-        kind.generation[row] = kind.generation[parent] + 1
-        kind.young[parent] += 1
-        if len(others):
-            other = others[birth]
-            kind.other_parent[row] = kind.id[other]
-            kind.generation[row] = max(kind.generation[row], kind.generation[other] + 1)
-            kind.young[other] += other != parent
+        self.count.value = 0
 
 
 _CROSSOVER = int(Operator.CROSSOVER)
 
 
 @kernel
+def list_parents(
+    family: View, listed: Array, count: int, litter: int, is_paired: bool, next_id: int, brood: Array, log: Array,
+    logged: int,
+) -> int:  # fmt: skip
+    """Fill in a `Brood.family` for those listed. Gives the number of young, or 0 if Python has to see to them."""
+    young = (count // 2 if is_paired else count) * litter
+    if young > min(family.capacity - len(family), brood.shape[1], len(log) - logged):
+        return 0
+    if count > len(family) or (is_paired and count % 2):
+        return 0
+    for child in range(young):
+        mating, twin = divmod(child, litter)
+        first = 2 * mating + twin if is_paired else mating
+        parent, other = listed[first], listed[first ^ 1 if is_paired else first]
+        if not (0 <= parent < len(family) and 0 <= other < len(family)):
+            return 0
+        brood[0, child], brood[1, child] = parent, other
+        brood[2, child], brood[3, child] = next_id + child, next_id + child - twin
+    return young
+
+
+@kernel
 def record_births(
-    kind: Organisms, tick: int, operator: int, brood: int, parents: Array, others: Array, log: Array
-) -> None:
-    """Log the last rows of `kind`. Children of a crossover come `brood` to a mating."""
-    _record_parents(kind, len(kind) - len(log), parents, others)
-    for birth in range(len(log)):
-        row = len(kind) - len(log) + birth
-        kind.born[row] = tick
-        log[birth, _ID] = kind.id[row]
-        log[birth, _TICK] = tick
-        log[birth, _SPECIES] = kind._number
-        log[birth, _OPERATOR] = operator
-        log[birth, _PARENT] = kind.parent[row]
-        log[birth, _OTHER_PARENT] = kind.other_parent[row]
-        log[birth, MATING] = kind.id[row - birth % brood] if operator == _CROSSOVER else NOBODY
+    family: View, count: int, tick: int, operator: int, brood: int, parents: Array, others: Array, log: Array,
+    logged: int,
+) -> int:  # fmt: skip
+    """Fill in the family columns of the last `count` rows, and log them.
+
+    Newcomers have no `parents`, and only a crossover has `others`. Its children come `brood` to a mating.
+    """
+    for birth in range(count):
+        row, entry = len(family) - count + birth, log[logged + birth]
+        family.born[row] = tick
+        if len(parents):
+            parent = parents[birth]
+            family.parent[row], family.generation[row] = family.id[parent], family.generation[parent] + 1
+            family.young[parent] += 1
+            if len(others):
+                other = others[birth]
+                family.other_parent[row] = family.id[other]
+                family.generation[row] = max(family.generation[row], family.generation[other] + 1)
+                family.young[other] += other != parent
+        entry[_ID], entry[_TICK], entry[_SPECIES], entry[_OPERATOR] = (
+            family.id[row],
+            tick,
+            family.number,
+            operator,
+        )
+        entry[_PARENT], entry[_OTHER_PARENT] = family.parent[row], family.other_parent[row]
+        entry[MATING] = family.id[row - birth % brood] if operator == _CROSSOVER else NOBODY
+    return count
+
+
+@kernel
+def record_deaths(family: View, rows: Array, tick: int, log: Array, logged: int) -> int:
+    """Gives their number, or 0 if Python has to see to them: the log is full, or they are the last."""
+    if len(rows) > len(log) - logged:
+        return 0
+    for death in range(len(rows)):
+        log[logged + death, _ID], log[logged + death, _TICK] = family.id[rows[death]], tick
+    return len(rows) if len(rows) < len(family) else 0

@@ -1,13 +1,14 @@
 """What the engine asks of a genome, and the operators that a birth can record."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.random import fill_uniform
+from evolarium.compiler.kernels import kernel
+from evolarium.engine.random import fill_uniform, uniform
 from evolarium.errors import InputError
 
 
@@ -22,11 +23,22 @@ class Operator(IntEnum):
     IMPORT = 5
 
 
+@kernel
+def _take_either(first: Array, second: Array, key: int, matings: Array) -> None:
+    for row in range(len(matings)):
+        for gene in range(first.shape[1]):
+            if uniform(key, matings[row], gene) >= 0.5:
+                first[row, gene] = second[row, gene]
+
+
 class Genome(ABC):
     """A kind of genome: its shape, and how it is drawn, mutated and crossed.
 
     Genomes are rows of a 2-D array. Every operator is a pure function of its arguments, and draws
     by id. That lets the gene drop repeat a run's inheritance with fresh draws, by changing the key.
+
+    A subclass overrides `mutate`, and `cross` if it likes. To let compiled phases give birth without Python,
+    it sets `mutation_kernel` and `crossover_kernel` instead.
     """
 
     length: int
@@ -38,12 +50,16 @@ class Genome(ABC):
     unit: float = 1.0
     """What a stored 1 stands for, where genes are shown."""
     mutates_after_crossing: bool = True
+    mutation_kernel: tuple[Any, ...] | None = None
+    """`(kernel, *more)`, where `kernel(genomes, key, ids, *more)` mutates each row. Empty for no mutation."""
+    crossover_kernel: tuple[Any, ...] = (_take_either,)
+    """`(kernel, *more)`, where `kernel(first, second, key, matings, *more)` makes each `first` a child."""
 
     def draw(self, key: int, ids: Array) -> Array:
         """One random genome for each id, uniform over the genes' range."""
         genomes = np.empty((len(ids), self.length), self.dtype)
         is_whole = np.issubdtype(self.dtype, np.integer)
-        batch = max(1, 2**18 // self.length)
+        batch = max(1, 2**18 // max(1, self.length))
         for start in range(0, len(ids), batch):
             part = ids[start : start + batch]
             chances = np.empty((len(part), self.length))
@@ -52,18 +68,57 @@ class Genome(ABC):
             genomes[start : start + batch] = self.low + (np.floor(spread) if is_whole else spread)
         return genomes
 
-    @abstractmethod
     def mutate(self, genomes: Array, key: int, ids: Array) -> None:
         """Mutate each row in place."""
+        if self.mutation_kernel is None:
+            raise NotImplementedError(f"{type(self).__name__} needs a mutate method.")
+        _require_shape(self, genomes, len(ids))
+        if self.mutation_kernel:
+            self.mutation_kernel[0](genomes, key, ids, *self.mutation_kernel[1:])
 
     def cross(self, first: Array, second: Array, key: int, matings: Array) -> Array:
         """One child for each pair of rows; here, each gene from either parent.
 
         Twins share a mating and have their parents in opposite order.
         """
-        chances = np.empty(first.shape)
-        fill_uniform(key, matings, chances)
-        return np.where(chances < 0.5, first, second)
+        children, second = of_shape(self, first, len(matings)).copy(), of_shape(self, second, len(matings))
+        self.crossover_kernel[0](children, second, key, matings, *self.crossover_kernel[1:])
+        return children
+
+
+class NoGenes(Genome):
+    """The genome of a species that has none."""
+
+    length, dtype, low, high, mutation_kernel = 0, np.int8, 0, 0, ()
+
+
+def _require_shape(genome: Genome, genomes: Any, count: int) -> None:
+    """Kernels check no index."""
+    if np.shape(genomes) != (count, genome.length):
+        raise ValueError(
+            f"{type(genome).__name__} needs {count} genomes of {genome.length} genes here, "
+            f"not an array of shape {np.shape(genomes)}. Check what its draw and cross return."
+        )
+
+
+def of_shape(genome: Genome, genomes: Any, count: int) -> Array:
+    """`genomes` as kernels take them, or an error if they are not `count` of this kind."""
+    _require_shape(genome, genomes, count)
+    return np.ascontiguousarray(genomes, genome.dtype)
+
+
+def _mutates(genome: Genome, operator: Operator) -> bool:
+    return operator is Operator.MUTATION or (operator is Operator.CROSSOVER and genome.mutates_after_crossing)
+
+
+def compiled_operators(genome: Genome, operator: Operator) -> tuple[tuple[Any, ...], tuple[Any, ...]] | None:
+    """The crossover and the mutation that `inherit` would apply, or None if one of them is Python."""
+    crosses, mutates, kind = operator is Operator.CROSSOVER, _mutates(genome, operator), type(genome)
+    if crosses and kind.cross is not Genome.cross:
+        return None
+    if mutates and (kind.mutate is not Genome.mutate or genome.mutation_kernel is None):
+        return None
+    return genome.crossover_kernel * crosses, (genome.mutation_kernel or ()) * mutates
 
 
 def check_probabilities(**rates: float) -> None:
@@ -78,8 +133,8 @@ def inherit(
     """The genomes of newborns with parents. `first` is used up; `second` matters to a crossover alone."""
     if operator is Operator.CROSSOVER:
         # A mating is numbered by its first child's id, so its draws need a key of their own.
-        first = genome.cross(first, second, key ^ 1, matings)
-    if operator is Operator.MUTATION or (operator is Operator.CROSSOVER and genome.mutates_after_crossing):
+        first = of_shape(genome, genome.cross(first, second, key ^ 1, matings), len(ids))
+    if _mutates(genome, operator):
         genome.mutate(first, key, ids)
     return first
 

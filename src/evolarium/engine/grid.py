@@ -11,6 +11,7 @@ of cells ends in far-away padding, and on a torus things near an edge also stand
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from evolarium.arrays import Array
 from evolarium.compiler import lanes, lanes_codegen
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.records import OWNER_ATTRIBUTES, Record
+from evolarium.engine.phases import Call, Cell, Late, call, note_move
 from evolarium.errors import InputError
 from evolarium.limits import MAX_GRID_CELLS
 
@@ -95,26 +97,57 @@ class Grid:
         hidden = (*OWNER_ATTRIBUTES, "_carry", "_blank")
         fields = {name: value for name, value in vars(self).items() if name not in hidden}
         # As columns they share one length, so a kernel tests for the end once for all its loads of a slot.
-        record = Record("Grid", fields, columns=("x", "y", "row", "kind", *self._carry, *self._blank))
-        record.set_length(slots)
-        record.attach(self)
+        columns = ("x", "y", "row", "kind", *self._carry, *self._blank)
+        Record("Grid", fields, columns, Cell(slots)).attach(self)
+        note_move()
 
     def fill(self, *populations: Any) -> int:
         """Sort in the present rows of populations, or of named tuples with arrays `x` and `y`.
 
         Returns the number of slots in use.
         """
-        things = 0
-        for kind, population in enumerate(populations):
-            things = _take_in(self, things, population, kind)
-        if things > self._room:
-            self._allocate(things + things // 2)
-            return self.fill(*populations)
+        things, places = 0, [_columns(population, "x", "y", *self._carry) for population in populations]
+        if (total := sum(len(x) for x, *_ in places)) > self._room:
+            self._allocate(total + total // 2)
+        for kind, (x, y, *_) in enumerate(places):
+            things = _take_in(self, things, x, y, kind)
         slots = _sort(self, _add_images(self, things) if self.wrap else things)
-        for name in self._carry:
-            for kind, population in enumerate(populations):
-                _carry(self, slots, kind, getattr(population, name), getattr(self, name))
+        for kind, (_, _, *carried) in enumerate(places):
+            for name, values in zip(self._carry, carried, strict=True):
+                _carry(self, slots, kind, values, getattr(self, name))
         return slots
+
+    def _filling(self, populations: Sequence[Any]) -> list[Call]:
+        """What `fill` does, as calls for a phase. It leaves growing to `fill` itself."""
+
+        def column(population: Any, name: str) -> Late:
+            return Late(lambda: population._arrays[name], population)
+
+        things: Any = 0
+        for kind, population in enumerate(populations):
+            _columns(population, "x", "y", *self._carry)
+            things = call(_take_in, self, things, column(population, "x"), column(population, "y"), kind)
+        fits = call(_fits, self, call(sum, *populations))
+        slots = call(_sort, self, call(_add_images, self, things) if self.wrap else things)
+        carrying = [
+            call(_carry, self, slots, kind, column(population, name), Late(partial(getattr, self, name)))
+            for kind, population in enumerate(populations)
+            for name in self._carry
+        ]
+        sorted_in, grown = (
+            call([slots, *carrying, call(sum, slots)], when=fits),
+            call(self.fill, *populations, unless=fits),
+        )
+        return [fits, sorted_in, grown, call(sum, sorted_in, grown)]
+
+
+def _columns(population: Any, *names: str) -> list[Array]:
+    """Kernels check no index, so these have to be as long as one another."""
+    columns = [np.ascontiguousarray(getattr(population, name)) for name in names]
+    if any(column.shape != (len(columns[0]),) for column in columns):
+        shapes = ", ".join(f"{name} {column.shape}" for name, column in zip(names, columns, strict=True))
+        raise ValueError(f"A grid needs one value of each column for each thing, not the shapes {shapes}.")
+    return columns
 
 
 @helper
@@ -184,10 +217,14 @@ def look_ahead(grid: Grid, x: Array, y: Array, radius: float) -> None:
 
 
 @kernel
-def _take_in(grid: Grid, things: int, population: Any, kind: int) -> int:
-    """Copy in a population if there is room. Returns how many things there are with it."""
-    x, y = population.x, population.y
-    for row in range(len(x) if things + len(x) <= grid._room else 0):
+def _fits(grid: Grid, things: int) -> bool:
+    return things <= grid._room
+
+
+@kernel
+def _take_in(grid: Grid, things: int, x: Array, y: Array, kind: int) -> int:
+    """Copy in a population. Returns how many things there are with it."""
+    for row in range(len(x)):
         thing = np.uint64(things + row)
         grid._new_x[thing], grid._new_y[thing] = x[row], y[row]
         grid._new_row[thing], grid._new_kind[thing] = row, kind

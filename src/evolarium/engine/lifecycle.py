@@ -9,8 +9,8 @@ import numpy as np
 from evolarium.arrays import Array
 from evolarium.engine import birth_log, threads
 from evolarium.engine.genome import Operator, inherit
-from evolarium.engine.organisms import Organisms, bury_rows, take
-from evolarium.engine.population import Population
+from evolarium.engine.organisms import Organisms, fill_gene_gaps, take
+from evolarium.engine.population import Population, remove_rows
 from evolarium.engine.random import Random, make_key
 
 _NO_ROWS = np.empty(0, np.int64)
@@ -19,6 +19,11 @@ _NONE_ADDED = slice(0, 0)
 _FOUNDING_BATCH = 16_384
 _COST_OF_A_GENE = 0.1
 """Of moving one gene of one individual, in the units of `parallel`."""
+
+
+def is_replaced(world: object, name: str, rules: type) -> bool:
+    """Whether a world has another method of this name than the class `rules` has."""
+    return name in vars(world) or getattr(type(world), name) is not getattr(rules, name)
 
 
 def genes_key(seed: int) -> int:
@@ -45,6 +50,10 @@ class Lifecycle:
         self._genes_key = genes_key(seed)
         self._founder_genes: Mapping[str, Array] = {}
 
+    @property
+    def _random_seed(self) -> int:
+        return self.random._seed
+
     def settle(self, kind: Any, rows: slice) -> None:
         """Give newcomers their place and first values: founders, the rescued and the released."""
 
@@ -70,6 +79,7 @@ class Lifecycle:
 
     def remove(self, things: Population, chosen: Any, /) -> int:
         """Remove rows, and return how many. Other rows move, so earlier row numbers no longer hold."""
+        things._require_changeable()
         if type(chosen) is np.ndarray and chosen.dtype is _MASK and chosen.shape == (things._length,):
             rows = chosen.nonzero()[0]
         else:
@@ -78,11 +88,13 @@ class Lifecycle:
             return 0
         if isinstance(things, Organisms):
             things._mourn(rows)
-            log, cost = self.death_log.extend(len(rows)), len(rows) * _COST_OF_A_GENE
-            self.parallel(bury_rows, things.genome.length, things, rows, self.tick, log, cost=cost)
-            things._resize(things._length - len(rows))
-        else:
-            things._delete(rows)
+            log, cost = self.death_log, len(rows) * _COST_OF_A_GENE
+            birth_log.record_deaths(things._family, rows, self.tick, log.reserve(len(rows)), len(log))
+            log.count.value += len(rows)
+            things._deaths.value += len(rows)
+            for store in things._stores:
+                self.parallel(fill_gene_gaps, things.genome.length, store, rows, len(things), cost=cost)
+        things._count.value -= remove_rows(things._layout, rows, 0)
         return len(rows)
 
     def found(self, kind: Organisms, count: int, /, **columns: Any) -> slice:
@@ -93,19 +105,21 @@ class Lifecycle:
         self._log_newcomers(kind, rows, Operator.FOUNDER)
         for start in range(rows.start, rows.stop, _FOUNDING_BATCH):
             ids = kind.id[start : start + _FOUNDING_BATCH]
-            kind._give_genes(start, kind.genome.draw(self._genes_key, ids))
+            kind._give_genes(start, kind.genome.draw(self._genes_key, ids), len(ids))
         return self._settled(kind, rows, columns)
 
     def release(self, kind: Organisms, genomes: Array, count: int, /, **columns: Any) -> slice:
         """Add individuals with no parents that carry `genomes` in turn."""
         count = int(count)
-        genomes = np.asarray(genomes, kind.genome.dtype)[:count].reshape(-1, kind.genome.length)
+        genomes = np.asarray(genomes, kind.genome.dtype)[:count]
+        genomes = genomes.reshape(-1 if kind.genome.length else len(genomes), kind.genome.length)
         rows = self._append(kind, count)
         turns = np.arange(count) % max(1, len(genomes))
         self._log_newcomers(kind, rows, Operator.IMPORT)[:, birth_log.MATING] = len(kind._imported) + turns
         kind._imported = np.concatenate([kind._imported, genomes])
         for start in range(0, count, _FOUNDING_BATCH):
-            kind._give_genes(rows.start + start, genomes[turns[start : start + _FOUNDING_BATCH]])
+            batch = turns[start : start + _FOUNDING_BATCH]
+            kind._give_genes(rows.start + start, genomes[batch], len(batch))
         return self._settled(kind, rows, columns)
 
     def rescue(self, kind: Organisms, count: int, /, **columns: Any) -> slice:
@@ -123,7 +137,7 @@ class Lifecycle:
         donors = picks.astype(np.int64)
         kind.parent[rows], kind.generation[rows] = pool.id[donors], pool.generation[donors] + 1
         self._log_newcomers(kind, rows, Operator.RESCUE)
-        kind._give_genes(rows.start, pool.genomes[donors])
+        kind._give_genes(rows.start, pool.genomes[donors], count)
         kind.rescues += 1
         return self._settled(kind, rows, columns)
 
@@ -151,15 +165,15 @@ class Lifecycle:
     ) -> slice:
         if self.sterile or not len(parents):
             return _NONE_ADDED
+        parents, others = parents.copy(), others.copy()  # They may be columns, which are about to change.
         rows = self._append(kind, len(parents))
-        log = self.birth_log.extend(len(parents))
-        birth_log.record_births(kind, self.tick, int(operator), brood, parents, others, log)
+        log = self._log_births(kind, len(parents), operator, brood, parents, others)
         family, cost = (
             (kind, rows.start, operator, parents, others, log),
             kind.genome.length * _COST_OF_A_GENE,
         )
         self.parallel(self._pass_on_genes, len(parents), *family, cost=cost)
-        kind.births += len(parents)
+        kind._births.value += len(parents)
         if columns:
             kind._fill(rows, columns)
         return rows
@@ -176,18 +190,27 @@ class Lifecycle:
                 log[start:stop, birth_log.MATING].copy(),
             )
         genomes = inherit(kind.genome, operator, first, second, self._genes_key, ids, matings)
-        kind._give_genes(first_row + start, genomes)
+        kind._give_genes(first_row + start, genomes, stop - start)
 
     def _append(self, things: Population, count: int) -> slice:
         count = int(count)
+        things._require_changeable()
         rows = things._append(count, self.next_id)
         self.next_id += count
         return rows
 
     def _log_newcomers(self, kind: Organisms, rows: slice, operator: Operator) -> Array:
-        log = self.birth_log.extend(rows.stop - rows.start)
-        birth_log.record_births(kind, self.tick, int(operator), 1, _NO_ROWS, _NO_ROWS, log)
-        return log
+        return self._log_births(kind, rows.stop - rows.start, operator, 1, _NO_ROWS, _NO_ROWS)
+
+    def _log_births(
+        self, kind: Organisms, count: int, operator: Operator, brood: int, parents: Array, others: Array
+    ) -> Array:
+        """Gives the new rows of the log."""
+        log, logged = self.birth_log, len(self.birth_log)
+        log.count.value += birth_log.record_births(
+            kind._family, count, self.tick, int(operator), brood, parents, others, log.reserve(count), logged
+        )
+        return log.rows[logged:]
 
     def _settled(self, kind: Organisms, rows: slice, columns: Mapping[str, Any]) -> slice:
         self.settle(kind, rows)

@@ -1,15 +1,17 @@
 """A population that carries genes and has a pedigree."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.lanes import WIDTH
-from evolarium.engine.genome import Genome, checked_genomes
-from evolarium.engine.population import Column, Population, fill_gaps
+from evolarium.compiler.records import Record
+from evolarium.engine.genome import Genome, checked_genomes, of_shape
+from evolarium.engine.phases import Cell, Late, note_move
+from evolarium.engine.population import Column, Population, View
 from evolarium.errors import InputError
 
 NOBODY = -1
@@ -24,6 +26,21 @@ class GenePool(NamedTuple):
     genomes: Array
 
 
+class Brood:
+    """Room in which compiled phases make newborns."""
+
+    def __init__(self, genome: Genome) -> None:
+        self.family = np.empty((4, 64), np.int64)
+        """The rows of their parents and of their other parents, their ids, and their matings."""
+        self.genomes = np.empty((2, 64, genome.length), genome.dtype)
+
+    def reserve(self, young: int) -> None:
+        if young > self.family.shape[1]:
+            self.family = np.empty((4, 2 * young), np.int64)
+            self.genomes = np.empty((2, 2 * young, self.genomes.shape[2]), self.genomes.dtype)
+            note_move()
+
+
 class Organisms(Population):
     """The members of one species. Subclass it and declare columns.
 
@@ -31,11 +48,10 @@ class Organisms(Population):
     genomes of their own, while what they pass on, `inherited()`, descends as usual.
 
     With `genes_in_lanes`, kernels get `gene_lanes[row // 16, gene]` in place of `genes[row, gene]`:
-    one gene of sixteen individuals, ready for `lanes.load`.
+    one gene of sixteen individuals, ready for `lanes.load`. With "too", they get both.
     """
 
-    genes_in_lanes: ClassVar[bool] = False
-    _has_own_genes: bool  # In kernels alone.
+    genes_in_lanes: ClassVar[bool | Literal["too"]] = False
 
     born = Column(np.int64)
     generation = Column(np.int32)
@@ -45,29 +61,48 @@ class Organisms(Population):
 
     def __init__(self, name: str, params: Any, genome: Genome, number: int, own_genes_key: int) -> None:
         self.genome = genome
-        self.births = self.deaths = self.rescues = 0
+        self.rescues, self._births, self._deaths = 0, Cell(), Cell()
+        self._family, self._brood = View(), Brood(genome)
         self._number = number
         self._own_genes_key = None if params.selection else own_genes_key
         no_genomes = np.empty((0, genome.length), genome.dtype)
         self._last_to_die = GenePool(np.empty(0, np.int64), np.empty(0, np.int32), no_genomes)
         self._imported = no_genomes
-        self._inherited = np.empty((0, genome.length, WIDTH if self.genes_in_lanes else 1), genome.dtype)
-        self._expressed = self._inherited
+        # A store is (blocks, genes, lanes). The first is inherited, and the others are expressed.
+        usual = np.empty((0, genome.length, WIDTH if self.genes_in_lanes is True else 1), genome.dtype)
+        self._stores = [usual] * (1 if params.selection else 2)
+        if self.genes_in_lanes == "too":
+            self._stores.append(np.empty((0, genome.length, WIDTH), np.float32))
         super().__init__(name, params)
+
+    @property
+    def births(self) -> int:
+        return self._births.value
+
+    @property
+    def deaths(self) -> int:
+        return self._deaths.value
+
+    @property
+    def _inherited(self) -> Array:
+        return self._stores[0]
+
+    @property
+    def _expressed(self) -> Array:
+        return self._stores[self._own_genes_key is not None]
 
     @property
     def genes(self) -> Array:
         """The genomes that individuals behave by: (individuals, genes), not to be written to."""
-        if self.genes_in_lanes:
+        if self.genes_in_lanes is True:
             genes = take(self._expressed, np.arange(self._length))
         else:
             genes = self._expressed[: self._length, :, 0]
-        genes.flags.writeable = False
-        return genes
+        return _read_only(genes)
 
     @property
     def gene_lanes(self) -> Array:
-        return self._expressed
+        return _read_only(self._stores[-1])
 
     def expressed(self, rows: Any) -> Array:
         """A copy of `genes[rows]`."""
@@ -84,35 +119,47 @@ class Organisms(Population):
         )
 
     def _bytes_per_row(self) -> int:
-        copies = 1 if self._own_genes_key is None else 2
-        return super()._bytes_per_row() + copies * self.genome.length * self._inherited.itemsize
+        return super()._bytes_per_row() + sum(store.shape[1] * store.itemsize for store in self._stores)
 
     def _kernel_fields(self) -> dict[str, Any]:
-        genes = (
-            {"gene_lanes": self._expressed} if self.genes_in_lanes else {"genes": self._expressed[:, :, 0]}
-        )
-        stores = {"_inherited": self._inherited, "_expressed": self._expressed}
-        facts = {"_number": self._number, "_has_own_genes": self._own_genes_key is not None}
-        return super()._kernel_fields() | genes | stores | facts
+        fields = super()._kernel_fields()
+        if self.genes_in_lanes:
+            fields["gene_lanes"] = self.gene_lanes
+        if self.genes_in_lanes is not True:
+            fields["genes"] = _read_only(self._expressed[:, :, 0])
+        return fields
 
     def _allocate(self, rows: int) -> None:
-        self._inherited = _enlarged(self._inherited, rows, self._length)
-        shared = self._own_genes_key is None
-        self._expressed = self._inherited if shared else _enlarged(self._expressed, rows, self._length)
+        self._stores = [_enlarged(store, rows, self._length) for store in self._stores]
         super()._allocate(rows)
+        family = {
+            name: self._arrays[name]
+            for name in ("id", "born", "generation", "parent", "other_parent", "young")
+        }
+        facts = {"number": self._number, "capacity": self._capacity}
+        Record("Family", family | facts, length=self._count).attach(self._family)
 
-    def _give_genes(self, start: int, genomes: Array) -> None:
-        _put(self._inherited, start, genomes)
+    def _late_stores(self) -> list[Late]:
+        return [Late(lambda number=number: self._stores[number]) for number in range(len(self._stores))]  # type: ignore[misc]
+
+    def _give_genes(self, start: int, genomes: Array, count: int) -> None:
+        genomes = of_shape(self.genome, genomes, count)
+        for store in self._stores:
+            copy_in(store, start, genomes)
         if self._own_genes_key is not None:
-            ids = self.id[start : start + len(genomes)]
-            _put(self._expressed, start, self.genome.draw(self._own_genes_key, ids))
+            self._give_own_genes(start, self.id[start : start + count])
+
+    def _give_own_genes(self, start: int, ids: Array) -> None:
+        assert self._own_genes_key is not None
+        genomes = of_shape(self.genome, self.genome.draw(self._own_genes_key, ids), len(ids))
+        for store in self._stores[1:]:
+            copy_in(store, start, genomes)
 
     def _mourn(self, rows: Array) -> None:
-        """Count those about to go, and remember them if they are the last."""
+        """Remember those about to go, if they are the last."""
         if len(rows) == self._length:
             kept = rows[-_REMEMBERED_DEAD:]
             self._last_to_die = GenePool(self.id[kept], self.generation[kept], self.inherited(kept))
-        self.deaths += len(rows)
 
     def _state(self) -> dict[str, Array]:
         return super()._state() | {
@@ -129,12 +176,18 @@ class Organisms(Population):
             return checked_genomes(self.genome, state[name], self.name) if count else self._imported[:0]
 
         super()._restore(state)
-        self._give_genes(0, genomes("genes", self._length))
-        self.births, self.deaths, self.rescues = map(int, state["counts"])
+        self._give_genes(0, genomes("genes", self._length), self._length)
+        self._births.value, self._deaths.value, self.rescues = map(int, state["counts"])
         self._imported = genomes("imported", len(state["imported"]))
         dead = state["last_to_die.id"]
         generations = state["last_to_die.generation"].reshape(dead.shape)
         self._last_to_die = GenePool(dead, generations, genomes("last_to_die.genomes", len(dead)))
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _enlarged(store: Array, rows: int, used: int) -> Array:
@@ -148,41 +201,38 @@ def _enlarged(store: Array, rows: int, used: int) -> Array:
 
 def take(store: Array, rows: Array) -> Array:
     genomes = np.empty((len(rows), store.shape[1]), store.dtype)
-    _copy_out(store, rows, genomes)
+    copy_out(store, rows, genomes)
     return genomes
 
 
+@helper
+def _place(store: Array, row: int) -> tuple[Any, Any]:
+    """A row's block and lane. Without signs, indexing is much quicker."""
+    block, lane = (row // WIDTH, row % WIDTH) if store.shape[2] == WIDTH else (row, 0)
+    return np.uint64(block), np.uint64(lane)
+
+
 @kernel
-def _copy_out(store: Array, rows: Array, genomes: Array) -> None:
+def copy_out(store: Array, rows: Array, genomes: Array) -> None:
     for position in range(len(rows)):
-        block, lane = divmod(rows[position], store.shape[2])
+        block, lane = _place(store, rows[position])
         for gene in range(store.shape[1]):
             genomes[position, gene] = store[block, gene, lane]
 
 
 @kernel
-def _put(store: Array, start: int, genomes: Array) -> None:
+def copy_in(store: Array, start: int, genomes: Array) -> None:
     for position in range(len(genomes)):
-        block, lane = divmod(start + position, store.shape[2])
+        block, lane = _place(store, start + position)
         for gene in range(store.shape[1]):
             store[block, gene, lane] = genomes[position, gene]
 
 
-@helper
-def _fill_gene_gaps(store: Array, rows: Array, length: int, start: int, stop: int) -> None:
+@kernel
+def fill_gene_gaps(start: int, stop: int, store: Array, rows: Array, length: int) -> None:
+    """Do for a range of genes what `remove_rows` does for the columns."""
     for done in range(len(rows)):
-        block, lane = divmod(rows[len(rows) - 1 - done], store.shape[2])
-        last_block, last_lane = divmod(length - 1 - done, store.shape[2])
+        block, lane = _place(store, rows[len(rows) - 1 - done])
+        last_block, last_lane = _place(store, length - 1 - done)
         for gene in range(np.uint64(start), np.uint64(stop)):
             store[block, gene, lane] = store[last_block, gene, last_lane]
-
-
-@kernel
-def bury_rows(start: int, stop: int, kind: Organisms, rows: Array, tick: int, log: Array) -> None:
-    """Fill the gaps in a range of genes. The first range also logs the deaths and fills the columns' gaps."""
-    if start == 0:
-        for death in range(len(rows)):
-            log[death, 0], log[death, 1] = kind.id[rows[death]], tick
-        fill_gaps(kind, rows)
-    for store in range(1 + kind._has_own_genes):
-        _fill_gene_gaps(kind._expressed if store else kind._inherited, rows, len(kind), start, stop)

@@ -34,7 +34,7 @@ class Patches(Population):
         self._per_width, self._per_height = float(self.across / space.width), float(self.down / space.height)
         self._wrap = space.wrap
         if not len(self):
-            super()._append(self.across * self.down, 0)
+            self._append(self.across * self.down, 0)
         self._allocate(len(self))
 
     def centres(self) -> tuple[Array, Array]:
@@ -63,11 +63,8 @@ class Patches(Population):
         layout = ("across", "down", "_per_width", "_per_height", "_wrap")
         return super()._kernel_fields() | {name: getattr(self, name) for name in layout}
 
-    def _append(self, count: int, first_id: int) -> slice:
+    def _require_changeable(self) -> None:
         raise TypeError(f"{self.name} has a row for each cell, so none can be added or removed.")
-
-    def _delete(self, rows: Array) -> None:
-        self._append(0, 0)
 
     def _restore(self, state: Mapping[str, Array]) -> None:
         for name, column in self._state().items():

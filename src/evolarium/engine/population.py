@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from evolarium.arrays import Array
+from evolarium.compiler import lanes
 from evolarium.compiler.kernels import helper, kernel
+from evolarium.compiler.native import move_bytes
 from evolarium.compiler.records import Record
+from evolarium.engine.phases import Cell, note_move
 from evolarium.errors import EvolariumError, InputError, unknown
 from evolarium.limits import MAX_POPULATION, MAX_POPULATION_BYTES
 
@@ -28,6 +31,7 @@ class Column:
 
     A view lasts until rows are added or removed. `width` gives each row several values, and may be
     a function of the parameters. A `scratch` column carries values within one tick and is not saved.
+    `meaning` and `unit` describe it in tables of a population's columns.
     """
 
     def __init__(
@@ -37,7 +41,10 @@ class Column:
         *,
         width: int | Callable[[Any], int] | None = None,
         scratch: bool = False,
+        meaning: str = "",
+        unit: str = "",
     ) -> None:
+        self.meaning, self.unit = meaning, unit
         self.dtype, self.default, self.width, self.scratch = np.dtype(dtype), default, width, scratch
         if self.dtype.kind not in "biuf":
             raise TypeError(f"A column holds numbers or booleans, not {self.dtype}.")
@@ -50,10 +57,23 @@ class Column:
     @overload
     def __get__(self, population: "Population", owner: type) -> Array: ...
     def __get__(self, population: "Population | None", owner: type) -> "Array | Self":
-        return self if population is None else population._arrays[self.name][: population._length]
+        return self if population is None else population._arrays[self.name][: population._count.value]
 
     def __set__(self, population: "Population", values: Any) -> None:
-        population._arrays[self.name][: population._length] = values
+        population._arrays[self.name][: population._count.value] = values
+
+
+class View:
+    """Stands in kernels for the record that was last attached to it."""
+
+    def __getattr__(self, field: str) -> Any:
+        """For kernels that run uncompiled."""
+        if field.startswith("_") or field not in self._record._values:
+            raise AttributeError(field)
+        return self._record._values[field]
+
+    def __len__(self) -> int:
+        return self._record._length.value  # type: ignore[no-any-return]
 
 
 class Population:
@@ -64,14 +84,13 @@ class Population:
     """
 
     id = Column(np.int64)
-    _record: Record
-    # Kernels alone have these two.
-    _words: Array
-    _blank_row: int
 
     def __init__(self, name: str, params: Any) -> None:
         self.name = name
-        self._length = self._capacity = 0
+        self._count, self._capacity = Cell(), 0
+        self._layout = View()
+        """The columns as bare bytes, so that one kernel adds or removes a row of any population."""
+        self._listed = np.empty(0, np.int64)
         self._columns = declared(type(self), Column)
         self._arrays: dict[str, Array] = {}
         for column in self._columns.values():
@@ -83,7 +102,11 @@ class Population:
         self._allocate(0)
 
     def __len__(self) -> int:
-        return self._length
+        return self._count.value
+
+    @property
+    def _length(self) -> int:
+        return self._count.value
 
     def row_of(self, identity: int) -> int | None:
         """The present row of the thing with this id, or None if it is gone."""
@@ -94,25 +117,36 @@ class Population:
         return int(self._row_bytes.sum())
 
     def _kernel_fields(self) -> dict[str, Any]:
-        layout = {"_bytes": self._bytes, "_starts": self._starts, "_row_bytes": self._row_bytes}
-        return self._arrays | layout | {"_words": self._bytes.view(np.uint32), "_blank_row": self._capacity}
+        return dict(self._arrays)
 
     def _allocate(self, rows: int) -> None:
-        """Put all columns in one buffer, so that one kernel adds or removes a row of any population."""
+        """Put all columns in one new buffer."""
         # An odd number of cache lines keeps the columns from competing for the same cache sets.
         room = (rows // _CACHE_LINE + 1 | 1) * _CACHE_LINE
         self._capacity = room - 1  # The last row holds each column's default.
         sizes = self._row_bytes * room
-        self._bytes = np.zeros(sizes.sum() + _CACHE_LINE, np.uint8)
-        self._starts = np.cumsum(sizes) - sizes + -self._bytes.ctypes.data % _CACHE_LINE
-        for (name, old), start, size in zip(self._arrays.items(), self._starts, sizes, strict=True):
-            new = self._bytes[start : start + size].view(old.dtype).reshape(room, *old.shape[1:])
+        data = np.zeros(sizes.sum() + _CACHE_LINE, np.uint8)
+        starts = np.cumsum(sizes) - sizes + -data.ctypes.data % _CACHE_LINE
+        for (name, old), start, size in zip(self._arrays.items(), starts, sizes, strict=True):
+            new = data[start : start + size].view(old.dtype).reshape(room, *old.shape[1:])
             new[: self._length], new[-1] = old[: self._length], old[-1]
             self._arrays[name] = new
-        Record(type(self).__name__, self._kernel_fields(), columns=self._arrays).attach(self)
-        self._record.set_length(self._length)
+        self._listed = np.zeros(room, np.int64)
+        layout = {
+            "bytes": data,
+            "words": data.view(np.uint32),
+            "starts": starts,
+            "row_bytes": self._row_bytes,
+        }
+        layout |= {"id": self._arrays["id"], "listed": self._listed, "capacity": self._capacity}
+        Record("Layout", layout, length=self._count).attach(self._layout)
+        Record(type(self).__name__, self._kernel_fields(), self._arrays, self._count).attach(self)
+        note_move()
 
-    def _resize(self, length: int) -> None:
+    def _require_changeable(self) -> None:
+        """Raise if a world may not add or remove rows."""
+
+    def _reserve(self, length: int) -> None:
         if length > self._capacity:
             # A run stops between ticks once it passes the limit; this guards against a single leap.
             if length > self.limit * (2 if self._length else 1):
@@ -121,15 +155,13 @@ class Population:
                     f"{length:,} of {self.name} is past the limit of {self.limit:,}. Use a smaller world."
                 )
             self._allocate(length + length // 2)
-        self._length = length
-        self._record.set_length(length)
 
     def _append(self, count: int, first_id: int) -> slice:
         if count < 0:
             raise ValueError(f"Cannot add {count} rows to {self.name}.")
         start = self._length
-        self._resize(start + count)
-        _blank_rows(self, start, first_id)
+        self._reserve(start + count)
+        self._count.value += add_rows(self._layout, count, first_id)
         return slice(start, start + count)
 
     def _fill(self, rows: slice, values: Mapping[str, Any]) -> None:
@@ -159,18 +191,13 @@ class Population:
             )
         return rows
 
-    def _delete(self, rows: Array) -> None:
-        """Remove rows given in rising order, each once."""
-        _delete_rows(self, rows)
-        self._resize(self._length - len(rows))
-
     def _state(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name, column in self._columns.items() if not column.scratch}
 
     def _restore(self, state: Mapping[str, Array]) -> None:
         """Columns that `state` lacks, being newer than it, take their defaults."""
-        self._resize(0)
-        # A run that has passed the limit is saved as it stands, and `_resize` lets it get this far.
+        self._count.value = 0
+        # A run that has passed the limit is saved as it stands, and `_reserve` lets it get this far.
         if self._capacity < len(state["id"]) <= 3 * self.limit + 2 * _CACHE_LINE and state["id"].ndim == 1:
             self._allocate(len(state["id"]))
         self._append(len(state["id"]), 0)
@@ -190,31 +217,50 @@ def _all_below(rows: Array, length: int) -> bool:
 
 
 @helper
-def _copy_row(population: Population, target: int, source: int) -> None:
-    for column in range(len(population._starts)):
-        start, size = population._starts[column], population._row_bytes[column]
+def _copy_row(layout: View, target: int, source: int) -> None:
+    for column in range(len(layout.starts)):
+        start, size = layout.starts[column], layout.row_bytes[column]
         to, origin = np.uint64(start + target * size), np.uint64(start + source * size)
         if size == 4:  # Most columns are.
-            population._words[to >> np.uint64(2)] = population._words[origin >> np.uint64(2)]
+            layout.words[to >> np.uint64(2)] = layout.words[origin >> np.uint64(2)]
         else:
             for offset in range(size):
-                population._bytes[to + np.uint64(offset)] = population._bytes[origin + np.uint64(offset)]
+                layout.bytes[to + np.uint64(offset)] = layout.bytes[origin + np.uint64(offset)]
 
 
 @kernel
-def _blank_rows(population: Population, start: int, first_id: int) -> None:
-    for row in range(start, len(population)):
-        _copy_row(population, row, population._blank_row)
-        population.id[row] = first_id + row - start
-
-
-@helper
-def fill_gaps(population: Population, rows: Array) -> None:
-    """Move the last row into each gap, from the highest gap down."""
-    for done in range(len(rows)):
-        _copy_row(population, rows[len(rows) - 1 - done], len(population) - 1 - done)
+def add_rows(layout: View, count: int, first_id: int) -> int:
+    """Blank the rows after the last, if they fit. Gives how many the caller is to add to the length."""
+    if len(layout) + count > layout.capacity:
+        return 0
+    for new in range(count):
+        _copy_row(layout, len(layout) + new, layout.capacity)
+        layout.id[len(layout) + new] = first_id + new
+    return count
 
 
 @kernel
-def _delete_rows(population: Population, rows: Array) -> None:
-    fill_gaps(population, rows)
+def list_marked(layout: View, column: int) -> int:
+    """List the rows that are true in a column, and count them. Few are, so it looks at sixteen at a time."""
+    marks, count = layout.bytes[layout.starts[column] : layout.starts[column] + len(layout)], 0
+    for first in range(0, len(marks), lanes.WIDTH):
+        for lane in lanes.each(lanes.load(marks, first) > 0):
+            layout.listed[count] = first + lane
+            count += 1
+    return count
+
+
+@kernel
+def remove_rows(layout: View, rows: Array, keep_order: bool) -> int:
+    """Close the gaps at these rising rows. Gives how many the caller is to take from the length."""
+    if not keep_order:  # The last row moves into each gap, from the highest gap down.
+        for done in range(len(rows)):
+            _copy_row(layout, rows[len(rows) - 1 - done], len(layout) - 1 - done)
+        return len(rows)
+    for column in range(len(layout.starts)):
+        size = layout.row_bytes[column]
+        for gap in range(len(rows)):
+            start, stop = rows[gap] + 1, rows[gap + 1] if gap + 1 < len(rows) else len(layout)
+            source = layout.starts[column] + start * size
+            move_bytes(layout.bytes, source - (gap + 1) * size, source, (stop - start) * size)
+    return len(rows)

@@ -57,17 +57,17 @@ def normal(key: int, identity: int, draw: int) -> float:
 
 
 @kernel
-def _mix(seed: int, tick: int, purpose: int) -> int:
+def mix(seed: int, tick: int, purpose: int) -> int:
     return np.int64(philox(np.uint64(seed), np.uint64(tick), np.uint64(purpose))[0] >> np.uint64(1))  # type: ignore[return-value]
 
 
 @lru_cache(maxsize=4096)
-def _purpose_number(purpose: str) -> int:
+def purpose_number(purpose: str) -> int:
     return int.from_bytes(hashlib.sha256(purpose.encode()).digest()[:7], "little")
 
 
 def make_key(seed: int, tick: int, purpose: str) -> int:
-    return _mix(seed, tick, _purpose_number(purpose))
+    return mix(seed, tick, purpose_number(purpose))
 
 
 @kernel
@@ -95,7 +95,7 @@ class Random:
 
     def key(self, purpose: str) -> int:
         """This tick's key for one purpose, which a kernel passes to `uniform` or `normal`."""
-        return _mix(self._seed, self._clock(), _purpose_number(purpose))
+        return mix(self._seed, self._clock(), purpose_number(purpose))
 
     def uniform(self, purpose: str, ids: Array | int, low: Any = 0.0, high: Any = 1.0) -> Array:
         """One number in [low, high) for each id."""
@@ -115,15 +115,17 @@ class Random:
 
     def round(self, purpose: str, amount: float) -> int:
         """`amount` rounded up or down by chance, so that a rate such as 1.5 a tick holds on average."""
-        return int(amount + _one_uniform(self.key(purpose)))
+        return rounded(self.key(purpose), float(amount))
 
     def _draw(self, fill: Callable[[int, Array, Array], None], purpose: str, ids: Array | int) -> Array:
         ids = np.arange(ids) if isinstance(ids, int | np.integer) else np.ascontiguousarray(ids, np.int64)
+        if ids.ndim != 1:
+            raise ValueError(f"Ids come in one row, not in the shape {ids.shape}.")
         values = np.empty((len(ids), 1))
         fill(self.key(purpose), ids, values)
         return values[:, 0]
 
 
 @kernel
-def _one_uniform(key: int) -> float:
-    return uniform(key, 0, 0)
+def rounded(key: int, amount: float) -> int:
+    return int(amount + uniform(key, 0, 0))

@@ -7,11 +7,11 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
 from evolarium.compiler.lanes import WIDTH
-from evolarium.engine.crew import Crew
 from evolarium.errors import InputError
 from evolarium.limits import MAX_THREADS
 
@@ -31,10 +31,14 @@ def thread_count(asked: int | None) -> int:
     return asked
 
 
+def thread_pool() -> ThreadPoolExecutor:
+    return _pool(os.getpid())
+
+
 @cache
-def _pool(process: int) -> Crew:
-    """One for each process, since a forked child inherits a crew but not its threads."""
-    return Crew()
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked child inherits a pool but not its threads."""
+    return ThreadPoolExecutor(MAX_THREADS, "kernel")
 
 
 def run_split(
@@ -61,7 +65,13 @@ def run_split(
                     break
                 kernel(start, stop, *arguments)
 
-    _pool(os.getpid()).together(len(shares), work)
+    helpers = [thread_pool().submit(work, number) for number in range(1, len(shares))]
+    try:
+        work(0)
+    finally:  # One that has not begun by now would find nothing left.
+        errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    for error in filter(None, errors):
+        raise error
 
 
 def _whole_blocks(rows: float) -> int:

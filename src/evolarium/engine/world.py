@@ -1,16 +1,20 @@
 """The World contract. A world that meets it gets checkpoints, the viewer, evidence, sweeps and export."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
+from functools import cached_property, partial
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
 
 from evolarium.arrays import Array
 from evolarium.engine.assays import Assay, Claim
-from evolarium.engine.genome import Genome, checked_genomes
+from evolarium.engine.genome import Genome, NoGenes, checked_genomes
 from evolarium.engine.lifecycle import Lifecycle
+from evolarium.engine.live import Live
 from evolarium.engine.milestones import Milestone
 from evolarium.engine.organisms import NOBODY, Organisms
 from evolarium.engine.params import Params, Preset, read_changes
+from evolarium.engine.phases import BoundPhase, Phase, call, phase
+from evolarium.engine.planner import Planner
 from evolarium.engine.population import Population, declared
 from evolarium.engine.random import make_key
 from evolarium.errors import InputError, unknown
@@ -18,6 +22,7 @@ from evolarium.scene.controls import Action, Chart, Switch
 from evolarium.scene.layers import Scene
 from evolarium.scene.panels import Panel
 
+Ranges = Mapping[str, tuple[float, float]]
 Held = TypeVar("Held")
 Rows = TypeVar("Rows", bound=Population)
 Members = TypeVar("Members", bound=Organisms)
@@ -50,22 +55,37 @@ class Things(_Declaration[Rows]):
 
 
 class Species(_Declaration[Members]):
-    """Declares a species. `genome` is a genome, or a function from the parameters to one."""
+    """Declares a species. `genome` is a genome, a function from the parameters to one, or None for no genes.
+
+    `senses` and `actions` name the columns that an individual decides from and those that it decides, each
+    with its lowest and highest value, and may be functions of the parameters too.
+    A sense such as "planets.x" is a whole column of another population.
+    `World.perceive` fills in the senses, and `World.decide` the actions.
+    """
 
     def __init__(
         self,
         name: str,
         columns: type[Members],
-        genome: Genome | Callable[[Any], Genome],
+        genome: Genome | Callable[[Any], Genome] | None = None,
         *,
         colour: str = "#4c9be8",
         plural: str | None = None,
+        senses: Ranges | Callable[[Any], Ranges] | None = None,
+        actions: Ranges | Callable[[Any], Ranges] | None = None,
     ) -> None:
         self.name, self.columns, self.colour, self.plural = name, columns, colour, plural or name + "s"
-        self._genome = genome
+        self._genome = NoGenes() if genome is None else genome
+        self._senses, self._actions = senses or {}, actions or {}
 
     def genome(self, params: Params) -> Genome:
         return self._genome if isinstance(self._genome, Genome) else self._genome(params)
+
+    def senses(self, params: Params) -> Ranges:
+        return self._senses(params) if callable(self._senses) else self._senses
+
+    def actions(self, params: Params) -> Ranges:
+        return self._actions(params) if callable(self._actions) else self._actions
 
 
 class World(Lifecycle, Generic[Settings]):
@@ -95,6 +115,8 @@ class World(Lifecycle, Generic[Settings]):
     """Charts of `measure`. The viewer adds populations, births, deaths, rescues and named genes' means."""
     milestones: ClassVar[Sequence[Milestone]] = ()
     """What the viewer and the report tell of, once a run's statistics show it."""
+    counts_own_steps: ClassVar[bool] = False
+    """Whether its rules add to `agent_steps`. Otherwise each individual counts once a tick."""
     params_type: ClassVar[type[Params]] = Params
 
     tick = State(0)
@@ -115,6 +137,7 @@ class World(Lifecycle, Generic[Settings]):
         super().__init__(seed, sterile, threads)
         self.params = params
         self.agent_steps = 0
+        self._planner = Planner(self)
         self.populations: dict[str, Population] = {}
         """Every population, by attribute."""
         self.species: dict[str, Organisms] = {}
@@ -139,12 +162,18 @@ class World(Lifecycle, Generic[Settings]):
         raise NotImplementedError(f"{type(self).__name__} needs a populate method.")
 
     def step(self) -> None:
-        """Apply the rules once. `tick` has already risen."""
+        """Apply the rules once. `tick` has already risen. Declared as a `kit.phase`, it runs compiled."""
         raise NotImplementedError(f"{type(self).__name__} needs a step method.")
 
     def scene(self, switches: Mapping[str, bool]) -> Scene:
         """What there is to see, given each `Switch` by its key. Looking must change nothing."""
         raise NotImplementedError(f"{type(self).__name__} needs a scene method.")
+
+    def perceive(self) -> None:
+        """Fill in every species' declared senses for the world as it stands. It changes no saved state."""
+
+    def decide(self, kind: Any) -> None:
+        """Set a species' declared actions from its senses. Replace it to drive a species by other means."""
 
     def measure(self) -> Mapping[str, float]:
         """The world's own statistics, always under the same names. NaN stands for no value."""
@@ -178,12 +207,16 @@ class World(Lifecycle, Generic[Settings]):
     def advance(self, limit: int) -> None:
         """Move on by at least one tick and at most `limit`, never past the end of a generation.
 
-        Override it to count `agent_steps` in another way, or to take many ticks in one stride.
-        The state must equal that of stepping singly.
+        A `step` that is a phase makes many ticks in one call. An override must give the state of stepping
+        singly, and gets one tick from `super().advance`.
         """
+        if isinstance(self.step, BoundPhase):
+            self._planner.run(_tick, (), limit if type(self).advance is World.advance else 1)
+            return
         self.tick += 1
-        for members in self.species.values():
-            self.agent_steps += members._length
+        if not self.counts_own_steps:
+            for members in self.species.values():
+                self.agent_steps += members._count.value
         self.step()
 
     @classmethod
@@ -219,6 +252,27 @@ class World(Lifecycle, Generic[Settings]):
             self._adopt(before)
             raise
 
+    @cached_property
+    def live(self) -> Live:
+        """For phases: the state, random keys, births and deaths, as they will be when the tick runs."""
+        return Live(self)
+
+    def scaled(self, count: int) -> int:
+        """A count at this world's `scale`. However small that is, what is there at scale 1 does not vanish."""
+        return max(round(count * self.params.scale), min(count, 1))
+
+    def replace(self, **methods: Callable[..., Any]) -> Self:
+        """Replace phases or other methods in this world alone, and keep the rest of its rules.
+
+        Each is a function, or a `kit.phase`, that takes the world first.
+        """
+        for name, method in methods.items():
+            if not callable(getattr(self, name, None)):
+                raise unknown(f"phase of {self.name}", name, declared(type(self), Phase))
+            setattr(self, name, method.__get__(self) if isinstance(method, Phase) else partial(method, self))
+        self._planner.forget()
+        return self
+
     def members(self, species: str) -> Organisms:
         if species not in self.species:
             raise unknown(f"species of {self.name}", str(species), self.species)
@@ -233,12 +287,22 @@ class World(Lifecycle, Generic[Settings]):
 
     def _adopt(self, params: Settings) -> None:
         self.params = params
+        self._planner.forget()
         for name, kind in species_of(type(self)).items():
             members, genome = self.species[name], kind.genome(params)
             if (genome.length, genome.dtype) != (members.genome.length, members.genome.dtype):
                 raise InputError(f"The shape of the {name} genome cannot change in mid-run.")
             members.genome = genome
         self.prepare()
+
+
+@phase
+def _tick(world: World[Any]) -> Iterator[Any]:
+    live = Live(world)
+    yield live.sum(1, add_to=live.tick)
+    if not world.counts_own_steps:
+        yield live.sum(*world.species.values(), add_to=live.agent_steps)
+    yield call(world.step)
 
 
 def species_of(world_type: type[World[Any]]) -> dict[str, Species[Any]]:

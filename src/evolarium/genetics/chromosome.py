@@ -23,14 +23,7 @@ class ByteGenes(Genome):
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names, self.length = tuple(names), len(names)
-
-    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
-        _replace_one_byte(genomes, key, ids)
-
-    def cross(self, first: Array, second: Array, key: int, matings: Array) -> Array:
-        children = first.copy()
-        _join_tails(children, second, key, matings)
-        return children
+        self.mutation_kernel, self.crossover_kernel = (_replace_one_byte,), (_join_tails,)
 
 
 @kernel

@@ -28,7 +28,7 @@ class NetworkGenes(Genome):
         self.layers = tuple(layers)
         self.length = sum(inputs * neurons for inputs, neurons in pairwise(layers))
         self.low, self.high = -limit, limit
-        self._rate, self._step = float(rate), float(step)
+        self.mutation_kernel = (_mutate, float(rate), float(step), float(limit)) if rate > 1e-15 else ()
 
     def matrices(self, genome: Array) -> list[Array]:
         """One genome as a (neurons, inputs) matrix for each layer."""
@@ -40,10 +40,6 @@ class NetworkGenes(Genome):
         genomes = np.empty((len(ids), self.length), self.dtype)
         _draw(genomes, key, ids, int(self.high))
         return genomes
-
-    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
-        if self._rate > 1e-15:
-            _mutate(genomes, key, ids, self._rate, self._step, float(self.high))
 
 
 @kernel

@@ -41,15 +41,15 @@ class RealGenes(Genome):
             raise ValueError(f"Genes go from low to high, not from {low} to {high}.")
         check_probabilities(nudge=nudge, redraw=redraw, rescale=rescale)
         self.low, self.high = float(low), float(high)
-        self._rates = float(redraw), float(rescale), float(rescale_by), float(nudge), float(nudge_by)
-
-    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
-        _mutate(genomes, key, ids, self.low, self.high, self._rates)
+        rates = float(redraw), float(rescale), float(rescale_by), float(nudge), float(nudge_by)
+        self.mutation_kernel = _mutate, self.low, self.high, *rates
 
 
 @kernel
-def _mutate(genomes: Array, key: int, ids: Array, low: float, high: float, rates: tuple[float, ...]) -> None:
-    redraw, rescale, rescale_by, nudge, nudge_by = rates
+def _mutate(
+    genomes: Array, key: int, ids: Array, low: float, high: float, redraw: float, rescale: float,
+    rescale_by: float, nudge: float, nudge_by: float,
+) -> None:  # fmt: skip
     for row in range(len(ids)):
         for gene in range(genomes.shape[1]):
             value = genomes[row, gene]

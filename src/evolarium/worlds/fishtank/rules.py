@@ -4,12 +4,10 @@ The grids still hold the places from before the move. Meals and matings search t
 and then measure the true distance.
 """
 
-import numpy as np
-
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.searching import SLACK, living, nearest_item, span, wants_food
+from evolarium.worlds.fishtank.searching import SLACK, living, nearest_item, wants_food
 from evolarium.worlds.fishtank.state import (
     ADULT,
     DEAD,
@@ -28,6 +26,15 @@ CONFUSION_RADIUS = 15.0
 
 # Each fish's draws under a phase's key.
 _CONTEST, _AIM, _OPERATOR = range(3)
+
+
+class Fall(kit.Group):
+    """How food falls in a tank: in clumps of `size` pellets, each a normal cloud."""
+
+    size: int
+    spread: float
+    width: float
+    height: float
 
 
 @kit.kernel
@@ -183,38 +190,39 @@ def contest_mates(fish: Fish, key: int) -> int:
 
 @kit.kernel
 def pair_off(
-    fish: Fish, cost: float, cooldown: int, mutation_rate: float, key: int, pairs: kit.Array
+    fish: Fish, courtships: int, cost: float, traits: Traits, mutation_rate: float, key: int
 ) -> tuple[int, int]:
     """A courtship that won for both fish is a mating, and they pay for it.
 
-    `pairs` has a row for each courtship. Those that cross over fill it from its start, and those that
-    mutate from its end. Counts both.
+    Lists the parents in `crossing` or in `mutating`, and counts those in each.
     """
     crossing = mutating = 0
-    for row in fish.choosers[: len(pairs)]:
+    for row in fish.choosers[:courtships]:
         other = fish.choice[row]
         if fish.winner[row] == row and fish.winner[other] == row:
             if _chance(key, fish.id[row], _OPERATOR) < mutation_rate:
-                mutating += 1
-                place = len(pairs) - mutating
+                fish.mutating[mutating], fish.mutating[mutating + 1] = other, row
+                mutating += 2
             else:
-                place = crossing
-                crossing += 1
-            pairs[place, 0], pairs[place, 1] = row, other
+                fish.crossing[crossing], fish.crossing[crossing + 1] = row, other
+                crossing += 2
             for parent in (row, other):
                 fish.energy[parent] -= cost
-                fish.cooldown[parent] = cooldown
-    for row in fish.choosers[: len(pairs)]:
+                fish.cooldown[parent] = traits.cooldown
+    for first in range(mutating // 2):  # The last pair breeds first.
+        last = mutating - 1 - first
+        fish.mutating[first], fish.mutating[last] = fish.mutating[last], fish.mutating[first]
+    for row in fish.choosers[:courtships]:
         fish.winner[row] = fish.winner[fish.choice[row]] = NONE
         fish.choice[row] = NONE
     return crossing, mutating
 
 
 @kit.kernel
-def hatch(fish: Fish, first: int, parents: kit.Array, energy: float, key: int) -> None:
-    """Put each newborn, from row `first` on, where its parent swims."""
-    for birth in range(len(parents)):
-        row, parent = first + birth, parents[birth]
+def hatch(fish: Fish, count: int, is_crossed: bool, energy: float, key: int) -> None:
+    """Put each of the last `count` rows where its parent swims."""
+    for birth in range(count):
+        row, parent = len(fish) - count + birth, fish.crossing[birth] if is_crossed else fish.mutating[birth]
         fish.x[row], fish.y[row] = fish.x[parent], fish.y[parent]
         fish.vx[row], fish.vy[row] = INFANT_SPEED * fish.vx[parent], INFANT_SPEED * fish.vy[parent]
         fish.energy[row] = energy
@@ -222,9 +230,10 @@ def hatch(fish: Fish, first: int, parents: kit.Array, energy: float, key: int) -
 
 
 @kit.kernel
-def metabolise(fish: Fish, traits: Traits, cost: float, mature_at: float, tick: int) -> tuple[int, int]:
+def metabolise(fish: Fish, traits: Traits, crowding: float, mature_at: float, tick: int) -> tuple[int, int]:
     """Pay for living, grow, and take the stage that follows. Counts the eaten, and the others that died."""
-    per_growth_time = 1 / traits.growth_time
+    per_growth_time, crowded = 1 / traits.growth_time, len(fish) / crowding
+    cost = traits.metabolism * (1 + crowded * crowded)
     eaten = died = 0
     for row in range(len(fish)):
         energy = fish.energy[row] = fish.energy[row] - cost
@@ -241,11 +250,11 @@ def metabolise(fish: Fish, traits: Traits, cost: float, mature_at: float, tick: 
 
 
 @kit.kernel
-def leave_corpses(fish: Fish, corpses: Corpses, first: int, tick: int) -> None:
-    """Fill the corpses from row `first` on with the fish that are dead."""
-    corpse = first
+def leave_corpses(fish: Fish, corpses: Corpses, count: int, tick: int) -> None:
+    """Fill the last `count` corpses with the fish that are dead."""
+    corpse = len(corpses) - count
     for row in range(len(fish)):
-        if fish.stage[row] == DEAD:
+        if fish.stage[row] == DEAD and corpse < len(corpses):
             fish.gone[row] = True
             corpses.id[corpse], corpses.since[corpse] = fish.id[row], tick
             corpses.x[corpse], corpses.y[corpse] = fish.x[row], fish.y[row]
@@ -254,36 +263,18 @@ def leave_corpses(fish: Fish, corpses: Corpses, first: int, tick: int) -> None:
 
 
 @kit.kernel
-def dissolve(morsels: Morsels, latest: int) -> int:
-    """Mark what has lain since tick `latest` or longer. Counts all that is gone."""
+def dissolve(morsels: Morsels, lifetime: int, tick: int) -> int:
+    """Mark what has lain for `lifetime` or longer. Counts all that is gone."""
     count = 0
     for row in range(len(morsels)):
-        morsels.gone[row] |= morsels.since[row] <= latest
+        morsels.gone[row] |= morsels.since[row] <= tick - lifetime
         count += morsels.gone[row]
     return count
 
 
-@kit.helper
-def _move_up(column: kit.Array, start: int, stop: int, by: int) -> None:
-    for row in span(start, stop):
-        column[row - np.uint64(by)] = column[row]
-
-
 @kit.kernel
-def close_ranks(pellets: Morsels, gone: kit.Array) -> None:
-    """Close the gaps at these rising rows, and mark the last rows as gone instead.
-
-    Clumps then stay together in memory, and sort much faster.
-    """
-    for gap in range(len(gone)):
-        start, stop = gone[gap] + 1, gone[gap + 1] if gap + 1 < len(gone) else len(pellets)
-        for numbers in (pellets.id, pellets.since):
-            _move_up(numbers, start, stop, gap + 1)
-        for places in (pellets.x, pellets.y):
-            _move_up(places, start, stop, gap + 1)
-        pellets.gone[gone[gap]] = False
-    for row in span(len(pellets) - len(gone), len(pellets)):
-        pellets.gone[row] = True
+def shortfall(fish: Fish, floor: int) -> int:
+    return floor - len(fish)
 
 
 @kit.helper
@@ -292,22 +283,36 @@ def _folded(position: float, side: float) -> float:
     return abs((position + side) % (2 * side) - side)
 
 
+@kit.helper
+def _land(pellets: Morsels, row: int, x: float, y: float, fall: Fall, tick: int, key: int) -> None:
+    x, y = (
+        x + fall.spread * kit.normal(key, pellets.id[row], 0),
+        y + fall.spread * kit.normal(key, pellets.id[row], 1),
+    )
+    pellets.x[row], pellets.y[row], pellets.since[row] = _folded(x, fall.width), _folded(y, fall.height), tick
+
+
 @kit.kernel
-def scatter(
-    pellets: Morsels,
-    first: int,
-    centres: kit.Array,
-    spread: float,
-    width: float,
-    height: float,
-    tick: int,
-    key: int,
-) -> None:
-    """Share the pellets from row `first` on among the centres, in a normal cloud round each."""
-    each = (len(pellets) - first) // len(centres)
-    for row in range(first, len(pellets)):
-        centre = (row - first) // each
-        x = centres[centre, 0] + spread * kit.normal(key, pellets.id[row], 0)
-        y = centres[centre, 1] + spread * kit.normal(key, pellets.id[row], 1)
-        pellets.x[row], pellets.y[row] = _folded(x, width), _folded(y, height)
-        pellets.since[row] = tick
+def pellets_in(clumps: int, fall: Fall) -> int:
+    return clumps * fall.size
+
+
+@kit.kernel
+def scatter(pellets: Morsels, count: int, fall: Fall, tick: int, places_key: int, key: int) -> None:
+    """Put the last `count` pellets in clumps at random places."""
+    first, x, y = len(pellets) - count, 0.0, 0.0
+    for new in range(count):
+        if new % fall.size == 0:
+            clump = new // fall.size
+            x, y = (
+                _chance(places_key, 2 * clump, 0) * fall.width,
+                _chance(places_key, 2 * clump + 1, 0) * fall.height,
+            )
+        _land(pellets, first + new, x, y, fall, tick, key)
+
+
+@kit.kernel
+def drop(pellets: Morsels, x: float, y: float, fall: Fall, tick: int, key: int) -> None:
+    """Put the last pellets in one clump round (x, y)."""
+    for row in range(len(pellets) - fall.size, len(pellets)):
+        _land(pellets, row, x, y, fall, tick, key)

@@ -146,19 +146,17 @@ def _wakes(shoal: Shoal) -> kit.Lines:
     return kit.Lines(fish.x, fish.y, *behind, colour=_LOOKS[fish.name].colour, opacity=0.3)
 
 
-def _weighted_urges(tank: Tank, shoal: Shoal) -> kit.Array:
-    """What each fish is about to steer by: (fish, genes, 2). The tank must be located."""
+def _weighted_urges(shoal: Shoal) -> kit.Array:
+    """What each fish is about to steer by: (fish, genes, 2). The tank must have perceived."""
     fish = shoal.fish
-    if fish:
-        tank.sense(shoal)
     urges = fish.urges[:, : 2 * fish.genome.length].reshape(len(fish), fish.genome.length, 2)
     return urges * (fish.genes * np.float32(swimming.WEIGHT_UNIT))[:, :, None]
 
 
 def _steering_lines(tank: Tank) -> list[kit.Lines]:
-    tank.locate()
+    tank.perceive()
     shoals = tank.shoals.values()
-    urges = _LINE_LENGTH * np.concatenate([_weighted_urges(tank, shoal) for shoal in shoals])
+    urges = _LINE_LENGTH * np.concatenate([_weighted_urges(shoal) for shoal in shoals])
     x, y = (np.concatenate([getattr(shoal.fish, axis) for shoal in shoals]) for axis in "xy")
     lines = []
     for urge, name in enumerate(tank.tetras.genome.names):
@@ -173,8 +171,8 @@ def _steering_lines(tank: Tank) -> list[kit.Lines]:
 
 def panels(tank: Tank, fish: Fish, row: int) -> list[kit.Panel]:
     shoal = tank.shoals[fish.name]
-    tank.locate()
-    urges, genes = _weighted_urges(tank, shoal)[row].tolist(), fish.genes[row].tolist()
+    tank.perceive()
+    urges, genes = _weighted_urges(shoal)[row].tolist(), fish.genes[row].tolist()
     names = [name.replace("_", " ") for name in fish.genome.names]
     hungry = fish.energy[row] < shoal.traits.hungry_below
     facts: dict[str, str | int | float] = {

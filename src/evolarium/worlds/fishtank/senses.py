@@ -119,18 +119,18 @@ def _see_predators(
 
 @kit.kernel
 def sense(
-    start: int, stop: int, fish: Fish, home: kit.Grid, company: kit.Grid, food: kit.Grid, has_food: bool,
-    predators: kit.Grid, predator_sight: float, traits: Traits,
+    start: int, stop: int, fish: Fish, home: kit.Grid, company: kit.Grid, food: kit.Grid, food_slots: int,
+    predators: kit.Grid, predator_slots: int, predator_sight: float, traits: Traits,
 ) -> None:  # fmt: skip
-    """Fill in the urges of the fish in some slots. With no predators, `predator_sight` is below zero."""
+    """Fill in the urges of the fish in some slots."""
     for first in range(start, stop, lanes.WIDTH):
         alive = living(home, first, stop)
         if lanes.count(alive):
             see_neighbours(fish, home, first, alive, company, traits)
             _see_mates(fish, home, first, alive, traits.mate_sight)
-            if has_food:
+            if food_slots:
                 _see_food(fish, home, first, alive, food, traits)
-            if predator_sight >= 0:
+            if predator_slots:
                 _see_predators(fish, home, first, alive, predators, predator_sight)
 
 

@@ -19,6 +19,8 @@ URGE_NAMES = ("cohesion", "separation", "alignment", "food", "mate", "flee")
 MOST_URGES = FIRST_STRANGER + len(SPECIES) - 1
 
 FULL = 100.0
+FULL_STEERING = 4.0
+"""A weighted sum of this length asks for top acceleration."""
 NONE = -1
 
 
@@ -94,7 +96,14 @@ class Fish(kit.Organisms, Edible):
     choice = kit.Column(np.int32, NONE, scratch=True)
     """During meals, the grid slot of the food it bites; during matings, the row of the fish it courts."""
     choosers = kit.Column(np.int32, scratch=True)
+    crossing = kit.Column(np.int64, scratch=True)
+    """Room to list, two by two, the rows of the pairs whose young cross over."""
+    mutating = kit.Column(np.int64, scratch=True)
 
+
+SENSES = {"urges": (-2.0, 2.0)}
+ACTIONS = dict.fromkeys(("sum_x", "sum_y"), (-FULL_STEERING, FULL_STEERING))
+"""A longer sum steers no harder."""
 
 VISIBLE = ("vx", "vy", "stage")
 """What a grid shows of each fish, beside its place."""
@@ -125,4 +134,9 @@ class Shoal:
     predator: "Shoal | None" = None
     slots: int = 0
     """How many slots of the grid are in use. An empty tank's grid is left as it was, with none."""
-    has_food: bool = False
+    food_slots: int = 0
+    """Above 0 if the grid of its food holds anything."""
+
+    @property
+    def has_food(self) -> bool:
+        return self.food_slots > 0

@@ -6,18 +6,16 @@ from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
 from evolarium.worlds.fishtank.searching import TINY, span
-from evolarium.worlds.fishtank.state import INFANT, Fish
+from evolarium.worlds.fishtank.state import FULL_STEERING, INFANT, Fish
 
 WEIGHT_UNIT = kit.ByteGenes.unit
-FULL_STEERING = 4.0
-"""A weighted sum of this length asks for top acceleration."""
 WALL_MARGIN, WALL_PUSH = 20.0, 3.0
 INFANT_SPEED, LEAST_SPEED = 0.7, 0.4
 
 
-@kit.helper
-def _weigh(start: int, stop: int, fish: Fish, key: int) -> None:
-    """Sum the urges, each times its gene, and draw the noise."""
+@kit.kernel
+def weigh(start: int, stop: int, fish: Fish) -> None:
+    """Sum the urges, each times its gene."""
     for row in span(start, stop):
         sum_x = sum_y = np.float32(0)
         for urge in range(fish.genes.shape[1]):
@@ -25,7 +23,11 @@ def _weigh(start: int, stop: int, fish: Fish, key: int) -> None:
             sum_x += byte * fish.urges[row, 2 * urge]
             sum_y += byte * fish.urges[row, 2 * urge + 1]
         fish.sum_x[row], fish.sum_y[row] = sum_x * WEIGHT_UNIT, sum_y * WEIGHT_UNIT
-    for row in span(start, stop):  # A loop of its own, so that it is vectorised.
+
+
+@kit.helper
+def _draw_noise(start: int, stop: int, fish: Fish, key: int) -> None:
+    for row in span(start, stop):
         chance_x, chance_y = kit.uniform_pair(key, fish.id[row], 0)
         fish.noise_x[row], fish.noise_y[row] = 2 * chance_x - 1, 2 * chance_y - 1
 
@@ -95,6 +97,6 @@ def swim(
     height: float,
     key: int,
 ) -> None:
-    _weigh(start, stop, fish, key)
+    _draw_noise(start, stop, fish, key)
     _steer(start, stop, fish, traits.top_acceleration, noise, width, height)
     _move(start, stop, fish, traits, direct, width, height)

@@ -9,11 +9,13 @@ from evolarium import kit
 from evolarium.worlds.fishtank import flocking, rules, senses, swimming
 from evolarium.worlds.fishtank.params import STANDARD_AREA, TankParams, Traits
 from evolarium.worlds.fishtank.state import (
+    ACTIONS,
     ADULT,
     DEAD,
     FIRST_STRANGER,
     GAPS,
     MATURE,
+    SENSES,
     SPECIES,
     VISIBLE,
     Corpses,
@@ -26,17 +28,19 @@ from evolarium.worlds.fishtank.state import (
 
 _SMALLEST_CELL = 10.0
 _HANDFUL = 50
-_BLOCK = kit.lanes.WIDTH
+
+
+def _species(name: str, colour: str, plural: str | None = None) -> kit.Species[Fish]:
+    genome = partial(chromosome, name)
+    return kit.Species(name, Fish, genome, colour=colour, plural=plural, senses=SENSES, actions=ACTIONS)
 
 
 class Tank(kit.World[TankParams]):
     """The rules. In each tick fish sense, swim, eat (sharks first), mate and age, and then food falls."""
 
-    tetras = kit.Species("tetra", Fish, partial(chromosome, "tetra"), colour="#35d0ff")
-    angelfish = kit.Species(
-        "angelfish", Fish, partial(chromosome, "angelfish"), colour="#f5c451", plural="angelfish"
-    )
-    sharks = kit.Species("shark", Fish, partial(chromosome, "shark"), colour="#9aa9bd")
+    tetras = _species("tetra", "#35d0ff")
+    angelfish = _species("angelfish", "#f5c451", plural="angelfish")
+    sharks = _species("shark", "#9aa9bd")
     dead_tetras = kit.Things(Corpses)
     dead_angelfish = kit.Things(Corpses)
     dead_sharks = kit.Things(Corpses)
@@ -55,10 +59,6 @@ class Tank(kit.World[TankParams]):
         angelfish = tetras.predator = self._shoal(self.angelfish, self.dead_angelfish, prey=tetras)
         sharks = angelfish.predator = self._shoal(self.sharks, self.dead_sharks, prey=angelfish)
         self.shoals = {shoal.fish.name: shoal for shoal in (tetras, angelfish, sharks)}
-        # Parameters are slow to read from Python, and these are needed many times a tick.
-        steering = params.steering
-        self._neighbours, self._keeps_target = params.neighbours, steering.keep_target
-        self._manner = steering.noise, steering.controls == "velocity", self.width, self.height
         self._mature_at = math.inf if self.sterile else params.mating.energy
 
     def _grid(self, radius: float, carry: tuple[str, ...] = ()) -> kit.Grid:
@@ -75,7 +75,7 @@ class Tank(kit.World[TankParams]):
             grid,
             traits=Traits(**{field: getattr(settings, field) for field in Traits.model_fields}),
             crowding=settings.crowding * self.width * self.height / STANDARD_AREA,
-            floor=self._scaled(settings.floor) if settings.founders else 0,
+            floor=self.scaled(settings.floor) if settings.founders else 0,
             company=self.mixed_grid if self.params.neighbours == "any" else grid,
             menu=(prey.grid, prey.fish, prey.corpses)
             if prey
@@ -86,12 +86,9 @@ class Tank(kit.World[TankParams]):
             prey=prey,
         )
 
-    def _scaled(self, count: int) -> int:
-        return max(min(count, 1), round(count * self.params.scale))
-
     def populate(self) -> None:
         for shoal in self.shoals.values():
-            self.found(shoal.fish, self._scaled(shoal.traits.founders))
+            self.found(shoal.fish, self.scaled(shoal.traits.founders))
 
     def settle(self, fish: Fish, rows: slice) -> None:
         ids, uniform = fish.id[rows], self.random.uniform
@@ -104,157 +101,182 @@ class Tank(kit.World[TankParams]):
         fish.growth[rows] = 1
         fish.stage[rows] = np.where(fish.energy[rows] >= self._mature_at, MATURE, ADULT)
 
-    def step(self) -> None:
-        shoals = [shoal for shoal in self.shoals.values() if shoal.fish]
-        self.locate()
+    @kit.phase
+    def step(self) -> kit.Calls:
+        live, shoals = self.live, list(self.shoals.values())
+        present = {shoal: live.sum(shoal.fish) for shoal in shoals}
+        yield from present.values()
+        yield self.locate
         for shoal in shoals:
-            self.sense(shoal)
-            self.swim(shoal)
+            yield kit.call([kit.call(self.sense, shoal), kit.call(self.swim, shoal)], when=present[shoal])
         for shoal in reversed(shoals):
-            if shoal.has_food:
-                self.feed(shoal)
+            yield kit.call(self.feed, shoal, when=(present[shoal], live.read(shoal, "food_slots")))
         for shoal in shoals:
-            self.reproduce(shoal)
-            self.age(shoal)
-        self.clear_away()
-        self.restock()
-        self.add_food()
+            yield kit.call([kit.call(self.reproduce, shoal), kit.call(self.age, shoal)], when=present[shoal])
+        yield self.clear_away
+        yield self.restock
+        yield self.add_food
 
-    def locate(self) -> None:
+    @kit.phase
+    def locate(self) -> kit.Calls:
         """Sort everything into the grids, from which fish sense one another's old state."""
-        # With the pellets as a block of their own, one thread sorts them while another sorts the fish.
-        self.parallel(self._fill_grids, 2 * _BLOCK, cost=len(self.pellets) / (10 * _BLOCK))
+        live = self.live
+        yield (food := live.fill(self.pellet_grid, self.pellets, when=self.pellets))
+        for shoal in self.shoals.values():
+            fish, corpses, slots = shoal.fish, shoal.corpses, live.read(shoal, "slots")
+            yield live.sum(food, into=live.read(shoal, "food_slots"))
+            yield (food := live.fill(shoal.grid, fish, corpses, when=live.sum(fish, corpses), into=slots))
+            yield kit.call(senses.show_in_grid, fish, shoal.grid, slots)
+        if self.params.neighbours == "any":
+            yield live.fill(self.mixed_grid, self.tetras, self.angelfish, self.sharks)
 
-    def _fill_grids(self, start: int, stop: int) -> None:
-        has_food = bool(self.pellets)
-        if start == 0 and has_food:
-            self.pellet_grid.fill(self.pellets)
-        if stop > _BLOCK:
-            for shoal in self.shoals.values():
-                fish, corpses, grid = shoal.fish, shoal.corpses, shoal.grid
-                shoal.slots = grid.fill(fish, corpses) if fish or corpses else 0
-                senses.show_in_grid(fish, grid, shoal.slots)
-                shoal.has_food, has_food = has_food, shoal.slots > 0
-            if self._neighbours == "any":
-                self.mixed_grid.fill(self.tetras, self.angelfish, self.sharks)
-
-    def sense(self, shoal: Shoal) -> None:
+    @kit.phase
+    def sense(self, shoal: Shoal) -> kit.Calls:
         """Fill in the urges. It changes no state, so the inspector may call it too."""
-        fish, home, traits, predator = shoal.fish, shoal.grid, shoal.traits, shoal.predator
-        threats, sight = (
-            (predator.grid, shoal.predator_sight) if predator and predator.slots else (home, -1.0)
-        )
-        self.parallel(
-            senses.sense, shoal.slots, fish, home, shoal.company, shoal.menu[0], shoal.has_food,
-            threats, sight, traits, cost=3,
+        fish, home, predator, now = shoal.fish, shoal.grid, shoal.predator, partial(self.live.read, shoal)
+        threats = (predator.grid, self.live.read(predator, "slots")) if predator else (home, 0)
+        yield kit.call(
+            senses.sense, fish, home, shoal.company, shoal.menu[0], now("food_slots"), *threats,
+            now("predator_sight"), now("traits"), rows=now("slots"), cost=3,
         )  # fmt: skip
-        if self._keeps_target and shoal.has_food:
+        if self.params.steering.keep_target:
             stride = shoal.prey.traits.top_speed if shoal.prey else 0.0
-            self.parallel(senses.see_target, len(fish), fish, *shoal.menu, traits, stride)
-        if self._neighbours == "genes":
+            yield kit.call(
+                senses.see_target, fish, *shoal.menu, now("traits"), stride, rows=fish, when=now("food_slots")
+            )
+        if self.params.neighbours == "genes":
             for urge, name in enumerate(strangers(fish.name), FIRST_STRANGER):
-                if (other := self.shoals[name]).fish:
-                    sight = self.params.stranger_sight
-                    self.parallel(flocking.see_strangers, shoal.slots, fish, home, other.grid, sight, urge)
+                other, sight = self.shoals[name], self.params.stranger_sight
+                yield kit.call(
+                    flocking.see_strangers,
+                    fish,
+                    home,
+                    other.grid,
+                    sight,
+                    urge,
+                    rows=now("slots"),
+                    when=other.fish,
+                )
 
-    def swim(self, shoal: Shoal) -> None:
-        fish, key = shoal.fish, self.random.key("steering")
-        if self._keeps_target and shoal.has_food:
-            senses.remember_target(fish, *shoal.menu)
-        noise, direct, width, height = self._manner
-        self.parallel(
-            swimming.swim, len(fish), fish, shoal.traits, noise, direct, width, height, key, cost=0.2
-        )
+    def perceive(self) -> None:
+        self.locate()
+        for shoal in self.shoals.values():
+            if shoal.fish:
+                self.sense(shoal)
 
-    def feed(self, shoal: Shoal) -> None:
-        fish, traits, prey, key = shoal.fish, shoal.traits, shoal.prey, self.random.key("meals")
-        grid, fresh, dead = shoal.menu
-        if prey:
-            self.parallel(
-                rules.choose_prey, shoal.slots, fish, shoal.grid, grid, fresh, dead, traits,
-                prey.traits.top_speed, shoal.confusion, shoal.miss_ticks, key, cost=0.3,
+    @kit.phase
+    def decide(self, kind: Fish) -> kit.Calls:
+        yield kit.call(swimming.weigh, kind, rows=kind, cost=0.2)
+
+    @kit.phase
+    def swim(self, shoal: Shoal) -> kit.Calls:
+        fish, steering, now = shoal.fish, self.params.steering, partial(self.live.read, shoal)
+        if steering.keep_target:
+            yield kit.call(senses.remember_target, fish, *shoal.menu, when=now("food_slots"))
+        yield kit.call(self.decide, fish)
+        yield kit.call(
+            swimming.swim, fish, now("traits"), steering.noise, steering.controls == "velocity", self.width,
+            self.height, self.live.key("steering"), rows=fish, cost=0.2,
+        )  # fmt: skip
+
+    @kit.phase
+    def feed(self, shoal: Shoal) -> kit.Calls:
+        fish, (grid, fresh, dead), now = shoal.fish, shoal.menu, partial(self.live.read, shoal)
+        yield (key := self.live.key("meals"))
+        if shoal.prey:
+            yield kit.call(
+                rules.choose_prey, fish, shoal.grid, grid, fresh, dead, now("traits"), shoal.prey.traits.top_speed,
+                now("confusion"), now("miss_ticks"), key, rows=now("slots"), cost=0.3,
             )  # fmt: skip
         else:
-            self.parallel(rules.choose_pellet, shoal.slots, fish, shoal.grid, grid, traits, cost=0.1)
-        if meals := rules.swallow(fish, grid, fresh, dead, traits, key):
-            self.meals[SPECIES.index(fish.name)] += meals
+            yield kit.call(
+                rules.choose_pellet, fish, shoal.grid, grid, now("traits"), rows=now("slots"), cost=0.1
+            )
+        meals = self.live.meals[SPECIES.index(fish.name)]
+        yield kit.call(rules.swallow, fish, grid, fresh, dead, now("traits"), key, add_to=meals)
 
-    def reproduce(self, shoal: Shoal) -> None:
-        fish, params, key = shoal.fish, self.params, self.random.key("matings")
-        self.parallel(rules.choose_mate, shoal.slots, fish, shoal.grid, shoal.traits, cost=0.05)
-        if not (courtships := rules.contest_mates(fish, key)):
-            return
-        pairs = np.empty((courtships, 2), np.int64)
-        terms = params.mating.cost, shoal.traits.cooldown, params.mutation.rate
-        crossing, mutating = rules.pair_off(fish, *terms, key, pairs)
-        if crossing:
-            crossed = pairs[:crossing]
-            self._hatch(fish, self.mate(fish, crossed[:, 0], crossed[:, 1], twins=True), crossed)
-        if mutating:
-            copied = pairs[-mutating:]
-            self._hatch(fish, self.breed(fish, copied.ravel()), copied)
+    @kit.phase
+    def reproduce(self, shoal: Shoal) -> kit.Calls:
+        live, fish, now = self.live, shoal.fish, partial(self.live.read, shoal)
+        cost, mutation_rate = self.params.mating.cost, self.params.mutation.rate
+        yield kit.call(rules.choose_mate, fish, shoal.grid, now("traits"), rows=now("slots"), cost=0.05)
+        yield (key := live.key("matings"))
+        yield (courtships := kit.call(rules.contest_mates, fish, key))
+        yield (parents := kit.call(rules.pair_off, fish, courtships, cost, now("traits"), mutation_rate, key))
+        yield (young := live.mate(fish, "crossing", parents[0], twins=True))
+        yield kit.call(rules.hatch, fish, young, True, cost, live.key("longevity"), when=young)
+        yield (young := live.breed(fish, "mutating", parents[1]))
+        yield kit.call(rules.hatch, fish, young, False, cost, live.key("longevity"), when=young)
 
-    def _hatch(self, fish: Fish, rows: slice, pairs: kit.Array) -> None:
-        parents = pairs.ravel()[: rows.stop - rows.start]
-        rules.hatch(fish, rows.start, parents, self.params.mating.cost, self.random.key("longevity"))
+    @kit.phase
+    def age(self, shoal: Shoal) -> kit.Calls:
+        live, now = self.live, partial(self.live.read, shoal)
+        yield (
+            gone := kit.call(
+                rules.metabolise, shoal.fish, now("traits"), now("crowding"), self._mature_at, live.tick
+            )
+        )
+        yield live.sum(gone[0], add_to=live.eaten[SPECIES.index(shoal.fish.name)])
+        yield kit.call(self._burial(shoal, gone[1]), when=live.sum(gone[0], gone[1]))
 
-    def age(self, shoal: Shoal) -> None:
-        fish, traits = shoal.fish, shoal.traits
-        crowding = len(fish) / shoal.crowding
-        cost = traits.metabolism * (1 + crowding * crowding)
-        eaten, died = rules.metabolise(fish, traits, cost, self._mature_at, self.tick)
-        if eaten:
-            self.eaten[SPECIES.index(fish.name)] += eaten
-        if eaten or died:
-            self._bury(shoal, died)
-
-    def _bury(self, shoal: Shoal, dead: int) -> None:
+    def _burial(self, shoal: Shoal, dead: object) -> kit.Calls:
         """Remove the eaten and the dead. The dead leave corpses."""
-        if dead:
-            rules.leave_corpses(shoal.fish, shoal.corpses, self.add(shoal.corpses, dead).start, self.tick)
-        self.remove(shoal.fish, shoal.fish.gone)
+        yield (corpses := self.live.add(shoal.corpses, dead))
+        yield kit.call(rules.leave_corpses, shoal.fish, shoal.corpses, corpses, self.live.tick, when=corpses)
+        yield self.live.remove(shoal.fish, "gone")
 
-    def clear_away(self) -> None:
+    @kit.phase
+    def clear_away(self) -> kit.Calls:
         """Remove the pellets and corpses that were eaten or have lain too long."""
         food = self.params.food
-        self._dissolve(self.pellets, food.lifetime)
-        for shoal in self.shoals.values():
-            self._dissolve(shoal.corpses, food.corpse_lifetime)
+        lifetimes = {shoal.corpses: food.corpse_lifetime for shoal in self.shoals.values()}
+        for morsels, lifetime in ({self.pellets: food.lifetime} | lifetimes).items():
+            # In their order, the pellets of a clump stay together in memory, and sort much faster.
+            removal = self.live.remove(morsels, "gone", keep_order=morsels is self.pellets)
+            yield kit.call(
+                [removal], when=(morsels, kit.call(rules.dissolve, morsels, lifetime, self.live.tick))
+            )
 
-    def _dissolve(self, morsels: Morsels, lifetime: int) -> None:
-        if morsels and rules.dissolve(morsels, self.tick - lifetime):
-            gone = morsels.gone
-            if morsels is self.pellets:
-                rules.close_ranks(morsels, gone.nonzero()[0])
-            self.remove(morsels, gone)
-
-    def restock(self) -> None:
+    @kit.phase
+    def restock(self) -> kit.Calls:
         """Rescue a species that is below its floor, and top up the tank if that is asked for."""
-        top_up = self.params.top_up
-        for name, shoal in self.shoals.items():
-            fish = shoal.fish
-            if len(fish) < shoal.floor:
-                self.rescue(fish, shoal.floor - len(fish))
-            if top_up.enabled and fish:
-                due = top_up.rate * shoal.traits.founders * self.params.scale / 1000
-                if count := self.random.round(f"{name} top-up", due):
-                    donors = self.random.uniform(f"{name} donors", count, 0, len(fish)).astype(np.int64)
-                    self.settle(fish, self.breed(fish, donors, mutate=False))
+        live, top_up = self.live, self.params.top_up
+        for name, shoal in () if self.sterile else self.shoals.items():
+            yield (missing := kit.call(rules.shortfall, shoal.fish, live.read(shoal, "floor")))
+            yield kit.call(self.rescue, shoal.fish, missing, when=missing)
+            if top_up.enabled:
+                yield (
+                    count := live.round(
+                        f"{name} top-up", top_up.rate * shoal.traits.founders * self.params.scale / 1000
+                    )
+                )
+                yield kit.call(self._top_up, shoal.fish, count, when=(shoal.fish, count))
 
-    def add_food(self) -> None:
-        food = self.params.food
+    def _top_up(self, fish: Fish, count: int) -> None:
+        donors = self.random.uniform(f"{fish.name} donors", count, 0, len(fish)).astype(np.int64)
+        self.settle(fish, self.breed(fish, donors, mutate=False))
+
+    @kit.phase
+    def add_food(self) -> kit.Calls:
+        live, food = self.live, self.params.food
         size, spread = (food.clump_size, food.clump_spread) if food.layout == "clumps" else (1, 0.0)
-        if clumps := self.random.round("clumps", food.rate * self.params.scale / size):
-            centres = self.random.uniform("clump places", 2 * clumps).reshape(clumps, 2)
-            self._scatter(centres * (self.width, self.height), size, spread)
-
-    def _scatter(self, centres: kit.Array, size: int, spread: float) -> None:
-        first, key = self.add(self.pellets, len(centres) * size).start, self.random.key("pellets")
-        rules.scatter(self.pellets, first, centres, spread, self.width, self.height, self.tick, key)
+        fall = rules.Fall(size=size, spread=spread, width=self.width, height=self.height)
+        clumps = live.round("clumps", food.rate * self.params.scale / size)
+        yield (added := live.add(self.pellets, kit.call(rules.pellets_in, clumps, fall)))
+        keys = live.key("clump places"), live.key("pellets")
+        yield kit.call(rules.scatter, self.pellets, added, fall, live.tick, *keys, when=added)
 
     def drop_food(self, x: float, y: float) -> None:
-        self._scatter(np.array([[x, y]], np.float64), _HANDFUL, self.params.food.clump_spread / 2)
+        fall = rules.Fall(
+            size=_HANDFUL, spread=self.params.food.clump_spread / 2, width=self.width, height=self.height
+        )
+        self.add(self.pellets, fall.size)
+        rules.drop(self.pellets, float(x), float(y), fall, self.tick, self.random.key("pellets"))
 
     def kill(self, fish: Fish, row: int) -> None:
         fish.stage[row] = DEAD
-        self._bury(self.shoals[fish.name], 1)
+        self._bury_one(self.shoals[fish.name])
+
+    @kit.phase
+    def _bury_one(self, shoal: Shoal) -> kit.Calls:
+        return self._burial(shoal, 1)

@@ -8,9 +8,9 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids import state
-from evolarium.worlds.gravitoids.exhibition import exhibit
+from evolarium.worlds.gravitoids.arenas import exhibit, horizon, survival_times
 from evolarium.worlds.gravitoids.params import RANDOM_SEARCH, USUAL_SHIPS, TrialParams
-from evolarium.worlds.gravitoids.solo import Script, horizon, survival_times
+from evolarium.worlds.gravitoids.scripts import script
 
 UNIVERSES: Final = 200
 SEARCH_GENERATIONS: Final = 50
@@ -18,9 +18,9 @@ SEARCHES: Final = 5
 """One random search can do twice as well as another, so the yardstick is a mean."""
 
 SCRIPTS: Final = {
-    "never thrust": Script(flee=0.0, brake=0.0),
-    "flee nearest": Script(flee=0.1, brake=0.0),
-    "flee and brake": Script(flee=0.25, brake=0.15),
+    "never thrust": script(flee=0.0, brake=0.0),
+    "flee nearest": script(flee=0.1, brake=0.0),
+    "flee and brake": script(flee=0.25, brake=0.15),
 }
 """Each has the best settings of a coarse grid in the default universe, so that none is a straw man."""
 
@@ -32,8 +32,14 @@ def finish_generations(world: Any, total: int) -> Any:
     return world
 
 
-def _mean_survival(pilot: Array | Script, arena: kit.Arena) -> float:
-    return float(survival_times(pilot, arena.params, arena.seed, UNIVERSES).mean())
+def _mean_survival(genome: Array, arena: kit.Arena, **phases: Any) -> float:
+    return float(
+        survival_times(arena.world_type, arena.params, arena.seed, UNIVERSES, genome, **phases).mean()
+    )
+
+
+def _scripted(name: str, arena: kit.Arena) -> float:
+    return _mean_survival(np.zeros(state.GENES), arena, decide=SCRIPTS[name])
 
 
 def survival(genomes: Array, arena: kit.Arena) -> float:
@@ -79,8 +85,7 @@ SURVIVAL: Final = kit.Assay(
     unit="ticks survived",
     sample_size=1,
     choose=_champion,
-    yardsticks={name: partial(_mean_survival, script) for name, script in SCRIPTS.items()}
-    | {"random search": random_search},
+    yardsticks={name: partial(_scripted, name) for name in SCRIPTS} | {"random search": random_search},
     knockouts={
         "fear blind to distance": partial(_survival_without, (state.DISTANCE,)),
         "fear blind to motion": partial(_survival_without, (state.DIRECTION, state.CLOSING)),

@@ -1,6 +1,7 @@
 """What a ship sees, how much it fears each thing, and the thrust that it wishes for.
 
 Things are numbered: the planets, then the nearest horizontal wall, then the nearest vertical wall.
+`genes` is a table (genes, 16), with a ship in each lane.
 """
 
 import math
@@ -12,8 +13,8 @@ from evolarium import kit
 from evolarium.kit import Array, lanes
 from evolarium.worlds.gravitoids import state
 from evolarium.worlds.gravitoids.params import GravitoidsParams, ShipParams
-from evolarium.worlds.gravitoids.tables import (
-    FIRST_GENE,
+from evolarium.worlds.gravitoids.physics import Motion
+from evolarium.worlds.gravitoids.sky import (
     FREE,
     PLANET_MASS,
     RADIUS,
@@ -63,8 +64,8 @@ def _nearer_wall(place: Lanes, extent: float) -> tuple[Lanes, Lanes]:
 
 
 @kit.helper
-def see(squad: Array, sky: Array, thing: int, params: GravitoidsParams) -> Sight:
-    x, y, vx, vy, radius = get(squad, X), get(squad, Y), get(squad, VX), get(squad, VY), params.ship.radius
+def see(ship: Motion, sky: Array, thing: int, params: GravitoidsParams) -> Sight:
+    (x, y, vx, vy), radius = ship, params.ship.radius
     if thing < len(sky):
         planet = sky[thing]
         dx, dy = get(planet, X) - x, get(planet, Y) - y
@@ -79,13 +80,8 @@ def see(squad: Array, sky: Array, thing: int, params: GravitoidsParams) -> Sight
 
 
 @kit.helper
-def _gene(squad: Array, gene: int) -> Lanes:
-    return get(squad, FIRST_GENE + gene)
-
-
-@kit.helper
-def _quadratic(squad: Array, first_gene: int, x: Lanes) -> Lanes:
-    return (_gene(squad, first_gene) * x + _gene(squad, first_gene + 1)) * x + _gene(squad, first_gene + 2)
+def _quadratic(genes: Array, first_gene: int, x: Lanes) -> Lanes:
+    return (get(genes, first_gene) * x + get(genes, first_gene + 1)) * x + get(genes, first_gene + 2)
 
 
 @kit.helper
@@ -94,37 +90,37 @@ def _distance(gap: Lanes) -> Lanes:
 
 
 @kit.helper
-def fear_of_motion(squad: Array, sight: Sight) -> tuple[Lanes, Lanes, Lanes]:
+def fear_of_motion(genes: Array, sight: Sight) -> tuple[Lanes, Lanes, Lanes]:
     """The terms that planets and walls share: distance, direction and closing speed."""
     closing = sight.vx * sight.toward_x + sight.vy * sight.toward_y
     return (
-        _quadratic(squad, state.DISTANCE, _distance(sight.gap)),
-        _quadratic(squad, state.DIRECTION, closing / length(sight.vx, sight.vy)),
-        _quadratic(squad, state.CLOSING, clip(closing * (1 / FAST), -1, 1)),
+        _quadratic(genes, state.DISTANCE, _distance(sight.gap)),
+        _quadratic(genes, state.DIRECTION, closing / length(sight.vx, sight.vy)),
+        _quadratic(genes, state.CLOSING, clip(closing * (1 / FAST), -1, 1)),
     )
 
 
 @kit.helper
-def fear_of_planet(squad: Array, planet: Array) -> tuple[Lanes, Lanes, Lanes]:
+def fear_of_planet(genes: Array, planet: Array) -> tuple[Lanes, Lanes, Lanes]:
     """The terms for mass, size and being free to move."""
     return (
-        _quadratic(squad, state.MASS, get(planet, PLANET_MASS) * (1 / HEAVY)),
-        _quadratic(squad, state.SIZE, get(planet, RADIUS) * (1 / LARGE)),
-        _quadratic(squad, state.MOBILITY, get(planet, FREE)),
+        _quadratic(genes, state.MASS, get(planet, PLANET_MASS) * (1 / HEAVY)),
+        _quadratic(genes, state.SIZE, get(planet, RADIUS) * (1 / LARGE)),
+        _quadratic(genes, state.MOBILITY, get(planet, FREE)),
     )
 
 
 @kit.helper
-def fear_of_walls(squad: Array) -> Lanes:
-    return _quadratic(squad, state.WALL, lanes.full(1))
+def fear_of_walls(genes: Array) -> Lanes:
+    return _quadratic(genes, state.WALL, lanes.full(1))
 
 
 @kit.helper
-def _fear(squad: Array, sky: Array, thing: int, sight: Sight) -> Lanes:
-    distance, direction, closing = fear_of_motion(squad, sight)
+def _fear(genes: Array, sky: Array, thing: int, sight: Sight) -> Lanes:
+    distance, direction, closing = fear_of_motion(genes, sight)
     if thing >= len(sky):
-        return distance + direction + closing + fear_of_walls(squad)
-    mass, size, mobility = fear_of_planet(squad, sky[thing])
+        return distance + direction + closing + fear_of_walls(genes)
+    mass, size, mobility = fear_of_planet(genes, sky[thing])
     fear = distance + direction + closing + (mass + size + mobility)
     return np.where(get(sky[thing], RADIUS) > 0, fear, -math.inf)
 
@@ -141,13 +137,13 @@ def _either(condition: Lanes, one: Threat, other: Threat) -> Threat:
 
 
 @kit.helper
-def worst_threats(squad: Array, sky: Array, params: GravitoidsParams) -> tuple[Threat, Threat]:
+def worst_threats(ship: Motion, genes: Array, sky: Array, params: GravitoidsParams) -> tuple[Threat, Threat]:
     """The most feared thing and the runner-up. Of two that are feared alike, the earlier leads."""
     zero = lanes.full(0)
     worst = runner_up = Threat(lanes.full(-math.inf), zero, zero, zero, zero)
     for thing in range(len(sky) + WALLS):
-        sight = see(squad, sky, thing, params)
-        fear = _fear(squad, sky, thing, sight)
+        sight = see(ship, sky, thing, params)
+        fear = _fear(genes, sky, thing, sight)
         threat = Threat(fear, lanes.full(thing), sight.toward_x, sight.toward_y, sight.gap)
         runner_up = _either(fear > worst.fear, worst, _either(fear > runner_up.fear, threat, runner_up))
         worst = _either(fear > worst.fear, threat, worst)
@@ -162,30 +158,30 @@ def _bearing(x: Lanes, y: Lanes) -> Lanes:
 
 
 @kit.helper
-def response(squad: Array, threat: Threat, ship: ShipParams) -> tuple[Lanes, Lanes]:
+def response(genes: Array, threat: Threat, ship: ShipParams) -> tuple[Lanes, Lanes]:
     """The thrust that one threat calls for. Its strength never falls as fear rises."""
     alarm = np.maximum((threat.fear - ship.calm) * (1 / TERRIFYING), 0)
-    rise = (abs(_gene(squad, state.STRENGTH)) * alarm + abs(_gene(squad, state.STRENGTH + 1))) * alarm
-    idle = _gene(squad, state.STRENGTH + 2)
+    rise = (abs(get(genes, state.STRENGTH)) * alarm + abs(get(genes, state.STRENGTH + 1))) * alarm
+    idle = get(genes, state.STRENGTH + 2)
     strength = ship.max_thrust * clip(rise + (abs(idle) if ship.restless else idle), 0, 1)
     if ship.absolute_headings:
         cue, from_x, from_y = _bearing(threat.toward_x, threat.toward_y), lanes.full(1), lanes.full(0)
     else:
         cue, from_x, from_y = _distance(threat.gap), -threat.toward_x, -threat.toward_y
-    turn = math.pi * _quadratic(squad, state.TURN, cue)
+    turn = math.pi * _quadratic(genes, state.TURN, cue)
     cos, sin = kit.cos(turn), kit.sin(turn)
     return strength * (from_x * cos - from_y * sin), strength * (from_x * sin + from_y * cos)
 
 
 @kit.helper
-def share_of_worst(squad: Array) -> Lanes:
+def share_of_worst(genes: Array) -> Lanes:
     """The most feared thing's share of the thrust: from a half to all."""
-    return 0.75 + 0.25 * _gene(squad, state.SHARE)
+    return 0.75 + 0.25 * get(genes, state.SHARE)
 
 
 @kit.helper
-def wish(squad: Array, worst: Threat, runner_up: Threat, ship: ShipParams) -> tuple[Lanes, Lanes]:
-    share = share_of_worst(squad)
-    first_x, first_y = response(squad, worst, ship)
-    second_x, second_y = response(squad, runner_up, ship)
+def wish(genes: Array, worst: Threat, runner_up: Threat, ship: ShipParams) -> tuple[Lanes, Lanes]:
+    share = share_of_worst(genes)
+    first_x, first_y = response(genes, worst, ship)
+    second_x, second_y = response(genes, runner_up, ship)
     return share * first_x + (1 - share) * second_x, share * first_y + (1 - share) * second_y

@@ -1,144 +1,108 @@
-"""Flies the ships of a trial for a stride of one or many ticks.
-
-Ships do not affect one another or the planets, so each batch flies a whole stride alone, among its own copy
-of the planets. What a lane computes does not depend on its neighbours, so neither batches, strides nor
-threads can change a bit.
-"""
+"""The kernels of a tick. Each takes sixteen ships at a time, and passes over sixteen that have all crashed."""
 
 from typing import Final
+
+import numpy as np
 
 from evolarium import kit
 from evolarium.kit import Array, lanes
 from evolarium.worlds.gravitoids import brain, physics
 from evolarium.worlds.gravitoids.params import GravitoidsParams, UniverseParams
-from evolarium.worlds.gravitoids.state import GENES, Ships
-from evolarium.worlds.gravitoids.tables import (
-    FIRST_GENE,
-    FULL_THRUST,
-    ROW,
-    SHIP_FIELDS,
-    SKY_ROOM,
-    SKY_SHAPE,
-    THRUST_X,
-    THRUST_Y,
-    VX,
-    VY,
-    X,
-    Y,
-    copy_sky,
-    put,
-)
+from evolarium.worlds.gravitoids.physics import Motion
+from evolarium.worlds.gravitoids.sky import Lanes, sky_number
+from evolarium.worlds.gravitoids.state import Ships
 
 WIDTH: Final = lanes.WIDTH
-_SQUADS: Final = 16
-"""A batch of this many squads stays in the CPU's nearest cache."""
-_BATCH_ROOM: Final = _SQUADS * SHIP_FIELDS * WIDTH
 
 
 @kit.helper
-def board(squad: Array, lane: int, ships: Ships, row: int) -> None:
-    squad[X, lane], squad[Y, lane] = ships.x[row], ships.y[row]
-    squad[VX, lane], squad[VY, lane] = ships.vx[row], ships.vy[row]
-    squad[THRUST_X, lane], squad[THRUST_Y, lane] = ships.thrust_x[row], ships.thrust_y[row]
-    squad[ROW, lane] = row
-    genes = ships.genes[row]
-    for gene in range(GENES):
-        squad[FIRST_GENE + gene, lane] = genes[gene]
+def in_flight(ships: Ships, first: int) -> Lanes:
+    return lanes.load(ships.flying, first) > 0
 
 
 @kit.helper
-def _disembark(squad: Array, lane: int, ships: Ships, ticks: int, is_flying: bool) -> None:
-    row = int(squad[ROW, lane])
-    ships.x[row], ships.y[row] = squad[X, lane], squad[Y, lane]
-    ships.vx[row], ships.vy[row] = squad[VX, lane], squad[VY, lane]
-    ships.thrust_x[row], ships.thrust_y[row] = squad[THRUST_X, lane], squad[THRUST_Y, lane]
-    ships.flying[row], ships.flown[row] = is_flying, ticks
-    ships.survived[row] += ticks
-    ships.fitness[row] += ticks
-    ships.full_thrust[row] += int(squad[FULL_THRUST, lane])
+def motion_of(ships: Ships, first: int) -> Motion:
+    x, y = lanes.load(ships.x, first), lanes.load(ships.y, first)
+    return Motion(x, y, lanes.load(ships.vx, first), lanes.load(ships.vy, first))
 
 
 @kit.helper
-def _fill_batch(batch: Array, ships: Ships, row: int, stop: int) -> tuple[int, int]:
-    """Board the flying ships from `row` on. Gives how many there are, and the row to go on from."""
-    aboard = 0
-    while row < stop and aboard < _SQUADS * WIDTH:
-        ships.flown[row] = 0
-        if ships.flying[row]:
-            squad, lane = batch[aboard // WIDTH], aboard % WIDTH
-            if lane == 0:
-                for field in range(SHIP_FIELDS):
-                    put(squad, field, lanes.full(0))
-            board(squad, lane, ships, row)
-            aboard += 1
-        row += 1
-    return aboard, row
-
-
-@kit.helper
-def _squads(aboard: int) -> int:
-    return (aboard + WIDTH - 1) // WIDTH
-
-
-@kit.helper
-def _steer(batch: Array, aboard: int, sky: Array, params: GravitoidsParams) -> None:
-    for index in range(_squads(aboard)):
-        squad = batch[index]
-        worst, runner_up = brain.worst_threats(squad, sky, params)
-        wish_x, wish_y = brain.wish(squad, worst, runner_up, params.ship)
-        physics.accelerate_ships(squad, sky, wish_x, wish_y, params)
-
-
-@kit.helper
-def _move(batch: Array, aboard: int, sky: Array, params: GravitoidsParams, ships: Ships, tick: int) -> int:
-    """Move every ship, and give how many still fly. The last ship takes the lane of one that crashes."""
-    for index in range(_squads(aboard) - 1, -1, -1):
-        squad = batch[index]
-        crashed = physics.move_ships(squad, sky, params) & (lanes.index() < aboard - index * WIDTH)
-        if lanes.count(crashed):
-            for lane in range(WIDTH - 1, -1, -1):
-                if crashed[lane]:
-                    _disembark(squad, lane, ships, tick, False)
-                    aboard -= 1
-                    for field in range(SHIP_FIELDS):
-                        squad[field, lane] = batch[aboard // WIDTH, field, aboard % WIDTH]
-    return aboard
+def _update(column: Array, first: int, flying: Lanes, values: Lanes) -> None:
+    lanes.store(column, first, np.where(flying, values, lanes.load(column, first)))
 
 
 @kit.kernel
-def fly(start: int, stop: int, ships: Ships, start_sky: Array, params: GravitoidsParams, ticks: int) -> None:
-    """Fly these rows for `ticks`, or until they crash. Ships decide on the old state; then all moves."""
-    batch = lanes.scratch(_BATCH_ROOM).reshape((_SQUADS, SHIP_FIELDS, WIDTH))
-    sky = lanes.scratch(SKY_ROOM).reshape(SKY_SHAPE)[: len(start_sky)]
-    row = start
-    while row < stop:
-        aboard, row = _fill_batch(batch, ships, row, stop)
-        copy_sky(start_sky, sky)
-        tick = 0
-        while aboard and tick < ticks:
-            tick += 1
-            _steer(batch, aboard, sky, params)
-            physics.move_planets(sky, params.universe)
-            aboard = _move(batch, aboard, sky, params, ships, tick)
-        for seat in range(aboard):
-            _disembark(batch[seat // WIDTH], seat % WIDTH, ships, ticks, True)
+def count_the_tick(ships: Ships) -> int:
+    """Credit this tick to the ships that begin it in flight, and count them."""
+    flying = 0
+    for row in range(len(ships)):
+        flying += ships.flying[row]
+        ships.survived[row] += ships.flying[row]
+        ships.fitness[row] += ships.flying[row]
+    return flying
 
 
 @kit.kernel
-def drift(sky: Array, universe: UniverseParams, ticks: int) -> None:
-    """Move the planets alone."""
-    for _ in range(ticks):
-        physics.move_planets(sky, universe)
+def decide(
+    start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams
+) -> None:
+    """Note what each ship fears most, and the thrust that it wishes for."""
+    for first in range(start, stop, WIDTH):
+        if lanes.count(in_flight(ships, first)):
+            at = sky_number(first, counts)
+            genes, sky = ships.gene_lanes[first // WIDTH], tables[at][: counts[at]]
+            worst, runner_up = brain.worst_threats(motion_of(ships, first), genes, sky, params)
+            wish_x, wish_y = brain.wish(genes, worst, runner_up, params.ship)
+            lanes.store(ships.feared, first, worst.thing)
+            lanes.store(ships.wish_x, first, wish_x)
+            lanes.store(ships.wish_y, first, wish_y)
 
 
 @kit.kernel
-def find_feared(start: int, stop: int, ships: Ships, sky: Array, params: GravitoidsParams) -> None:
-    """Note what each flying ship fears most as things stand: the choice that its next tick acts on."""
-    batch = lanes.scratch(_BATCH_ROOM).reshape((_SQUADS, SHIP_FIELDS, WIDTH))
-    row = start
-    while row < stop:
-        aboard, row = _fill_batch(batch, ships, row, stop)
-        for index in range(_squads(aboard)):
-            worst, _ = brain.worst_threats(batch[index], sky, params)
-            for lane in range(min(WIDTH, aboard - index * WIDTH)):
-                ships.feared[int(batch[index, ROW, lane])] = int(worst.thing[lane])
+def accelerate(
+    start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams
+) -> None:
+    for first in range(start, stop, WIDTH):
+        flying, at = in_flight(ships, first), sky_number(first, counts)
+        if lanes.count(flying):
+            ship, sky = motion_of(ships, first), tables[at][: counts[at]]
+            thrust = lanes.load(ships.thrust_x, first), lanes.load(ships.thrust_y, first)
+            wish = lanes.load(ships.wish_x, first), lanes.load(ships.wish_y, first)
+            thrust_x, thrust_y = physics.turned_thrust(thrust, wish, params.ship)
+            gravity_x, gravity_y = physics.gravity_on(ship, sky, params.universe)
+            _update(ships.thrust_x, first, flying, thrust_x)
+            _update(ships.thrust_y, first, flying, thrust_y)
+            _update(ships.vx, first, flying, ship.vx + (gravity_x + thrust_x))
+            _update(ships.vy, first, flying, ship.vy + (gravity_y + thrust_y))
+            for lane in lanes.each(flying & physics.is_full(thrust_x, thrust_y, params.ship)):
+                ships.full_thrust[first + lane] += 1
+
+
+@kit.kernel
+def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseParams) -> None:
+    """In the first sky, and in every other that a ship still flies in."""
+    for number in range(len(counts)):
+        if len(counts) == 1 or lanes.count(in_flight(ships, number * WIDTH)):
+            physics.move_planets(tables[number][: counts[number]], universe)
+
+
+@kit.kernel
+def move(start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams) -> None:
+    """Move the ships, after the planets. Those that hit something on the way are out."""
+    for first in range(start, stop, WIDTH):
+        flying, at = in_flight(ships, first), sky_number(first, counts)
+        if lanes.count(flying):
+            ship = motion_of(ships, first)
+            _update(ships.x, first, flying, ship.x + ship.vx)
+            _update(ships.y, first, flying, ship.y + ship.vy)
+            for lane in lanes.each(flying & physics.crashes(ship, tables[at][: counts[at]], params)):
+                ships.flying[first + lane] = False
+
+
+@kit.kernel
+def is_over(ships: Ships, ticks: int, cap: int) -> bool:
+    """Whether a trial has reached its cap, or has no ship left."""
+    for first in range(0, len(ships), WIDTH):
+        if lanes.count(in_flight(ships, first)):
+            return 0 < cap <= ticks
+    return True

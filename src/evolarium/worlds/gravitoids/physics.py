@@ -1,21 +1,18 @@
 """Gravity, motion and crashes, for sixteen lanes at a time."""
 
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from evolarium import kit
 from evolarium.kit import Array, lanes
 from evolarium.worlds.gravitoids.params import GravitoidsParams, ShipParams, UniverseParams
-from evolarium.worlds.gravitoids.tables import (
+from evolarium.worlds.gravitoids.sky import (
     FREE,
-    FULL_THRUST,
     LAST_X,
     LAST_Y,
     PLANET_MASS,
     RADIUS,
-    THRUST_X,
-    THRUST_Y,
     VX,
     VY,
     Lanes,
@@ -31,20 +28,27 @@ NEARLY_FULL: Final = 0.9
 """The share of the strongest thrust above which the statistics count it as full."""
 
 
+class Motion(NamedTuple):
+    x: Lanes
+    y: Lanes
+    vx: Lanes
+    vy: Lanes
+
+
 @kit.helper
-def attraction(body: Array, planet: Array, universe: UniverseParams) -> tuple[Lanes, Lanes]:
-    """The acceleration of `body` toward each unit of a planet's mass."""
-    dx, dy = get(planet, X) - get(body, X), get(planet, Y) - get(body, Y)
+def attraction(x: Lanes, y: Lanes, planet: Array, universe: UniverseParams) -> tuple[Lanes, Lanes]:
+    """The acceleration at (x, y) toward each unit of a planet's mass."""
+    dx, dy = get(planet, X) - x, get(planet, Y) - y
     softened = dx * dx + dy * dy + universe.softening * universe.softening
     pull = universe.gravity / (softened * np.sqrt(softened))
     return pull * dx, pull * dy
 
 
 @kit.helper
-def gravity_on(squad: Array, sky: Array, universe: UniverseParams) -> tuple[Lanes, Lanes]:
+def gravity_on(ship: Motion, sky: Array, universe: UniverseParams) -> tuple[Lanes, Lanes]:
     gravity_x, gravity_y = lanes.full(0), lanes.full(0)
     for planet in range(len(sky)):
-        pull_x, pull_y = attraction(squad, sky[planet], universe)
+        pull_x, pull_y = attraction(ship.x, ship.y, sky[planet], universe)
         gravity_x += pull_x * get(sky[planet], PLANET_MASS)
         gravity_y += pull_y * get(sky[planet], PLANET_MASS)
     return gravity_x, gravity_y
@@ -57,26 +61,19 @@ def _speed_up(body: Array, by_x: Lanes, by_y: Lanes) -> None:
 
 
 @kit.helper
-def _turn_thrust(squad: Array, wish_x: Lanes, wish_y: Lanes, ship: ShipParams) -> tuple[Lanes, Lanes]:
+def turned_thrust(
+    thrust: tuple[Lanes, Lanes], wish: tuple[Lanes, Lanes], ship: ShipParams
+) -> tuple[Lanes, Lanes]:
     """Thrust has momentum: it moves toward the wish by a limited step."""
-    change_x, change_y = wish_x - get(squad, THRUST_X), wish_y - get(squad, THRUST_Y)
+    change_x, change_y = wish[0] - thrust[0], wish[1] - thrust[1]
     allowed = np.minimum(ship.thrust_change / length(change_x, change_y), 1)
-    thrust_x, thrust_y = get(squad, THRUST_X) + allowed * change_x, get(squad, THRUST_Y) + allowed * change_y
-    put(squad, THRUST_X, thrust_x)
-    put(squad, THRUST_Y, thrust_y)
-    full = NEARLY_FULL * ship.max_thrust
-    is_full = thrust_x * thrust_x + thrust_y * thrust_y > full * full
-    put(squad, FULL_THRUST, get(squad, FULL_THRUST) + np.where(is_full, 1, 0))
-    return thrust_x, thrust_y
+    return thrust[0] + allowed * change_x, thrust[1] + allowed * change_y
 
 
 @kit.helper
-def accelerate_ships(
-    squad: Array, sky: Array, wish_x: Lanes, wish_y: Lanes, params: GravitoidsParams
-) -> None:
-    thrust_x, thrust_y = _turn_thrust(squad, wish_x, wish_y, params.ship)
-    gravity_x, gravity_y = gravity_on(squad, sky, params.universe)
-    _speed_up(squad, gravity_x + thrust_x, gravity_y + thrust_y)
+def is_full(thrust_x: Lanes, thrust_y: Lanes, ship: ShipParams) -> Lanes:
+    full = NEARLY_FULL * ship.max_thrust
+    return thrust_x * thrust_x + thrust_y * thrust_y > full * full
 
 
 @kit.helper
@@ -94,7 +91,7 @@ def move_planets(sky: Array, universe: UniverseParams) -> None:
     for later in range(len(sky)):
         for earlier in range(later):
             one, other = sky[later], sky[earlier]
-            pull_x, pull_y = attraction(one, other, universe)
+            pull_x, pull_y = attraction(get(one, X), get(one, Y), other, universe)
             on_one = get(other, PLANET_MASS) * get(one, FREE)
             on_other = -get(one, PLANET_MASS) * get(other, FREE)
             _speed_up(one, pull_x * on_one, pull_y * on_one)
@@ -112,12 +109,10 @@ def move_planets(sky: Array, universe: UniverseParams) -> None:
 
 
 @kit.helper
-def move_ships(squad: Array, sky: Array, params: GravitoidsParams) -> Lanes:
-    """Move a squad after the planets have moved, and say which lanes crashed on the way."""
-    last_x, last_y, radius = get(squad, X), get(squad, Y), params.ship.radius
-    x, y = last_x + get(squad, VX), last_y + get(squad, VY)
-    put(squad, X, x)
-    put(squad, Y, y)
+def crashes(ship: Motion, sky: Array, params: GravitoidsParams) -> Lanes:
+    """Which ships hit something on their next move. The planets have made theirs."""
+    last_x, last_y, radius = ship.x, ship.y, params.ship.radius
+    x, y = last_x + ship.vx, last_y + ship.vy
     crashed = (x <= radius) | (x >= params.universe.width - radius)
     crashed |= (y <= radius) | (y >= params.universe.height - radius)
     for index in range(len(sky)):

@@ -2,20 +2,16 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 import numpy as np
 
 from evolarium import kit
 from evolarium.kit import Array
-from evolarium.worlds.gravitoids import flight
 from evolarium.worlds.gravitoids.params import SURVIVABLE_THRUST
-from evolarium.worlds.gravitoids.tables import sky_of
+from evolarium.worlds.gravitoids.rules import Rules
+from evolarium.worlds.gravitoids.state import SHIP_BLUE
 
-if TYPE_CHECKING:
-    from evolarium.worlds.gravitoids.world import Gravitoids
-
-SHIP_BLUE: Final = "#4da3ff"
 FEAR_BLUE: Final = "#3d7bff"
 THRUST_RED: Final = "#ff4d4d"
 THRUST_LENGTH: Final = 80.0
@@ -37,7 +33,7 @@ _WARM_COLOURS: Final = np.array(
 )
 
 
-def draw(world: "Gravitoids", switches: Mapping[str, bool]) -> kit.Scene:
+def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
     universe, flying = world.params.universe, world.ships.flying.nonzero()[0]
     layers: list[kit.Sprites | kit.Lines] = [_stars(universe.width, universe.height), _walls(world)]
     layers += [*_planets(world), _crashes(world)]
@@ -74,13 +70,13 @@ def _stars(width: float, height: float) -> kit.Sprites:
     )
 
 
-def _walls(world: "Gravitoids") -> kit.Lines:
+def _walls(world: Rules) -> kit.Lines:
     x = np.array([0, 1, 1, 0, 0]) * world.params.universe.width
     y = np.array([0, 0, 1, 1, 0]) * world.params.universe.height
     return kit.Lines(x[:-1], y[:-1], x[1:], y[1:], colour="#46527d", width=2)
 
 
-def _planets(world: "Gravitoids") -> list[kit.Sprites]:
+def _planets(world: Rules) -> list[kit.Sprites]:
     planets = world.planets
     free, pinned = planets.free, ~planets.free
     return [
@@ -103,11 +99,12 @@ def _planets(world: "Gravitoids") -> list[kit.Sprites]:
     ]
 
 
-def _fear_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
+def _fear_lines(world: Rules, flying: Array) -> kit.Lines:
     """From each ship to the centre of the planet, or the nearest point of the wall, that it fears most."""
     ships, planets, universe = world.ships, world.planets, world.params.universe
-    world.parallel(flight.find_feared, len(ships), ships, sky_of(planets), world.params)
-    x, y, feared = ships.x[flying], ships.y[flying], ships.feared[flying]
+    world.perceive()
+    Rules.decide(world, ships)  # Both write to scratch space alone.
+    x, y, feared = ships.x[flying], ships.y[flying], ships.feared[flying].astype(np.int64)
     wall_x = np.where(x < universe.width / 2, 0, universe.width)
     wall_y = np.where(y < universe.height / 2, 0, universe.height)
     fears_horizontal = feared == len(planets)
@@ -118,7 +115,7 @@ def _fear_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
     return kit.Lines(x, y, to_x, to_y, colour=FEAR_BLUE, opacity=opacity, label="What it fears most")
 
 
-def _thrust_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
+def _thrust_lines(world: Rules, flying: Array) -> kit.Lines:
     """The way that thrust pushes each ship."""
     ships, stretch = world.ships, THRUST_LENGTH / min(world.params.ship.max_thrust or 1, SURVIVABLE_THRUST)
     x, y = ships.x[flying], ships.y[flying]
@@ -126,7 +123,7 @@ def _thrust_lines(world: "Gravitoids", flying: Array) -> kit.Lines:
     return kit.Lines(x, y, to_x, to_y, colour=THRUST_RED, safe_colour="#ffb000", width=1.5, label="Thrust")
 
 
-def _crashes(world: "Gravitoids") -> kit.Sprites:
+def _crashes(world: Rules) -> kit.Sprites:
     """A flash that spreads and fades where a ship has just gone out."""
     ships, universe = world.ships, world.params.universe
     age = (world.trial_tick - ships.survived) / _FLASH_TICKS
@@ -142,7 +139,7 @@ def _crashes(world: "Gravitoids") -> kit.Sprites:
     )
 
 
-def _ships(world: "Gravitoids", flying: Array) -> list[kit.Sprites]:
+def _ships(world: Rules, flying: Array) -> list[kit.Sprites]:
     ships, radius = world.ships, world.params.ship.radius
     x, y, ids = ships.x[flying], ships.y[flying], ships.id[flying]
     champion = ids == world.champion

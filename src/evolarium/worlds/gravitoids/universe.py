@@ -7,7 +7,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids.params import MAX_PLANETS, GravitoidsParams
-from evolarium.worlds.gravitoids.tables import FREE, PLANET_FIELDS, PLANET_MASS, RADIUS, VX, VY, X, Y
+from evolarium.worlds.gravitoids.sky import FREE, PLANET_FIELDS, PLANET_MASS, RADIUS, VX, VY, X, Y
 
 _ATTEMPTS = 200
 """A planet that finds no room in this many draws is left out."""

@@ -51,20 +51,23 @@ def turned(heading_x: Any, heading_y: Any, rotation: Any, body: AnimalParams) ->
 
 
 @kit.kernel
-def scatter(food: Food, start: int, field: Field, key: int) -> None:
-    """Put the food from row `start` on at random places."""
-    for row in range(start, len(food)):
+def room_for(food: Food, sprouting: int, cap: int) -> int:
+    return max(0, min(sprouting, cap - len(food)))
+
+
+@kit.kernel
+def scatter(food: Food, count: int, field: Field, key: int) -> None:
+    """Put the last `count` items of food at random places."""
+    for row in range(len(food) - count, len(food)):
         across, down = kit.uniform_pair(key, food.id[row], 0)
         food.x[row], food.y[row] = across * field.width, down * field.height
 
 
 @kit.kernel
-def place_young(
-    animals: Animals, start: int, parents: kit.Array, body: AnimalParams, field: Field, key: int
-) -> None:
-    """Put the newborns from row `start` on beside their parents, facing anywhere."""
-    for row in range(start, len(animals)):
-        parent = parents[row - start]
+def place_young(animals: Animals, count: int, body: AnimalParams, field: Field, key: int) -> None:
+    """Put the last `count` rows, the litters of those who were `due`, beside their parents, facing anywhere."""
+    for birth in range(count):
+        row, parent = len(animals) - count + birth, animals.due[birth // body.litter]
         bearing, heading = kit.uniform_pair(key, animals.id[row], 0)
         away_x, away_y = direction(bearing)
         x = animals.x[parent] + body.birth_distance * away_x

@@ -58,12 +58,13 @@ class StrangeWorld(kit.World[StrangeParams]):
             (self.carnivores, params.carnivore),
         )
         """Each species with its parameters."""
-        self._pounce, self._food_cap = params.pounce, self._scaled(params.food.cap)
 
     def populate(self) -> None:
-        self._add_food(self._scaled(self.params.food.initial))
+        if count := self.scaled(self.params.food.initial):
+            self.add(self.food, count)
+            body.scatter(self.food, count, self.field, self.random.key("food places"))
         for animals, traits in self.animals:
-            self.found(animals, self._scaled(traits.founders))
+            self.found(animals, self.scaled(traits.founders))
 
     def settle(self, kind: Animals, rows: slice | kit.Array) -> None:
         ids = kind.id[rows]
@@ -73,75 +74,99 @@ class StrangeWorld(kit.World[StrangeParams]):
         kind.health[rows] = self.traits(kind).newborn_health
         kind.rotation[rows] = kind.displacement[rows] = 0
 
-    def step(self) -> None:
-        self.grow_food()
-        self.starve()
+    @kit.phase
+    def step(self) -> kit.Calls:
+        yield self.grow_food
+        yield self.starve
+        yield self.sense
+        yield self.think
+        yield self.move
+        yield self.eat
+        yield self.feed_and_breed
+        yield self.clear_the_eaten
+        yield self.rescue_the_extinct
+
+    @kit.phase
+    def grow_food(self) -> kit.Calls:
+        live, food = self.live, self.params.food
+        sprouting = live.round("food", food.rate * self.params.scale)
+        yield (
+            added := live.add(self.food, kit.call(body.room_for, self.food, sprouting, self.scaled(food.cap)))
+        )
+        yield kit.call(body.scatter, self.food, added, self.field, live.key("food places"), when=added)
+
+    @kit.phase
+    def starve(self) -> kit.Calls:
+        for animals, traits in self.animals:
+            yield kit.call(
+                self.bury, animals, when=kit.call(body.starve, animals, traits, self.live.selected)
+            )
+
+    @kit.phase
+    def sense(self) -> kit.Calls:
+        yield self.live.fill(self.grid, self.carnivores, self.food, self.herbivores)
+        for (animals, traits), kind in zip(self.animals, (HERBIVORE, CARNIVORE), strict=True):
+            yield kit.call(senses.sense, animals, kind, self.grid, traits, self.field, rows=animals)
+
+    def perceive(self) -> None:
         self.sense()
-        self.think()
-        self.move()
-        self.eat()
-        self.feed_and_breed()
-        self.clear_the_eaten()
-        self.rescue_the_extinct()
 
-    def grow_food(self) -> None:
-        sprouting = self.random.round("food", self.params.food.rate * self.params.scale)
-        self._add_food(min(sprouting, self._food_cap - len(self.food)))
-
-    def starve(self) -> None:
-        for animals, traits in self.animals:
-            if body.starve(animals, traits, self.selected):
-                self.bury(animals)
-
-    def sense(self) -> None:
-        self.grid.fill(self.carnivores, self.food, self.herbivores)
-        for animals, traits in self.animals:
-            kind = HERBIVORE if animals is self.herbivores else CARNIVORE
-            self.parallel(senses.sense, len(animals), animals, kind, self.grid, traits, self.field)
-
-    def think(self) -> None:
-        network = self.params.brain
+    @kit.phase
+    def think(self) -> kit.Calls:
         for animals, _ in self.animals:
-            self.parallel(brain.think, len(animals), animals, network, network.absolute)
+            yield kit.call(self.decide, animals)
 
-    def move(self) -> None:
+    @kit.phase
+    def decide(self, kind: Animals) -> kit.Calls:
+        yield kit.call(brain.think, kind, self.params.brain, self.params.brain.absolute, rows=kind)
+
+    @kit.phase
+    def move(self) -> kit.Calls:
         for animals, traits in self.animals:
-            self.parallel(body.move, len(animals), animals, traits, self.field, cost=0.05)
+            yield kit.call(body.move, animals, traits, self.field, rows=animals, cost=0.2)
 
-    def eat(self) -> None:
+    @kit.phase
+    def eat(self) -> kit.Calls:
         """Mark the `fed` and the `dead`. The eaten stay in their rows until the young are born."""
-        params, food, herbivores, carnivores = self.params, self.food, self.herbivores, self.carnivores
-        key, touch = self.random.key("meals"), params.herbivore.radius + params.food.radius
-        self.parallel(
-            meals.find_prey, len(carnivores), carnivores, herbivores, self.grid, params, self.field,
-            self._pounce, self.selected, self.tick, key, cost=0.5,
+        params, live, herbivores, carnivores = self.params, self.live, self.herbivores, self.carnivores
+        yield (key := live.key("meals"))
+        yield kit.call(
+            meals.find_prey, carnivores, herbivores, self.grid, params, self.field, params.pounce,
+            live.selected, live.tick, key, rows=carnivores, cost=0.5,
         )  # fmt: skip
-        self.parallel(meals.find_food, len(herbivores), herbivores, self.grid, touch, cost=0.3)
-        dead_carnivores, dead_herbivores, dead_food = meals.settle(carnivores, herbivores, food, key)
-        self.carnivores_eaten += dead_carnivores
-        self.herbivores_eaten += dead_herbivores
-        self.food_eaten += dead_food
+        touch = params.herbivore.radius + params.food.radius
+        yield kit.call(meals.find_food, herbivores, self.grid, touch, rows=herbivores, cost=0.3)
+        yield (dead := kit.call(meals.settle, carnivores, herbivores, self.food, key))
+        for place, total in enumerate((live.carnivores_eaten, live.herbivores_eaten, live.food_eaten)):
+            yield live.sum(dead[place], add_to=total)
 
-    def feed_and_breed(self) -> None:
+    @kit.phase
+    def feed_and_breed(self) -> kit.Calls:
+        live = self.live
         for animals, traits in self.animals:
-            if (litters := meals.feed(animals, traits)) and not self.sterile:
-                parents, start = animals.due[:litters].repeat(traits.litter), len(animals)
-                self.breed(animals, parents)
-                body.place_young(animals, start, parents, traits, self.field, self.random.key("young"))
+            yield (litters := kit.call(meals.feed, animals, traits))
+            if not self.sterile:
+                yield (young := live.breed(animals, "due", litters, litter=traits.litter))
+                yield kit.call(
+                    body.place_young, animals, young, traits, self.field, live.key("young"), when=young
+                )
 
-    def clear_the_eaten(self) -> None:
-        self.remove(self.food, self.food.dead)
+    @kit.phase
+    def clear_the_eaten(self) -> kit.Calls:
+        yield self.live.remove(self.food, "dead")
         for animals, _ in self.animals:
-            self.bury(animals)
+            yield kit.call(self.bury, animals)
 
-    def rescue_the_extinct(self) -> None:
-        for animals, _ in self.animals:
-            if not len(animals):
-                self.rescue(animals, RESCUED)
+    @kit.phase
+    def rescue_the_extinct(self) -> kit.Calls:
+        for animals, _ in () if self.sterile else self.animals:
+            # A species that was never there is not asked after in every tick.
+            yield kit.call(self.rescue, animals, RESCUED, when=self.live.deaths(animals), unless=animals)
 
-    def bury(self, animals: Animals) -> None:
+    @kit.phase
+    def bury(self, animals: Animals) -> kit.Calls:
         """Take away those marked `dead`, starved or eaten."""
-        self.remove(animals, animals.dead)
+        yield self.live.remove(animals, "dead")
 
     def traits(self, kind: Animals) -> AnimalParams:
         return self.params.herbivore if kind is self.herbivores else self.params.carnivore
@@ -186,12 +211,3 @@ class StrangeWorld(kit.World[StrangeParams]):
     def inspect(self, kind: Animals, row: int) -> Sequence[kit.Panel]:
         self.sense()  # It writes to scratch columns alone.
         return scene.panels(kind, row, self.traits(kind), self.params)
-
-    def _scaled(self, count: int) -> int:
-        """A count at this scale. However small the world, what is there at scale 1 does not vanish."""
-        return max(round(count * self.params.scale), min(count, 1))
-
-    def _add_food(self, count: int) -> None:
-        if count > 0:
-            rows = self.add(self.food, count)
-            body.scatter(self.food, rows.start, self.field, self.random.key("food places"))

@@ -1,0 +1,139 @@
+"""Arenas on the world's own rules: held-out universes to score a pilot in, and a trial to watch."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, Final, NoReturn
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.kit import Array, lanes
+from evolarium.worlds.gravitoids import flight
+from evolarium.worlds.gravitoids.params import USUAL_CAP, GravitoidsParams
+from evolarium.worlds.gravitoids.rules import Rules
+from evolarium.worlds.gravitoids.sky import PLANET_COLUMNS, Skies, empty_skies
+
+_HELD_OUT: Final = "held-out universes"
+
+
+def horizon(params: GravitoidsParams) -> int:
+    """The longest flight. A score needs an end even where trials have none."""
+    return params.trial.cap or USUAL_CAP
+
+
+def survival_times(
+    world_type: Any,
+    params: GravitoidsParams,
+    seed: int,
+    universes: int,
+    genome: Array,
+    **phases: Callable[..., Any],
+) -> Array:
+    """The ticks that a genome survives, alone, in each of a seed's held-out universes, with `phases` replaced."""
+    settings = _for_scoring(params)
+    try:
+        return _side_by_side(_fleet(world_type, settings, seed, genome, universes).replace(**phases))
+    except _NeedsPlanetsError:
+        return one_by_one(_fleet(world_type, settings, seed, genome, 1).replace(**phases), universes)
+
+
+@lru_cache(maxsize=8)
+def _for_scoring(params: GravitoidsParams) -> GravitoidsParams:
+    return params.changed({"selection": True, "trial.cap": horizon(params)})
+
+
+def _fleet(world_type: Any, params: GravitoidsParams, seed: int, genome: Array, ships: int) -> Rules:
+    """Ships of one genome, in a world where no trial follows another."""
+    world: Rules = world_type(params, seed, sterile=True)
+    world.universe_purpose = _HELD_OUT
+    world.release(world.ships, genome[np.newaxis], ships)
+    return world.replace(end_trial_if_over=_pause_if_over)
+
+
+@kit.phase
+def _pause_if_over(world: Rules) -> kit.Calls:
+    yield kit.call(_do_nothing, when=kit.call(flight.is_over, world.ships, 0, 0))  # Python ends an `advance`.
+
+
+def _do_nothing() -> None:
+    pass
+
+
+@kit.phase
+def _nothing(world: Rules) -> kit.Calls:
+    yield from ()
+
+
+def _fly_out(world: Rules) -> Array:
+    end = world.tick + world.params.trial.cap
+    while world.tick < end and world.ships.flying.any():
+        world.advance(end - world.tick)
+    return world.ships.survived.copy()
+
+
+def _enter(world: Rules, universe: int) -> Rules:
+    world.universes, world.tick = universe, universe * world.params.trial.cap
+    world.start_trial()
+    return world
+
+
+def one_by_one(world: Rules, universes: int) -> Array:
+    """The plain way: a trial of its one ship in each universe."""
+    return np.concatenate([_fly_out(_enter(world, universe)) for universe in range(universes)])
+
+
+class _NeedsPlanetsError(Exception):
+    """A variant's own rule looks at the planets, and side by side there is no one set of them."""
+
+
+class _NoPlanets:
+    def __getattr__(self, name: str = "", *_: object) -> NoReturn:
+        raise _NeedsPlanetsError
+
+    __len__ = __setattr__ = __getattr__
+
+
+def _side_by_side(world: Rules) -> Array:
+    """The fast way: a universe for each ship, all at once."""
+    order, skies = held_out_skies(type(world), world.params, world.seed, len(world.ships))
+    vars(world).update(skies=Skies(skies.tables.copy(), skies.counts), planets=_NoPlanets())
+    times = _fly_out(world.replace(locate=_nothing, note_planets=_nothing))
+    return times[np.argsort(order)]
+
+
+@lru_cache(maxsize=32)
+def held_out_skies(
+    world_type: Any, params: GravitoidsParams, seed: int, universes: int
+) -> tuple[Array, Skies]:
+    """Sixteen universes to a sky, and their numbers. Those with as many planets share one, to spare padding."""
+    world: Rules = world_type(params, seed, sterile=True)
+    world.universe_purpose, drawn = _HELD_OUT, []
+    for universe in range(universes):
+        planets = _enter(world, universe).planets
+        drawn.append(np.column_stack([getattr(planets, name) for name in PLANET_COLUMNS]))
+    order = np.argsort([len(planets) for planets in drawn], kind="stable")
+    skies = empty_skies(math.ceil(universes / lanes.WIDTH))
+    for place, universe in enumerate(order):
+        sky, lane = divmod(place, lanes.WIDTH)
+        skies.counts[sky] = count = len(drawn[universe])
+        skies.tables[sky, :count, : len(PLANET_COLUMNS), lane] = drawn[universe]
+    return order, skies
+
+
+def exhibit(genomes: Array, arena: kit.Arena) -> Rules:
+    """One trial to watch beside another. No next one comes: the ships go, and the planets drift on."""
+    world: Rules = arena.stage(
+        {"ship": genomes}, {"ship.count": len(genomes), "trial.cap": horizon(arena.params)}
+    )
+    usual_scene = world.scene
+
+    def clear_if_over(world: Rules) -> None:
+        if world.is_trial_over():
+            world.remove(world.ships, np.ones(len(world.ships), np.bool_))
+
+    def scene(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
+        return replace(usual_scene(switches), readings={"Ships alive": int(world.ships.flying.sum())})
+
+    return world.replace(end_trial_if_over=clear_if_over, scene=scene)

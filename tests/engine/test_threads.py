@@ -1,4 +1,4 @@
-"""Splitting work over threads, and the crew that does it."""
+"""Splitting work over threads."""
 
 import gc
 import subprocess
@@ -79,7 +79,7 @@ def test_an_error_reaches_the_caller_once_all_have_finished(in_helper):
     assert sorted(finished[1:]) == [False, True]
 
 
-def test_several_callers_and_splits_within_splits_share_the_crew():
+def test_several_callers_and_splits_within_splits_share_the_pool():
     def outer(start, stop, table):
         for row in range(start, stop):
             run_split(2, visit, table.shape[1], (table[row],))

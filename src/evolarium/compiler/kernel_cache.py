@@ -29,7 +29,8 @@ from numba.core.compiler_lock import global_compiler_lock
 
 # These decide how kernels' arguments and operators compile, though no kernel names them.
 _COMPILER_FILES = (
-    "compilers.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "native.py", "records.py",
+    "compilers.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "native.py",
+    "records.py",
 )  # fmt: skip
 _TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
 _CHECKSUM_BYTES = 32

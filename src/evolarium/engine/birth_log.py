@@ -50,10 +50,11 @@ _CROSSOVER = int(Operator.CROSSOVER)
 
 @kernel
 def list_parents(
-    family: View, listed: Array, count: int, litter: int, is_paired: bool, next_id: int, brood: Array, log: Array,
+    family: View, listed: Array, count: int, litter: int, is_paired: bool, next_id: int, brood: Array,
+    log: Array,
     logged: int,
 ) -> int:  # fmt: skip
-    """Fill in a `Brood.family` for those listed. Gives the number of young, or 0 if Python has to see to them."""
+    """Fill in a `Brood.family` for those listed. Gives the number of young, or 0 to leave it to Python."""
     young = (count // 2 if is_paired else count) * litter
     if young > min(family.capacity - len(family), brood.shape[1], len(log) - logged):
         return 0

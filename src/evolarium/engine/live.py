@@ -140,7 +140,7 @@ class Live:
         return self._bear(kind, parents, count, "breed", operator, litter, in_python)
 
     def mate(self, kind: Organisms, pairs: str, count: Any, *, twins: bool = False) -> Call:
-        """As `World.mate`, where the first `count` values of the int64 column `pairs` are rows, two by two."""
+        """As `World.mate`, for the first `count` rows listed in the int64 column `pairs`, two by two."""
 
         def in_python(listed: Array) -> Any:
             return self._world.mate(kind, listed[::2], listed[1::2], twins=twins)
@@ -148,9 +148,15 @@ class Live:
         return self._bear(kind, pairs, count, "mate", Operator.CROSSOVER, 1 + twins, in_python)
 
     def _bear(
-        self, kind: Organisms, column: str, count: Any, method: str, operator: Operator, litter: int,
+        self,
+        kind: Organisms,
+        column: str,
+        count: Any,
+        method: str,
+        operator: Operator,
+        litter: int,
         in_python: Callable[[Array], slice],
-    ) -> Call:  # fmt: skip
+    ) -> Call:
         world, wanted = self._world, self.sum(count)
         _column_number(kind, column, np.int64)
 
@@ -171,9 +177,17 @@ class Live:
             operator is Operator.CROSSOVER,
         )
         young = call(
-            birth_log.list_parents, family, Late(lambda: kind._arrays[column]), wanted, litter, is_paired, self.next_id,
-            Late(lambda: brood.family), log.buffer, log.count,
-        )  # fmt: skip
+            birth_log.list_parents,
+            family,
+            Late(lambda: kind._arrays[column]),
+            wanted,
+            litter,
+            is_paired,
+            self.next_id,
+            Late(lambda: brood.family),
+            log.buffer,
+            log.count,
+        )
         parents, others, ids, matings = (Late(lambda row=row: brood.family[row], young) for row in range(4))  # type: ignore[misc]
         first, second = (Late(lambda row=row: brood.genomes[row], young) for row in range(2))  # type: ignore[misc]
         inherited, *_ = stores = kind._late_stores()
@@ -188,16 +202,31 @@ class Live:
         if kind._own_genes_key is not None:
             calls.append(call(kind._give_own_genes, kind._count, ids))
         calls += [
-            call(population.add_rows, kind._layout, young, self.next_id, add_to=(kind._count, kind._births, self.next_id)),
             call(
-                birth_log.record_births, family, young, self.tick, int(operator), litter, parents,
-                others if is_paired else parents._replace(rows=0), log.buffer, log.count, add_to=log.count,
+                population.add_rows,
+                kind._layout,
+                young,
+                self.next_id,
+                add_to=(kind._count, kind._births, self.next_id),
             ),
-        ]  # fmt: skip
+            call(
+                birth_log.record_births,
+                family,
+                young,
+                self.tick,
+                int(operator),
+                litter,
+                parents,
+                others if is_paired else parents._replace(rows=0),
+                log.buffer,
+                log.count,
+                add_to=log.count,
+            ),
+        ]
         return self._either(wanted, [young, call(calls, when=young)], slowly)
 
     def _either(self, count: Call, compiled: list[Call], in_python: Callable[[int], Any]) -> Call:
-        """Try `compiled`, whose last call gives 0 if nothing could be done. The result is a number of rows."""
+        """Try `compiled`, whose last call gives 0 if it could do nothing. The result is a number of rows."""
 
         def slowly(count: int) -> Any:
             rows = in_python(count)

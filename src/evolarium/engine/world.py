@@ -258,7 +258,7 @@ class World(Lifecycle, Generic[Settings]):
         return Live(self)
 
     def scaled(self, count: int) -> int:
-        """A count at this world's `scale`. However small that is, what is there at scale 1 does not vanish."""
+        """A count at this world's `scale`. What is there at scale 1 does not vanish at any scale."""
         return max(round(count * self.params.scale), min(count, 1))
 
     def replace(self, **methods: Callable[..., Any]) -> Self:

@@ -6,20 +6,19 @@ from worlds.gravitoids.scenes import CAREFUL, INERT, empty, put_planet, started
 
 from evolarium import kit
 from evolarium.engine.assays import FIRST_ARENA_SEED
-from evolarium.worlds.gravitoids import Gravitoids, GravitoidsParams, solo, tables
+from evolarium.worlds.gravitoids import Gravitoids, GravitoidsParams, arenas, sky
 from evolarium.worlds.gravitoids.assays import SURVIVAL, finish_generations
 
 ARENA = kit.Arena(Gravitoids, GravitoidsParams(), FIRST_ARENA_SEED)
 
 
 def held_out_universes(seed, count):
-    for sky in solo.held_out_skies(GravitoidsParams(), seed, count):
-        for lane in range(16):
-            yield [
-                {name: planet[field] for name, field in tables.PLANET_COLUMNS.items()}
-                for planet in sky[:, :, lane]
-                if planet[tables.RADIUS]
-            ]
+    order, skies = arenas.held_out_skies(Gravitoids, GravitoidsParams(), seed, count)
+    for place in np.argsort(order):
+        planets = skies.tables[place // 16, :, :, place % 16]
+        yield [
+            dict(zip(sky.PLANET_COLUMNS, planet, strict=False)) for planet in planets if planet[sky.RADIUS]
+        ]
 
 
 def test_a_held_out_flight_lasts_exactly_as_long_as_a_trial_in_that_universe():
@@ -30,7 +29,7 @@ def test_a_held_out_flight_lasts_exactly_as_long_as_a_trial_in_that_universe():
             put_planet(world, **planet)
         world.advance(10_000)
         expected.append(world.tick)
-    assert solo.survival_times(CAREFUL, GravitoidsParams(), 4, 32).tolist() == expected
+    assert arenas.survival_times(Gravitoids, GravitoidsParams(), 4, 32, CAREFUL).tolist() == expected
     assert len(set(expected)) > 10
 
 
@@ -47,6 +46,31 @@ def test_yardsticks_rank_as_their_skill_does():
     assert scores["never thrust"] == SURVIVAL.score(INERT[None], ARENA)
     assert 2 * scores["never thrust"] < scores["flee nearest"] < scores["flee and brake"] / 2
     assert scores["random search"] > scores["flee nearest"]
+
+
+class Adrift(Gravitoids):
+    def decide(self, kind):
+        kind.wish_x = kind.wish_y = 0
+
+
+class Watchful(Gravitoids):
+    """The usual rules, with one that looks at the planets."""
+
+    def move(self):
+        assert len(self.planets)
+        super().move()
+
+
+def test_a_variant_that_never_thrusts_scores_as_that_yardstick():
+    adrift = kit.Arena(Adrift, GravitoidsParams(), FIRST_ARENA_SEED)
+    assert SURVIVAL.score(CAREFUL[None], adrift) == SURVIVAL.yardsticks["never thrust"](ARENA)
+
+
+def test_a_variant_that_looks_at_the_planets_flies_one_by_one_to_the_same_end():
+    usual, own = (
+        arenas.survival_times(kind, GravitoidsParams(), 4, 5, CAREFUL) for kind in (Gravitoids, Watchful)
+    )
+    assert usual.tolist() == own.tolist()
 
 
 def test_evolution_finds_a_pilot_that_needs_its_senses():

@@ -8,7 +8,7 @@ import pytest
 from worlds.gravitoids import reference
 from worlds.gravitoids.scenes import FLEES_NEAREST, INERT, empty, genome, place, put_planet, started
 
-from evolarium.worlds.gravitoids import GravitoidsParams, tables
+from evolarium.worlds.gravitoids import GravitoidsParams, sky
 from evolarium.worlds.gravitoids.universe import draw_planets
 
 INSTANT = {"ship.thrust_change": 40}
@@ -21,7 +21,7 @@ def thrust(world, row=0):
 def test_universes_have_the_stated_planets_and_a_clear_middle():
     universes = [draw_planets(5, number, GravitoidsParams()) for number in range(300)]
     assert {len(planets) for planets in universes} == {5, 6, 7, 8, 9, 10}
-    x, y, vx, vy, radius, mass, free = np.concatenate(universes)[:, list(tables.PLANET_COLUMNS.values())].T
+    x, y, vx, vy, radius, mass, free = np.concatenate(universes)[:, : len(sky.PLANET_COLUMNS)].T
     assert 10 <= radius.min() < 11 and 34 < radius.max() <= 35
     assert mass == pytest.approx(0.2 * radius**2, rel=1e-5)
     assert 1 - free.mean() == pytest.approx(0.3, abs=0.04)
@@ -31,7 +31,7 @@ def test_universes_have_the_stated_planets_and_a_clear_middle():
     assert (np.minimum(np.minimum(x, 800 - x), np.minimum(y, 600 - y)) >= radius).all()
     for planets in universes:
         for one, other in itertools.combinations(planets, 2):
-            assert math.dist(one[:2], other[:2]) >= one[tables.RADIUS] + other[tables.RADIUS]
+            assert math.dist(one[:2], other[:2]) >= one[sky.RADIUS] + other[sky.RADIUS]
 
 
 def test_planets_that_find_no_room_are_left_out():

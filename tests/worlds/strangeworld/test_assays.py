@@ -5,10 +5,11 @@ import pytest
 from worlds.strangeworld.scenes import driver, started
 
 from evolarium import kit
-from evolarium.worlds.strangeworld import StrangeParams, StrangeWorld, trials
+from evolarium.worlds.strangeworld import StrangeParams, StrangeWorld, arenas
 from evolarium.worlds.strangeworld.assays import (
     BLINDING,
     DRIVING_STRAIGHT,
+    ESCAPING,
     FORAGING,
     HUNTING,
     SCRIPTED_STEERING,
@@ -60,7 +61,7 @@ def test_trials_in_lanes_agree_with_one_animal_under_the_worlds_own_rules(assay,
         world = assay.show(seeker(colour), arena(number))
         animals = world.species[assay.species]
         world.remove(animals, range(1, len(animals)))
-        meals.append(world.run(trials.TICKS).species[assay.species].meals[0])
+        meals.append(world.run(arenas.TICKS).species[assay.species].meals[0])
     assert np.mean(meals) == pytest.approx(assay.score(seeker(colour), arena()), rel=0.12)
 
 
@@ -92,6 +93,37 @@ def test_the_wild_holds_the_runs_prey_in_fixed_numbers_under_a_variants_rules():
     assert (world.herbivores.genes == STILL).all()
     assert (len(world.herbivores), len(world.carnivores), len(world.food)) == (300, 64, 0)
     assert world.herbivores_eaten > 0 == world.carnivores_eaten
+
+
+class Lazy(StrangeWorld):
+    def think(self):
+        for animals, _ in self.animals:
+            animals.rotation = animals.displacement = 0
+
+
+class Numb(StrangeWorld):
+    def sense(self):
+        super().sense()
+        for column in self.herbivores.readings():
+            column[:] = 0
+
+
+def test_a_variant_that_never_moves_scores_about_no_meals_and_its_yardsticks_still_drive():
+    assert FORAGING.score(seeker(GREEN), arena(0, Lazy)) < 0.2
+    assert FORAGING.yardsticks[SCRIPTED_STEERING](arena(0, Lazy)) > 50
+
+
+def test_a_variant_with_senses_of_its_own_is_scored_with_them():
+    numb = FORAGING.score(seeker(GREEN), arena(0, Numb))
+    assert numb == FORAGING.score(STRAIGHT, arena(0, Numb))
+    assert numb == pytest.approx(FORAGING.score(STRAIGHT, arena()), rel=0.25)
+
+
+def test_prey_that_turn_from_hunters_last_longer_and_good_hunters_shorten_it():
+    hunters = arena(carnivore=seeker(BLUE))
+    straight, fleeing = (ESCAPING.yardsticks[name](hunters) for name in (DRIVING_STRAIGHT, SCRIPTED_STEERING))
+    assert fleeing > 1.3 * straight
+    assert ESCAPING.score(STRAIGHT, arena(carnivore=STRAIGHT)) > 1.3 * ESCAPING.score(STRAIGHT, hunters)
 
 
 def test_herbivores_learn_to_forage_and_do_not_without_selection():

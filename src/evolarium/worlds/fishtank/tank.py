@@ -185,7 +185,8 @@ class Tank(kit.World[TankParams]):
         yield (key := self.live.key("meals"))
         if shoal.prey:
             yield kit.call(
-                rules.choose_prey, fish, shoal.grid, grid, fresh, dead, now("traits"), shoal.prey.traits.top_speed,
+                rules.choose_prey, fish, shoal.grid, grid, fresh, dead, now("traits"),
+                shoal.prey.traits.top_speed,
                 now("confusion"), now("miss_ticks"), key, rows=now("slots"), cost=0.3,
             )  # fmt: skip
         else:

@@ -31,7 +31,7 @@ def survival_times(
     genome: Array,
     **phases: Callable[..., Any],
 ) -> Array:
-    """The ticks that a genome survives, alone, in each of a seed's held-out universes, with `phases` replaced."""
+    """The ticks that a genome survives alone in each held-out universe of a seed, with `phases` replaced."""
     settings = _for_scoring(params)
     try:
         return _side_by_side(_fleet(world_type, settings, seed, genome, universes).replace(**phases))
@@ -107,7 +107,7 @@ def _side_by_side(world: Rules) -> Array:
 def held_out_skies(
     world_type: Any, params: GravitoidsParams, seed: int, universes: int
 ) -> tuple[Array, Skies]:
-    """Sixteen universes to a sky, and their numbers. Those with as many planets share one, to spare padding."""
+    """Sixteen universes to a sky, and their numbers. Like counts of planets go together, to spare padding."""
     world: Rules = world_type(params, seed, sterile=True)
     world.universe_purpose, drawn = _HELD_OUT, []
     for universe in range(universes):

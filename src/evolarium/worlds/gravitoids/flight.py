@@ -1,4 +1,4 @@
-"""The kernels of a tick. Each takes sixteen ships at a time, and passes over sixteen that have all crashed."""
+"""The kernels of a tick. Each takes sixteen ships at a time, and skips sixteen that have all crashed."""
 
 from typing import Final
 

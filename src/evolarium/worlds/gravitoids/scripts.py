@@ -1,4 +1,4 @@
-"""Pilots with no genes, as yardsticks: each thrusts away from the nearest thing, and against its own motion."""
+"""Pilots with no genes, as yardsticks: each thrusts away from the nearest thing, and brakes."""
 
 import math
 from typing import Any
@@ -33,8 +33,15 @@ def script(flee: float, brake: float) -> Any:
 
 @kit.kernel
 def _flee_and_brake(
-    start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams, flee: float, brake: float
-) -> None:  # fmt: skip
+    start: int,
+    stop: int,
+    ships: Ships,
+    tables: Array,
+    counts: Array,
+    params: GravitoidsParams,
+    flee: float,
+    brake: float,
+) -> None:
     for first in range(start, stop, lanes.WIDTH):
         if not lanes.count(in_flight(ships, first)):
             continue

@@ -11,8 +11,16 @@ from evolarium.worlds.gravitoids.params import GravitoidsParams
 SHIP_BLUE: Final = "#4da3ff"
 
 QUADRATICS: Final = (
-    "distance", "mass", "direction", "closing", "size", "mobility", "wall", "turn", "strength",
-)  # fmt: skip
+    "distance",
+    "mass",
+    "direction",
+    "closing",
+    "size",
+    "mobility",
+    "wall",
+    "turn",
+    "strength",
+)
 DISTANCE, MASS, DIRECTION, CLOSING, SIZE, MOBILITY, WALL, TURN, STRENGTH = range(0, 3 * len(QUADRATICS), 3)
 """Where the a, b and c of each quadratic start in the genome."""
 GENE_NAMES: Final = (*(f"{name}_{letter}" for name in QUADRATICS for letter in "abc"), "share")
@@ -63,9 +71,13 @@ class Ships(kit.Organisms):
 
 
 _ANY: Final = (-math.inf, math.inf)
-SENSES: Final = dict.fromkeys(("x", "y", "vx", "vy", "planets.x", "planets.y", "planets.vx", "planets.vy"), _ANY) | {
-    "planets.radius": (0.0, math.inf), "planets.mass": (0.0, math.inf), "planets.free": (0.0, 1.0),
-}  # fmt: skip
+SENSES: Final = dict.fromkeys(
+    ("x", "y", "vx", "vy", "planets.x", "planets.y", "planets.vx", "planets.vy"), _ANY
+) | {
+    "planets.radius": (0.0, math.inf),
+    "planets.mass": (0.0, math.inf),
+    "planets.free": (0.0, 1.0),
+}
 """A ship sees every planet, and knows from its own place where the walls are."""
 
 

@@ -1,4 +1,4 @@
-"""How StrangeWorld's genomes are scored: alone among targets, and among a run's own prey."""
+"""How StrangeWorld's genomes are scored: alone among targets, and among a run's own prey or hunters."""
 
 import math
 from collections.abc import Callable
@@ -8,91 +8,57 @@ from typing import Any
 import numpy as np
 
 from evolarium import kit
-from evolarium.kit import lanes
-from evolarium.worlds.strangeworld import trials
-from evolarium.worlds.strangeworld.params import StrangeParams
-from evolarium.worlds.strangeworld.reserve import Reserve, open_reserve
-from evolarium.worlds.strangeworld.state import BLUE, GREEN
-from evolarium.worlds.strangeworld.trials import BLINDED, BRAIN, STEERING, STRAIGHT
+from evolarium.worlds.strangeworld import arenas
+from evolarium.worlds.strangeworld.pilots import BLINDED, BRAIN, STRAIGHT, Pilot, hand_over
+from evolarium.worlds.strangeworld.rules import Rules
+from evolarium.worlds.strangeworld.state import BLUE, GREEN, RED
 
 DRIVING_STRAIGHT, SCRIPTED_STEERING, BLINDING = "driving straight", "scripted steering", "antennas blinded"
 _FEWEST_TRIALS = 128
-_SHOWN_ANIMALS = 8
-_WILD_HUNTERS, _WILD_PREY = 64, 300
+
+Score = Callable[[str, Pilot, kit.Array, kit.Arena], float]
 
 
-def _meals_alone(species: str, pilot: int, genomes: kit.Array, arena: kit.Arena) -> float:
+def _meals_alone(species: str, pilot: Pilot, genomes: kit.Array, arena: kit.Arena) -> float:
     """The mean meals of lone trials. Every genome has as many as any other, and each trial its own draws."""
-    if not len(genomes):
-        return 0.0
-    params: StrangeParams = arena.params
-    hunts = species == "carnivore"
     count = len(genomes) * math.ceil(_FEWEST_TRIALS / len(genomes))
-    course = trials.Course(
-        colour=BLUE if hunts else GREEN,
-        target_radius=params.herbivore.radius if hunts else params.food.radius,
-        target_speed=trials.PREY_SPEED if hunts else 0.0,
-        pilot=pilot,
-        absolute=params.brain.absolute,
-        trials=count,
-    )
-    body = params.carnivore if hunts else params.herbivore
-    key, meals = kit.Random(arena.seed).key("trials"), 0
-    for first in range(0, count, lanes.WIDTH):
-        entrants = genomes[np.arange(first, first + lanes.WIDTH) % len(genomes)]
-        weights = np.ascontiguousarray(entrants.T, np.int16)
-        meals += trials.run_trials(weights, first, body, params.brain, course, key)
-    return meals / count
+    world = arenas.alone(species, genomes, arena, count, pilot).run(arenas.TICKS)
+    return arenas.meals_of(world, species) / len(world.species[species])
 
 
-def _show_alone(species: str, genomes: kit.Array, arena: kit.Arena) -> Reserve:
-    """The lone arena's targets, with a few animals at once so that there is something to see."""
-    hunts = species == "carnivore"
-    food = 0 if hunts else trials.TARGETS
-    changes: dict[str, Any] = {
-        "scale": 1,
-        "field": {"width": trials.SIDE, "height": trials.SIDE, "walls": False},
-        "food": {"initial": food, "cap": food, "rate": food},
-        "herbivore.founders": trials.TARGETS if hunts else _SHOWN_ANIMALS,
-        "carnivore.founders": _SHOWN_ANIMALS if hunts else 0,
-    }
-    if hunts:
-        changes["herbivore"] = {"top_speed": trials.PREY_SPEED, "living_cost": 0, "move_cost": 0}
-    return open_reserve(arena, {species: genomes}, changes, {"herbivore": STRAIGHT} if hunts else {})
+def _in_the_wild(species: str, genomes: kit.Array, arena: kit.Arena, pilot: Pilot = BRAIN) -> Rules:
+    world: Any = arenas.wild({species: genomes}, arena)
+    return hand_over(world, world.species[species], pilot)
 
 
-def _wild(pilot: int, genomes: kit.Array, arena: kit.Arena) -> Reserve:
-    """Hunters among the run's prey or, with no run, among random prey."""
-    genes = {"carnivore": genomes}
-    if len(prey := arena.residents.get("herbivore", ())):
-        genes["herbivore"] = np.asarray(prey)
-    changes = {"herbivore.founders": _WILD_PREY, "carnivore.founders": _WILD_HUNTERS}
-    return open_reserve(arena, genes, changes, {"carnivore": pilot})
-
-
-def _catches_in_the_wild(pilot: int, genomes: kit.Array, arena: kit.Arena) -> float:
-    if not len(genomes):
-        return 0.0
-    world = _wild(pilot, genomes, arena).run(trials.TICKS)
+def _catches(species: str, pilot: Pilot, genomes: kit.Array, arena: kit.Arena) -> float:
+    world = _in_the_wild(species, genomes, arena, pilot).run(arenas.TICKS)
     return world.herbivores_eaten / len(world.carnivores)
 
 
-def _scripted(score: Callable[..., float], pilot: int, arena: kit.Arena) -> float:
-    unread_genome = np.zeros((1, arena.params.genome(arena.params.herbivore).length), np.int16)
-    return score(pilot, unread_genome, arena)
+def _ticks_uncaught(species: str, pilot: Pilot, genomes: kit.Array, arena: kit.Arena) -> float:
+    world = _in_the_wild(species, genomes, arena, pilot).run(arenas.TICKS)
+    return len(world.herbivores) * arenas.TICKS / max(1, world.herbivores_eaten)
 
 
-def _assay(name: str, species: str, score: Callable[..., float], **details: Any) -> kit.Assay:
+def _assay(name: str, species: str, score: Score, steering: Pilot, **details: Any) -> kit.Assay:
+    def driven(pilot: Pilot, genomes: kit.Array, arena: kit.Arena) -> float:
+        return score(species, pilot, genomes, arena) if len(genomes) else 0.0
+
+    def scripted(pilot: Pilot, arena: kit.Arena) -> float:
+        unread_genome = np.zeros((1, arena.params.genome(arena.params.herbivore).length), np.int16)
+        return driven(pilot, unread_genome, arena)
+
     return kit.Assay(
         name,
         species,
-        partial(score, BRAIN),
+        partial(driven, BRAIN),
         sample_size=32,
         yardsticks={
-            DRIVING_STRAIGHT: partial(_scripted, score, STRAIGHT),
-            SCRIPTED_STEERING: partial(_scripted, score, STEERING),
+            DRIVING_STRAIGHT: partial(scripted, STRAIGHT),
+            SCRIPTED_STEERING: partial(scripted, steering),
         },
-        knockouts={BLINDING: partial(score, BLINDED)},
+        knockouts={BLINDING: partial(driven, BLINDED)},
         **details,
     )
 
@@ -100,23 +66,35 @@ def _assay(name: str, species: str, score: Callable[..., float], **details: Any)
 FORAGING = _assay(
     "foraging",
     "herbivore",
-    partial(_meals_alone, "herbivore"),
+    _meals_alone,
+    Pilot(turn=1, colour=GREEN),
     unit="meals in 1,000 ticks",
-    show=partial(_show_alone, "herbivore"),
+    show=partial(arenas.among_targets, "herbivore"),
 )
 HUNTING = _assay(
     "hunting",
     "carnivore",
-    partial(_meals_alone, "carnivore"),
+    _meals_alone,
+    Pilot(turn=1, colour=BLUE),
     unit="catches in 1,000 ticks",
-    show=partial(_show_alone, "carnivore"),
+    show=partial(arenas.among_targets, "carnivore"),
 )
 WILD_HUNTING = _assay(
     "wild-hunting",
     "carnivore",
-    _catches_in_the_wild,
+    _catches,
+    Pilot(turn=1, colour=BLUE),
     unit="catches in 1,000 ticks",
     headline=False,
-    show=partial(_wild, BRAIN),
+    show=partial(_in_the_wild, "carnivore"),
 )
-ASSAYS = (FORAGING, HUNTING, WILD_HUNTING)
+ESCAPING = _assay(
+    "escaping",
+    "herbivore",
+    _ticks_uncaught,
+    Pilot(turn=-1, colour=RED),
+    unit="ticks between captures",
+    headline=False,
+    show=partial(_in_the_wild, "herbivore"),
+)
+ASSAYS = (FORAGING, HUNTING, WILD_HUNTING, ESCAPING)

@@ -65,7 +65,7 @@ def scatter(food: Food, count: int, field: Field, key: int) -> None:
 
 @kit.kernel
 def place_young(animals: Animals, count: int, body: AnimalParams, field: Field, key: int) -> None:
-    """Put the last `count` rows, the litters of those who were `due`, beside their parents, facing anywhere."""
+    """Put the last `count` rows, the litters of those that were `due`, beside their parents."""
     for birth in range(count):
         row, parent = len(animals) - count + birth, animals.due[birth // body.litter]
         bearing, heading = kit.uniform_pair(key, animals.id[row], 0)

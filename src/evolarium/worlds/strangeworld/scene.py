@@ -1,20 +1,19 @@
 """The look of StrangeWorld: its keys, its picture, its charts and its inspector."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from evolarium import kit
 from evolarium.worlds.strangeworld import brain
 from evolarium.worlds.strangeworld.params import INPUTS, LIMIT, OUTPUTS, AnimalParams, StrangeParams
+from evolarium.worlds.strangeworld.rules import Rules
 from evolarium.worlds.strangeworld.senses import right_antenna
-from evolarium.worlds.strangeworld.state import Animals
+from evolarium.worlds.strangeworld.state import COLOURS, Animals
 
-if TYPE_CHECKING:
-    from evolarium.worlds.strangeworld.world import StrangeWorld
-
-RED, GREEN, BLUE, YELLOW = "#f5463d", "#35c75a", "#3d8bff", "#ffd60a"
+RED, GREEN, BLUE = COLOURS
+YELLOW = "#ffd60a"
 _SAFE = {RED: "#d55e00", GREEN: "#009e73", BLUE: "#56b4e9", YELLOW: "#f0e442"}
 """Okabe and Ito's palette."""
 _FAINTEST = 0.25
@@ -61,7 +60,7 @@ CHARTS = (
 )
 
 
-def draw(world: "StrangeWorld", switches: Mapping[str, bool]) -> kit.Scene:
+def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
     food = world.food
     layers = [
         kit.Sprites(

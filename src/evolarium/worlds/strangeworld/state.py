@@ -3,11 +3,19 @@
 import numpy as np
 
 from evolarium import kit
+from evolarium.worlds.strangeworld.params import LIMIT
 
 RED, GREEN, BLUE = range(3)
 CARNIVORE, FOOD, HERBIVORE = RED, GREEN, BLUE
 """A thing's kind in the grid is the colour that antennas see it in."""
 NOTHING = -1
+COLOURS = "#f5463d", "#35c75a", "#3d8bff"
+"""How they are drawn."""
+
+READINGS = "right_red", "right_green", "right_blue", "left_red", "left_green", "left_blue"
+ACTIONS = dict.fromkeys(("rotation", "displacement"), (-LIMIT, LIMIT))
+SENSES = dict.fromkeys((*READINGS, "health"), (0, LIMIT)) | ACTIONS
+"""The brain's inputs, in order. The last two are what it decided a tick ago."""
 
 
 class Food(kit.Population):
@@ -52,11 +60,4 @@ class Animals(kit.Organisms):
 
     def readings(self) -> tuple[kit.Array, ...]:
         """The six antenna columns, in the order of the brain's inputs."""
-        return (
-            self.right_red,
-            self.right_green,
-            self.right_blue,
-            self.left_red,
-            self.left_green,
-            self.left_blue,
-        )
+        return tuple(getattr(self, name) for name in READINGS)

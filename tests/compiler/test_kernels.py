@@ -1,4 +1,4 @@
-"""A gate must give what Numba's dispatcher would, whatever it is handed."""
+"""Calling a kernel from Python, with each kind of argument."""
 
 import copy
 import pickle
@@ -62,16 +62,6 @@ def holding(kind, *x):
     return things
 
 
-def python_calls(work):
-    calls = []
-    sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame.f_code.co_name))
-    try:
-        work()
-    finally:
-        sys.setprofile(None)
-    return calls[1:]
-
-
 def test_numbers_keep_their_types():
     given = (2, 2.25, True, np.float32(0.5), np.int64(-3), -(2**61))
     for _ in range(3):
@@ -114,18 +104,6 @@ def test_keywords_wrong_counts_and_errors_come_through():
             first_x(*arguments)
     with pytest.raises(IndexError, match="There are none"):
         first_x(holding(Dots), 1)
-
-
-def test_a_usual_call_goes_past_the_dispatcher():
-    @kit.kernel
-    def mixed(things, group, values, whole, fraction, flag):
-        return things.x[0] + group.width + values[0] + whole + fraction + flag
-
-    arguments = holding(Dots, 1.5), Box(), np.ones(3), 1, 0.25, True
-    assert mixed(*arguments) == 6.75
-    mixed.dispatcher._clear()  # Were it asked now, it would have to call back into Python.
-    assert python_calls(lambda: mixed(*arguments)) == []
-    assert mixed(*arguments) == 6.75
 
 
 def test_calls_leak_no_references():

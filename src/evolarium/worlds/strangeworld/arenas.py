@@ -1,0 +1,111 @@
+"""Arenas on the world's own rules, with fixed numbers: nobody is born, and the dead restart elsewhere."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from evolarium import kit
+from evolarium.worlds.strangeworld import targets
+from evolarium.worlds.strangeworld.params import StrangeParams
+from evolarium.worlds.strangeworld.pilots import STRAIGHT, Pilot, hand_over
+from evolarium.worlds.strangeworld.rules import Rules
+from evolarium.worlds.strangeworld.state import BLUE, GREEN, Animals
+
+TICKS, PREY_SPEED = 1000, 3.0
+SHOWN_ANIMALS = 8
+"""How many share thirty targets, where they are not alone."""
+_WILD = {"herbivore.founders": 300, "carnivore.founders": 64}
+_TORUS = {"scale": 1, "field": {"width": targets.SIDE, "height": targets.SIDE, "walls": False}}
+
+
+def meals_of(world: Rules, species: str) -> int:
+    return world.herbivores_eaten if species == "carnivore" else world.food_eaten
+
+
+def wild(genes: Mapping[str, kit.Array], arena: kit.Arena) -> Rules:
+    """The run's own field. A species with no `genes` is the run's or, with no run, random."""
+    residents = {name: np.asarray(genomes) for name, genomes in arena.residents.items() if len(genomes)}
+    return _shared_field(arena, residents | dict(genes), _WILD)
+
+
+def among_targets(species: str, genomes: kit.Array, arena: kit.Arena, scale: int = 1) -> Rules:
+    """The lone arena's targets as real food or prey, with a few animals that share them."""
+    hunts = species == "carnivore"
+    food = 0 if hunts else targets.TARGETS
+    changes: dict[str, Any] = _TORUS | {
+        "scale": scale,
+        "food": {"initial": food, "cap": food, "rate": food},
+        "herbivore.founders": targets.TARGETS if hunts else SHOWN_ANIMALS,
+        "carnivore.founders": SHOWN_ANIMALS if hunts else 0,
+    }
+    if hunts:
+        changes["herbivore"] = {"top_speed": PREY_SPEED, "living_cost": 0, "move_cost": 0}
+    world = _shared_field(arena, {species: genomes}, changes)
+    return hand_over(world, world.herbivores, STRAIGHT) if hunts else world
+
+
+def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Mapping[str, Any]) -> Rules:
+    world: Rules = arena.stage(genes, {**changes, "cannibalism.allowed": False})
+    usual_scene = world.scene
+
+    def bury(world: Rules, animals: Animals) -> None:
+        if len(rows := animals.dead.nonzero()[0]):
+            animals.dead[rows] = False
+            world.settle(animals, rows)
+
+    def scene(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
+        meals = {"Catches": world.herbivores_eaten} if len(world.carnivores) else {"Meals": world.food_eaten}
+        return replace(usual_scene(switches), readings=meals)
+
+    return world.replace(bury=bury, scene=scene)
+
+
+def alone(species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot: Pilot) -> Rules:
+    """`count` animals that cannot see one another, each among targets of its own.
+
+    A variant with its own way to sense or to eat needs real things to do it with, so it shares a field.
+    """
+    world_type: Any = arena.world_type
+    world: Rules = world_type(_empty_torus(arena.params), arena.seed, sterile=True)
+    if any(kit.is_replaced(world, name, Rules) for name in ("sense", "eat")):
+        world = among_targets(species, genomes, arena, -(-count // SHOWN_ANIMALS))
+        return hand_over(world, world.species[species], pilot)  # type: ignore[arg-type]
+    hunts, live = species == "carnivore", world.start().live
+    animals, prey = (
+        (world.carnivores, world.params.herbivore) if hunts else (world.herbivores, world.params.food)
+    )
+    body, table, key = world.traits(animals), targets.empty_table(count), world.random.key("trials")
+    world.release(animals, genomes, count, dead=True)
+    targets.restart_the_dead(animals, body, key, 0)
+    targets.scatter(animals, table, key)
+
+    @kit.phase
+    def sense(world: Rules) -> kit.Calls:
+        if not pilot.is_blind:
+            yield kit.call(targets.sense, animals, table, body, BLUE if hunts else GREEN)
+
+    @kit.phase
+    def eat(world: Rules) -> kit.Calls:
+        speed, total = (PREY_SPEED, live.herbivores_eaten) if hunts else (0.0, live.food_eaten)
+        yield kit.call(
+            targets.eat, animals, table, speed, body.radius + prey.radius, key, live.tick, add_to=total
+        )
+
+    @kit.phase
+    def bury(world: Rules, dying: Animals) -> kit.Calls:
+        yield kit.call(targets.restart_the_dead, dying, body, key, live.tick)
+
+    @kit.phase
+    def nothing(world: Rules) -> kit.Calls:
+        yield from ()
+
+    world.replace(grow_food=nothing, sense=sense, eat=eat, bury=bury, clear_the_eaten=nothing)
+    return hand_over(world, animals, pilot)
+
+
+@lru_cache(maxsize=8)
+def _empty_torus(params: StrangeParams) -> StrangeParams:
+    return params.changed(_TORUS | {"food.initial": 0, "herbivore.founders": 0, "carnivore.founders": 0})

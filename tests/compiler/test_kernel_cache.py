@@ -13,7 +13,7 @@ from evolarium.compiler.kernels import kernel
 def answer(x):
     return callee.scaled(x) + OFFSET
 
-print(answer(1), sum(answer.dispatcher.stats.cache_hits.values()))
+print(answer(1), sum(answer.stats.cache_hits.values()))
 """
 CALLEE = "from evolarium.compiler.kernels import {0}\n@{0}\ndef scaled(x):\n    return x * {1}\n"
 

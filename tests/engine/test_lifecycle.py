@@ -155,7 +155,7 @@ def test_the_digest_sees_saved_state_and_not_scratch(make):
     digests = [digest(world)]
     world.bugs.note[0] = 1
     assert digest(world) == digests[0]
-    for values in (world.bugs.memory[4], world.bugs.energy, world.trail, world.bugs.gene_lanes[0, 0]):
+    for values in (world.bugs.memory[4], world.bugs.energy, world.trail, world.bugs._inherited[0, 0]):
         values[0] += 1
         digests.append(digest(world))
     assert len(set(digests)) == 5

@@ -55,7 +55,7 @@ def signature(function):
 
 
 def _member(value):
-    value = getattr(value, "py_func", value)
+    value = getattr(value, "py_func", getattr(value, "calls", value))  # A kernel, or a phase.
     return signature(value) if inspect.isfunction(value) or inspect.ismethod(value) else None
 
 

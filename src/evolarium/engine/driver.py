@@ -106,7 +106,7 @@ def _lead(plan: Array, at: int, board: int, threads: int) -> int:
 @kernel
 def serve(plan: Array, board_words: Array, own_share: int, threads: int) -> None:
     """Help with each call that is posted, until the board is closed."""
-    board, done, turns = np.int64(board_words.ctypes.data), 0, 0
+    board, done, turns = int(np.int64(board_words.ctypes.data)), 0, 0
     while not peek_shared(board + _CLOSED):
         job = peek_shared(board + _JOB)
         if job % 2 and job != done:

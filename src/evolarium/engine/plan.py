@@ -87,7 +87,8 @@ class Plan:
             for source, cells in self._movable:
                 if isinstance(source, Late):
                     array = source.get()
-                    cells[0].value, cells[1].value = array.ctypes.data, len(array)
+                    for cell, value in zip(cells, (array.ctypes.data, *array.shape), strict=True):
+                        cell.value = value
                 else:
                     cells[0].value = getattr(source, ADDRESS_ATTRIBUTE)
 
@@ -136,8 +137,9 @@ class Plan:
         elif isinstance(function, BoundPhase):
             if any(isinstance(given, Call | Result | Reading) for given in call.arguments):
                 raise TypeError("A phase takes nothing that changes from tick to tick. Read that inside it.")
-            self._path.append(function.phase.calls.__name__)
-            self._add_each(function.phase.calls(function.world, *call.arguments) or ())
+            phase, world = function
+            self._path.append(phase.calls.__name__)
+            self._add_each(phase.calls(world, *call.arguments) or ())
             self._path.pop()
         elif not callable(function):
             if last := self._add_each(function):

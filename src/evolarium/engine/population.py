@@ -251,7 +251,7 @@ def list_marked(layout: View, column: int) -> int:
 
 
 @kernel
-def remove_rows(layout: View, rows: Array, keep_order: bool) -> int:
+def remove_rows(layout: View, rows: Array, keep_order: int) -> int:
     """Close the gaps at these rising rows. Gives how many the caller is to take from the length."""
     if not keep_order:  # The last row moves into each gap, from the highest gap down.
         for done in range(len(rows)):

@@ -119,11 +119,11 @@ def test_a_variant_with_senses_of_its_own_is_scored_with_them():
     assert numb == pytest.approx(FORAGING.score(STRAIGHT, arena()), rel=0.25)
 
 
-def test_prey_that_turn_from_hunters_last_longer_and_good_hunters_shorten_it():
+def test_prey_that_turn_from_hunters_last_longer_and_idle_hunters_catch_few():
     hunters = arena(carnivore=seeker(BLUE))
     straight, fleeing = (ESCAPING.yardsticks[name](hunters) for name in (DRIVING_STRAIGHT, SCRIPTED_STEERING))
     assert fleeing > 1.3 * straight
-    assert ESCAPING.score(STRAIGHT, arena(carnivore=STRAIGHT)) > 1.3 * ESCAPING.score(STRAIGHT, hunters)
+    assert ESCAPING.score(STILL, arena(carnivore=STILL)) > 2 * ESCAPING.score(STILL, hunters)
 
 
 def test_herbivores_learn_to_forage_and_do_not_without_selection():

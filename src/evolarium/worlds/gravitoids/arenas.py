@@ -97,7 +97,8 @@ class _NoPlanets:
 
 def _side_by_side(world: Rules) -> Array:
     """The fast way: a universe for each ship, all at once."""
-    order, skies = held_out_skies(type(world), world.params, world.seed, len(world.ships))
+    world_type: Any = type(world)
+    order, skies = held_out_skies(world_type, world.params, world.seed, len(world.ships))
     vars(world).update(skies=Skies(skies.tables.copy(), skies.counts), planets=_NoPlanets())
     times = _fly_out(world.replace(locate=_nothing, note_planets=_nothing))
     return times[np.argsort(order)]

@@ -73,7 +73,7 @@ def show_planets(planets: Planets, tables: Array, counts: Array) -> None:
         values = planets.x, planets.y, planets.vx, planets.vy, planets.radius, planets.mass
         for field in range(FREE):
             put(tables[0, row], field, lanes.full(values[field][row]))
-        put(tables[0, row], FREE, lanes.full(np.float32(planets.free[row])))
+        put(tables[0, row], FREE, lanes.full(1 if planets.free[row] else 0))
 
 
 @kit.kernel

@@ -36,6 +36,7 @@ validate: $(VENV)/installed-dev
 
 faults: $(VENV)/installed-dev
 	$(BIN)/python validation/faults.py
+	EVOLARIUM_RANDOM_RUNS=200 $(BIN)/pytest -q tests/runs/test_rerun.py
 
 # Compare with the release, which is installed from git. ARGS choose cases, as in: make promises ARGS=fishtank
 promises: $(VENV)/installed-dev

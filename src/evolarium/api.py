@@ -1,4 +1,4 @@
-"""`make` and `load`."""
+"""`make`, `load` and `rerun`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 from evolarium.plugins.registry import load_plugin, read_plugin
 from evolarium.runs import folder
+from evolarium.runs.provenance import Provenance
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.storage.files import expand_home
@@ -33,6 +34,25 @@ def make(
         target, seed=seed, params=params, preset=preset, genes=genes, schedule=schedule, until=until
     )
     return Simulation.start(settings, threads)
+
+
+def rerun(
+    source: str | Path,
+    *,
+    out: str | Path | None = None,
+    plugin: str | Path | None = None,
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """Run a report, a run's folder or a saved file again from tick 0, into a new folder.
+
+    The result is the summary of `evolarium rerun`, whose `reproduced` says whether the digest is the same.
+    """
+    if plugin is not None:
+        load_plugin(read_plugin(Path(plugin)))
+    provenance = Provenance.read(source)
+    with provenance.start(None if out is None else expand_home(out), threads) as run:
+        run.run_past_stops(provenance.tick)
+    return provenance.compared(run)
 
 
 def load(path: str | Path, *, plugin: str | Path | None = None, threads: int | None = None) -> Simulation:

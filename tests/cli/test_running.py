@@ -70,7 +70,7 @@ def test_a_fork_takes_a_preset_with_settings_on_top(cli):
         ("run meadow --checkpoint-every 0", "checkpoint_every must be"),
         ("run meadow --threads 0", "threads must be"),
         ("run meadow --preset dry", "lush"),
-        ("run seasons --genes run/genes/vole.json", "are for 'meadow'"),
+        ("run fishtank --genes run/genes/vole.json", "are for 'meadow'"),
         ("run meadow --genes run", "not a file"),
         ("run meadow --out run", "already holds a run"),
         ("run meadow --out run/genes", "not an empty folder"),

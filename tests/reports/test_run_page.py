@@ -100,8 +100,11 @@ def test_the_command_runs_it_again(options, cli, monkeypatch):  # noqa: F811
     made = recipe(simulation)
     monkeypatch.chdir(folder)
     Path("settings.toml").write_text(made.config, "utf-8")
+    assert cli("run settings.toml --json").json["digest"] == simulation.digest()
+    if made.is_inside:
+        evolarium.report(simulation, "report.html", workers=1)
     Path("moths.py").write_bytes(Path(moths.__file__).read_bytes())
-    assert cli("run --json", *shlex.split(made.command)[2:]).json["digest"] == simulation.digest()
+    assert cli("", *shlex.split(made.command)[1:], "--json").json["digest"] == simulation.digest()
 
 
 def test_paths_follow_individuals_and_stop_at_a_new_start():

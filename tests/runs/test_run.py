@@ -62,7 +62,7 @@ def test_a_generational_run_has_a_row_a_generation_and_a_checkpoint_every_fifth(
 
 
 def test_other_programs_can_read_the_tables_as_they_lie():
-    simulation = evolarium.load(make_run(ticks=33, checkpoint_every=2))
+    simulation = evolarium.load(make_run(ticks=35, checkpoint_every=2))
     files = sorted(Path("run/stats").iterdir())
     assert pa.concat_tables(map(pq.read_table, files)).equals(simulation.stats())
     assert pq.read_table("run/births")["id"].to_pylist() == simulation.pedigree().births["id"].tolist()
@@ -125,7 +125,7 @@ def test_a_lost_log_is_written_again_from_the_checkpoint():
 
 
 def test_a_logged_event_that_cannot_happen_does_not_block_the_run(caplog):
-    RunFolder(make_run(ticks=10)).write_events([Kill(tick=12, id=10**9)])
+    RunFolder(make_run(ticks=10)).log.write([Kill(tick=12, id=10**9)])
     assert_same_past(resumed(RUN, 20), start().step(20))
     assert "no longer fits" in caplog.text
 

@@ -30,7 +30,7 @@ def test_a_length_that_makes_no_sense_is_refused(length):
 def test_tables_show_the_world_and_are_copies():
     simulation = start().step(12)
     voles = simulation.population("vole")
-    assert simulation.stats()["tick"].to_pylist() == [0, 5, 10]
+    assert simulation.stats()["tick"].to_pylist() == [0, 5, 10, 12]
     assert voles["genes"].to_pylist() == simulation.world.voles.inherited().tolist()
     ids = voles["id"].to_pylist()
     simulation.step(20)

@@ -1,3 +1,4 @@
+import json
 import random
 import tomllib
 from pathlib import Path
@@ -99,7 +100,8 @@ def test_what_has_one_meaning_is_read_as_meant(clean, usual, typed):
         ("10000", "10,000", "Line 3: ticks = 10,000 could mean 10000 or 10"),
         ("10000", "10.000", "ticks = 10.000 could mean 10000 or 10"),
         ("0.5", "1,500", r"Line 10: rate = 1,500 could mean 1500 or 1\.5"),
-        ("0.5", "[0,5, 1,5]", "Line 10: .* decimal mark"),
+        *[("0.5", listed, "Line 10: .* decimal mark") for listed in ("[0,5, 1,5]", "[0,5, 7]", "[1,2, 3,4]")],
+        *[("0.5", listed, "Line 10: .* decimal mark") for listed in ("[1, 1,5, 2]", "[1, 2,05]", "[1; 2,5]")],
         ("0.5", "nan", "grass.rate must be a number from 0 to 2000"),
         ("0.5", "-inf", "grass.rate must be"),
         ("0.5", "9" * 5000, "grass.rate must be"),
@@ -211,3 +213,8 @@ def test_a_run_or_a_sweep_given_as_a_target_gets_its_own_command(tmp_path):
         resolve(tmp_path)
     with pytest.raises(InputError, match="evolarium sweep"):
         resolve(tmp_path / "settings.toml")
+
+
+@pytest.mark.parametrize("listed", ["[10, 20,30]", "[100,200, 300]", "[30, 20,-10]"])
+def test_a_list_that_is_only_a_space_short_is_read_as_toml_has_it(listed):
+    assert parse_toml(f"[vary]\nmost = {listed}") == {"vary": {"most": json.loads(listed)}}

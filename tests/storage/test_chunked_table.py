@@ -72,7 +72,8 @@ def test_any_mixture_of_overlapping_files_gives_each_row_once(counter):
         ledger = attached(end, counter)
         assert (ticks(ledger), ledger.whole_from) == (list(range(end)), 0)
         ledger.store(FOLDER)
-        assert sum(last - first for first, last in spans()) == end
+        assert sum(last - first for first, last in spans() if last <= end) == end
+        assert ticks(attached(40, counter)) == list(range(40))
 
 
 def test_small_files_merge_and_a_reader_follows_them():

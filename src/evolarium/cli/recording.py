@@ -12,7 +12,7 @@ from evolarium.errors import InputError
 
 @app.command()
 def record(
-    target: Annotated[str, Argument(metavar="TARGET|DIR", help="A world, a config, a world file or a run.")],
+    target: Annotated[str, Argument(metavar="TARGET|RUN", help="A world, a config, a world file or a run.")],
     file: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .png, .gif or .mp4.")],
     ticks: Annotated[
         str | None,
@@ -40,7 +40,8 @@ def record(
     """Save a picture or a film, with no browser or screen. A run's folder stays as it is."""
     from evolarium.limits import MAX_TICK
     from evolarium.reports.recording import DEFAULT_TICKS, Recording, flipped_switches
-    from evolarium.runs.folder import RunFolder, load
+    from evolarium.runs.folder import load, load_before
+    from evolarium.runs.replay import confirm
     from evolarium.runs.simulation import Simulation
     from evolarium.settings.config import resolve
     from evolarium.settings.settings import Length, whole_number
@@ -58,16 +59,14 @@ def record(
         raise InputError(
             f"{target} has its own settings. To record it with others, `evolarium fork` it first."
         )
-    elif Path(target).is_file():
+    elif first is None:
         simulation = load(Path(target), threads)
     else:
-        folder = RunFolder(Path(target))
-        simulation = folder.newest(threads) if first is None else folder.before(first, threads)
-    if first is not None and first < simulation.tick:
-        raise InputError(f"{target} is at tick {simulation.tick}, so --from cannot be less.")
+        simulation = load_before(Path(target), first, threads)
     looks = flipped_switches(type(simulation.world), switches or ())
     with output.progress_bar(simulation.world.name, recording.ticks, unit="ticks") as update:
         first = simulation.run_to(Length(ticks=first or 0)).tick
+        confirm(simulation)
         recording.make(simulation, looks, update)
     name, last = simulation.world.name, simulation.tick
     if as_json:

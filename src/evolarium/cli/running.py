@@ -1,8 +1,5 @@
-"""`run`, `resume`, `fork`, `info` and `runs`."""
+"""`run`, `resume`, `fork`, `rerun`, `info` and `runs`."""
 
-import os
-import shlex
-import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +7,8 @@ from typer import Argument, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
+from evolarium.errors import EvolariumError
+from evolarium.shell import command_line
 
 if TYPE_CHECKING:
     from evolarium.runs.run import Run
@@ -61,7 +60,8 @@ def run(
     if label:
         set_name(started.folder.path, label)
     output.tell(f"Running {settings.world_type.name} with seed {settings.seed} in {started.folder.path}")
-    _finish(started, settings.length, [*(plugins or ()), *_world_file(target)], as_json)
+    _finish(started, settings.length, [*(plugins or ()), *_world_file(target)])
+    _print_summary(started.summary(), as_json)
 
 
 @app.command()
@@ -88,6 +88,9 @@ def resume(
             output.tell(f"{folder} stays as it is. The run goes on in {path}")
         asked = make_length(type(simulation.world), ticks, generations)
         length = asked or simulation.settings.length
+        if not asked and opened.reached > simulation.tick:
+            with output.progress_bar("Catching up", opened.reached, simulation.tick, "ticks") as update:
+                opened.run_past_stops(opened.reached, update)
         if condition:
             simulation.stop_when(condition)
         advice = f"To go on, ask for more with --{length.unit}."
@@ -97,7 +100,8 @@ def resume(
             simulation.go_on()
         elif simulation.stopped_by:
             output.tell(f"{path} stopped by itself at tick {simulation.tick:,}. {advice}")
-        _finish(opened, length, plugins or [], as_json)
+        _finish(opened, length, plugins or [])
+    _print_summary(opened.summary(), as_json)
 
 
 @app.command()
@@ -118,7 +122,7 @@ def fork(
     """Branch a new run from an old one, with other settings if given. `resume` runs it on."""
     from evolarium.engine.params import read_changes
     from evolarium.limits import MAX_SEED, MAX_TICK
-    from evolarium.runs.folder import RunFolder
+    from evolarium.runs.folder import load, load_at
     from evolarium.runs.listing import checked_name, find_run, set_name
     from evolarium.runs.run import branch, require_unused
     from evolarium.settings.settings import preset_changes, whole_number
@@ -127,9 +131,11 @@ def fork(
     require_unused(out)
     new_seed = None if seed is None else whole_number("--seed", seed, 0, MAX_SEED)
     label = None if name is None else checked_name(name)
-    parent = RunFolder(folder := find_run(folder))
+    folder = find_run(folder)
     simulation = (
-        parent.newest(threads) if at is None else parent.at(whole_number("--at", at, 0, MAX_TICK), threads)
+        load(folder, threads)
+        if at is None
+        else load_at(folder, whole_number("--at", at, 0, MAX_TICK), threads)
     )
     changes = preset_changes(type(simulation.world), preset)
     changes |= read_changes(simulation.world.params, options.parse_sets(sets))
@@ -139,6 +145,37 @@ def fork(
             set_name(out, label)
         summary = branched.summary()
     _print_summary(summary, as_json)
+
+
+@app.command()
+def rerun(
+    source: Annotated[Path, Argument(metavar="REPORT.html|RUN", help="A report, or a run's folder or file.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="By default, a new one in evolarium-runs/.")
+    ] = None,
+    threads: options.Threads = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run it again from tick 0, with its gene files and events, and check that it ends the same."""
+    from evolarium.runs.provenance import Provenance
+    from evolarium.runs.run import require_unused
+    from evolarium.settings.settings import Length
+
+    options.load_plugins(plugins)
+    if out:
+        require_unused(out)
+    provenance = Provenance.read(source)
+    with output.progress_bar("Starting (the first time, this compiles the world)", 1):
+        started = provenance.start(out, threads)
+    output.tell(f"Running {source} again to tick {provenance.tick:,} in {started.folder.path}")
+    _finish(started, Length(ticks=provenance.tick), plugins or [], past_stops=True)
+    _print_summary(summary := provenance.compared(started), as_json)
+    if not summary["reproduced"]:
+        raise EvolariumError(
+            f"The digest is not the recorded one, {provenance.digest[:64]}. {provenance.doubt}"
+        )
+    output.tell("The digest is the recorded one.")
 
 
 @app.command()
@@ -182,27 +219,21 @@ def _world_file(target: str) -> list[Path]:
     return [Path(target)] if target.lower().endswith(".py") else []
 
 
-def _finish(run: "Run", length: "Length", plugins: list[Path], as_json: bool) -> None:
+def _finish(run: "Run", length: "Length", plugins: list[Path], *, past_stops: bool = False) -> None:
     from evolarium.runs.simulation import PopulationLimitError
 
     world = run.simulation.world
     try:
         with run, output.progress_bar(world.name, length.total, length.done(world), length.unit) as update:
-            run.run_to(length, update)
+            run.run_past_stops(length.total, update) if past_stops else run.run_to(length, update)
     except BaseException as error:
         words = ["evolarium", "resume", run.folder.path]
         if length != run.simulation.settings.length:
             words += [f"--{length.unit}", length.total]
         words += [word for file in plugins for word in ("--plugin", file)]
-        way_on = "" if isinstance(error, PopulationLimitError) else f" To go on: {_command_line(words)}"
+        way_on = "" if isinstance(error, PopulationLimitError) else f" To go on: {command_line(*words)}"
         output.tell(f"The run is saved at tick {max(run.folder.checkpoints(), default=0):,}.{way_on}")
         raise
-    _print_summary(run.summary(), as_json)
-
-
-def _command_line(words: list[Any]) -> str:
-    texts = list(map(str, words))
-    return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
 
 
 def _print_summary(summary: dict[str, Any], as_json: bool) -> None:

@@ -41,8 +41,12 @@ def restore(world: World[Any], state: Mapping[str, Array]) -> None:
 
 def digest(world: World[Any]) -> str:
     """A SHA-256 of the whole state."""
+    return digest_of(capture(world))
+
+
+def digest_of(state: Mapping[str, Array]) -> str:
     hashed = hashlib.sha256()
-    for name, values in sorted(capture(world).items()):
+    for name, values in sorted(state.items()):
         little_endian = np.ascontiguousarray(values, values.dtype.newbyteorder("<"))
         hashed.update(f"{name}:{little_endian.dtype.str}:{values.shape};".encode())
         hashed.update(little_endian.reshape(-1).view(np.uint8).data)

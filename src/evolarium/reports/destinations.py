@@ -1,11 +1,12 @@
-"""Checks where a result is to go before the work is done."""
+"""Checks where a result is to go before the work is done, and clears what a killed command left there."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from evolarium.errors import InputError
-from evolarium.runs.folder import RunFolder
-from evolarium.storage.files import expand_home
+from evolarium.runs.layout import require_no_record
+from evolarium.storage.files import expand_home, remove_partials
+from evolarium.sweeps.folder import SweepFolder
 
 
 def checked_destination(given: str | Path, suffixes: Sequence[str], what: str) -> Path:
@@ -14,10 +15,10 @@ def checked_destination(given: str | Path, suffixes: Sequence[str], what: str) -
         raise InputError(f"{what} goes in a {' or '.join(suffixes)} file, and {path} is not one.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
-    folder = path.resolve().parent
-    is_record = path.name == RunFolder(folder).provenance_file.name and RunFolder(folder).is_run
-    if is_record or (
-        folder.name in ("stats", "births", "deaths", "founders") and RunFolder(folder.parent).is_run
-    ):
-        raise InputError(f"{path} is where a run keeps its own records. Choose another place.")
+    require_no_record(path)
+    file = path.resolve()
+    sweep = SweepFolder(file.parent)
+    if sweep.is_sweep and file in (sweep.plan_file, sweep.csv_file, sweep.parquet_file):
+        raise InputError(f"{path} is where a sweep keeps its own records. Choose another place.")
+    remove_partials(path.parent)
     return path

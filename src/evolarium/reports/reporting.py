@@ -37,5 +37,5 @@ def report(
         return path
     simulation = simulation_of(run)
     with Workers(workers) as pool:
-        write_text(path, run_page(simulation, pool, progress, start))
+        write_text(path, run_page(simulation, pool, progress, start, path.name))
     return path

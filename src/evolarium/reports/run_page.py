@@ -41,7 +41,11 @@ class _Paths(NamedTuple):
 
 
 def run_page(
-    simulation: Simulation, workers: Workers, progress: Progress | None = None, since: int = 0
+    simulation: Simulation,
+    workers: Workers,
+    progress: Progress | None = None,
+    since: int = 0,
+    file_name: str = "report.html",
 ) -> str:
     world, world_type = simulation.world, type(simulation.world)
     case = take_case(simulation, world_type.assays, since=since)
@@ -50,7 +54,7 @@ def run_page(
     others = replace(case, subjects=[subject for subject in case.subjects if not subject.assay.headline])
     evidence = verify_case(headlines, workers, progress)
     lineages = [lineage for name in world.species if len(lineage := Lineage.of(pedigree, world_type, name))]
-    stats = simulation.history.table("stats")
+    stats = simulation.statistics()
     founders, oldest_charted = map(_first_members, (case.circumstances.start_tick, pedigree.start_tick))
     return page.render(
         "run.html",
@@ -68,7 +72,7 @@ def run_page(
         gene_plots=[heredity.gene_plot(simulation, lineage, stats) for lineage in lineages if stats],
         family_plots=[plot for lineage in lineages for plot in _family_plots(world, pedigree, lineage)],
         genomes_a_moment=heredity.GENOMES_A_MOMENT,
-        recipe=recipe(simulation),
+        recipe=recipe(simulation, file_name),
     )
 
 

@@ -1,20 +1,26 @@
-"""The layout of a run's folder, and reading one. Reading takes no lock and changes nothing."""
+"""Reads a run from its folder or from a saved file. Reading takes no lock and changes nothing."""
 
-import json
+import contextlib
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 
 from evolarium.engine.threads import thread_count
 from evolarium.errors import InputError
-from evolarium.runs.events import Event, parse_event
+from evolarium.plugins.registry import WorldType
+from evolarium.runs import replay
+from evolarium.runs.checkpoints import Checkpoints
+from evolarium.runs.event_log import EventLog
+from evolarium.runs.events import Event
 from evolarium.runs.layout import RunLayout
 from evolarium.runs.listing import find_run
+from evolarium.runs.missing import missing_files, missing_rows
+from evolarium.runs.record import Record
+from evolarium.runs.rules import mixed_rules, was_edited
 from evolarium.runs.simulation import Simulation
-from evolarium.runs.snapshot import Snapshot, announce_changed_rules, unpack
+from evolarium.runs.snapshot import Snapshot, unpack
 from evolarium.settings.settings import Length
-from evolarium.storage.archive import DamagedError, read_archive
-from evolarium.storage.files import about, parse_json, read_text, write_text
+from evolarium.storage.archive import DamagedError, read_archive, read_header
+from evolarium.storage.files import about
 
 log = logging.getLogger("evolarium")
 
@@ -26,32 +32,61 @@ class NoCheckpointError(InputError):
 class RunFolder(RunLayout):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
+        self.log = EventLog(self.events_file)
         self.damaged: set[Path] = set()
-        """The files that reading has had to pass over."""
+        """The checkpoints that reading has had to pass over."""
 
     def read_events(self) -> list[Event]:
-        """The log, as far as it can be read."""
-        events: list[Event] = []
-        try:
-            for line in read_text(self.events_file).split("\n") if self.events_file.exists() else ():
-                if line.strip():
-                    events.append(parse_event(parse_json(line)))
-        except InputError as error:
-            log.warning(f"{self.events_file} is damaged from event {len(events) + 1} on. {error}")
-            self.damaged.add(self.events_file)
-        return events
+        return self.log.read()
 
-    def write_events(self, events: Sequence[Event]) -> None:
-        write_text(self.events_file, "".join(json.dumps(event.model_dump()) + "\n" for event in events))
+    def world_was_edited(self, world_type: WorldType) -> bool:
+        """Whether the world's code has changed since the run was last saved."""
+        for file in reversed(self.checkpoints().values()):
+            with contextlib.suppress(DamagedError):
+                return was_edited(read_header(file), world_type)
+        return False
+
+    def newest(self, threads: int | None = None) -> Simulation:
+        """The simulation at the newest readable checkpoint, with a warning of whatever is missing."""
+        reached = self.reached()  # Asked first, since a writer may be going on.
+        simulation = self._simulation(_announced(self._newest(threads)))
+        if reached > simulation.tick and self.checkpoint_file(reached) not in self.damaged:
+            log.warning(
+                f"{self.path} had got to tick {reached:,}, but its newest checkpoint is at tick "
+                f"{simulation.tick:,}. `evolarium resume` makes the rest again."
+            )
+        for file in missing_files(self, simulation):
+            log.warning(f"{file} is missing. `evolarium resume` writes it again from the checkpoint.")
+        if rows := list(missing_rows(simulation)):
+            listed = ", ".join(rows[:6]) + (" and more" if rows[6:] else "")
+            log.warning(f"{self.path} is missing its {listed}. `evolarium rerun` makes a whole copy.")
+        return simulation
+
+    def before(self, tick: int, threads: int | None = None) -> Simulation:
+        """As `replay.before`. It can go on past the newest checkpoint, by the log."""
+        present = self._simulation(self._newest(threads))
+        return replay.before(present, tick, threads, self.log.leading_through(present.events, present.tick))
+
+    def at(self, tick: int, threads: int | None = None) -> Simulation:
+        """The run as it was at a tick, after that tick's events."""
+        present = self.newest(threads)
+        events = self.log.leading_through(present.events, present.tick)
+        if tick <= present.tick:
+            return replay.at(present, tick, threads, events)
+        if tick > (last := max(self.checkpoints())):
+            raise InputError(f"{self.path} has reached tick {last}, not {tick}. Choose a tick up to that.")
+        present.record = Record(self.statistics(), events, Checkpoints())  # Its later ones are damaged.
+        present.replay(events)
+        return present.run_to(Length(ticks=tick))
+
+    def checkpoint(self, tick: int, threads: int | None = None) -> Simulation:
+        self.require_run()
+        return self._simulation(_announced(self._read(tick, thread_count(threads))))
 
     def _simulation(self, snapshot: Snapshot) -> Simulation:
         """With the folder's history up to the snapshot."""
-        announce_changed_rules(snapshot)
         simulation = Simulation.from_snapshot(snapshot)
-        for name, ledger in simulation.history.ledgers.items():
-            ledger.attach(self.path / name)
-        earlier = {tick: path for tick, path in self.checkpoints().items() if tick <= simulation.tick}
-        simulation.history.checkpoints.update(earlier)
+        simulation.history.attach(RunLayout(self.path.absolute()))
         return simulation
 
     def _read(self, tick: int, threads: int) -> Snapshot:
@@ -62,11 +97,11 @@ class RunFolder(RunLayout):
                 raise DamagedError(f"It holds tick {snapshot.world.tick}, so it does not belong here.")
         return snapshot
 
-    def _newest(self, threads: int | None, until: int | None) -> Snapshot:
+    def _newest(self, threads: int | None) -> Snapshot:
         self.require_run()
         threads, tried = thread_count(threads), set[int]()
         # Listed afresh each time, since a writer may be adding and thinning meanwhile.
-        while ticks := [t for t in self.checkpoints().keys() - tried if until is None or t <= until]:
+        while ticks := self.checkpoints().keys() - tried:
             tried.add(tick := max(ticks))
             try:
                 return self._read(tick, threads)
@@ -77,33 +112,17 @@ class RunFolder(RunLayout):
                 if self.checkpoint_file(tick).exists():
                     raise
         raise NoCheckpointError(
-            f"{self.path} has no readable checkpoint{'' if until is None else f' up to tick {until}'}. "
+            f"{self.path} has no readable checkpoint. "
             f"To run the same settings from the start, use `evolarium run` on {self.settings_file}."
         )
 
-    def newest(self, threads: int | None = None) -> Simulation:
-        """The simulation at the newest readable checkpoint."""
-        return self._simulation(self._newest(threads, None))
 
-    def before(self, tick: int, threads: int | None = None) -> Simulation:
-        """The simulation at the last checkpoint up to `tick`, ready to replay the run's events to it."""
-        snapshot = self._newest(threads, tick)
-        world = snapshot.world
-        if world.tick < tick and snapshot.rules_version != world.rules_version:
-            raise InputError(
-                f"Tick {tick} ran under older rules and cannot be replayed. Choose a stored checkpoint, "
-                f"such as tick {world.tick}."
-            )
-        simulation = self._simulation(snapshot)
-        simulation.replay(self.read_events())
-        return simulation
-
-    def at(self, tick: int, threads: int | None = None) -> Simulation:
-        """The run as it was at a tick, after that tick's events."""
-        self.require_run()
-        if tick > (last := max(self.checkpoints(), default=0)):
-            raise InputError(f"{self.path} has reached tick {last}, not {tick}. Choose a tick up to that.")
-        return self.before(tick, threads).run_to(Length(ticks=tick))
+def _announced(snapshot: Snapshot) -> Snapshot:
+    if snapshot.rule_changes:
+        log.warning(mixed_rules(snapshot.world.name, snapshot.rule_changes))
+    if snapshot.change_of_rules:
+        log.warning(snapshot.change_of_rules)
+    return snapshot
 
 
 def load(path: Path, threads: int | None = None) -> Simulation:
@@ -115,12 +134,23 @@ def load(path: Path, threads: int | None = None) -> Simulation:
     folder = RunFolder(path.resolve().parent.parent)
     for tick, file in folder.checkpoints().items():
         if file == path.resolve():
-            folder.require_run()
-            return folder._simulation(folder._read(tick, threads))
+            return folder.checkpoint(tick, threads)
     with about(path):
         archive = read_archive(path)
-        snapshot = unpack(archive, threads)
-        simulation = Simulation.from_snapshot(snapshot)
+        simulation = Simulation.from_snapshot(_announced(unpack(archive, threads)))
         simulation.take_saved_history(archive)
-    announce_changed_rules(snapshot)
     return simulation
+
+
+def load_at(path: Path, tick: int, threads: int | None = None) -> Simulation:
+    """Any run that `load` opens, as it was after a tick and its events."""
+    folder = RunFolder(path := find_run(path))
+    return replay.at(load(path, threads), tick, threads) if path.is_file() else folder.at(tick, threads)
+
+
+def load_before(path: Path, tick: int, threads: int | None = None) -> Simulation:
+    """Any run that `load` opens, ready to replay to a tick or to go on past its end."""
+    folder = RunFolder(path := find_run(path))
+    return (
+        replay.before(load(path, threads), tick, threads) if path.is_file() else folder.before(tick, threads)
+    )

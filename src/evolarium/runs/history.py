@@ -1,6 +1,6 @@
 """A run's past: statistics, births, deaths and earlier checkpoints, kept within a budget."""
 
-import bisect
+import contextlib
 import logging
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -13,16 +13,18 @@ from evolarium.ancestry.ancestors import ancestral_births
 from evolarium.arrays import Array
 from evolarium.engine.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
 from evolarium.engine.genome import Operator
+from evolarium.engine.state import digest
 from evolarium.engine.world import World
 from evolarium.errors import InputError
+from evolarium.runs.checkpoints import Checkpoints
+from evolarium.runs.layout import RunLayout
 from evolarium.runs.snapshot import Snapshot, unpack
 from evolarium.runs.statistics import as_columns
-from evolarium.storage.archive import Archive, DamagedError, read_archive, section
+from evolarium.storage.archive import Archive, DamagedError, section
 from evolarium.storage.chunked_table import ChunkedTable, Columns, joined, row_count
 
 log = logging.getLogger("evolarium")
 
-MAX_CHECKPOINTS = 100
 _SHARES = {"births": 0.5, "deaths": 0.15, "stats": 0.1, "checkpoints": 0.25}
 _COUNTERS = {"stats": "tick", "births": "id", "deaths": None}
 _MAX_PENDING_ROWS = 250_000
@@ -47,6 +49,32 @@ def _no_rows(name: str) -> Columns:
     return {label: np.empty(0, np.int64) for label in _LINEAGE.get(name, ("tick",))}
 
 
+def _logged(world: World[Any], name: str) -> Columns:
+    logged = world.birth_log if name == "births" else world.death_log
+    return dict(zip(_LINEAGE[name], logged.rows.T.copy(), strict=True))
+
+
+def _founding(start: Snapshot) -> World[Any] | None:
+    """The world of a checkpoint at tick 0, made again for its logs. None if it comes out otherwise."""
+    settings = start.settings
+    world = settings.world_type(settings.params, settings.seed).start(settings.genes)
+    with contextlib.suppress(InputError):
+        for _, changes in (change for change in settings.schedule if change.tick == 0):
+            world.change(changes)
+        for event in start.events:
+            event.apply(world)
+    return world if digest(world) == digest(start.world) else None
+
+
+def _with_founders(start: Snapshot, births: Columns, deaths: Columns) -> VitalRecords:
+    """A pedigree that lacks only tick 0 is as good as whole."""
+    if (world := _founding(start)) is None:
+        return VitalRecords(start, births, deaths)
+    return VitalRecords(
+        None, joined([_logged(world, "births"), births]), joined([_logged(world, "deaths"), deaths])
+    )
+
+
 class History:
     """The past of `world`. What the world has logged since the last `collect` counts as part of it."""
 
@@ -57,8 +85,8 @@ class History:
             name: ChunkedTable(column, int(self._budget * _SHARES[name]), 0 if from_start else ends[name])
             for name, column in _COUNTERS.items()
         }
-        self.checkpoints: dict[int, Archive | Path] = {}
-        """By tick."""
+        self.checkpoints = Checkpoints()
+        self.is_stored = False
         self.new_statistics: list[dict[str, float]] = []
         self._pending_limit = min(_MAX_PENDING_ROWS, self._budget // 1000)
         self._announced: set[str] = set()
@@ -75,14 +103,17 @@ class History:
     def _pending(self, name: str) -> Columns:
         if name == "stats":
             return as_columns(self.new_statistics) or {"tick": np.empty(0, np.int64)}
-        logged = self._world.birth_log if name == "births" else self._world.death_log
-        return dict(zip(_LINEAGE[name], logged.rows.T.copy(), strict=True))
+        return _logged(self._world, name)
 
     def collect(self) -> None:
         for name, end in counters(self._world).items():
             # A stretch with no births shows that none is missing. One with no statistics would lack columns.
             if name in _LINEAGE or self.new_statistics:
                 self.ledgers[name].append(self._pending(name), end)
+        self.forget_latest()
+
+    def forget_latest(self) -> None:
+        """Drop what has not been collected."""
         self._world.birth_log.clear()
         self._world.death_log.clear()
         self.new_statistics.clear()
@@ -97,9 +128,38 @@ class History:
     def table(self, name: str, since: int = 0) -> Columns:
         return joined([_no_rows(name), *self.parts(name, since)])
 
-    def read_checkpoint(self, tick: int) -> Archive:
-        stored = self.checkpoints[tick]
-        return read_archive(stored) if isinstance(stored, Path) else stored
+    def attach(self, folder: RunLayout) -> None:
+        """Take up what a run's folder holds up to the world's tick."""
+        stored = Checkpoints(folder.checkpoints())
+        stored.is_same_folder = is_same = folder.identity().holds
+        self.checkpoints = stored.up_to(self._world.tick)
+        for name, table in self.ledgers.items():
+            table.attach(folder.path / name, is_same)
+
+    def store(self, folder: Path) -> None:
+        """Write the tables to a run's folder. From then on, its writer adds the checkpoints and trims."""
+        self.is_stored = True
+        self.collect()
+        for name, table in self.ledgers.items():
+            table.store(folder / name)
+
+    def earlier(self, world: World[Any]) -> "History":
+        """The past of `world`, which is this one's as it once was. Only what has been collected counts."""
+        history = History(world, self._budget // 10**6, from_start=False)
+        history.ledgers = {name: self.ledgers[name].up_to(end) for name, end in counters(world).items()}
+        history.checkpoints = self.checkpoints.up_to(world.tick)
+        return history
+
+    def whole_size(self, name: str) -> int:
+        """The bytes of all "births" or "deaths" that there have been."""
+        rows = sum(kind.deaths + len(kind) * (name == "births") for kind in self._world.species.values())
+        return rows * len(_LINEAGE[name]) * 8
+
+    @property
+    def lacks_what_would_fit(self) -> bool:
+        """Whether its pedigree is cut short, though the budget would hold all of it."""
+        fits = all(self.whole_size(name) <= self.ledgers[name].budget for name in _LINEAGE)
+        return fits and any(self._whole_from().values())
 
     def lineage(
         self, now: Archive, ancestors_of: Array | None = None, most_lives: int | None = None
@@ -119,8 +179,11 @@ class History:
                     *ancestral_births(self.parts("births", since["births"], newest_first=True), ancestors_of)
                 ]
                 births, deaths = joined([_no_rows("births"), *reversed(parts)]), _no_rows("deaths")
-            if self._whole_from() == whole_from:  # Otherwise reading has come upon a damaged file.
-                return VitalRecords(anchor, births, deaths)
+            if self._whole_from() != whole_from:  # Reading has come upon a damaged file.
+                continue
+            if anchor and anchor.world.tick == 0:
+                return _with_founders(anchor, births, deaths)
+            return VitalRecords(anchor, births, deaths)
 
     def _whole_from(self) -> dict[str, int]:
         return {name: self.ledgers[name].whole_from for name in _LINEAGE}
@@ -128,10 +191,11 @@ class History:
     def _anchor(self, starts: Mapping[str, int], now: Archive) -> Snapshot:
         for tick in sorted(self.checkpoints):
             try:
-                snapshot = unpack(self.read_checkpoint(tick))
+                snapshot = unpack(self.checkpoints.read(tick))
             except InputError:
                 continue
-            if all(counters(snapshot.world)[name] >= start for name, start in starts.items()):
+            is_whole = all(counters(snapshot.world)[name] >= start for name, start in starts.items())
+            if is_whole and (tick or _founding(snapshot)):
                 return snapshot
         return unpack(now)
 
@@ -142,16 +206,7 @@ class History:
         for name in _LINEAGE:
             if self.ledgers[name].drop_oldest():
                 self._announce("the oldest births are being dropped, and verdicts will cover the later span")
-        sizes = {tick: _checkpoint_size(stored) for tick, stored in self.checkpoints.items()}
-        budget, unwanted = self._budget * _SHARES["checkpoints"], []
-        whole_since = None
-        while len(sizes) > MAX_CHECKPOINTS or sum(sizes.values()) > budget:
-            whole_since = self._whole_since() if whole_since is None else whole_since
-            if (tick := _least_missed(sorted(sizes), whole_since)) is None:
-                break
-            del sizes[tick]
-            unwanted.append(self.checkpoints.pop(tick))
-        return [stored for stored in unwanted if isinstance(stored, Path)]
+        return self.checkpoints.thin(self._budget * _SHARES["checkpoints"], self._whole_since)
 
     def _whole_since(self) -> int:
         """A tick after which every birth and death is on record."""
@@ -194,21 +249,3 @@ class History:
             ((columns[label] >= (0 if label in limits else -1)) & (columns[label] < limit)).all()
             for label, limit in (limits | dict.fromkeys(("parent", "other_parent"), columns["id"])).items()
         )
-
-
-def _checkpoint_size(stored: Archive | Path) -> int:
-    return (stored.stat().st_size if stored.exists() else 0) if isinstance(stored, Path) else stored.size
-
-
-def _least_missed(ticks: list[int], whole_since: int) -> int | None:
-    """The checkpoint that leaves the smallest gap for its age.
-
-    The first and the newest two stay, and so does the one that a verdict would start from.
-    """
-
-    def gap_for_age(position: int) -> float:
-        return (ticks[position + 1] - ticks[position - 1]) / (ticks[-1] - ticks[position])
-
-    anchor = bisect.bisect_left(ticks, whole_since)
-    spare = [position for position in range(1, len(ticks) - 2) if position != anchor]
-    return ticks[min(spare, key=gap_for_age)] if spare else None

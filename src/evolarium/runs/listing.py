@@ -11,7 +11,7 @@ from typing import Any
 from evolarium.errors import InputError, shorten
 from evolarium.runs.layout import RUNS, RunLayout
 from evolarium.storage.archive import read_header
-from evolarium.storage.files import expand_home, parse_json, read_text, write_text
+from evolarium.storage.files import MAX_BYTES, expand_home, parse_json, read_text, write_text
 
 log = logging.getLogger("evolarium")
 
@@ -67,7 +67,7 @@ def _start_of(folder: RunLayout) -> dict[str, Any]:
         with contextlib.suppress(InputError, tomllib.TOMLDecodeError, KeyError, TypeError):
             is_config = file == folder.settings_file
             start = (
-                tomllib.loads(read_text(file).partition("\n[")[0])
+                tomllib.loads(read_text(file, MAX_BYTES).partition("\n[")[0])
                 if is_config
                 else read_header(file)["settings"]
             )

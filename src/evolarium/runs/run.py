@@ -7,7 +7,8 @@ import json
 import logging
 import shutil
 import time
-from collections.abc import Callable, Mapping
+import uuid
+from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -18,17 +19,22 @@ from evolarium import interrupts
 from evolarium.engine.params import read_changes
 from evolarium.errors import InputError
 from evolarium.interrupts import deferred_interrupts
+from evolarium.runs.checkpoints import Checkpoints
 from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.folder import RunFolder, load
-from evolarium.runs.layout import FORMAT, VERSION
+from evolarium.runs.layout import FORMAT, VERSION, RunLayout
 from evolarium.runs.layout import RUNS as RUNS
 from evolarium.runs.listing import find_run
+from evolarium.runs.missing import missing_files
+from evolarium.runs.record import Record, ReplayError
+from evolarium.runs.replay import confirm
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import software
 from evolarium.settings.config import config_text, resolve
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.settings.settings import Length, checked_schedule
 from evolarium.storage.archive import Archive, write_archive
+from evolarium.storage.chunked_table import files_past
 from evolarium.storage.files import PARTIAL_SUFFIX, delete, set_aside, write_failure, write_text
 
 log = logging.getLogger("evolarium")
@@ -37,7 +43,6 @@ CHECKPOINT_TICKS = GENE_FILE_TICKS = 5000
 CHECKPOINT_GENERATIONS = 5
 CHECKPOINT_SECONDS = 120
 """A large or slowly watched world is saved this often, however few ticks it has made."""
-_FOUNDERS = "founders"
 
 
 def new_folder(simulation: Simulation, root: Path = RUNS) -> Path:
@@ -64,7 +69,7 @@ def require_unused(path: Path) -> None:
     if not path.exists():
         return
     # A run killed before it wrote its settings leaves these, and the lock shows whose they are.
-    leftovers = {folder.lock_file, folder.provenance_file, folder.events_file, path / _FOUNDERS}
+    leftovers = {folder.lock_file, folder.provenance_file, folder.events_file, folder.founders}
     entries = (
         {entry for entry in path.iterdir() if entry.suffix != PARTIAL_SUFFIX} if path.is_dir() else {path}
     )
@@ -88,10 +93,13 @@ class Run:
 
     def __init__(self, folder: RunFolder, simulation: Simulation, lock: FileLock) -> None:
         self.folder, self.simulation, self._lock = folder, simulation, lock
-        simulation.keeps_own_checkpoints = False
+        self.reached = 0
+        """The furthest tick that was ever saved. It is ahead only after a checkpoint has been lost."""
+        self._files = RunLayout(folder.path.absolute())
         self._saved_at = time.monotonic()
         self._saved_moment: tuple[object, ...] | None = None
         self._genes_written = simulation.tick
+        self._is_log_whole, self._is_catching_up = True, False
 
     @classmethod
     def create(
@@ -108,6 +116,7 @@ class Run:
             on_failure.callback(_abandon, folder, lock, was_there)
             run = cls(folder, simulation, lock)
             # In this order, whatever a kill leaves is either no run yet, or one that resumes to the same.
+            folder.log.write(simulation.events + simulation.future_events)
             run._write_settings(origin or {})
             run._store_history()
             run._copy_checkpoints()
@@ -129,14 +138,18 @@ class Run:
                 simulation = Simulation.start(resolve(folder.settings_file), threads)
                 log.warning(f"{path} has no checkpoint, so it starts again from its settings.")
             run = cls(folder, simulation, lock)
-            if is_saved and not simulation.rules_have_changed:
+            run.reached = folder.reached()
+            if is_saved:
                 run._saved_moment = run._moment
-            logged = folder.read_events()
-            simulation.replay(logged)
+            events = folder.log.leading_through(simulation.events, simulation.tick)
+            simulation.replay(events)
             run._clear_wreckage()
-            if logged != simulation.events + simulation.future_events or not folder.events_file.exists():
-                folder.write_events(simulation.events + simulation.future_events)
+            folder.log.write(events)
+            run._write_settings(None, only=missing_files(folder, simulation))
             run._store_history()
+            if run.reached > simulation.tick or run._later_tables():
+                simulation.record = Record(folder.statistics(), events, Checkpoints())
+                run._is_catching_up = True
             run.save()
             on_failure.pop_all()
         return run
@@ -174,6 +187,12 @@ class Run:
                 progress(length.done(world))
             self.save()
 
+    def run_past_stops(self, tick: int, progress: Callable[[int], object] = lambda done: None) -> None:
+        """To a tick that the run is known to have got to."""
+        while self.simulation.tick < tick:
+            self.simulation.go_on()
+            self.run_to(Length(ticks=tick), progress)
+
     def stride(self, until: int | None = None, seconds: float = 0.1) -> None:
         """`Simulation.stride`, with checkpoints and gene files when they are due."""
         simulation = self.simulation
@@ -182,7 +201,12 @@ class Run:
             every = CHECKPOINT_TICKS
         periods = [period for period in (every, GENE_FILE_TICKS if generation is None else None) if period]
         stops = [(simulation.tick // period + 1) * period for period in periods]
-        simulation.stride(min(stops + ([] if until is None else [until]), default=None), seconds)
+        try:
+            simulation.stride(min(stops + ([] if until is None else [until]), default=None), seconds)
+        except ReplayError as error:
+            log.warning(f"{error} The run goes on as it is now.")
+            simulation.record = None
+            self._give_up_future()
         if every:
             is_due = simulation.tick % every == 0
         else:
@@ -200,8 +224,35 @@ class Run:
             self.write_gene_files()
 
     def intervene(self, event: Event) -> None:
+        is_appended = self._is_log_whole and not self.simulation.future_events
+        if self._is_catching_up:
+            self._store_history()
         self.simulation.intervene(event)
-        self.folder.write_events(self.simulation.events)
+        self._is_log_whole = False
+        self._give_up_future()
+        if is_appended:
+            self.folder.log.append(self.simulation.events[-1])
+        else:
+            self.folder.log.write(self.simulation.events)
+        self._is_log_whole = True
+
+    def _later_tables(self) -> list[Path]:
+        """The files that go on past what is stored, after a kill or the loss of a checkpoint."""
+        tables = self.simulation.history.ledgers.items()
+        return [file for name, table in tables for file in files_past(self.folder.path / name, table.end)]
+
+    def _give_up_future(self) -> None:
+        """The run is taking another course than it once did."""
+        if self._is_catching_up:
+            self._is_catching_up, self.reached = False, max(self.simulation.history.checkpoints, default=0)
+            if later := self._later_tables():
+                for file in later:
+                    set_aside(file, "abandoned")
+                log.warning(f"The later records of {self.folder.path} are kept as *.parquet.abandoned.")
+            self._write_latest()
+
+    def _write_latest(self) -> None:
+        write_text(self.folder.latest_file, json.dumps({"tick": self.reached}) + "\n", durable=False)
 
     @property
     def _moment(self) -> tuple[object, ...]:
@@ -213,11 +264,13 @@ class Run:
         simulation = self.simulation
         if self._moment != self._saved_moment:
             with deferred_interrupts():
-                snapshot, file = simulation.snapshot(), self.folder.checkpoint_file(simulation.tick)
+                snapshot, file = simulation.snapshot(), self._files.checkpoint_file(simulation.tick)
                 self._store_history()
                 write_archive(file, snapshot)
                 self._saved_moment = self._moment
                 simulation.history.checkpoints[simulation.tick] = file
+                self.reached = max(self.reached, simulation.tick)
+                self._write_latest()
                 for unwanted in simulation.history.trim():
                     delete(unwanted)
                 self._store_history()
@@ -235,45 +288,46 @@ class Run:
         return self.simulation.summary() | {"run_dir": str(self.folder.path)}
 
     def _store_history(self) -> None:
-        history = self.simulation.history
-        history.collect()
-        for name, ledger in history.ledgers.items():
-            ledger.store(self.folder.path / name)
+        self.simulation.history.store(self._files.path)
 
-    def _write_settings(self, origin: Mapping[str, Any]) -> None:
-        simulation, settings = self.simulation, self.simulation.settings
+    def _write_settings(self, origin: Mapping[str, Any] | None, only: Collection[Path] | None = None) -> None:
+        """The settings come last, since they make the folder a run. `origin` is None where it is lost."""
+        simulation, settings, folder = self.simulation, self.simulation.settings, self.folder
         world = simulation.world
-        founders = {f"{_FOUNDERS}/{species}.json": species for species in settings.genes}
-        for name, species in founders.items():
-            write_text(self.folder.path / name, gene_file_text(world.name, species, settings.genes[species]))
-        provenance = {
-            "format": FORMAT,
-            "version": VERSION,
-            "created": datetime.now(UTC).isoformat(timespec="seconds"),
-            "world": world.name,
-            "rules_version": world.rules_version,
-            "seed": settings.seed,
-            "species": list(world.species),
-            "software": software(),
-            **origin,
-        }
-        write_text(self.folder.provenance_file, json.dumps(provenance, indent=2) + "\n")
-        self.folder.write_events(simulation.events)
-        write_text(self.folder.settings_file, config_text(settings, gene_files=list(founders)))
+        founders = {folder.founders_file(species): species for species in settings.genes}
+        for file, species in founders.items():
+            if only is None or file in only:
+                write_text(file, gene_file_text(world.name, species, settings.genes[species]))
+        if only is None or folder.provenance_file in only:
+            made = {"created": datetime.now(UTC).isoformat(timespec="seconds"), "software": software()}
+            provenance = {
+                "format": FORMAT,
+                "version": VERSION,
+                "id": uuid.uuid4().hex,
+                "world": world.name,
+                "rules_version": world.rules_version,
+                "seed": settings.seed,
+                "species": list(world.species),
+                **({} if origin is None else made | dict(origin)),
+            }
+            write_text(folder.provenance_file, json.dumps(provenance, indent=2) + "\n")
+        if only is None or folder.settings_file in only:
+            names = [file.relative_to(folder.path).as_posix() for file in founders]
+            write_text(folder.settings_file, config_text(settings, gene_files=names))
 
     def _copy_checkpoints(self) -> None:
         """A branch takes its own copy of the past, so that it outlives the original."""
         history = self.simulation.history
         # Resuming from one of them must lead to this branch, not to the original.
         settings = {"settings": self.simulation.settings.to_plain()}
-        copies: dict[int, Archive | Path] = {}
+        copies = Checkpoints()
         for tick in sorted(history.checkpoints.keys() - {self.simulation.tick}):
             try:
-                archive = history.read_checkpoint(tick)
+                archive = history.checkpoints.read(tick)
             except InputError as error:
                 log.warning(f"{error} The branch goes without it.")
                 continue
-            copies[tick] = file = self.folder.checkpoint_file(tick)
+            copies[tick] = file = self._files.checkpoint_file(tick)
             write_archive(file, Archive(archive.header | settings, archive.arrays))
         history.checkpoints = copies
 
@@ -304,7 +358,8 @@ def branch(
     seed: int | None = None,
 ) -> Run:
     """A new run that goes on from a simulation read from the run in `parent`, whose later events it drops."""
-    simulation.future_events.clear()
+    confirm(simulation)
+    simulation.leave_record()
     simulation.go_on()
     if changes := read_changes(simulation.world.params, params or {}, live=True):
         _change_for_good(simulation, changes)

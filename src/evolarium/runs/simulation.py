@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import io
 import logging
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -19,15 +20,19 @@ from evolarium.engine.world import World, default_switches
 from evolarium.errors import EvolariumError, InputError, unknown
 from evolarium.interrupts import deferred_interrupts
 from evolarium.limits import MAX_TICK
+from evolarium.plugins.fingerprint import fingerprint
 from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.history import History
-from evolarium.runs.snapshot import Snapshot, pack
-from evolarium.runs.statistics import population_table, statistics_row
+from evolarium.runs.layout import require_no_record
+from evolarium.runs.record import Record
+from evolarium.runs.snapshot import STATE, Snapshot, pack
+from evolarium.runs.statistics import as_columns, population_table, statistics_row
 from evolarium.runs.stopping import Stop
 from evolarium.settings.conditions import Condition
 from evolarium.settings.settings import Length, Settings, make_length, whole_number
 from evolarium.storage.archive import Archive, DamagedError, section, write_archive
-from evolarium.storage.files import expand_home
+from evolarium.storage.chunked_table import Columns, joined
+from evolarium.storage.files import expand_home, remove_partials
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -36,6 +41,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("evolarium")
 
 _STRIDE_SECONDS = 0.1
+_STALL_TICKS = 100_000
 _ANCHOR = "anchor/"
 
 
@@ -62,13 +68,24 @@ class Simulation:
         self.step_seconds = 0.0
         self.is_whole = True
         """False once an error has broken off a tick half way."""
-        self.rules_have_changed = False
-        """Whether it was loaded from a save under older rules."""
-        self.keeps_own_checkpoints = True
-        """False once a `Run` stores its history."""
+        self.opened_as: dict[str, Any] | None = None
+        """The header and digest of the checkpoint that it came from, if that was saved under other rules."""
+        self.rule_changes: list[int] = []
+        """The ticks at which it has gone on under other rules."""
+        self.record: Record | None = None
+        """What a replay is checked against."""
+        self._stall_notice_at = world.tick + _STALL_TICKS
+        self._turn = threading.RLock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_turn": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _turn=threading.RLock())
 
     @classmethod
     def start(cls, settings: Settings, threads: int | None = None) -> Self:
+        fingerprint(settings.world_type)
         world = settings.world_type(settings.params, settings.seed, threads=thread_count(threads))
         world.start(settings.genes)
         simulation = cls(settings, world, History(world, settings.history_mb, from_start=True), ())
@@ -82,7 +99,11 @@ class Simulation:
         history = History(snapshot.world, snapshot.settings.history_mb, from_start=False)
         simulation = cls(snapshot.settings, snapshot.world, history, snapshot.events)
         simulation._stop = snapshot.stop
-        simulation.rules_have_changed = snapshot.rules_version != snapshot.world.rules_version
+        simulation.rule_changes = snapshot.rule_changes
+        if snapshot.change_of_rules:
+            simulation.rule_changes = sorted({*snapshot.rule_changes, simulation.tick})
+            saved = state.digest_of(section(snapshot.archive.arrays, STATE))
+            simulation.opened_as = snapshot.archive.header | {"digest": saved}
         return simulation
 
     @property
@@ -112,9 +133,10 @@ class Simulation:
     def step(self, ticks: int | None = None, *, generations: int | None = None) -> Self:
         """Go on for so many ticks (one by default) or generations, or to where it stops by itself."""
         more = make_length(type(self.world), ticks, generations) or Length(ticks=1)
-        if more.total:
-            self.go_on()
-        return self.finish(Length(**{more.unit: more.done(self.world) + more.total}))
+        with self._turn:
+            if more.total:
+                self.go_on()
+            return self.finish(Length(**{more.unit: more.done(self.world) + more.total}))
 
     def change(self, params: Mapping[str, Any]) -> None:
         """Change parameters from now on. A verdict will say that the run was interfered with."""
@@ -125,10 +147,17 @@ class Simulation:
         return state.digest(self.world)
 
     def stats(self) -> "pa.Table":
-        """A row every few ticks, or for each generation."""
+        """A row every few ticks, or for each generation, and a last one for the tick that it has reached."""
         import pyarrow as pa
 
-        return pa.table(self.history.table("stats"))
+        return pa.table(self.statistics())
+
+    def statistics(self) -> Columns:
+        """The last row is not stored, so stopping a run and going on changes none of its rows."""
+        stored = self.history.table("stats")
+        if self.tick in stored["tick"][-1:] or not self.is_whole:
+            return stored
+        return joined([stored, as_columns([statistics_row(self.world)])])
 
     def population(self, species: str) -> "pa.Table":
         """The living members of a species, or things such as food: ids, the world's columns, and genes."""
@@ -146,16 +175,22 @@ class Simulation:
 
     def save(self, path: str | Path) -> None:
         """Write one file with the state, the statistics and the pedigree."""
+        require_no_record(file := expand_home(path))
+        with self._turn:
+            write_archive(file, self._with_history())
+        remove_partials(file.parent)
+
+    def _with_history(self) -> Archive:
         now = self.snapshot()
         anchor, births, deaths = self.history.lineage(now)
         tables = {"stats": self.history.table("stats"), "births": births, "deaths": deaths}
         header = now.header | {"history": True}
         arrays = {f"{name}/{label}": values for name in tables for label, values in tables[name].items()}
         if anchor:
-            oldest = pack(anchor.settings, anchor.events, anchor.world, anchor.stop)
+            oldest = anchor.archive
             header["anchor"] = oldest.header
             arrays |= {_ANCHOR + name: values for name, values in oldest.arrays.items()}
-        write_archive(expand_home(path), Archive(header, {**now.arrays, **arrays}))
+        return Archive(header, {**now.arrays, **arrays})
 
     def take_saved_history(self, archive: Archive) -> None:
         """The counterpart of `save`. A run's checkpoint holds no history, so the past then starts here."""
@@ -201,7 +236,7 @@ class Simulation:
         return self._run(length, lambda: length.done(self.world) >= length.total)
 
     def _run(self, length: Length, is_there: Callable[[], bool]) -> Self:
-        with deferred_interrupts() as interruption:
+        with self._turn, deferred_interrupts() as interruption:
             while not is_there() and not interruption.requested:
                 self.stride(length.ticks)
                 if self.history.is_due:
@@ -214,11 +249,14 @@ class Simulation:
         It also stops wherever there is something to do: statistics, a scheduled change, a logged event.
         """
         self._require_whole()
-        world = self.world
+        world, record = self.world, self.record
         self._check_limits()
         stops = [MAX_TICK if until is None else until]
         stops += [tick for tick, _ in self.settings.schedule if tick > world.tick][:1]
         stops += [event.tick for event in self.future_events[:1]]
+        if record:
+            record.require_same()
+            stops.append(record.next_checkpoint(world.tick) or MAX_TICK)
         is_generational = world.default_generations is not None
         if not is_generational:
             stops.append((world.tick // world.sample_every + 1) * world.sample_every)
@@ -238,10 +276,28 @@ class Simulation:
         self._arrive()
         self.is_whole = True
         self.step_seconds += max(0.0, time.perf_counter() - began - (compile_clock.seconds - compiling))
+        if world.generation != generation:
+            self._stall_notice_at = world.tick + _STALL_TICKS
+        elif is_generational and until is None and world.tick >= self._stall_notice_at:
+            self._tell_of_stall()
+        if record:
+            record.require_same()
+
+    def _tell_of_stall(self) -> None:
+        usual = flat_values(self.settings.world_type.params_type())
+        own = ", ".join(f"{key} = {value}" for key, value in self.params.items() if value != usual[key])
+        log.warning(
+            f"At tick {self.tick:,}, generation {self.world.generation + 1:,} has gone on for over "
+            f"{_STALL_TICKS:,} ticks{f' with {own}' if own else ''}, and may never end. "
+            "Ctrl-C stops the run, and a length in ticks bounds it."
+        )
+        self._stall_notice_at = 10 * self.tick
 
     def _take_row(self) -> None:
         row = statistics_row(self.world)
         self.history.new_statistics.append(row)
+        if self.record:
+            self.record.check_row(row)
         self._stop = self._stop.at_row(row, self.settings.until, self.world)
 
     def _check_limits(self) -> None:
@@ -267,7 +323,12 @@ class Simulation:
             self.future_events = [event for event in logged[len(self.events) :] if event.tick >= self.tick]
             self._replay_due()
 
+    def _check_state(self) -> None:
+        if self.record and self.record.check_state(self.world, len(self.events)):
+            self.history.checkpoints[self.tick] = self.record.checkpoints[self.tick]
+
     def _replay_due(self) -> None:
+        self._check_state()
         while self.future_events and self.future_events[0].tick <= self.tick:
             try:
                 self._apply(self.future_events.pop(0))
@@ -276,12 +337,21 @@ class Simulation:
                     f"The event log no longer fits the run at tick {self.tick:,}, and ends there. {error}"
                 )
                 self.future_events.clear()
+                if self.record:
+                    self.record.note(f"at tick {self.tick:,}, an event that happened cannot happen")
+            self._check_state()
+
+    def leave_record(self) -> None:
+        """From here on it is no replay, and what one had yet to reach will not happen."""
+        self.record = None
+        self.future_events.clear()
 
     def intervene(self, event: Event) -> None:
-        """Apply an event now and log it. What a replay had yet to reach will no longer happen."""
-        self._require_whole()
-        self._apply(event.model_copy(update={"tick": self.tick}))
-        self.future_events.clear()
+        """Apply an event now and log it."""
+        with self._turn:
+            self._require_whole()
+            self._apply(event.model_copy(update={"tick": self.tick}))
+            self.leave_record()
 
     def _apply(self, event: Event) -> None:
         try:
@@ -297,16 +367,15 @@ class Simulation:
 
     def _tidy_history(self) -> None:
         self.history.collect()
-        if self.keeps_own_checkpoints:
+        if not self.history.is_stored:
             if self.history.may_soon_drop:  # A verdict will need real genomes to start from.
-                now = self.snapshot()
-                copies = {name: values.copy() for name, values in now.arrays.items()}
-                self.history.checkpoints[self.tick] = Archive(now.header, copies)
+                self.history.checkpoints[self.tick] = self.snapshot().copy()
             self.history.trim()
 
     def snapshot(self) -> Archive:
-        self._require_whole()
-        return pack(self.settings, self.events, self.world, self._stop)
+        with self._turn:
+            self._require_whole()
+            return pack(self.settings, self.events, self.world, self._stop, self.rule_changes)
 
     def pedigree(self, *, ancestors_of: Array | None = None, most_lives: int | None = None) -> Pedigree:
         """All that is on record, which can be gigabytes. There are two ways to ask for less.

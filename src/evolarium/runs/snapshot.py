@@ -1,8 +1,8 @@
 """What a checkpoint holds: settings, the events so far, and the world's state."""
 
-import logging
+import contextlib
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -17,12 +17,14 @@ from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
+from evolarium.plugins.fingerprint import fingerprint
+from evolarium.plugins.registry import WorldType, find_world
 from evolarium.runs.events import Event, Reseed, parse_event
+from evolarium.runs.rules import change_of_rules, rules_of, was_edited
 from evolarium.runs.stopping import Stop
-from evolarium.settings.settings import Settings
+from evolarium.settings.settings import Settings, whole_number
 from evolarium.storage.archive import Archive, DamagedError, section
 
-log = logging.getLogger("evolarium")
 STATE = "state/"
 
 
@@ -31,8 +33,12 @@ class Snapshot:
     settings: Settings
     events: list[Event]
     world: World[Any]
-    rules_version: int
     stop: Stop
+    rule_changes: list[int]
+    """The ticks at which the run has gone on under other rules."""
+    change_of_rules: str | None
+    """Says how the world's rules differ from those that it was saved under, if they do."""
+    archive: Archive
 
 
 @cache
@@ -46,11 +52,14 @@ def software() -> dict[str, str]:
     }
 
 
-def pack(settings: Settings, events: Sequence[Event], world: World[Any], stop: Stop) -> Archive:
+def pack(
+    settings: Settings, events: Sequence[Event], world: World[Any], stop: Stop, rule_changes: Sequence[int]
+) -> Archive:
     """Its arrays are views that last until the world next changes."""
     header = {
         "tick": world.tick,
-        "rules_version": world.rules_version,
+        **rules_of(type(world)),
+        "rule_changes": list(rule_changes),
         "software": software(),
         "settings": settings.to_plain(),
         "params": flat_values(world.params),
@@ -62,20 +71,44 @@ def pack(settings: Settings, events: Sequence[Event], world: World[Any], stop: S
 
 
 def unpack(archive: Archive, threads: int = 1) -> Snapshot:
+    with as_damage():
+        world_type = find_world(archive.header["settings"]["world"])
     try:
-        return _unpack(archive, threads)
+        with as_damage():
+            return _unpack(archive, world_type, threads)
+    except InputError as error:
+        if not was_edited(archive.header, world_type):
+            raise
+        raise InputError(
+            f"The code of {world_type.name} has changed since this run was saved, and no longer fits it. "
+            f"{str(error).removeprefix('It is damaged: ')} Undo the edit, or start a new run, with "
+            "`evolarium run` or `evolarium watch --fresh`."
+        ) from None
+
+
+@contextlib.contextmanager
+def as_damage() -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError, IndexError, ArithmeticError) as error:
         raise DamagedError(f"It is damaged: {type(error).__name__}: {error}") from error
 
 
-def _unpack(archive: Archive, threads: int) -> Snapshot:
+def read_start(header: Mapping[str, Any]) -> tuple[Settings, list[Event]]:
+    """All that it takes to run to a checkpoint from tick 0."""
+    with as_damage():
+        if not isinstance(header["settings"]["genes"], dict):  # A list would name files to open.
+            raise DamagedError("It is damaged: its founders' genes are not genomes.")
+        return Settings.from_plain(header["settings"]), [parse_event(plain) for plain in header["events"]]
+
+
+def _unpack(archive: Archive, world_type: WorldType, threads: int) -> Snapshot:
     header = archive.header
-    if not isinstance(header["settings"]["genes"], dict):  # A list would name files to open.
-        raise DamagedError("It is damaged: its founders' genes are not genomes.")
-    settings = Settings.from_plain(header["settings"])
-    world_type, rules_version = settings.world_type, int(header["rules_version"])
+    fingerprint(world_type)
+    settings, events = read_start(header)
+    rules_version = int(header["rules_version"])
     if rules_version > world_type.rules_version:
         raise InputError(
             f"It follows version {rules_version} of the rules of {world_type.name}, and this is version "
@@ -88,13 +121,14 @@ def _unpack(archive: Archive, threads: int) -> Snapshot:
     _check_types(world, state)
     restore(world, state)
     _check_counts(world, header["tick"])
-    events = [parse_event(plain) for plain in header["events"]]
     for event in events:
         if isinstance(event, Reseed):  # The one event whose effect is not in the state.
             event.apply(world)
     reason = header.get("stopped_by")
     stop = Stop(reason if reason in ("until", "finished") else None, header.get("until_has_held") is True)
-    return Snapshot(settings, events, world, rules_version, stop)
+    changes = [whole_number("A tick", tick, 0, world.tick) for tick in header.get("rule_changes", ())]
+    change = change_of_rules(header, world_type, state, capture(world))
+    return Snapshot(settings, events, world, stop, changes, change, archive)
 
 
 def _check_types(empty: World[Any], state: Mapping[str, Array]) -> None:
@@ -115,12 +149,3 @@ def _check_counts(world: World[Any], tick: object) -> None:
         raise DamagedError("It is damaged: its tick or one of its counts cannot be right.")
     if len(ids) and (ids[0] < 0 or ids[-1] >= world.next_id or (ids[1:] == ids[:-1]).any()):
         raise DamagedError("It is damaged: its individuals' ids cannot be right.")
-
-
-def announce_changed_rules(snapshot: Snapshot) -> None:
-    world = snapshot.world
-    if snapshot.rules_version != world.rules_version:
-        log.warning(
-            f"This run was saved under version {snapshot.rules_version} of the rules of {world.name}. "
-            f"It goes on under version {world.rules_version}."
-        )

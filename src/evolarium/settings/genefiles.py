@@ -1,6 +1,8 @@
 """Gene files: genomes as JSON, of one species or of several."""
 
+import contextlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +16,9 @@ from evolarium.engine.params import Params, read_number
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.plugins.registry import WorldType
+from evolarium.settings.gene_tables import parse_gene_table
 from evolarium.settings.parsing import parse_typed_json
-from evolarium.storage.files import about, read_text
+from evolarium.storage.files import MAX_BYTES, MAX_TEXT_BYTES, about, read_text, require_file
 
 FORMAT, VERSION = "evolarium-genes", 1
 
@@ -55,7 +58,8 @@ def parse_genes(text: str, world_type: WorldType, params: Params) -> list[Genes]
         raise InputError(f'Its "version" must be {VERSION}, not {shorten(document.get("version"))}.')
     if not document.get("world"):
         raise InputError(f'It names no world. Add a line such as "world": "{world_type.name}",')
-    if _name(document["world"]) != world_type.name.lower():
+    kin = [_name(base.name) for base in world_type.__mro__ if hasattr(base, "name")]
+    if _name(document["world"]) not in kin:  # A variant takes the genes of the worlds that it is built on.
         raise InputError(f"These genes are for {shorten(document['world'])}, not {world_type.name!r}.")
     genomes = document.get("genomes")
     pools = genomes if isinstance(genomes, dict) and genomes else {_name(document.get("species")): genomes}
@@ -95,7 +99,19 @@ def _read_genome(name: str, given: list[Any], expected: Genome) -> list[Any]:
 
 def read_genes(path: Path, world_type: WorldType, params: Params) -> list[Genes]:
     with about(path):
-        return parse_genes(read_text(path), world_type, params)
+        text = read_text(path, MAX_BYTES if _is_exported(path) else MAX_TEXT_BYTES)
+        if path.suffix.lower() not in (".csv", ".tsv"):
+            return parse_genes(text, world_type, params)
+        pools = parse_gene_table(text, world_type, params)
+        return [checked_genes(world_type, params, species, rows) for species, rows in pools.items()]
+
+
+def _is_exported(path: Path) -> bool:
+    """Large brains make a longer file than anyone would type."""
+    require_file(path, MAX_BYTES)
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return bool(re.match(rb'\{\s*"format": "evolarium-genes"|id,species,', file.read(64)))
+    return False
 
 
 def by_species(files: Iterable[Genes]) -> dict[str, Array]:

@@ -62,6 +62,15 @@ def _quoted(text: str) -> str:
     return _string(text[1:-1]) if is_windows_path else text
 
 
+def _is_a_space_short(listed: str) -> bool:
+    """As in [10, 20,30]: the numbers run in order, and nothing suggests decimals, as 0,5 or [1,5, 2,5] do."""
+    items = re.split(r", +", listed.strip(" \n]"))
+    if re.search(r";|(?<!\d)0,?\d|\d{19}", listed) or all("," in item for item in items):
+        return False
+    numbers = [int(number) for number in re.findall(r"-?\d+", listed)]
+    return sorted(set(numbers)) in (numbers, numbers[::-1])
+
+
 class _Mender:
     """Rewrites TOML a token at a time, line for line, so that the parser's line numbers still hold."""
 
@@ -111,7 +120,7 @@ class _Mender:
             self._check_nesting(len(self._brackets))
             # Lists above the first heading hold seeds and files, which have no decimals.
             listed = self._is_past_top and _DECIMAL_COMMAS.match(self._text, self._position)
-            if listed and re.search(r"\d,\d", listed[0]):
+            if listed and re.search(r"\d,\d", listed[0]) and not _is_a_space_short(listed[0]):
                 raise InputError(
                     f"In [{listed[0][:60]} a comma could be a decimal mark or part two numbers. "
                     "Write decimals with a point, as in [0.5, 1.5]."

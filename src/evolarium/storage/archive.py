@@ -40,6 +40,10 @@ class Archive:
     def size(self) -> int:
         return sum(values.nbytes for values in self.arrays.values())
 
+    def copy(self) -> "Archive":
+        """With arrays of its own."""
+        return Archive(self.header, {name: values.copy() for name, values in self.arrays.items()})
+
 
 def section(arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
     """The arrays whose names start with `prefix`, by the rest of their names."""

@@ -83,7 +83,7 @@ class ChunkedTable:
         self.counter, self.budget, self.end = counter, budget, start
         self._stretches: list[_Stretch] = []
         self._damaged: set[Path] = set()
-        self._is_same_folder: Callable[[], bool] = lambda: True
+        self._is_same_folder: Callable[[], bool] | None = None
 
     @property
     def size(self) -> int:
@@ -143,7 +143,7 @@ class ChunkedTable:
             source = next(wider, source)
         origin, _ = _span(source) or (0, 0)
         try:
-            if not self._is_same_folder():
+            if self._is_same_folder and not self._is_same_folder():
                 raise DamagedError(f"{source.parents[1]} no longer holds the run that was loaded from it.")
             return self.cut(parquet.read(source), origin, since, stretch.end)
         except DamagedError as error:
@@ -152,7 +152,7 @@ class ChunkedTable:
             self._stretches = [other for other in self._stretches if other is not stretch]
             return None
 
-    def attach(self, folder: Path, is_same_folder: Callable[[], bool] = lambda: True) -> None:
+    def attach(self, folder: Path, is_same_folder: Callable[[], bool] | None = None) -> None:
         """Take up the files in `folder` that lead to this table's end. The rest are later, or merged.
 
         They are read when needed, by when another run may have taken the folder's name.
@@ -167,16 +167,19 @@ class ChunkedTable:
                 reached = start
 
     def store(self, folder: Path) -> None:
-        """Make the files in `folder` hold exactly this table. All are written before any is deleted."""
+        """Make the files in `folder` hold this table. All are written before any is deleted.
+
+        Files that go on past its end stay, until it has caught up with them.
+        """
         self._merge_small()
         for stretch in list(self._stretches):
             path = folder / stretch.filename
             if stretch.source != path and (columns := self._read(stretch)) is not None:
                 parquet.write(path, columns)
                 self._stretches[self._stretches.index(stretch)] = _Stretch(stretch.start, stretch.end, path)
-        self._is_same_folder = lambda: True
+        self._is_same_folder = None
         wanted = {stretch.source for stretch in self._stretches}
-        for path in sorted(_files(folder).keys() - wanted):
+        for path in sorted(_files(folder).keys() - wanted - files_past(folder, self.end).keys()):
             if path in self._damaged:
                 log.warning(f"The damaged file is kept as {set_aside(path)}.")
             else:

@@ -117,14 +117,10 @@ def delete(path: Path) -> None:
         raise write_failure(path, error) from error
 
 
-def spare_name(path: Path, reason: str) -> Path:
-    """A free name for a file, under which nothing reads, replaces or deletes it."""
+def set_aside(path: Path, reason: str = "damaged") -> Path:
+    """Give a file a name under which nothing reads, replaces or deletes it."""
     names = (path.with_name(f"{path.name}.{reason}{'' if n == 1 else n}") for n in itertools.count(1))
-    return next(name for name in names if not name.exists())
-
-
-def set_aside(path: Path) -> Path:
-    kept = spare_name(path, "damaged")
+    kept = next(name for name in names if not name.exists())
     try:
         _patiently(lambda: path.rename(kept))
     except OSError as error:
@@ -149,6 +145,7 @@ def write_text(path: Path, text: str, *, durable: bool = True) -> None:
 
 def decode(data: bytes) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
+    # A statistical detector would take a short UTF-8 config with one − or “ in it for Windows-1252.
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:

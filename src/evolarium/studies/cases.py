@@ -55,6 +55,7 @@ class Circumstances(NamedTuple):
     imported: Sequence[str]
     """The species whose founders came from gene files."""
     stopped_by: str | None
+    rule_changes: Sequence[int]
 
 
 class Origin(NamedTuple):
@@ -176,4 +177,5 @@ def _circumstances(simulation: Simulation, start_tick: int, is_trimmed: bool) ->
         rescues={name: members.rescues for name, members in simulation.world.species.items()},
         imported=list(simulation.settings.genes),
         stopped_by=simulation.stopped_by,
+        rule_changes=list(simulation.rule_changes),
     )

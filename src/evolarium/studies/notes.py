@@ -52,6 +52,11 @@ def _on_run(world_type: WorldType, run: Circumstances, runs: int) -> Iterator[st
             f"A person interfered with {name} ({listed(deeds)}), so some of what was selected may be "
             "their doing."
         )
+    if run.rule_changes:
+        yield (
+            f"The world's code or rules changed at tick {listed([f'{tick:,}' for tick in run.rule_changes])} "
+            f"of {name}. The genes are scored, and chance inheritance is made, under today's rules alone."
+        )
     if not run.params["selection"]:
         yield (
             "Selection was switched off, so this is the control: “selected” should come up "

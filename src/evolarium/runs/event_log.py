@@ -1,0 +1,76 @@
+"""A run's `events.jsonl`: a line for each event, appended as it happens."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from evolarium.errors import InputError
+from evolarium.runs.events import Event, parse_event
+from evolarium.storage.files import (
+    MAX_BYTES,
+    parse_json,
+    read_text,
+    set_aside,
+    sync,
+    write_failure,
+    write_text,
+)
+
+log = logging.getLogger("evolarium")
+
+
+def _line(event: Event) -> str:
+    return json.dumps(event.model_dump()) + "\n"
+
+
+class EventLog:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._is_damaged = False
+
+    def read(self) -> list[Event]:
+        """As far as it can be read."""
+        events: list[Event] = []
+        try:
+            *lines, unended = (read_text(self.file, MAX_BYTES) if self.file.exists() else "").split("\n")
+            for line in filter(str.strip, lines):
+                events.append(parse_event(parse_json(line)))
+            if unended.rstrip().endswith("}") and unended.count("{") == unended.count("}"):
+                events.append(parse_event(parse_json(unended)))  # Otherwise its writing was cut short.
+            elif unended.strip() and not unended.startswith("{"):
+                raise InputError("It is not JSON.")
+        except InputError as error:
+            log.warning(f"{self.file} is damaged from event {len(events) + 1} on. {error}")
+            self._is_damaged = True
+        return events
+
+    def leading_through(self, saved: Sequence[Event], tick: int) -> list[Event]:
+        """All events, given those in a checkpoint of `tick`. The checkpoint has a checksum, so it wins."""
+        logged = self.read()
+        earlier, later = logged[: len(saved)], logged[len(saved) :]
+        if earlier == list(saved) and all(event.tick >= tick for event in later):
+            return logged
+        if self.file.exists() and not self._is_damaged:
+            log.warning(
+                f"{self.file} does not agree with the checkpoint at tick {tick:,}, whose events count."
+            )
+            self._is_damaged = True
+        return [*saved, *(event for event in later if earlier == list(saved) and event.tick >= tick)]
+
+    def write(self, events: Sequence[Event]) -> None:
+        """Make it hold these, ready for `append`. One that was found damaged is kept beside it."""
+        if self._is_damaged and self.file.exists():
+            log.warning(f"The damaged file is kept as {set_aside(self.file)}.")
+        self._is_damaged = False
+        text = "".join(map(_line, events))
+        if not self.file.is_file() or self.file.read_bytes() != text.encode():
+            write_text(self.file, text)
+
+    def append(self, event: Event) -> None:
+        try:
+            with self.file.open("ab") as file:
+                file.write(_line(event).encode())
+                sync(file)
+        except OSError as error:
+            raise write_failure(self.file, error) from error

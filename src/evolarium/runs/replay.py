@@ -1,0 +1,143 @@
+"""Goes back to an earlier tick of a run, by replaying from a checkpoint and checking against the record."""
+
+import contextlib
+import copy
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evolarium.engine.threads import thread_count
+from evolarium.errors import InputError
+from evolarium.runs.events import Event
+from evolarium.runs.record import Record, ReplayError
+from evolarium.runs.rules import was_edited
+from evolarium.runs.simulation import Simulation
+from evolarium.runs.snapshot import unpack
+from evolarium.settings.settings import Length
+from evolarium.storage.archive import DamagedError
+
+log = logging.getLogger("evolarium")
+
+
+def at(
+    present: Simulation, tick: int, threads: int | None = None, events: Sequence[Event] | None = None
+) -> Simulation:
+    """A new simulation: `present` as it was after a tick and its events, or else a `ReplayError`.
+
+    `events` is the whole log, where that goes on past `present`.
+    """
+    if tick > present.tick:
+        raise InputError(f"This run has reached tick {present.tick}, not {tick}. Choose a tick up to that.")
+    past = _Past(present, events, threads)
+    start = past.before(tick)
+    if start.tick and start.history.lacks_what_would_fit:  # Its births were dropped later, or have been lost.
+        log.warning(
+            f"The earliest births are no longer on record, so tick {tick:,} is replayed from the start."
+        )
+        with contextlib.suppress(ReplayError):
+            return past.replayed(past.beginning(), tick)
+    return past.replayed(start, tick)
+
+
+def state_at(present: Simulation, tick: int) -> Simulation:
+    """As `at`, for those who do not need its pedigree to be whole."""
+    past = _Past(present, None, present.world.threads)
+    return past.replayed(past.before(tick), tick)
+
+
+def before(
+    present: Simulation, tick: int, threads: int | None = None, events: Sequence[Event] | None = None
+) -> Simulation:
+    """The last saved moment up to `tick`. Stepping it replays the run, or raises a `ReplayError`."""
+    return _Past(present, events, threads).before(tick)
+
+
+def confirm(replay: Simulation) -> None:
+    """Make sure that a replay is the run, by taking a copy of it on to the next checkpoint."""
+    if (record := replay.record) is None:
+        return
+    record.require_same()
+    if record.confirmed >= replay.tick:
+        return
+    ahead = Simulation.from_snapshot(unpack(replay.snapshot(), replay.world.threads))
+    ahead.record = checked = copy.copy(record)
+    ahead.replay(record.events)
+    while checked.confirmed < replay.tick and (stop := checked.next_checkpoint(ahead.tick)) is not None:
+        ahead.stride(stop)
+        ahead.history.forget_latest()
+    checked.require_same()
+    record.confirmed = replay.tick
+
+
+class _Past:
+    def __init__(self, present: Simulation, events: Sequence[Event] | None, threads: int | None) -> None:
+        self._present, self._threads = present, thread_count(threads)
+        self._events = list(present.events if events is None else events)
+        present.history.collect()
+        self._history = present.history.earlier(present.world)
+        if present.tick not in self._history.checkpoints:
+            self._history.checkpoints[present.tick] = present.snapshot().copy()
+
+    def before(self, tick: int) -> Simulation:
+        start = self._checkpoint_up_to(tick) or self.beginning()
+        if start.tick < tick and self._ran_under_other_code(start.tick, tick):
+            return self.replayed(start, tick)  # The edit may have left the rules as they were.
+        return start
+
+    def beginning(self) -> Simulation:
+        return self._following_record(Simulation.start(self._present.settings, self._threads))
+
+    def replayed(self, start: Simulation, tick: int) -> Simulation:
+        first = start.tick
+        is_edited = first < tick and self._ran_under_other_code(first, tick)
+        try:
+            confirm(start.run_to(Length(ticks=tick)))
+        except ReplayError as error:
+            cause = f"It ran under other code than {start.world.name} has now." if is_edited else error
+            raise ReplayError(f"Tick {tick} cannot be replayed. {cause} {self._way_out(tick)}") from None
+        if is_edited:
+            start.rule_changes = [*(change for change in self._present.rule_changes if change < tick), tick]
+        return start
+
+    def _checkpoint_up_to(self, tick: int) -> Simulation | None:
+        for saved in sorted((saved for saved in self._history.checkpoints if saved <= tick), reverse=True):
+            try:
+                snapshot = unpack(self._history.checkpoints.read(saved), self._threads)
+                if snapshot.world.tick != saved:
+                    raise DamagedError(f"The checkpoint of tick {saved} holds tick {snapshot.world.tick}.")
+            except InputError as error:
+                log.warning(f"{error} Trying the checkpoint before it.")
+                continue
+            simulation = Simulation.from_snapshot(replace(snapshot, settings=self._present.settings))
+            simulation.history = self._history.earlier(simulation.world)
+            return self._following_record(simulation, confirmed=saved)
+        return None
+
+    def _following_record(self, simulation: Simulation, confirmed: int = -1) -> Simulation:
+        simulation.record = Record(self._history.ledgers["stats"], self._events, self._history.checkpoints)
+        simulation.record.confirmed = confirmed
+        simulation.replay(self._events)
+        return simulation
+
+    def _ran_under_other_code(self, first: int, tick: int) -> bool:
+        """A checkpoint names the rules that led to it. Under an older version of them there is no replay."""
+        world_type = self._present.settings.world_type
+        for saved in sorted(saved for saved in self._history.checkpoints if saved >= tick):
+            with contextlib.suppress(DamagedError):
+                header = self._history.checkpoints.header(saved)
+                if header.get("rules_version") != world_type.rules_version:
+                    raise ReplayError(
+                        f"Tick {tick} ran under older rules and cannot be replayed. {self._way_out(tick)}"
+                    )
+                changes = header.get("rule_changes", ())
+                return was_edited(header, world_type) or any(first < change <= saved for change in changes)
+        return False
+
+    def _way_out(self, tick: int) -> str:
+        stored = self._history.checkpoints
+        around = (
+            max((s for s in stored if s < tick), default=None),
+            min((s for s in stored if s > tick), default=None),
+        )
+        ticks = " or ".join(str(saved) for saved in around if saved is not None)
+        return f"Choose a stored checkpoint, such as tick {ticks}."

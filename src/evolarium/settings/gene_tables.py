@@ -1,0 +1,81 @@
+"""Genomes from the table that `export … genes` writes, also once a spreadsheet has saved it again."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from evolarium.engine.genome import Genome
+from evolarium.engine.params import Params, read_number
+from evolarium.engine.world import species_of
+from evolarium.errors import InputError, shorten, unknown
+from evolarium.plugins.registry import WorldType
+
+
+def gene_columns(genome: Genome) -> list[str]:
+    """Their values are the stored genes times the genome's unit."""
+    return [f"gene_{name}" for name in (*genome.names, *range(len(genome.names), genome.length))]
+
+
+def parse_gene_table(text: str, world_type: WorldType, params: Params) -> dict[str, list[list[float]]]:
+    """By species. Columns may come in any order, and those that are not genes do not count."""
+    text = text.lstrip()
+    if text[:4].lower() == "sep=":  # Excel's way to name the delimiter.
+        text = text.partition("\n")[2]
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    try:
+        lines = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"It is not a table that can be read: {error}.") from None
+    heading = [name.strip().lower() for name in lines[0]] if lines else []
+    if not any(name.startswith("gene_") for name in heading):
+        raise InputError(
+            "It has no gene_ columns. `evolarium export RUN genes -o FILE.csv` writes such a table."
+        )
+    if twice := [name for name in set(heading) if name and heading.count(name) > 1]:
+        raise InputError(f"It has the column {shorten(twice[0])} twice.")
+    genomes = {name: kind.genome(params) for name, kind in species_of(world_type).items()}
+    pools: dict[str, list[list[float]]] = {}
+    for number, line in enumerate(lines[1:], 2):
+        cells = [cell.strip() for cell in line]
+        if any(cells[len(heading) :]):
+            raise InputError(
+                f"Row {number} has more cells than there are columns. Write decimals with a point."
+            )
+        if any(cells):
+            row = dict(zip(heading, cells, strict=False))
+            species = _species(row.get("species"), list(genomes), world_type.name)
+            pools.setdefault(species, []).append(_genome(f"Row {number}", row, species, genomes[species]))
+    if not pools:
+        raise InputError("It has no rows.")
+    return pools
+
+
+def _species(given: str | None, known: Sequence[str], world: str) -> str:
+    if given is None and len(known) != 1:
+        raise InputError(f"It needs a column named species, with one of: {', '.join(known)}.")
+    for name in known:
+        if given is None or name.lower() == given.lower():
+            return name
+    raise unknown(f"species of {world}", str(given), known)
+
+
+def _genome(place: str, row: Mapping[str, str], species: str, genome: Genome) -> list[float]:
+    columns = [name.lower() for name in gene_columns(genome)]
+    if spare := sorted(
+        {name for name, cell in row.items() if cell and name.startswith("gene_")} - {*columns}
+    ):
+        raise InputError(f"{place} has {shorten(spare[0])}, which no {species} has with these settings.")
+    genes = [_gene(place, name, row.get(name, "")) / genome.unit for name in columns]
+    return [round(gene) for gene in genes] if np.issubdtype(genome.dtype, np.integer) else genes
+
+
+def _gene(place: str, column: str, cell: str) -> float:
+    # A spreadsheet writes no thousands separator here, so a comma is a decimal mark.
+    number = read_number(f"{place}, {column}", cell.removeprefix("'").replace(",", "."))
+    if number is None:
+        raise InputError(
+            f"{place} has {shorten(cell) if cell else 'nothing'} in {column}, where a number belongs."
+        )
+    return number

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 START := EVOLARIUM_VENV="$(VENV)" $(PYTHON) start.py
 
-.PHONY: run test lint bench validate faults promises docs
+.PHONY: run test lint bench validate faults promises platforms docs
 
 # Set up and open the viewer. ARGS go to the command, as in: make run ARGS="watch fishtank"
 run:
@@ -33,6 +33,7 @@ validate: $(VENV)/installed-dev
 	$(BIN)/python validation/fishtank.py
 	$(BIN)/python validation/evidence.py
 	$(BIN)/python validation/calibration.py
+	$(BIN)/python validation/comparisons.py
 
 faults: $(VENV)/installed-dev
 	$(BIN)/python validation/faults.py
@@ -41,6 +42,10 @@ faults: $(VENV)/installed-dev
 # Compare with the release, which is installed from git. ARGS choose cases, as in: make promises ARGS=fishtank
 promises: $(VENV)/installed-dev
 	$(BIN)/python validation/release/check.py $(ARGS)
+
+# Emulated ARM, and Windows under Wine. ARGS choose one, as in: make platforms ARGS=windows
+platforms: $(VENV)/installed-dev
+	$(BIN)/python validation/platforms/check.py $(ARGS)
 
 # Rewrite the parameter tables in docs/worlds/, and the kit's signatures.
 docs: $(VENV)/installed

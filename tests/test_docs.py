@@ -32,6 +32,7 @@ def examples(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
 def test_examples_run_from_an_empty_folder(page, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    printed = ""
     for language, command in (("sh", ["bash", "-euo", "pipefail"]), ("python", [sys.executable])):
         script = tmp_path / f"example.{language}"
         script.write_text("\n".join(code for kind, code in examples(page) if kind == language), "utf-8")
@@ -39,6 +40,9 @@ def test_examples_run_from_an_empty_folder(page, tmp_path):
             [*command, script], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
+        printed += done.stdout
+    for quoted in re.findall(r"^```output\n(.*?)^```$", text_of(page), re.MULTILINE | re.DOTALL):
+        assert quoted in printed, printed
 
 
 @each_page

@@ -3,6 +3,7 @@ import html
 import json
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -11,6 +12,7 @@ from scipy import stats
 from support.finches import Finches
 from support.ponds import write_pond
 from support.runs import cli, workplace  # noqa: F401
+from support.viewer import chromium, find_chromium
 
 import evolarium
 from evolarium.reports.course_charts import CourseCharts
@@ -86,3 +88,33 @@ def test_the_page_has_the_comparisons_of_its_own_command(cli):
     found = cli(f"{html.unescape(command)} --workers 1 --json").json["comparisons"]
     assert {(one["a"], one["b"]) for one in found} == {(2, 30)}
     assert all(one["sentence"] in html.unescape(content) for one in found)
+
+
+def test_the_page_has_the_pooled_verdicts_or_says_how_to_get_them():
+    def page(keep_runs):
+        plan = {"world": Finches, "replicates": 4, "vary": {"advantage": [0, 50]}, "keep_runs": keep_runs}
+        evolarium.sweep(plan, "out", workers=1)
+        return html.unescape(evolarium.report("out", "out.html", workers=1).read_text("utf-8"))
+
+    assert "Put keep_runs = true" in page(False)
+    _, drifting, selected = page(True).split("<h3>With advantage = ")
+    first, second = evolarium.verify("out", per_gene=True, workers=1)["tests"]
+    assert first["sentence"] in drifting and second["sentence"] in selected
+    assert re.search(r"<td>finch</td>\s*<td>beak</td>", selected) and "<td>beak</td>" not in drifting
+
+
+@pytest.mark.browser
+@pytest.mark.skipif(not find_chromium(), reason="Chromium is not installed")
+def test_a_figure_is_saved_as_svg():
+    plan = {"world": Finches, "replicates": 2, "case": [{"name": "<b>calm"}, {"preset": "drought"}]}
+    evolarium.sweep(plan, "out", workers=1)
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 360, "height": 700})
+        page.goto(evolarium.report("out", "out.html", workers=1).resolve().as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        with page.expect_download() as saving:
+            page.locator("figure:has([aria-label='Finch gene beak Over time']) .save").click()
+        assert saving.value.suggested_filename == "finch-gene-beak-over-time.svg"
+        assert {"<b>calm", "drought", "Tick"} <= set(
+            ElementTree.parse(saving.value.path()).getroot().itertext()
+        )

@@ -90,6 +90,9 @@ def test_a_case_has_its_own_founders_from_beside_the_file():
         ("set = { advantage = 1 }", "set = { weather = 1 }", "", "which [vary] varies"),
         ("weather = [1, 2]", 'preset = ["drought"]', "", "give each a [[case]]"),
         ("replicates = 2", "keep_runs = 7", "", "keep_runs must be true or false"),
+        ("replicates = 2", 'until = "finch is few"', "", "A condition is a column"),
+        ("replicates = 2", 'until = "finsh < 3"', "", "Did you mean 'finch'"),
+        ("set = { advantage = 1 }", 'until = "finch < 3"', "", "until belongs at the top"),
         ("", "", "--set advantage=3", "--set cannot fix it"),
         ("", "", "--preset drought", "--preset cannot replace"),
     ],
@@ -137,6 +140,36 @@ def test_seeds_are_added_without_repeating_a_run(sweep):
     assert rows() == evolarium.sweep("sweep.toml", "fresh", workers=1).to_pylist()
     assert courses() == courses("fresh")
     assert "To add seeds, list those that it has" in sweep(CASES.replace("replicates = 2", "seeds = [4]")).err
+
+
+@pytest.mark.parametrize("keep_runs", ["false", "true"])
+def test_a_run_stops_where_its_condition_first_holds(sweep, cli, keep_runs):
+    text = f'world = "finches"\nreplicates = 3\nkeep_runs = {keep_runs}\n[vary]\nadvantage = [0, 50]'
+    sweep(text, "--until finch_gene_beak>0.75")
+    assert {row["stopped_by"] for row in rows()} == {None, "until"}
+    for row in rows():
+        alone = evolarium.make("finches", seed=row["seed"], params={"advantage": row["advantage"]})
+        while alone.tick < 12 and alone.stats()["finch_gene_beak"][-1].as_py() <= 0.75:
+            alone.step(2)
+        assert (row["tick"], row["digest"]) == (alone.tick, alone.digest())
+    assert len(courses()) == sum(row["tick"] // 2 + 1 for row in rows())
+    compared = cli("compare out --workers 1 --json").json
+    assert "tick" in [one["measure"] for one in compared["comparisons"]]
+    assert "A stop rule ended" in " ".join(compared["notes"])
+    assert sweep('until = "finch_gene_beak > 0.75"\n' + text).json["ran"] == 0
+    assert "differs in until" in sweep(text).err
+    assert cli("report out -o out.html --workers 1").status == 0
+
+
+def test_a_world_that_has_finished_stops_its_run():
+    class Brief(Finches):
+        name = "brief"
+
+        def finished(self):
+            return self.tick >= 4
+
+    [row] = evolarium.sweep({"world": Brief}, workers=1).to_pylist()
+    assert (row["tick"], row["stopped_by"]) == (4, "finished")
 
 
 def test_whenever_it_stops_the_settings_have_had_equal_turns():

@@ -40,14 +40,14 @@ COMMAND = "sweep sweep.toml --out out --plugin variant.py"
 GATED = """
 assays = [kit.Assay("keenness", "swimmer", lambda genomes, arena: genomes.mean())]
 
-def populate(self):
+def step(self):
     import os, time
-    if not self.sterile:
+    if self.tick == 1 and not self.sterile:
         with open(STARTS, "a") as log:
             print(self.seed, os.getpid(), file=log)
         while self.seed > 4 and not os.path.exists(GATE):
             time.sleep(0.01)
-    super().populate()
+    super().step()
 """
 
 
@@ -63,7 +63,9 @@ def rows(folder="out"):
 def write_gated_sweep():
     """Ten runs that note their start, of which all after the fourth wait for the file `gate`."""
     top = f"STARTS, GATE = {str(Path('starts').resolve())!r}, {str(Path('gate').resolve())!r}"
-    write_sweep('world = "variant"\nticks = 30\nreplicates = 10', GATED, top)
+    write_sweep(
+        'world = "variant"\nticks = 30\nreplicates = 10\nkeep_runs = true\nuntil = "tick >= 20"', GATED, top
+    )
     Path("starts").touch()
 
 
@@ -73,6 +75,18 @@ def starts():
 
 def finished_seeds():
     return [entry["seed"] for entry in SweepFolder(Path("out")).entries()]
+
+
+def assert_as_if_undisturbed():
+    """The rows, the time courses and the kept runs."""
+    assert rows() == evolarium.sweep("sweep.toml", "calm", workers=1).to_pylist()
+    assert {row["stopped_by"] for row in rows()} == {"until"}
+    out, calm = (evolarium.export(name, "stats", f"{name}.csv").read_text() for name in ("out", "calm"))
+    assert out == calm
+    assert [evolarium.load(Path("out", row["run_dir"])).digest() for row in rows()] == [
+        row["digest"] for row in rows()
+    ]
+    assert not list(Path("out").rglob("*.partial"))
 
 
 def test_a_row_is_what_run_gives(cli):
@@ -258,7 +272,7 @@ def test_a_stopped_sweep_repeats_loses_and_doubles_nothing(cli, ending, status):
     Path("gate").touch()
     assert cli(f"{COMMAND} --workers 1 --json").json["ran"] == 6
     assert sorted(seed for seed, _ in starts() if seed <= 4) == [1, 2, 3, 4]
-    assert rows() == evolarium.sweep("sweep.toml", workers=1).to_pylist()
+    assert_as_if_undisturbed()
     assert sorted(finished_seeds()) == list(range(1, 11))
 
 
@@ -276,9 +290,10 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_local_rows(cli, tmp_path):
             assert json.loads(client.communicate(timeout=90)[0])["ok"] == 10
         assert len(starts()) > 10
         Path("variant.py").write_text(source)
-        verify = "verify variant.py --seeds 1..2 --ticks 50 --json"
-        assert cli(f"{verify} --scheduler {address}").json == cli(f"{verify} --workers 1").json
-    assert rows() == evolarium.sweep("sweep.toml", workers=1).to_pylist()
+        for target in ("variant.py --seeds 1..2 --ticks 50", "out --plugin variant.py"):
+            verify = f"verify {target} --json"
+            assert cli(f"{verify} --scheduler {address}").json == cli(f"{verify} --workers 1").json
+    assert_as_if_undisturbed()
 
 
 def test_the_example_is_a_sweep():

@@ -31,6 +31,7 @@ def sweep(
     scheduler: Scheduler = None,
     ticks: options.Ticks = None,
     generations: options.Generations = None,
+    until: options.Until = None,
     seed: Annotated[str | None, Option(metavar="N", help="The first seed of the replicates.")] = None,
     sets: options.Sets = None,
     preset: options.Preset = None,
@@ -46,7 +47,14 @@ def sweep(
     options.load_plugins(plugins)
     changes = options.parse_sets(sets)
     plan = read_plan(
-        file, seed=seed, params=changes, preset=preset, genes=genes, ticks=ticks, generations=generations
+        file,
+        seed=seed,
+        params=changes,
+        preset=preset,
+        genes=genes,
+        ticks=ticks,
+        generations=generations,
+        until=until,
     )
     runs = plan.grid.runs
     folder, logged = SweepFolder(out), time.monotonic()
@@ -78,6 +86,8 @@ def sweep(
         print("For charts:", command_line("evolarium", "report", out, "-o", "sweep.html"))
         for key in [key for key, values in plan.grid.axes.items() if len(values) > 1][:1]:
             print("For tests:", command_line("evolarium", "compare", out, "--by", key))
+        if plan.keep_runs:
+            print("For verdicts:", command_line("evolarium", "verify", out, "--per-gene"))
     if failed == runs:
         raise EvolariumError("Every run failed.")
 

@@ -15,17 +15,19 @@ from evolarium.reports.course_charts import CourseCharts
 from evolarium.reports.page import render
 from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart
 from evolarium.shell import command_line
-from evolarium.studies.verify import Progress
+from evolarium.studies.verify import Progress, Request
 from evolarium.sweeps import wording
 from evolarium.sweeps.compare import compare_results
 from evolarium.sweeps.contrast import read_contrast
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.grid import shown
 from evolarium.sweeps.results import Results
+from evolarium.sweeps.verdicts import verify_sweep
 
 _MOST_CHARTED, _MOST_UNFOLDED, _MOST_ROWS, _MOST_LEVELS = 80, 12, 1000, 3
 _MOST_SCORED_RUNS = 1000
-"""Scoring more in the common arena would take too long for a report."""
+_MOST_VERIFIED_RUNS = 100
+"""More would take too long for a report."""
 _COUNTERS = ("_births", "_deaths", "_rescues")
 
 
@@ -51,6 +53,7 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
         notes=notes,
         failures=Counter(filter(None, results.texts["reason"].ravel())).most_common(),
         studies=list(_studies(results, workers, progress)),
+        pooled=_pooled(results, workers, progress),
         scored={name: charted.pop(name) for name in scores if name in charted},
         charted=charted,
         folded=list(charted)[_MOST_UNFOLDED:],
@@ -101,6 +104,29 @@ def _studies(results: Results, workers: Workers, progress: Progress | None) -> I
             ],
             "command": command_line(*words),
         }
+
+
+def _pooled(results: Results, workers: Workers, progress: Progress | None) -> dict[str, Any]:
+    """What `verify --per-gene` gives, by setting, or why it is not given."""
+    folder, grid = results.folder, results.grid
+    command = command_line("evolarium", "verify", folder.path.resolve().name, "--per-gene")
+    if results.ok.sum() > _MOST_VERIFIED_RUNS:
+        too_many = (
+            f"A report tests {_MOST_VERIFIED_RUNS} runs at most. With keep_runs = true, this tests all:"
+        )
+        return {"groups": [], "notes": [too_many], "command": command}
+    try:
+        document = verify_sweep(folder, Request(per_gene=True), workers, progress)
+    except EvolariumError as error:
+        return {"groups": [], "notes": [f"That is not tested. {error}"], "command": command}
+    groups = []
+    for values in map(grid.values, range(grid.settings)):
+        tests, genes = (
+            [one for one in document[key] if one["setting"] == values] for key in ("tests", "genes")
+        )
+        if tests or genes:
+            groups.append((grid.label(values), tests, genes))
+    return {"groups": groups, "notes": document["notes"], "command": command}
 
 
 def _rows(results: Results, cube: Cube, measures: Sequence[str]) -> Iterator[dict[str, Any]]:

@@ -23,6 +23,7 @@ from evolarium.storage.files import (
     about,
     parse_json,
     read_text,
+    sync,
     write_failure,
     write_text,
     writing,
@@ -134,7 +135,7 @@ class SweepFolder:
                 try:
                     while line:
                         line = line[journal.write(line) :]
-                    os.fsync(journal.fileno())
+                    sync(journal)
                 except OSError as error:
                     raise write_failure(self.journal_file, error) from None
 

@@ -56,13 +56,13 @@ def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun |
     finite = {
         name: np.asarray(value).item() if math.isfinite(value) else None for name, value in measures.items()
     }
-    return FinishedRun(finite, None, Course(digest, stats, samples, residents), files)
+    return FinishedRun(finite, simulation.stopped_by, Course(digest, stats, samples, residents), files)
 
 
 def _run_forgetting(simulation: Simulation, thinning: Thinning) -> None:
     """Memory stays flat however long the run."""
     world, length = simulation.world, simulation.settings.length
-    while length.done(world) < length.total:
+    while not simulation.is_over(length):
         simulation.stride(length.ticks)
         for row in simulation.history.new_statistics:
             thinning.add(row)

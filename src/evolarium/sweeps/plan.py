@@ -13,6 +13,8 @@ from evolarium.engine.params import Parameter, Value, flat_values, flatten, read
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED
 from evolarium.plugins.registry import WorldType, plugin_of
+from evolarium.runs.simulation import Simulation
+from evolarium.runs.statistics import statistics_row
 from evolarium.settings.config import KEYS, SWEEP_KEYS, read_config, settings_from, target_config
 from evolarium.settings.settings import Settings, make_settings, whole_number
 from evolarium.storage.files import about
@@ -151,7 +153,21 @@ def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> Swe
             f"That is {grid.runs:,} runs, past the limit of {MAX_SWEEP_RUNS:,}. Split the sweep."
         )
     keep_runs = bool(_KEEP_RUNS.read(own.get("keep_runs", False)))
-    return SweepPlan(replace(base, length=lengths.pop()), cases, grid, keep_runs)
+    plan = SweepPlan(replace(base, length=lengths.pop()), cases, grid, keep_runs)
+    _check_condition(plan)
+    return plan
+
+
+def _check_condition(plan: SweepPlan) -> None:
+    """A misspelt column would fail every run, and leave a folder that refuses the mended file."""
+    if condition := plan.base.until:
+        try:
+            first = replace(plan.settings(RunId(0, plan.grid.seeds[0])), until=None)
+            columns = statistics_row(Simulation.start(first, threads=1).world)
+        except Exception:  # That run's own failure, which its row will tell.
+            return
+        with about("until"):
+            condition.among(columns)
 
 
 def _varied(base: Settings, table: object) -> dict[str, tuple[Value, ...]]:

@@ -6,10 +6,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
+from support import finches
+from support.runs import cli, workplace  # noqa: F401
 
+import evolarium
 from evolarium import errors
 from evolarium.cli import output
 from evolarium.shell import command_line
@@ -41,6 +45,21 @@ def test_a_closed_pipe_on_windows_is_no_error(monkeypatch, tmp_path):
         with open(target, "w") as stream:  # noqa: PTH123
             monkeypatch.setattr(sys, "stdout", stream)
             assert output.reader_has_left(error) == expected
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no flock to lack")
+@pytest.mark.filterwarnings("ignore:flock not supported")
+def test_a_file_system_with_no_flock_serves_runs_and_sweeps(cli, monkeypatch):  # noqa: F811
+    def refuse(code, *_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", partial(refuse, errno.ENOSYS))
+    for line in ("run --ticks 2 --out run", "resume run --ticks 4 --plugin"):
+        assert cli(line, finches.__file__).status == 0
+    for seeds in (1, 2):
+        assert len(evolarium.sweep({"world": "finches", "replicates": seeds}, "out", workers=1)) == seeds
+    monkeypatch.setattr("fcntl.flock", partial(refuse, errno.ENOLCK))
+    assert "Use a folder on a local disk" in cli("resume run --ticks 6 --plugin", finches.__file__).err
 
 
 def test_an_extra_is_installed_with_uv_where_there_is_no_pip(monkeypatch):

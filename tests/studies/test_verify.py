@@ -184,7 +184,7 @@ def test_processes_and_a_cluster_give_the_same_result(tmp_path):
     world, options = Path(moths.__file__), {"seeds": "1..3", "claims": True}
     simulation = evolarium.make(world, seed=1).step(40)
     assert verify(simulation, workers=2) == verify(simulation)
-    with dask_cluster(tmp_path / "cluster", workers=1) as (address, _):
+    with dask_cluster(tmp_path / "cluster", workers=1) as (address, _, _):
         assert verify(world, workers=None, scheduler=address, **options) == verify(world, **options)
 
 

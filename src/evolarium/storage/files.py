@@ -30,6 +30,8 @@ _ADVICE = {
     errno.EDQUOT: " Free some space, then try again.",
     errno.EACCES: " Use a folder that you may write to.",
     errno.EROFS: " Use a folder that you may write to.",
+    errno.ENOLCK: " Use a folder on a local disk.",
+    errno.ENOTSUP: " Use a folder on a local disk.",
 }
 
 

@@ -61,13 +61,12 @@ def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun |
 
 def _run_forgetting(simulation: Simulation, thinning: Thinning) -> None:
     """Memory stays flat however long the run."""
-    world, length = simulation.world, simulation.settings.length
+    length = simulation.settings.length
     while not simulation.is_over(length):
         simulation.stride(length.ticks)
         for row in simulation.history.new_statistics:
             thinning.add(row)
-        for past in (world.birth_log, world.death_log, simulation.history.new_statistics):
-            past.clear()
+        simulation.history.forget_latest()
 
 
 def _run_recorded(simulation: Simulation, thinning: Thinning, scratch: Path | None) -> dict[str, bytes]:

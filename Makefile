@@ -47,9 +47,10 @@ promises: $(VENV)/installed-dev
 platforms: $(VENV)/installed-dev
 	$(BIN)/python validation/platforms/check.py $(ARGS)
 
-# Rewrite the parameter tables in docs/worlds/, and the kit's signatures.
+# Rewrite the parameter tables in docs/worlds/, the tables of columns, and the kit's signatures.
 docs: $(VENV)/installed
 	$(BIN)/python scripts/parameter_tables.py
+	$(BIN)/python scripts/column_tables.py
 	$(BIN)/python scripts/kit_reference.py
 
 $(VENV)/installed: pyproject.toml constraints.txt

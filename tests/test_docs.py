@@ -82,3 +82,8 @@ def test_the_readme_lists_every_page():
 def test_parameter_tables_match_the_code(page):
     with_table = runpy.run_path(str(ROOT / "scripts" / "parameter_tables.py"))["with_table"]
     assert text_of(page) == with_table(page), "Run `make docs`."
+
+
+def test_column_tables_match_the_code():
+    script = runpy.run_path(str(ROOT / "scripts" / "column_tables.py"))
+    assert text_of(script["PAGE"]) == script["text"](), "Run `make docs`."

@@ -147,7 +147,7 @@ def report(
 @app.command()
 def export(
     folder: options.Folder,
-    what: Annotated[str, Argument(metavar="stats|lineage|genes")],
+    what: Annotated[str, Argument(metavar="stats|lineage|genes|tracks")],
     out: Output,
     species: Annotated[str | None, Option(metavar="NAME", help="This species alone.")] = None,
     survivors: Annotated[
@@ -162,12 +162,16 @@ def export(
     assays: Annotated[
         list[str] | None, Option("--assay", metavar="NAME", help="Rank by this, not the headline assay.")
     ] = None,
+    from_tick: Annotated[
+        str | None, Option("--from", metavar="TICK", help="The first tick of tracks. 0 by default.")
+    ] = None,
+    ticks: Annotated[str | None, Option(metavar="N", help="How many ticks of tracks.")] = None,
     workers: Workers = None,
     threads: options.Threads = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a run's statistics, lineage or genes as .csv, .parquet or .json, or a lineage as .nwk."""
+    """Write a run's statistics, lineage, genes or tracks as .csv, .parquet or .json, or a lineage as .nwk."""
     from evolarium.reports import exports
 
     options.load_plugins(plugins)
@@ -181,6 +185,8 @@ def export(
             living_inf=living_inf,
             best=best,
             assay=assays or (),
+            from_tick=from_tick,
+            ticks=ticks,
             workers=_worker_count(workers, threads),
             progress=update,
         )

@@ -53,11 +53,11 @@ class Organisms(Population):
 
     genes_in_lanes: ClassVar[bool | Literal["too"]] = False
 
-    born = Column(np.int64)
-    generation = Column(np.int32)
-    parent = Column(np.int64, NOBODY)
-    other_parent = Column(np.int64, NOBODY)
-    young = Column(np.int32)
+    born = Column(np.int64, meaning="When it was born, founded or released", unit="tick")
+    generation = Column(np.int32, meaning="The most births between it and a founder", unit="births")
+    parent = Column(np.int64, NOBODY, meaning="Its parent, or -1", unit="id")
+    other_parent = Column(np.int64, NOBODY, meaning="Its second parent, or -1", unit="id")
+    young = Column(np.int32, meaning="Its children so far", unit="individuals")
 
     def __init__(self, name: str, params: Any, genome: Genome, number: int, own_genes_key: int) -> None:
         self.genome = genome

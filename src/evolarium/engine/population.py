@@ -83,7 +83,7 @@ class Population:
     their places, so only the `id` of a thing lasts.
     """
 
-    id = Column(np.int64)
+    id = Column(np.int64, meaning="Its number, which the run never gives out again")
 
     def __init__(self, name: str, params: Any) -> None:
         self.name = name

@@ -115,6 +115,8 @@ class World(Lifecycle, Generic[Settings]):
     """Charts of `measure`. The viewer adds populations, births, deaths, rescues and named genes' means."""
     milestones: ClassVar[Sequence[Milestone]] = ()
     """What the viewer and the report tell of, once a run's statistics show it."""
+    measure_meanings: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """The meaning and the unit of each column of `measure`. In a name, "<species>" stands for each one."""
     counts_own_steps: ClassVar[bool] = False
     """Whether its rules add to `agent_steps`. Otherwise each individual counts once a tick."""
     params_type: ClassVar[type[Params]] = Params

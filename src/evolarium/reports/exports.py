@@ -12,6 +12,7 @@ from evolarium.limits import MAX_POPULATION
 from evolarium.reports import phylogeny
 from evolarium.reports.destinations import checked_destination
 from evolarium.reports.gene_export import write_genes
+from evolarium.reports.tracks import tracks
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
 from evolarium.storage.files import expand_home, writing
@@ -23,12 +24,14 @@ from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.long_table import long_table
 from evolarium.sweeps.results import Results
 
-_FORMATS = {"stats": SUFFIXES, "lineage": (*SUFFIXES, ".nwk"), "genes": SUFFIXES}
+_FORMATS = {"stats": SUFFIXES, "lineage": (*SUFFIXES, ".nwk"), "genes": SUFFIXES, "tracks": SUFFIXES}
 _APPLIES_TO = {
     "survivors": "a lineage",
     "living_inf": "a lineage",
     "best": "genes",
     "assay": "genes",
+    "from_tick": "tracks",
+    "ticks": "tracks",
 }
 
 
@@ -42,15 +45,17 @@ def export(
     living_inf: bool = False,
     best: int | str | None = None,
     assay: Assays = (),
+    from_tick: int | str | None = None,
+    ticks: int | str | None = None,
     workers: int | str | None = None,
     progress: Progress | None = None,
 ) -> Path:
-    """Write a run's `"stats"`, `"lineage"` or `"genes"` to `path`, whose extension says in which format.
+    """Write a run's `"stats"`, `"lineage"`, `"genes"` or `"tracks"` to `path`, in its extension's format.
 
     `run` is a simulation, a run's folder or a saved file; a sweep's folder gives the stats of all its runs.
     `species` keeps to one species. `survivors` prunes a lineage to the living and their ancestors, and
     `living_inf` gives the living an infinite `destruction_time`. `best` keeps to so many genomes of each
-    species, best first in `assay` or in its headline assay.
+    species, best first in `assay` or in its headline assay. Tracks cover `ticks` from `from_tick` on.
     """
     what = str(what).strip().lower()
     if what not in _FORMATS:
@@ -61,6 +66,8 @@ def export(
         "living_inf": living_inf or None,
         "best": best,
         "assay": assay or None,
+        "from_tick": from_tick,
+        "ticks": ticks,
     }
     _check_options(what, path, given)
     if species is not None and what == "stats":
@@ -71,8 +78,9 @@ def export(
         write_table(long_table(Results(sweep)), path)
         return path
     simulation = simulation_of(run)
-    if what == "stats":
-        write_table(simulation.stats(), path)
+    if what in ("stats", "tracks"):
+        table = simulation.stats() if what == "stats" else tracks(simulation, species, from_tick, ticks)
+        write_table(table, path)
         return path
     world, kinds = simulation.world, _kinds(simulation, species, what)
     if what == "lineage":

@@ -17,16 +17,17 @@ from evolarium.engine import state
 from evolarium.engine.params import Value, flat_values, read_changes
 from evolarium.engine.threads import thread_count
 from evolarium.engine.world import World, default_switches
-from evolarium.errors import EvolariumError, InputError, unknown
+from evolarium.errors import EvolariumError, InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.limits import MAX_TICK
 from evolarium.plugins.fingerprint import fingerprint
+from evolarium.runs.columns import statistics_definitions, with_definitions
 from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.history import History
 from evolarium.runs.layout import require_no_record
 from evolarium.runs.record import Record
 from evolarium.runs.snapshot import STATE, Snapshot, pack
-from evolarium.runs.statistics import as_columns, population_table, statistics_row
+from evolarium.runs.statistics import as_columns, population_named, population_table, statistics_row
 from evolarium.runs.stopping import Stop
 from evolarium.settings.conditions import Condition
 from evolarium.settings.settings import Length, Settings, make_length, whole_number
@@ -150,7 +151,7 @@ class Simulation:
         """A row every few ticks, or for each generation, and a last one for the tick that it has reached."""
         import pyarrow as pa
 
-        return pa.table(self.statistics())
+        return with_definitions(pa.table(self.statistics()), statistics_definitions(self.world))
 
     def statistics(self) -> Columns:
         """The last row is not stored, so stopping a run and going on changes none of its rows."""
@@ -161,10 +162,7 @@ class Simulation:
 
     def population(self, species: str) -> "pa.Table":
         """The living members of a species, or things such as food: ids, the world's columns, and genes."""
-        everything = {population.name: population for population in self.world.populations.values()}
-        if species not in everything:
-            raise unknown(f"species of {self.world.name}", str(species), everything)
-        return population_table(everything[species])
+        return population_table(population_named(self.world, species))
 
     def render(self, width: int = 960) -> "Image":
         """The scene that the viewer draws, as a picture."""

@@ -8,6 +8,8 @@ from evolarium.arrays import Array
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.population import Population
 from evolarium.engine.world import World
+from evolarium.errors import unknown
+from evolarium.runs.columns import population_definitions, with_definitions
 
 
 def gene_column(species: str, gene: str) -> str:
@@ -42,16 +44,27 @@ def as_columns(rows: list[dict[str, float]]) -> dict[str, Array]:
     return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
 
+def population_named(world: World[Any], name: str) -> Population:
+    """A species, or things such as food."""
+    everything = {population.name: population for population in world.populations.values()}
+    if name not in everything:
+        raise unknown(f"species of {world.name}", str(name), everything)
+    return everything[name]
+
+
 def population_table(population: Population) -> Any:
-    """A copy of the saved columns, and the inherited genes as lists."""
+    """A copy of the saved columns, the inherited genes as lists, and each named gene on its own scale."""
     import pyarrow as pa
 
     columns = Population._state(population)
     if isinstance(population, Organisms):
-        columns["genes"] = population.inherited()
+        genome, columns["genes"] = population.genome, population.inherited()
+        for place, name in enumerate(genome.names):
+            columns.setdefault(f"gene_{name}", columns["genes"][:, place].astype(np.float64) * genome.unit)
 
     def arrow(values: Array) -> Any:
         flat = pa.array(values.flatten())
         return flat if values.ndim == 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
 
-    return pa.table({name: arrow(values) for name, values in columns.items()})
+    table = pa.table({name: arrow(values) for name, values in columns.items()})
+    return with_definitions(table, population_definitions(population))

@@ -17,10 +17,10 @@ from evolarium.engine.params import Value
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.runs.events import Reseed, Select
+from evolarium.runs.replay import state_at
 from evolarium.runs.simulation import Simulation
 from evolarium.studies.change import Pair, pairs_for
 from evolarium.studies.genedrop import Descent
-from evolarium.studies.past import simulation_at
 from evolarium.studies.sampling import arena_of, at_random, founder_genomes, pool_size, sample_of
 
 GENE_SAMPLE = 500
@@ -119,10 +119,10 @@ def take_case(
     pedigree, then = simulation.pedigree(ancestors_of=sampled), None
     is_trimmed = pedigree.start_tick > since
     if since > pedigree.start_tick:
-        then = simulation_at(simulation, since).world
+        then = state_at(simulation, since).world
         pedigree = pedigree.since(then)
     elif pedigree.start_tick and any(assay.choose for assay in assays):
-        then = simulation_at(simulation, pedigree.start_tick).world
+        then = state_at(simulation, pedigree.start_tick).world
     species = {assay.species for assay in assays} | {members.name for members in named}
     lineages = {name: Lineage.of(pedigree, type(world), name) for name in species}
     subjects = []

@@ -10,10 +10,10 @@ from evolarium.engine.params import read_changes
 from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK
 from evolarium.plugins.registry import WorldType
+from evolarium.runs.replay import state_at
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
 from evolarium.studies import requests, sentences
-from evolarium.studies.past import simulation_at
 from evolarium.studies.results import Document, paragraph
 from evolarium.studies.sampling import arena_of, make_arena, sample_of, score_and_meet
 from evolarium.studies.sentences import capitalised, figure, listed, plural_of
@@ -47,7 +47,7 @@ def time_shift(
     params = simulation.world.params.changed(read_changes(simulation.world.params, changes))
     samples, scored, arenas = [], [], []
     for tick in ticks:
-        world = simulation_at(simulation, tick).world
+        world = state_at(simulation, tick).world
         samples.append(genomes := sample_of(world, assay)[1])
         living = len(world.members(assay.species))
         scored.append(sentences.who(world_type, assay, len(genomes), living) if len(genomes) else None)

@@ -90,6 +90,7 @@ def _assay(
     headline: bool,
     scripts: Mapping[str, Mapping[str, float]],
     knock_out: tuple[str, ...],
+    against: str = "",
 ) -> kit.Assay:
     def score(genomes: kit.Array, arena: kit.Arena) -> float:
         return observe(species, stage(species, genomes, arena))
@@ -107,6 +108,7 @@ def _assay(
         unit=unit,
         headline=headline,
         sample_size=_SAMPLE,
+        against=against,
         yardsticks={
             label: partial(scripted, weights) for label, weights in {"wandering": {}, **scripts}.items()
         },
@@ -138,6 +140,7 @@ FEEDING = {
         headline=species != "tetra",
         scripts={"heading straight for food": {"food": 7}},
         knock_out=("food",),
+        against={"angelfish": "wandering tetras", "shark": "wandering angelfish"}.get(species, ""),
     )
     for species in SPECIES
 }
@@ -150,5 +153,6 @@ SHELTERING = _assay(
     headline=False,
     scripts={},
     knock_out=("shark_cohesion",),
+    against="wandering sharks",
 )
 ASSAYS = (*SCHOOLING.values(), *FEEDING.values(), SHELTERING)

@@ -43,8 +43,8 @@ def with_weights(genome: kit.Genome, genomes: kit.Array, weights: Mapping[str, f
 
 
 class Edible(kit.Population):
-    x = kit.Column()
-    y = kit.Column()
+    x = kit.Column(meaning="Position", unit="tank units")
+    y = kit.Column(meaning="Position", unit="tank units")
     gone = kit.Column(np.bool_, scratch=True)
     """Eaten or dissolved in this tick. Rows stay put until its end, so that the grids stay true."""
     winner = kit.Column(np.int32, NONE, scratch=True)
@@ -54,41 +54,40 @@ class Edible(kit.Population):
 class Morsels(Edible):
     """Plant food, and the base of corpses."""
 
-    since = kit.Column(np.int64)
+    since = kit.Column(np.int64, meaning="When it appeared", unit="tick")
 
 
 class Corpses(Morsels):
     """Dead fish, under the ids they had in life. They lie still: `vx` tells which way they face."""
 
-    vx = kit.Column()
-    growth = kit.Column()
+    vx = kit.Column(meaning="Its last speed to the right", unit="tank units a tick")
+    growth = kit.Column(meaning="How far it had grown", unit="0 to 1")
 
 
 class Fish(kit.Organisms, Edible):
-    vx = kit.Column()
-    vy = kit.Column()
-    ax = kit.Column()
-    ay = kit.Column()
-    stage = kit.Column(np.int8, INFANT)
-    energy = kit.Column()
-    growth = kit.Column()
-    """From 0 at birth to 1 in an adult."""
-    longevity = kit.Column(default=1)
-    """Its own lifespan, as a multiple of the species'."""
-    busy = kit.Column(np.int32)
-    """Ticks until it can bite again."""
-    cooldown = kit.Column(np.int32)
-    """Ticks until it can be mature again."""
-    meals = kit.Column(np.int32)
-    target = kit.Column(np.int64, NONE)
-    """With `steering.keep_target`, the id of its food, and where that was last seen."""
-    target_x = kit.Column()
-    target_y = kit.Column()
+    vx = kit.Column(meaning="Velocity", unit="tank units a tick")
+    vy = kit.Column(meaning="Velocity", unit="tank units a tick")
+    ax = kit.Column(meaning="Steering, smoothed over ticks", unit="tank units a tick²")
+    ay = kit.Column(meaning="Steering, smoothed over ticks", unit="tank units a tick²")
+    stage = kit.Column(np.int8, INFANT, meaning="0 infant, 1 adult, 2 mature")
+    energy = kit.Column(meaning="It starves at 0", unit="points, up to 100")
+    growth = kit.Column(meaning="From 0 at birth to 1 in an adult", unit="0 to 1")
+    longevity = kit.Column(default=1, meaning="Its own lifespan", unit="times the species'")
+    busy = kit.Column(np.int32, meaning="Time until it can bite again", unit="ticks")
+    cooldown = kit.Column(np.int32, meaning="Time until it can be mature again", unit="ticks")
+    meals = kit.Column(np.int32, meaning="Meals in its life", unit="meals")
+    target = kit.Column(np.int64, NONE, meaning="With `steering.keep_target`, its food, or -1", unit="id")
+    target_x = kit.Column(meaning="Where that was last seen", unit="tank units")
+    target_y = kit.Column(meaning="Where that was last seen", unit="tank units")
 
-    urges = kit.Column(width=2 * MOST_URGES, scratch=True)
-    """The x and y of each steering vector, before its weight."""
-    sum_x = kit.Column(scratch=True)
-    sum_y = kit.Column(scratch=True)
+    urges = kit.Column(
+        width=2 * MOST_URGES,
+        scratch=True,
+        meaning="The x and y of each urge before its weight, in the order of the genes",
+        unit="-2 to 2",
+    )
+    sum_x = kit.Column(scratch=True, meaning="The weighted sum of its urges", unit="4 is full steering")
+    sum_y = kit.Column(scratch=True, meaning="The weighted sum of its urges", unit="4 is full steering")
     noise_x = kit.Column(scratch=True)
     noise_y = kit.Column(scratch=True)
     food_slot = kit.Column(np.int32, scratch=True)

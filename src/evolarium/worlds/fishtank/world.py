@@ -45,6 +45,17 @@ class FishTank(Tank):
     def inspect(self, fish: Fish, row: int) -> Sequence[kit.Panel]:
         return scene.panels(self, fish, row)
 
+    measure_meanings = {
+        "food": ("Plant food in the tank", "pellets"),
+        "<species>_polarisation": (
+            "The mean cosine between a fish's heading and those of 3 neighbours",
+            "-1 to 1",
+        ),
+        "<species>_spacing": ("The mean distance to the nearest of the same species", "tank units"),
+        "<species>_meals": ("Meals since the start", "meals"),
+        "<species>_eaten": ("Those eaten alive since the start, for species with a predator", "individuals"),
+    }
+
     def measure(self) -> dict[str, float]:
         values: dict[str, float] = {"food": len(self.pellets)}
         for number, (name, shoal) in enumerate(self.shoals.items()):

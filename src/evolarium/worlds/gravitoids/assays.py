@@ -85,6 +85,7 @@ SURVIVAL: Final = kit.Assay(
     unit="ticks survived",
     sample_size=1,
     choose=_champion,
+    chosen="the champion",
     yardsticks={name: partial(_scripted, name) for name in SCRIPTS} | {"random search": random_search},
     knockouts={
         "fear blind to distance": partial(_survival_without, (state.DISTANCE,)),

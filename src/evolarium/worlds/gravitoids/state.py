@@ -36,13 +36,13 @@ def ship_genome(params: GravitoidsParams) -> kit.Genome:
 
 
 class Planets(kit.Population):
-    x = kit.Column()
-    y = kit.Column()
-    vx = kit.Column()
-    vy = kit.Column()
-    radius = kit.Column()
-    mass = kit.Column()
-    free = kit.Column(np.bool_)
+    x = kit.Column(meaning="Position", unit="pixels")
+    y = kit.Column(meaning="Position", unit="pixels")
+    vx = kit.Column(meaning="Velocity", unit="pixels a tick")
+    vy = kit.Column(meaning="Velocity", unit="pixels a tick")
+    radius = kit.Column(meaning="Radius", unit="pixels")
+    mass = kit.Column(meaning="Mass, which sets its pull", unit="mass units")
+    free = kit.Column(np.bool_, meaning="Whether it moves, or is pinned")
 
 
 class Ships(kit.Organisms):
@@ -50,22 +50,24 @@ class Ships(kit.Organisms):
 
     genes_in_lanes = "too"
 
-    x = kit.Column()
-    y = kit.Column()
-    vx = kit.Column()
-    vy = kit.Column()
-    thrust_x = kit.Column()
-    thrust_y = kit.Column()
-    flying = kit.Column(np.bool_)
-    survived = kit.Column(np.int64)
-    """Ticks flown in this trial."""
-    fitness = kit.Column(np.int64)
-    """Ticks flown in this generation."""
-    full_thrust = kit.Column(np.int64)
-    """How many of those were at full thrust, or nearly."""
-    wish_x = kit.Column(scratch=True)
-    """The thrust that it wishes for. Its real thrust follows with some delay."""
-    wish_y = kit.Column(scratch=True)
+    x = kit.Column(meaning="Position", unit="pixels")
+    y = kit.Column(meaning="Position", unit="pixels")
+    vx = kit.Column(meaning="Velocity", unit="pixels a tick")
+    vy = kit.Column(meaning="Velocity", unit="pixels a tick")
+    thrust_x = kit.Column(meaning="Thrust", unit="pixels a tick²")
+    thrust_y = kit.Column(meaning="Thrust", unit="pixels a tick²")
+    flying = kit.Column(np.bool_, meaning="Whether it is still in this trial")
+    survived = kit.Column(np.int64, meaning="Time flown in this trial", unit="ticks")
+    fitness = kit.Column(np.int64, meaning="Time flown in this generation", unit="ticks")
+    full_thrust = kit.Column(
+        np.int64, meaning="How much of that was at over 90% of full thrust", unit="ticks"
+    )
+    wish_x = kit.Column(
+        scratch=True, meaning="While it flies, the thrust that it wishes for", unit="pixels a tick²"
+    )
+    wish_y = kit.Column(
+        scratch=True, meaning="While it flies, the thrust that it wishes for", unit="pixels a tick²"
+    )
     feared = kit.Column(scratch=True)
     """A planet's row; after the planets come the nearest horizontal wall and the nearest vertical one."""
 

@@ -51,6 +51,15 @@ class Gravitoids(Rules):
         kit.Chart("Time at full thrust", {"all ships": "share_at_full_thrust"}, unit="share"),
     )
 
+    measure_meanings = {
+        "champion_survival": ("The fittest ship's mean flight in the last finished generation", "ticks"),
+        "mean_survival": ("The mean flight of all ships in that generation", "ticks"),
+        "share_at_cap": ("The share of those flights that lasted to the cap", "0 to 1"),
+        "share_at_full_thrust": ("The share of flying time at over 90% of full thrust", "0 to 1"),
+        "held_out_survival": ("The champion's mean flight in 64 universes that no trial uses", "ticks"),
+        "held_out_at_cap": ("The share of the champion's flights there that lasted to the cap", "0 to 1"),
+    }
+
     def measure(self) -> dict[str, float]:
         """Results of the last finished generation, in ticks a flight and in shares."""
         results = {

@@ -77,6 +77,7 @@ HUNTING = _assay(
     _meals_alone,
     Pilot(turn=1, colour=BLUE),
     unit="catches in 1,000 ticks",
+    against="prey that drive straight",
     show=partial(arenas.among_targets, "carnivore"),
 )
 WILD_HUNTING = _assay(
@@ -86,6 +87,7 @@ WILD_HUNTING = _assay(
     Pilot(turn=1, colour=BLUE),
     unit="catches in 1,000 ticks",
     headline=False,
+    against="herbivores with random genes",
     show=partial(_in_the_wild, "carnivore"),
 )
 ESCAPING = _assay(
@@ -95,6 +97,7 @@ ESCAPING = _assay(
     Pilot(turn=-1, colour=RED),
     unit="ticks between captures",
     headline=False,
+    against="carnivores with random genes",
     show=partial(_in_the_wild, "herbivore"),
 )
 ASSAYS = (FORAGING, HUNTING, WILD_HUNTING, ESCAPING)

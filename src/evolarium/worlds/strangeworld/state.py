@@ -19,8 +19,8 @@ SENSES = dict.fromkeys((*READINGS, "health"), (0, LIMIT)) | ACTIONS
 
 
 class Food(kit.Population):
-    x = kit.Column()
-    y = kit.Column()
+    x = kit.Column(meaning="Position", unit="pixels")
+    y = kit.Column(meaning="Position", unit="pixels")
 
     dead = kit.Column(np.bool_, scratch=True)
     eater = kit.Column(np.int32, scratch=True)
@@ -31,21 +31,21 @@ class Animals(kit.Organisms):
 
     genes_in_lanes = True
 
-    x = kit.Column()
-    y = kit.Column()
-    heading_x = kit.Column(default=1)
-    heading_y = kit.Column()
-    health = kit.Column()
-    rotation = kit.Column()
-    displacement = kit.Column()
-    meals = kit.Column(np.int32)
+    x = kit.Column(meaning="Position", unit="pixels")
+    y = kit.Column(meaning="Position", unit="pixels")
+    heading_x = kit.Column(default=1, meaning="The way that it faces", unit="unit vector")
+    heading_y = kit.Column(meaning="The way that it faces", unit="unit vector")
+    health = kit.Column(meaning="It dies at 0", unit="points, up to 1000")
+    rotation = kit.Column(meaning="The turn that it chose, to the right", unit="thousandths of the most")
+    displacement = kit.Column(meaning="The move that it chose, forwards", unit="thousandths of the most")
+    meals = kit.Column(np.int32, meaning="Meals in its life", unit="meals")
 
-    right_red = kit.Column(scratch=True)
-    right_green = kit.Column(scratch=True)
-    right_blue = kit.Column(scratch=True)
-    left_red = kit.Column(scratch=True)
-    left_green = kit.Column(scratch=True)
-    left_blue = kit.Column(scratch=True)
+    right_red = kit.Column(scratch=True, meaning="Carnivores felt", unit="0 to 1000")
+    right_green = kit.Column(scratch=True, meaning="Food felt", unit="0 to 1000")
+    right_blue = kit.Column(scratch=True, meaning="Herbivores felt", unit="0 to 1000")
+    left_red = kit.Column(scratch=True, meaning="Carnivores felt", unit="0 to 1000")
+    left_green = kit.Column(scratch=True, meaning="Food felt", unit="0 to 1000")
+    left_blue = kit.Column(scratch=True, meaning="Herbivores felt", unit="0 to 1000")
 
     target_kind = kit.Column(np.int8, NOTHING, scratch=True)
     target = kit.Column(np.int32, scratch=True)

@@ -26,6 +26,16 @@ class StrangeWorld(Rules):
     keys = scene.KEYS
     charts = scene.CHARTS
 
+    measure_meanings = {
+        "food": ("Food that lies uneaten", "items"),
+        "food_eaten": ("Food eaten since the start", "items"),
+        "herbivores_eaten": ("Herbivores eaten since the start", "individuals"),
+        "carnivores_eaten": ("Carnivores eaten by others since the start", "individuals"),
+        "<species>_speed": ("The mean speed of the living, forwards or backwards", "pixels a tick"),
+        "<species>_health": ("The mean health of the living", "points, up to 1000"),
+        "<species>_generation": ("The mean number of births between the living and their founders", "births"),
+    }
+
     def measure(self) -> dict[str, float]:
         measures: dict[str, float] = {
             "food": len(self.food),

@@ -1,0 +1,70 @@
+"""What each column of the statistics and of a population means, and its unit."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from evolarium.engine.organisms import Organisms
+from evolarium.engine.population import Population
+from evolarium.engine.world import World
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SPECIES, GENE = "<species>", "<name>"
+"""In the name of a definition, these stand for each species and for each of its named genes."""
+
+
+class Definition(NamedTuple):
+    meaning: str
+    unit: str = ""
+
+
+STATISTICS = {
+    "tick": Definition("Ticks since the start", "ticks"),
+    "generation": Definition("Finished generations, in a world that has them", "generations"),
+    SPECIES: Definition("The number alive", "individuals"),
+    f"{SPECIES}_births": Definition(
+        "Births so far: the rescued too, but no founders or releases", "individuals"
+    ),
+    f"{SPECIES}_deaths": Definition("Deaths since the start", "individuals"),
+    f"{SPECIES}_rescues": Definition("Times that the world has topped the species up", "rescues"),
+    f"{SPECIES}_gene_{GENE}": Definition("The mean of an inherited gene over the living", "the gene's own"),
+}
+GENES = {
+    "genes": Definition("The whole inherited genome, as a gene file holds it", "as stored"),
+    f"gene_{GENE}": Definition("One inherited gene, on the scale of the statistics", "the gene's own"),
+}
+
+
+def statistics_definitions(world: World[Any]) -> dict[str, Definition]:
+    """By column. A world need not define its own measures."""
+    patterns = STATISTICS | {name: Definition(*told) for name, told in world.measure_meanings.items()}
+    for_each_species = {
+        pattern.replace(SPECIES, species).replace(GENE, gene): definition
+        for pattern, definition in patterns.items()
+        for species, members in world.species.items()
+        for gene in members.genome.names or [GENE]
+    }
+    return for_each_species | patterns
+
+
+def population_definitions(population: Population) -> dict[str, Definition]:
+    """By column, with those that last for one tick."""
+    own = {
+        name: Definition(one.meaning, one.unit) for name, one in population._columns.items() if one.meaning
+    }
+    if not isinstance(population, Organisms):
+        return own
+    named = {f"gene_{gene}": GENES[f"gene_{GENE}"] for gene in population.genome.names}
+    return {"genes": GENES["genes"], **named, **own}
+
+
+def with_definitions(table: "pa.Table", definitions: Mapping[str, Definition]) -> "pa.Table":
+    """Each field carries its `meaning` and `unit` as metadata, which Parquet keeps."""
+    import pyarrow as pa
+
+    fields = [
+        field.with_metadata(definitions[field.name]._asdict()) if field.name in definitions else field
+        for field in table.schema
+    ]
+    return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))

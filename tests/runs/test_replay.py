@@ -207,3 +207,10 @@ def test_the_statistics_end_with_the_state_that_the_run_ended_in(cli):
     assert Path("stats.csv").read_text().splitlines()[-1].startswith(f"23,{ended['population']['vole']},")
     cli("resume run --ticks 30")
     assert evolarium.load(RUN).stats().equals(start().step(30).stats())
+
+
+def test_a_simulation_replays_by_its_own_class_after_a_notebook_has_defined_another():
+    first = type("Own", (Meadow,), {"name": "own"})
+    simulation = evolarium.make(first, seed=1).step(30)
+    evolarium.make(type("Own", (Meadow,), {"name": "own", "step": lambda world: None}))
+    assert_same_past(replay.at(simulation, 12), start().step(12))

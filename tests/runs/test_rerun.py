@@ -134,11 +134,5 @@ def test_any_run_is_rerun_from_its_report_and_forks_as_a_direct_run(cli, seed):
     forked, direct = cli(f"fork second --at {tick} --out third --json").json, direct_run(whole, tick)
     assert forked["digest"] == direct.digest()
     verdict = evolarium.verify("third", workers=1)
-    if (
-        direct.pedigree().start_tick
-        or direct.history.whole_size("births") > 400_000 > whole.settings.history_mb * 10**3
-    ):
-        is_explained = "no longer on record" in " ".join(verdict["notes"])
-        assert is_explained or verdict == evolarium.verify(direct, workers=1)
-    else:
-        assert verdict == evolarium.verify(direct, workers=1)
+    is_explained = direct.pedigree().start_tick and "no longer on record" in " ".join(verdict["notes"])
+    assert is_explained or verdict == evolarium.verify(direct, workers=1)

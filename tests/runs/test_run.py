@@ -106,6 +106,7 @@ def test_a_new_event_during_a_replay_replaces_the_rest_of_the_log():
         run.run_to(Length(ticks=5))
         run.intervene(Press(key="f"))
     assert [event.tick for event in resumed(RUN, 40).events] == [0, 5]
+    assert "release" in Path("run/events.jsonl.abandoned").read_text()
 
 
 def test_a_damaged_log_counts_as_far_as_it_reads_and_is_kept(caplog):

@@ -20,21 +20,21 @@ def rows(start, end):
 
 
 def stored(*ends, counter="tick", budget=AMPLE):
-    ledger = ChunkedTable(counter, budget)
+    table = ChunkedTable(counter, budget)
     for end in ends:
-        ledger.append(rows(ledger.end, end), end)
-        ledger.store(FOLDER)
-    return ledger
+        table.append(rows(table.end, end), end)
+        table.store(FOLDER)
+    return table
 
 
 def attached(end, counter="tick"):
-    ledger = ChunkedTable(counter, AMPLE, end)
-    ledger.attach(FOLDER)
-    return ledger
+    table = ChunkedTable(counter, AMPLE, end)
+    table.attach(FOLDER)
+    return table
 
 
-def ticks(ledger, since=0):
-    return joined(list(ledger.parts(since))).get("tick", np.empty(0)).tolist()
+def ticks(table, since=0):
+    return joined(list(table.parts(since))).get("tick", np.empty(0)).tolist()
 
 
 def spans():
@@ -51,11 +51,11 @@ def test_joining_keeps_whole_numbers_whole_beside_an_empty_part():
 @pytest.mark.parametrize("end", [0, 10, 15, 30])
 def test_attaching_stops_at_the_checkpoint_and_storing_drops_the_future(counter, end):
     stored(10, 20, 30, counter=counter)
-    ledger = attached(end, counter)
-    assert ticks(ledger) == list(range(end))
-    assert ticks(ledger, 12) == list(range(12, end))
-    ledger.append(rows(end, 40), 40)
-    ledger.store(FOLDER)
+    table = attached(end, counter)
+    assert ticks(table) == list(range(end))
+    assert ticks(table, 12) == list(range(12, end))
+    table.append(rows(end, 40), 40)
+    table.store(FOLDER)
     assert ticks(attached(40, counter)) == list(range(40))
     assert all(left[1] == right[0] for left, right in zip(spans(), spans()[1:], strict=False))
 
@@ -69,9 +69,9 @@ def test_any_mixture_of_overlapping_files_gives_each_row_once(counter):
         for start, end in [(0, 10), (10, 25), (25, 40), *extras]:
             parquet.write(FOLDER / f"{start:012}-{end:012}.parquet", rows(start, end))
         end = chance.randint(1, 40)
-        ledger = attached(end, counter)
-        assert (ticks(ledger), ledger.whole_from) == (list(range(end)), 0)
-        ledger.store(FOLDER)
+        table = attached(end, counter)
+        assert (ticks(table), table.whole_from) == (list(range(end)), 0)
+        table.store(FOLDER)
         assert sum(last - first for first, last in spans() if last <= end) == end
         assert ticks(attached(40, counter)) == list(range(40))
 
@@ -91,20 +91,20 @@ def test_a_damaged_file_is_a_gap_and_is_kept(caplog):
     stored(10, 20, 30)
     middle = sorted(FOLDER.iterdir())[1]
     middle.write_bytes(middle.read_bytes()[:-9])
-    ledger = attached(30)
-    assert ticks(ledger) == [*range(10), *range(20, 30)]
-    assert ledger.whole_from == 20
+    table = attached(30)
+    assert ticks(table) == [*range(10), *range(20, 30)]
+    assert table.whole_from == 20
     assert middle.name in caplog.text
-    ledger.store(FOLDER)
+    table.store(FOLDER)
     assert middle.with_suffix(".parquet.damaged").exists()
 
 
 def test_a_damaged_file_does_not_keep_others_from_being_stored_or_merged():
-    ledger = stored(*range(1, 31))
+    table = stored(*range(1, 31))
     flip_bit(sorted(FOLDER.iterdir())[5], -1)
     for end in range(31, 50):
-        ledger.append(rows(ledger.end, end), end)
-        ledger.store(FOLDER)
+        table.append(rows(table.end, end), end)
+        table.store(FOLDER)
     assert ticks(attached(49)) == [tick for tick in range(49) if tick != 5]
     assert len(spans()) < 32
 
@@ -125,19 +125,19 @@ def test_no_flipped_bit_in_a_parquet_file_passes_for_other_rows():
 
 
 def test_the_oldest_stretches_go_past_the_budget():
-    ledger = stored(1000, 2000, 3000, 4000, budget=40_000)
-    assert ledger.drop_oldest()
-    assert not ledger.drop_oldest()
-    ledger.store(FOLDER)
-    assert (ledger.whole_from, spans()) == (2000, [(2000, 3000), (3000, 4000)])
+    table = stored(1000, 2000, 3000, 4000, budget=40_000)
+    assert table.drop_oldest()
+    assert not table.drop_oldest()
+    table.store(FOLDER)
+    assert (table.whole_from, spans()) == (2000, [(2000, 3000), (3000, 4000)])
 
 
 def test_thinning_keeps_the_whole_span_evenly():
-    ledger = ChunkedTable("tick", 16_000)
+    table = ChunkedTable("tick", 16_000)
     for end in range(300, 60_001, 300):
-        ledger.append(rows(ledger.end, end), end)
-        ledger.thin()
-        assert ledger.size <= 16_000
-    kept = ticks(ledger)
+        table.append(rows(table.end, end), end)
+        table.thin()
+        assert table.size <= 16_000
+    kept = ticks(table)
     assert kept[0] == 0
     assert np.diff(kept).max() <= 256

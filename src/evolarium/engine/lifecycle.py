@@ -50,6 +50,13 @@ class Lifecycle:
         self._genes_key = genes_key(seed)
         self._founder_genes: Mapping[str, Array] = {}
 
+    def take_logs(self) -> tuple[Array, Array]:
+        """Hand over the births and the deaths so far, a row for each column, and start both logs afresh."""
+        taken = self.birth_log.rows.T.copy(), self.death_log.rows.T.copy()
+        self.birth_log.clear()
+        self.death_log.clear()
+        return taken
+
     @property
     def _random_seed(self) -> int:
         return self.random._seed

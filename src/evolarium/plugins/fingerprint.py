@@ -33,7 +33,10 @@ def fingerprint(world_type: WorldType) -> str | None:
     """None for a built-in world. It is taken once, before running has filled any of the world's caches."""
     if world_type not in _fingerprints:
         walk = _Walk(world_type)
-        _fingerprints[world_type] = walk.fingerprint() if walk.packages else None
+        _fingerprints[world_type] = None
+        # A user's objects may do anything when looked at, and their world must run all the same.
+        with contextlib.suppress(Exception):
+            _fingerprints[world_type] = walk.fingerprint() if walk.packages else None
     return _fingerprints[world_type]
 
 

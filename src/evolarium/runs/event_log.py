@@ -27,7 +27,7 @@ def _line(event: Event) -> str:
 class EventLog:
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._is_damaged = False
+        self._is_damaged, self._written = False, -1
 
     def read(self) -> list[Event]:
         """As far as it can be read."""
@@ -59,18 +59,28 @@ class EventLog:
         return [*saved, *(event for event in later if earlier == list(saved) and event.tick >= tick)]
 
     def write(self, events: Sequence[Event]) -> None:
-        """Make it hold these, ready for `append`. One that was found damaged is kept beside it."""
+        """Make it hold these, ready for `end_with`. One that was found damaged is kept beside it."""
         if self._is_damaged and self.file.exists():
             log.warning(f"The damaged file is kept as {set_aside(self.file)}.")
         self._is_damaged = False
         text = "".join(map(_line, events))
         if not self.file.is_file() or self.file.read_bytes() != text.encode():
             write_text(self.file, text)
+        self._written = len(events)
 
-    def append(self, event: Event) -> None:
+    def end_with(self, events: Sequence[Event]) -> None:
+        """Log the last of `events`, at a cost that does not grow with the others."""
+        written, self._written = self._written, -1  # Until this one is whole too.
+        if written != len(events) - 1:
+            if written >= len(events):
+                kept = set_aside(self.file, "abandoned")
+                log.warning(f"The later events of the log will no longer happen. It is kept as {kept}.")
+            self.write(events)
+            return
         try:
             with self.file.open("ab") as file:
-                file.write(_line(event).encode())
+                file.write(_line(events[-1]).encode())
                 sync(file)
         except OSError as error:
             raise write_failure(self.file, error) from error
+        self._written = len(events)

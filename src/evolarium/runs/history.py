@@ -40,7 +40,7 @@ class VitalRecords(NamedTuple):
 
 
 def counters(world: World[Any]) -> dict[str, int]:
-    """Where each ledger ends for a world in this state."""
+    """Where each table ends for a world in this state."""
     deaths = sum(members.deaths for members in world.species.values())
     return {"stats": world.tick + 1, "births": world.next_id, "deaths": deaths}
 
@@ -81,7 +81,7 @@ class History:
     def __init__(self, world: World[Any], budget_mb: int, *, from_start: bool) -> None:
         self._world, self._budget = world, budget_mb * 10**6
         ends = counters(world)
-        self.ledgers = {
+        self.tables = {
             name: ChunkedTable(column, int(self._budget * _SHARES[name]), 0 if from_start else ends[name])
             for name, column in _COUNTERS.items()
         }
@@ -98,7 +98,7 @@ class History:
 
     @property
     def may_soon_drop(self) -> bool:
-        return any(self.ledgers[name].size > self.ledgers[name].budget / 2 for name in _LINEAGE)
+        return any(self.tables[name].size > self.tables[name].budget / 2 for name in _LINEAGE)
 
     def _pending(self, name: str) -> Columns:
         if name == "stats":
@@ -106,23 +106,24 @@ class History:
         return _logged(self._world, name)
 
     def collect(self) -> None:
-        for name, end in counters(self._world).items():
-            # A stretch with no births shows that none is missing. One with no statistics would lack columns.
-            if name in _LINEAGE or self.new_statistics:
-                self.ledgers[name].append(self._pending(name), end)
-        self.forget_latest()
+        ends = counters(self._world)
+        for (name, labels), taken in zip(_LINEAGE.items(), self._world.take_logs(), strict=True):
+            self.tables[name].append(dict(zip(labels, taken, strict=True)), ends[name])
+        # A stretch with no births shows that none is missing. One with no statistics would lack columns.
+        if self.new_statistics:
+            self.tables["stats"].append(self._pending("stats"), ends["stats"])
+            self.new_statistics.clear()
 
     def forget_latest(self) -> None:
         """Drop what has not been collected."""
-        self._world.birth_log.clear()
-        self._world.death_log.clear()
+        self._world.take_logs()
         self.new_statistics.clear()
 
     def parts(self, name: str, since: int = 0, *, newest_first: bool = False) -> Iterator[Columns]:
         """The rows of "stats", "births" or "deaths" from `since` on its counter, a stretch at a time."""
-        ledger = self.ledgers[name]
-        stored = ledger.parts(since, newest_first=newest_first)
-        pending = [ledger.cut(self._pending(name), ledger.end, since, counters(self._world)[name])]
+        table = self.tables[name]
+        stored = table.parts(since, newest_first=newest_first)
+        pending = [table.cut(self._pending(name), table.end, since, counters(self._world)[name])]
         return filter(row_count, chain(pending, stored) if newest_first else chain(stored, pending))
 
     def table(self, name: str, since: int = 0) -> Columns:
@@ -133,20 +134,20 @@ class History:
         stored = Checkpoints(folder.checkpoints())
         stored.is_same_folder = is_same = folder.identity().holds
         self.checkpoints = stored.up_to(self._world.tick)
-        for name, table in self.ledgers.items():
+        for name, table in self.tables.items():
             table.attach(folder.path / name, is_same)
 
     def store(self, folder: Path) -> None:
         """Write the tables to a run's folder. From then on, its writer adds the checkpoints and trims."""
         self.is_stored = True
         self.collect()
-        for name, table in self.ledgers.items():
+        for name, table in self.tables.items():
             table.store(folder / name)
 
     def earlier(self, world: World[Any]) -> "History":
         """The past of `world`, which is this one's as it once was. Only what has been collected counts."""
         history = History(world, self._budget // 10**6, from_start=False)
-        history.ledgers = {name: self.ledgers[name].up_to(end) for name, end in counters(world).items()}
+        history.tables = {name: self.tables[name].up_to(end) for name, end in counters(world).items()}
         history.checkpoints = self.checkpoints.up_to(world.tick)
         return history
 
@@ -158,7 +159,7 @@ class History:
     @property
     def lacks_what_would_fit(self) -> bool:
         """Whether its pedigree is cut short, though the budget would hold all of it."""
-        fits = all(self.whole_size(name) <= self.ledgers[name].budget for name in _LINEAGE)
+        fits = all(self.whole_size(name) <= self.tables[name].budget for name in _LINEAGE)
         return fits and any(self._whole_from().values())
 
     def lineage(
@@ -186,25 +187,25 @@ class History:
             return VitalRecords(anchor, births, deaths)
 
     def _whole_from(self) -> dict[str, int]:
-        return {name: self.ledgers[name].whole_from for name in _LINEAGE}
+        return {name: self.tables[name].whole_from for name in _LINEAGE}
 
     def _anchor(self, starts: Mapping[str, int], now: Archive) -> Snapshot:
         for tick in sorted(self.checkpoints):
             try:
-                snapshot = unpack(self.checkpoints.read(tick))
+                snapshot = unpack(self.checkpoints.read(tick), 1, type(self._world))
             except InputError:
                 continue
             is_whole = all(counters(snapshot.world)[name] >= start for name, start in starts.items())
             if is_whole and (tick or _founding(snapshot)):
                 return snapshot
-        return unpack(now)
+        return unpack(now, 1, type(self._world))
 
     def trim(self) -> list[Path]:
         """Keep to the budget. Returns the checkpoint files that are no longer wanted."""
-        if self.ledgers["stats"].thin():
+        if self.tables["stats"].thin():
             self._announce("statistics are being thinned out")
         for name in _LINEAGE:
-            if self.ledgers[name].drop_oldest():
+            if self.tables[name].drop_oldest():
                 self._announce("the oldest births are being dropped, and verdicts will cover the later span")
         return self.checkpoints.thin(self._budget * _SHARES["checkpoints"], self._whole_since)
 
@@ -229,8 +230,8 @@ class History:
             columns = section(arrays, name + "/")
             if not (starts[name] <= end and self._could_be(name, columns, starts[name], end)):
                 raise DamagedError(f"It is damaged: its {name} do not fit its world.")
-            self.ledgers[name].end = starts[name]
-            self.ledgers[name].append(columns, end)
+            self.tables[name].end = starts[name]
+            self.tables[name].append(columns, end)
 
     def _could_be(self, name: str, columns: Columns, start: int, end: int) -> bool:
         """Kernels walk the pedigree and check no bounds."""

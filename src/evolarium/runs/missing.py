@@ -18,11 +18,11 @@ def missing_files(folder: RunLayout, simulation: Simulation) -> list[Path]:
 def missing_rows(simulation: Simulation) -> Iterator[str]:
     """Of a simulation at its folder's newest checkpoint."""
     history = simulation.history
-    for first, end in history.ledgers["stats"].gaps(0):
+    for first, end in history.tables["stats"].gaps(0):
         if _had_statistics(simulation, first, end):
             yield f"statistics for ticks {first:,} to {end - 1:,}"
     for name, counted in (("births", "births with ids"), ("deaths", "deaths numbered")):
-        table = history.ledgers[name]
+        table = history.tables[name]
         for first, end in table.gaps(0):
             if first or history.whole_size(name) < table.budget / 2:  # Or the budget may have taken them.
                 yield f"{counted} {first:,} to {end - 1:,}"
@@ -34,7 +34,7 @@ def _had_statistics(simulation: Simulation, first: int, end: int) -> bool:
         return first + -first % simulation.world.sample_every < end
     if not first:
         return True
-    table = simulation.history.ledgers["stats"]
+    table = simulation.history.tables["stats"]
     earlier = next(filter(row_count, table.up_to(first).parts(newest_first=True)), None)
     later = next(filter(row_count, table.parts(end)), None)
     following = later["generation"][0] if later else simulation.generation + 1

@@ -59,7 +59,7 @@ def confirm(replay: Simulation) -> None:
     record.require_same()
     if record.confirmed >= replay.tick:
         return
-    ahead = Simulation.from_snapshot(unpack(replay.snapshot(), replay.world.threads))
+    ahead = Simulation.from_snapshot(unpack(replay.snapshot(), replay.world.threads, type(replay.world)))
     ahead.record = checked = copy.copy(record)
     ahead.replay(record.events)
     while checked.confirmed < replay.tick and (stop := checked.next_checkpoint(ahead.tick)) is not None:
@@ -102,7 +102,9 @@ class _Past:
     def _checkpoint_up_to(self, tick: int) -> Simulation | None:
         for saved in sorted((saved for saved in self._history.checkpoints if saved <= tick), reverse=True):
             try:
-                snapshot = unpack(self._history.checkpoints.read(saved), self._threads)
+                snapshot = unpack(
+                    self._history.checkpoints.read(saved), self._threads, type(self._present.world)
+                )
                 if snapshot.world.tick != saved:
                     raise DamagedError(f"The checkpoint of tick {saved} holds tick {snapshot.world.tick}.")
             except InputError as error:
@@ -114,7 +116,7 @@ class _Past:
         return None
 
     def _following_record(self, simulation: Simulation, confirmed: int = -1) -> Simulation:
-        simulation.record = Record(self._history.ledgers["stats"], self._events, self._history.checkpoints)
+        simulation.record = Record(self._history.tables["stats"], self._events, self._history.checkpoints)
         simulation.record.confirmed = confirmed
         simulation.replay(self._events)
         return simulation

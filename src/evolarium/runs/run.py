@@ -99,7 +99,7 @@ class Run:
         self._saved_at = time.monotonic()
         self._saved_moment: tuple[object, ...] | None = None
         self._genes_written = simulation.tick
-        self._is_log_whole, self._is_catching_up = True, False
+        self._is_catching_up = False
 
     @classmethod
     def create(
@@ -224,21 +224,15 @@ class Run:
             self.write_gene_files()
 
     def intervene(self, event: Event) -> None:
-        is_appended = self._is_log_whole and not self.simulation.future_events
         if self._is_catching_up:
             self._store_history()
         self.simulation.intervene(event)
-        self._is_log_whole = False
         self._give_up_future()
-        if is_appended:
-            self.folder.log.append(self.simulation.events[-1])
-        else:
-            self.folder.log.write(self.simulation.events)
-        self._is_log_whole = True
+        self.folder.log.end_with(self.simulation.events)
 
     def _later_tables(self) -> list[Path]:
         """The files that go on past what is stored, after a kill or the loss of a checkpoint."""
-        tables = self.simulation.history.ledgers.items()
+        tables = self.simulation.history.tables.items()
         return [file for name, table in tables for file in files_past(self.folder.path / name, table.end)]
 
     def _give_up_future(self) -> None:

@@ -70,9 +70,10 @@ def pack(
     return Archive(header, {STATE + name: values for name, values in capture(world).items()})
 
 
-def unpack(archive: Archive, threads: int = 1) -> Snapshot:
+def unpack(archive: Archive, threads: int = 1, world_type: WorldType | None = None) -> Snapshot:
+    """Give `world_type` where it is known: its name may by now stand for a later version of the class."""
     with as_damage():
-        world_type = find_world(archive.header["settings"]["world"])
+        world_type = world_type or find_world(archive.header["settings"]["world"])
     try:
         with as_damage():
             return _unpack(archive, world_type, threads)
@@ -96,18 +97,22 @@ def as_damage() -> Iterator[None]:
         raise DamagedError(f"It is damaged: {type(error).__name__}: {error}") from error
 
 
-def read_start(header: Mapping[str, Any]) -> tuple[Settings, list[Event]]:
+def read_start(
+    header: Mapping[str, Any], world_type: WorldType | None = None
+) -> tuple[Settings, list[Event]]:
     """All that it takes to run to a checkpoint from tick 0."""
     with as_damage():
         if not isinstance(header["settings"]["genes"], dict):  # A list would name files to open.
             raise DamagedError("It is damaged: its founders' genes are not genomes.")
-        return Settings.from_plain(header["settings"]), [parse_event(plain) for plain in header["events"]]
+        return Settings.from_plain(header["settings"], world_type), [
+            parse_event(plain) for plain in header["events"]
+        ]
 
 
 def _unpack(archive: Archive, world_type: WorldType, threads: int) -> Snapshot:
     header = archive.header
     fingerprint(world_type)
-    settings, events = read_start(header)
+    settings, events = read_start(header, world_type)
     rules_version = int(header["rules_version"])
     if rules_version > world_type.rules_version:
         raise InputError(

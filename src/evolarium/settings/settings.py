@@ -75,9 +75,10 @@ class Settings:
         } | ({"until": str(self.until)} if self.until else {})
 
     @staticmethod
-    def from_plain(plain: Mapping[str, Any]) -> "Settings":
+    def from_plain(plain: Mapping[str, Any], world_type: WorldType | None = None) -> "Settings":
         values = dict(plain)
-        return make_settings(find_world(values.pop("world")), **values)
+        name = values.pop("world")
+        return make_settings(world_type or find_world(name), **values)
 
 
 def whole_number(name: str, given: object, low: int, high: int) -> int:

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import io
 import json
+import os
 import shutil
 import signal
 import struct
@@ -19,6 +20,11 @@ from websockets.sync.client import connect
 
 PATIENCE = 120
 """Seconds. A cold compile on a busy machine has to fit."""
+SIZES = {
+    "phone": {"width": 360, "height": 700, "has_touch": True},
+    "tablet": {"width": 820, "height": 1180, "has_touch": True},
+    "laptop": {"width": 1280, "height": 720},
+}
 CHROMIUM_FLAGS = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
 
 
@@ -77,8 +83,10 @@ class Client:
 
     def __init__(self, socket):
         self.socket, self.topics, self.frames = socket, {}, []
+        self._commands = 1
 
     def send(self, kind, **fields):
+        self._commands += kind not in ("look", "ready")
         self.socket.send(json.dumps({"type": kind, **fields}))
 
     def until(self, condition):
@@ -92,6 +100,14 @@ class Client:
     @property
     def status(self):
         return self.topics.get("status") or {}
+
+    def do(self, kind, **fields):
+        """Send a command and wait for it. Gives the refusal, if there is one."""
+        self.until(lambda: self.topics.get("answered", 0) >= self._commands)
+        self.topics.pop("refusal", None)
+        self.send(kind, **fields)
+        self.until(lambda: self.topics["answered"] >= self._commands)
+        return self.topics.pop("refusal", {}).get("text")
 
     def refusal(self):
         self.until(lambda: "refusal" in self.topics)
@@ -108,6 +124,18 @@ class Client:
         self.until(lambda: self.status["tick"] > tick)
 
 
+def require_browser(name, path):
+    import pytest
+
+    if not path:
+        refuse = pytest.fail if os.environ.get("EVOLARIUM_REQUIRE_BROWSER") == "1" else pytest.skip
+        refuse(f"{name} is not on PATH, so the viewer cannot be tested in it.")
+
+
+def find_firefox():
+    return next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
+
+
 def find_chromium():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
@@ -120,9 +148,18 @@ def chromium():
         yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
 
 
+@contextlib.contextmanager
+def firefox():
+    """An ordinary Firefox, driven by WebDriver BiDi."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.firefox.launch(channel="moz-firefox", executable_path=find_firefox())
+
+
 EXPOSE = """async () => {
     const [{ state }, { send }, { camera, drawn }, { placeOf }] = await Promise.all(
-        ["state", "connection", "stage", "renderer"].map((name) => import(`/static/${name}.js`)));
+        ["state", "connection", "stage", "renderer"].map((name) => import(new URL(`static/${name}.js`, location))));
     Object.assign(window, { state, send, camera, drawn, placeOf });
 }"""
 UNTIL = """() => new Promise((resolve, reject) => {
@@ -136,7 +173,7 @@ UNTIL = """() => new Promise((resolve, reject) => {
 })""".replace("PATIENCE", str(PATIENCE))
 
 
-_PICTURE = """async () => (await import("/static/save.js")).pictureOfWorld().toDataURL()"""
+_PICTURE = """async () => (await import(new URL("static/save.js", location))).pictureOfWorld().toDataURL()"""
 _LONER = """(label) => {
     const { zoom, left, top } = camera.projection;
     const everyone = state.frame.scenes[0].layers.flatMap((layer) => [...(layer.ids ?? [])].map((id, at) => {
@@ -147,6 +184,26 @@ _LONER = """(label) => {
         ...everyone.map((other) => (other === one ? 1e9 : Math.hypot(one.x - other.x, one.y - other.y))));
     const wanted = everyone.filter((one) => !label || one.label === label);
     return wanted.map((one) => ({ ...one, room: room(one) })).sort((one, other) => other.room - one.room)[0];
+}"""
+
+_FLAWS = """() => {
+    const flaws = [];
+    const note = (flaw, part) => flaws.push(`${flaw}: ${part.outerHTML.slice(0, 100)}`);
+    const parts = "a, button, input, select, summary, h1, h2, h3, td, th, p, dd, figcaption, .strip, .card";
+    const shown = (selector) => [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility());
+    for (const part of shown(parts)) {
+        const { left, top, right, bottom, width } = part.getBoundingClientRect();
+        if (!width) continue;
+        if (left < -1 || right > innerWidth + 1) note("off the side", part);
+        if (part.matches("button, .button") && part.scrollWidth > part.clientWidth + 1) note("spills", part);
+        if (part.closest("aside, #home, #differences, #title-card, #board, dialog, #messages")) continue;
+        const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+        if (!part.contains(onTop) && !onTop?.contains(part)) note("covered", part);
+    }
+    for (const box of shown("aside, #home, #rail, #title-card, #differences, .scrolls, #board")) {
+        if (box.scrollWidth > box.clientWidth + 1) note("scrolls sideways", box);
+    }
+    return flaws;
 }"""
 
 
@@ -174,6 +231,7 @@ class Screen:
         page.on("request", check_host)
         page.on("websocket", check_host)
         self.load(url)
+        self.has_touch = self.get("navigator.maxTouchPoints > 0")
 
     def load(self, url):
         self.page.goto(url)
@@ -200,13 +258,37 @@ class Screen:
         self.settled()
 
     def open(self, drawer):
-        self.page.click(f"#rail [aria-controls={drawer}]")
+        self.use_rail(f"[aria-controls={drawer}]")
+
+    def use_rail(self, button):
+        """On a phone, some of its buttons are behind More."""
+        if not self.page.is_visible(f"#rail {button}") and self.page.is_visible("#more"):
+            self.press("#more")
+        self.press(f"#rail {button}")
+
+    def press(self, target):
+        """By finger where the screen has touch, and else by mouse."""
+        target = self.page.locator(target).first if isinstance(target, str) else target
+        target.tap() if self.has_touch else target.click()
+
+    def reload(self):
+        self.page.reload()
+        self.page.evaluate(EXPOSE)
 
     def picture(self):
         """The world as drawn, in red, green and blue."""
         self.settled()
         data = base64.b64decode(self.page.evaluate(_PICTURE).partition(",")[2])
         return np.asarray(Image.open(io.BytesIO(data)).convert("RGB")).astype(np.int64)
+
+    def layers(self):
+        """Where everything in the world is, whatever the size of the window."""
+        self.settled()
+        return self.get("state.frame.scenes.flatMap(({ layers }) => layers.map(({ x, y }) => `${x} ${y}`))")
+
+    def flaws(self):
+        """Whatever a person could not read or reach: off the side, spilling out of its box, or covered."""
+        return self.page.evaluate(_FLAWS)
 
     def loner(self, label=None):
         """The id and place on screen of the individual, of those with this label, furthest from any other."""
@@ -219,7 +301,8 @@ class Screen:
 
     def download(self, button):
         with self.page.expect_download() as download:
-            self.page.click(button)
+            self.press(button)
+        self.last_download = download.value.suggested_filename
         return Path(download.value.path())
 
     def expect_no_server(self):

@@ -1,18 +1,13 @@
 import contextlib
-import os
 
 import pytest
-from support.viewer import Screen, chromium, find_chromium, viewer
+from support.viewer import Screen, chromium, find_chromium, require_browser, viewer
 
 
 @pytest.fixture(scope="module")
 def browser():
     """For one module at a time: Playwright keeps an event loop running, which other tests must not meet."""
-    if not find_chromium():
-        reason = "Chromium is not on PATH, so the viewer cannot be tested in a browser."
-        if os.environ.get("EVOLARIUM_REQUIRE_BROWSER") == "1":
-            pytest.fail(reason)
-        pytest.skip(reason)
+    require_browser("Chromium", find_chromium())
     with chromium() as launched:
         yield launched
 
@@ -29,9 +24,9 @@ def visit(browser):
     """Opens a tab on a viewer. The test fails if any tab had a console error or asked another host."""
     screens = []
 
-    def open_tab(server, width=1280, height=720, **options):
+    def open_tab(server, address="", width=1280, height=720, **options):
         context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        screens.append(Screen(context.new_page(), server.url))
+        screens.append(Screen(context.new_page(), server.url + address))
         return screens[-1]
 
     yield open_tab

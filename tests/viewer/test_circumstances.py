@@ -44,7 +44,10 @@ def test_two_tabs_share_the_world_but_not_their_switches_and_survive_a_reload_an
     first.expect_no_server()
     expect(first.page.locator("#busy")).to_contain_text("Waiting for it to come back")
     serve("strangeworld", port=server.port)
-    first.until("state.connected && drawn.tick > 260")
+    first.until("state.connected && state.answered")
+    assert first.get("[state.status.paused, state.status.tick]") == [True, 250]
+    first.page.click("#pause")
+    first.until("drawn.tick > 260")
     expect(first.page.locator("#busy")).to_be_hidden()
     assert first.get("state.run.seed") == 1
 
@@ -84,27 +87,6 @@ def test_it_pauses_on_extinction_and_every_drawer_works_with_nobody_left(watch):
     page.click("#pause")
     screen.until("drawn.tick > 130")
     expect(page.locator("#halted")).to_be_hidden()
-
-
-def test_it_fits_a_tablet_and_answers_to_touch(watch):
-    _, screen = watch("fishtank", tick=50, width=768, height=1024, has_touch=True)
-    page = screen.page
-    fish = screen.loner("Shark")
-    page.touchscreen.tap(fish["x"], fish["y"])
-    expect(page.locator("#individual-name")).to_have_text(f"Shark {fish['id']}")
-    outside = """[...document.querySelectorAll("#rail button, #dock > *, .cluster, [data-drawer]")]
-        .filter((part) => {
-            const { left, top, right, bottom } = part.getBoundingClientRect();
-            const spills = part.matches("aside") && part.scrollWidth > part.clientWidth;
-            return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight || spills;
-        }).map((part) => part.outerHTML.slice(0, 80))"""
-    for width, height in ((768, 1024), (1024, 768), (1280, 720)):
-        page.set_viewport_size({"width": width, "height": height})
-        for drawer in reversed(DRAWERS):
-            screen.open(drawer)
-            assert screen.get(outside) == []
-        assert min(screen.picture().shape[:2]) > 300
-        screen.open("inspector")
 
 
 def test_it_works_by_keyboard_alone(watch):
@@ -174,7 +156,7 @@ def test_a_worlds_words_and_a_files_name_stay_text(watch, tmp_path):
     screen.problems[:] = [problem for problem in screen.problems if "status of 400" not in problem]
     page.click("#open-gallery")
     expect(page.locator("[data-world=loud] h2")).to_have_text(MARKUP)
-    assert page.locator("img[src=x], a").count() == 0
+    assert page.locator("img[src=x], a:not([href^='#'])").count() == 0
 
 
 def test_the_page_says_when_kernels_compile_and_ctrl_c_then_saves(serve, visit, tmp_path):

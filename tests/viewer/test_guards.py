@@ -141,7 +141,7 @@ def test_fuzzed_commands_are_carried_out_or_refused_and_the_run_goes_on(server):
         for kind in Command.__subclasses__()
     }
     fields["look"] = ["view", "switches", "inspected"]
-    del fields["verify"], fields["branch"]  # They take no values, and take their time.
+    del fields["verify"], fields["branch"]  # They take their time.
     values = EDGES | ANYTHING | st.lists(st.floats(), min_size=4, max_size=4)
     commands = st.one_of(
         st.fixed_dictionaries({"type": st.just(kind), **dict.fromkeys(names, values)})

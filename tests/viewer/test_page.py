@@ -49,7 +49,7 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     page.locator("[data-world=pond]").get_by_text("Start anew").click()
     expect(page.locator("#legend")).to_contain_text("Swimmer")
     page.click("#open-gallery")
-    card.get_by_text("Continue").click()
+    card.get_by_role("button", name="Continue").click()
     expect(page.locator("#title")).to_have_text("StrangeWorld")
     assert screen.get("state.run.folder") == first
 
@@ -212,22 +212,22 @@ def test_time_steps_skips_rewinds_and_branches(watch):
     page = screen.page
     page.click("#step")
     expect(page.locator("#tick")).to_have_value("201")
-    earlier = screen.picture()
+    earlier = screen.layers()
     page.click("#open-skip")
     page.get_by_text("1,000 ticks", exact=True).click()
     expect(page.locator("#tick")).to_have_value("1,201")
-    assert not np.array_equal(screen.picture(), earlier)
+    assert screen.layers() != earlier
 
     page.get_by_label("Timeline").fill("201")
     expect(page.locator("#past")).to_contain_text("tick 201 of 1,201")
-    assert np.array_equal(screen.picture(), earlier)
+    assert screen.layers() == earlier
     page.click("#to-present")
     expect(page.locator("#tick")).to_have_value("1,201")
 
     screen.go_to(201)
     page.click("#branch")
     screen.until("state.run.folder.endsWith('-1-2') && state.status.present === 201")
-    assert np.array_equal(screen.picture(), earlier)
+    assert screen.layers() == earlier
     assert evolarium.load(server.folder / "evolarium-runs/strangeworld-1").tick == 1201
     page.click("#pause")
     expect(page.locator("#rate")).to_contain_text("ticks/s")

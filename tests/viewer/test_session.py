@@ -55,7 +55,8 @@ def test_looking_in_every_way_changes_nothing(begin, world):
     for tick in range(7, 300, 29):
         go_to(session, tick)
         tab.look = Look(switches=flipped, inspected=somebody(session), details=True)
-        tab.draw(session)
+        tab.show(session)
+        tab.draw()
         assert tab.frame
         tab.frame, tab.frames_drawn = None, tick
         session.series.charts(recent=False)
@@ -95,8 +96,6 @@ def test_a_rewind_shows_exactly_the_earlier_state_with_all_that_was_done(begin, 
 def test_the_past_cannot_be_changed_and_a_branch_leaves_the_original_whole(begin):
     session = begin("strangeworld")
     earlier, end = go_to(session, 80), go_to(session, 200)
-    with pytest.raises(InputError, match="Go back"):
-        session.branch()
     go_to(session, 80)
     with pytest.raises(InputError, match="past cannot be changed"):
         session.intervene(events.Kill(id=somebody(session)))

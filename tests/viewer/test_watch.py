@@ -101,7 +101,7 @@ def test_with_no_command_it_opens_the_gallery_in_the_browser(serve, tmp_path):
     assert client.topics["run"] is None and server.stop() == 130
 
 
-def test_when_the_last_tab_closes_the_selection_is_released_and_the_run_is_saved_and_goes_on(serve, tmp_path):
+def test_when_the_last_tab_closes_the_selection_is_released_and_the_run_is_saved_and_stays_paused(serve, tmp_path):
     server, folder = serve("strangeworld", "--seed", 1), RunFolder(tmp_path / RUN)
     with server.client() as client:
         client.go_to(333)
@@ -112,8 +112,8 @@ def test_when_the_last_tab_closes_the_selection_is_released_and_the_run_is_saved
     wait_for(folder.checkpoint_file(333).exists)
     assert [event.id for event in folder.read_events()] == [client.topics["inspected"], None]
     with server.client() as client:
-        client.sees_time_pass()
-        assert client.status["selected"] is None
+        client.until(lambda: client.status)
+        assert [client.status[name] for name in ("selected", "paused", "tick")] == [None, True, 333]
 
 
 def test_a_tab_that_draws_nothing_gets_no_pile_of_frames_and_holds_nothing_back(serve):

@@ -11,7 +11,7 @@ from evolarium.cli.app import app
 from evolarium.errors import InputError
 
 if TYPE_CHECKING:
-    from evolarium.viewer.laboratory import Opener
+    from evolarium.viewer.room import Opener
 
 
 @app.callback(invoke_without_command=True)

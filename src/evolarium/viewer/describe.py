@@ -6,29 +6,28 @@ from typing import Any
 import numpy as np
 
 from evolarium.engine.organisms import NOBODY
-from evolarium.engine.params import parameters
+from evolarium.engine.params import Params, parameters
 from evolarium.engine.world import World, default_switches, species_of
-from evolarium.runs.run import Run
+from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
 from evolarium.scene.panels import Panel
 from evolarium.viewer.frames import plain
 
 _SAFE_COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00")
 """Okabe and Ito's."""
-_MOST_YOUNG = 6
+_MOST_YOUNG = 24
 _MOST_GENES = 340
 _MOST_NAMED_GENES = 12
 
 
-def describe_run(run: Run) -> dict[str, Any]:
-    world = run.simulation.world
+def describe_run(simulation: Simulation) -> dict[str, Any]:
+    world = simulation.world
     safe = _safe_colours(world)
     return {
         "world": world.name,
         "title": world.title or world.name,
         "description": world.description,
-        "folder": str(run.folder.path),
-        "seed": run.simulation.seed,
+        "seed": simulation.seed,
         "has_food": type(world).drop_food is not World.drop_food,
         "has_assays": any(assay.headline for assay in world.assays),
         "species": [
@@ -50,11 +49,10 @@ def _safe_colours(world: World[Any]) -> dict[str, str]:
     return {name: drawn.get(kind.colour) or spare for (name, kind), spare in kinds}
 
 
-def describe_parameters(world: World[Any]) -> list[dict[str, Any]]:
-    usual = parameters(world.params_type())
+def describe_parameters(params: Params, defaults: Params) -> list[dict[str, Any]]:
     return [
         plain({**vars(parameter), "kind": parameter.kind.__name__, "default": default.value})
-        for parameter, default in zip(parameters(world.params), usual, strict=True)
+        for parameter, default in zip(parameters(params), parameters(defaults), strict=True)
     ]
 
 
@@ -64,7 +62,6 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
         return None
     members, row = found
     parents = dict.fromkeys(int(column[row]) for column in (members.parent, members.other_parent))
-    young = members.id[(members.parent == identity) | (members.other_parent == identity)]
     energy = getattr(members, "energy", None)
     genome, genes = members.genome, members.inherited([row])[0]
     sample = genes[:: -(-len(genes) // _MOST_GENES)] / (max(-genome.low, genome.high) or 1)
@@ -81,12 +78,23 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
             for parent in parents
             if parent != NOBODY
         ],
-        "living_young": np.sort(young)[-_MOST_YOUNG:].tolist(),
         "panels": [_describe_panel(panel) for panel in world.inspect(members, row)],
         "genes": plain(sample.round(2)),
         "gene_count": len(genes),
         "named_genes": plain(zip(names, genes * genome.unit, strict=False)),
     }
+
+
+def describe_line(world: World[Any], identity: int) -> dict[str, Any]:
+    """What can be said of anyone, alive or not: whether it has been born, and its newest living young."""
+    young = np.concatenate(
+        [
+            kind.id[(kind.parent == identity) | (kind.other_parent == identity)]
+            for kind in world.species.values()
+        ]
+    )
+    newest = np.sort(young)[-_MOST_YOUNG:].tolist()
+    return {"is_born": identity < world.next_id, "living_young": newest, "living_young_count": len(young)}
 
 
 def _describe_panel(panel: Panel) -> dict[str, Any]:

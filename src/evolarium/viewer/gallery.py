@@ -8,14 +8,14 @@ import inspect
 from pathlib import Path
 from typing import Any, Literal
 
-from evolarium.engine.params import Preset
+from evolarium.engine.params import Preset, Value
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError
-from evolarium.plugins.registry import WorldType, find_world, usable_worlds
-from evolarium.runs.run import Run
-from evolarium.settings.config import resolve
+from evolarium.plugins.registry import WorldType, find_world
+from evolarium.settings.settings import Settings, make_settings
 from evolarium.storage.files import read_text
-from evolarium.viewer.watched import continue_world, last_watched, start_watched
+from evolarium.viewer.describe import describe_parameters
+from evolarium.viewer.library import Library
 
 Start = Literal["continue", "anew", "evolved"]
 
@@ -35,11 +35,12 @@ class Showcase:
         return sorted(self.folder.glob("*.json"))
 
 
-def cards() -> list[dict[str, Any]]:
-    return [_card(world_type) for world_type in usable_worlds()]
+def cards(world_types: list[WorldType], library: Library) -> list[dict[str, Any]]:
+    entries = library.entries()
+    return [_card(world_type, library.latest(world_type.name, entries)) for world_type in world_types]
 
 
-def _card(world_type: WorldType) -> dict[str, Any]:
+def _card(world_type: WorldType, latest: dict[str | None, dict[str, Any]]) -> dict[str, Any]:
     showcase = Showcase(world_type)
     return {
         "name": world_type.name,
@@ -49,7 +50,8 @@ def _card(world_type: WorldType) -> dict[str, Any]:
             {"name": name, "description": preset.description, "fits_genes": _fits_genes(world_type, preset)}
             for name, preset in world_type.presets.items()
         ],
-        "can_continue": last_watched(world_type.name) is not None,
+        "can_continue": bool(latest),
+        "latest": list(latest.values()),
         "has_picture": showcase.picture.is_file(),
         "has_genes": bool(showcase.gene_files),
         "evolved_by": read_text(showcase.command).strip() if showcase.command.is_file() else None,
@@ -64,12 +66,18 @@ def _fits_genes(world_type: WorldType, preset: Preset) -> bool:
     return all(kind.genome(usual).length == kind.genome(changed).length for kind in kinds)
 
 
-def open_world(name: str, start: Start, preset: str | None, threads: int | None) -> tuple[Run, str]:
-    # A name from the page is looked up first, so that it can never be taken for a file to run.
+def preset_settings(name: str, preset: str | None) -> list[dict[str, Any]]:
+    """Every parameter, as a preset sets it."""
+    params = make_settings(find_world(name), preset=preset).params
+    return describe_parameters(params, params)
+
+
+def settings_to_start(
+    name: str, start: Start, preset: str | None, seed: str | int | None, params: dict[str, Value]
+) -> Settings:
+    # A name from the page is only looked up, so that it can never be taken for a file to run.
     world_type = find_world(name)
-    if start == "continue":
-        return continue_world(resolve(world_type.name), threads)
-    genes = Showcase(world_type).gene_files if start == "evolved" else None
-    if genes == []:
+    genes = Showcase(world_type).gene_files if start == "evolved" else []
+    if start == "evolved" and not genes:
         raise InputError(f"No evolved genes ship with {world_type.name}.")
-    return start_watched(resolve(world_type.name, preset=preset, genes=genes), threads)
+    return make_settings(world_type, preset=preset, seed=seed, params=params, genes=genes)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,69 +12,110 @@ from evolarium.plugins.user_errors import describe
 from evolarium.viewer.frames import to_json
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.messages import Looking, Ready, parse_message
+from evolarium.viewer.room import Room
 from evolarium.viewer.tab import Tab
 
 MAX_TABS = 64
 _BUSY_SECONDS = 0.2
 """A laboratory that is busy cannot say so itself, so the sender looks in this often."""
 _TRY_AGAIN_LATER = 1013
+_NOTHING_SHOWN: dict[str, Any] = {"run": None, "labels": [], "status": None, "verdict": None}
 
 
 async def serve_tab(socket: WebSocket) -> None:
-    laboratory: Laboratory = socket.app.state.laboratory
+    """The tab shows the room's current run, or the one in `?run=`. With an empty one, it will say."""
+    room: Room = socket.scope["room"]
     await socket.accept()
-    if len(laboratory.tabs) >= MAX_TABS:
+    if len(room.tabs) >= MAX_TABS:
         await socket.close(_TRY_AGAIN_LATER, f"The viewer already has {MAX_TABS} tabs.")
         return
-    loop, news = asyncio.get_running_loop(), asyncio.Event()
-
-    def wake() -> None:
-        with contextlib.suppress(RuntimeError):  # The server has shut down.
-            loop.call_soon_threadsafe(news.set)
-
-    tab = Tab(wake)
-    laboratory.join(tab)
-    sender = asyncio.create_task(_send_news(socket, laboratory, tab, news))
+    line = _Line(socket, socket.app.state.laboratory, room)
+    wanted = socket.query_params.get("run", room.current)
+    # An open run shows at once, even while the laboratory is busy compiling.
+    line.tab.playback = room.sessions.get(wanted or "")
+    room.join(line.tab)
+    sender = asyncio.create_task(line.send_news())
     try:
-        await _take_messages(socket, laboratory, tab)
+        await line.carry_out(partial(_rejoin, room, line.tab, wanted))
+        await line.take_messages()
     finally:
-        laboratory.leave(tab)
+        room.leave(line.tab)
         sender.cancel()
 
 
-async def _take_messages(socket: WebSocket, laboratory: Laboratory, tab: Tab) -> None:
-    """One at a time, so that no flood of commands can queue up."""
-    while (received := await socket.receive())["type"] == "websocket.receive":
+def _rejoin(room: Room, tab: Tab, identity: str | None) -> None:
+    """Unlike a visit, this leaves the current run alone, which the command line may just have chosen."""
+    if identity:
+        tab.show(room.session(identity))
+        room.current = room.current or identity
+
+
+class _Line:
+    def __init__(self, socket: WebSocket, laboratory: Laboratory, room: Room) -> None:
+        self._socket, self._laboratory, self._room = socket, laboratory, room
+        self._loop, self._news = asyncio.get_running_loop(), asyncio.Event()
+        self._answered = 0
+        """Commands that have been carried out or refused. The arrival counts as the first."""
+        self.tab = Tab(self._wake)
+
+    def _wake(self) -> None:
+        with contextlib.suppress(RuntimeError):  # The server has shut down.
+            self._loop.call_soon_threadsafe(self._news.set)
+
+    async def carry_out(self, job: Callable[[], object]) -> None:
         try:
-            message = parse_message(received.get("text"))
-            if isinstance(message, Looking):
-                tab.look = message
-            elif isinstance(message, Ready):
-                tab.frames_drawn = message.frame
-            else:
-                await asyncio.wrap_future(laboratory.submit(partial(message.apply, laboratory, tab)))
-            laboratory.wake()
+            await asyncio.wrap_future(self._laboratory.submit(self._room, job))
         except Exception as error:
-            tab.tell("refusal", {"text": str(describe(error))})
+            self._refuse(error)
+        else:
+            self._answered += 1
+            self._news.set()
 
+    def _refuse(self, error: Exception) -> None:
+        self._answered += 1
+        self.tab.tell("refusal", {"text": str(describe(error))})
 
-async def _send_news(socket: WebSocket, laboratory: Laboratory, tab: Tab, news: asyncio.Event) -> None:
-    sent: dict[str, Any] = {}
-    with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Either way, the tab has gone.
-        while True:
-            news.clear()
-            frame = tab.frame  # Taken first, so that the topics that go before it are at least as new.
-            topics = {**laboratory.topics, **tab.topics, "busy": laboratory.busy}
-            changed = {
-                name: value for name, value in topics.items() if name not in sent or sent[name] != value
-            }
-            sent = topics
-            if changed := changed | tab.take_told():
-                await socket.send_text(to_json(changed))
-            if frame is not None:
-                tab.frame = None
-                await socket.send_bytes(frame)
-                laboratory.wake()
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_BUSY_SECONDS):
-                    await news.wait()
+    async def take_messages(self) -> None:
+        """One at a time, so that no flood of commands can queue up."""
+        while (received := await self._socket.receive())["type"] == "websocket.receive":
+            try:
+                message = parse_message(received.get("text"))
+            except Exception as error:
+                self._refuse(error)
+                continue
+            if isinstance(message, Looking):
+                self.tab.look = message
+            elif isinstance(message, Ready):
+                self.tab.frames_drawn = message.frame
+            else:
+                await self.carry_out(partial(message.apply, self._room, self.tab))
+            self._laboratory.wake()
+
+    def _topics(self) -> dict[str, Any]:
+        playback = self.tab.playback
+        # Until the arrival has been dealt with, it is not known that there is nothing to show.
+        shown = playback.topics if playback else _NOTHING_SHOWN if self._answered else {}
+        return {**self._room.topics, **shown, **self.tab.topics, "busy": self._room.busy}
+
+    async def send_news(self) -> None:
+        sent: dict[str, Any] = {}
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Either way, the tab has gone.
+            while True:
+                self._news.clear()
+                frame = (
+                    self.tab.frame
+                )  # Taken first, so that the topics that go before it are at least as new.
+                topics = self._topics() | {"answered": self._answered}
+                changed = {
+                    name: value for name, value in topics.items() if name not in sent or sent[name] != value
+                }
+                sent = topics
+                if changed := changed | self.tab.take_told():
+                    await self._socket.send_text(to_json(changed))
+                if frame is not None:
+                    self.tab.frame = None
+                    await self._socket.send_bytes(frame)
+                    self._laboratory.wake()
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_BUSY_SECONDS):
+                        await self._news.wait()

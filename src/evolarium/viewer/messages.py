@@ -1,25 +1,28 @@
 """What the page may say over the WebSocket, and what each message does. Anything else is refused."""
 
 import random
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from evolarium.engine.params import Value, flat_values, read_changes
+from evolarium.engine.params import Value, flat_values, read_changes, read_number
 from evolarium.engine.world import default_switches
-from evolarium.errors import InputError
-from evolarium.limits import MAX_TICK
+from evolarium.errors import InputError, shorten
+from evolarium.plugins.registry import find_world
 from evolarium.runs import events
+from evolarium.runs.listing import checked_name
+from evolarium.runs.run import Run
 from evolarium.scene.layers import Sprites
-from evolarium.viewer.comparison import Comparison
-from evolarium.viewer.gallery import Start, open_world
-from evolarium.viewer.laboratory import Laboratory
+from evolarium.viewer.bookmark import Tick, TicksPerSecond
+from evolarium.viewer.gallery import Start, settings_to_start
+from evolarium.viewer.pause_when import Condition
+from evolarium.viewer.room import Room
 from evolarium.viewer.tab import Identity, Look, Tab
-from evolarium.viewer.watched import remember
+from evolarium.viewer.watched import continue_folder, start_watched
 
 MAX_MESSAGE_BYTES = 16_384
-_Ticks = Annotated[int, Field(ge=0, le=MAX_TICK)]
 
 
 class _Message(BaseModel):
@@ -38,21 +41,54 @@ class Ready(_Message):
 
 
 class Command(_Message):
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
+    def apply(self, room: Room, tab: Tab) -> None:
         """Runs on the laboratory's thread."""
         raise NotImplementedError
 
 
 class Open(Command):
+    """Start a world, or go on with its latest run under a preset."""
+
     type: Literal["open"]
     world: str
     start: Start
     preset: str | None = None
+    seed: str | int | None = None
+    params: dict[str, Value] = {}
+    name: str = ""
+    paused: bool = False
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        session = laboratory.session
-        if not (self.start == "continue" and session and session.shown.world.name == self.world):
-            laboratory.open(lambda: open_world(self.world, self.start, self.preset, laboratory.threads))
+    def apply(self, room: Room, tab: Tab) -> None:
+        latest = room.library.latest(find_world(self.world).name) if self.start == "continue" else {}
+        if entry := latest.get(self.preset):
+            opener = partial(continue_folder, room.library.path(entry["id"]), room.threads, room.library.root)
+            room.show(tab, room.sessions.get(entry["id"]) or room.open(opener))
+            return
+        name = checked_name(self.name) if self.name.strip() else None
+        settings = settings_to_start(self.world, self.start, self.preset, self.seed, self.params)
+        session = room.open(partial(start_watched, settings, room.threads, room.library.root))
+        session.set_paused(self.paused)
+        if name:
+            room.rename(session.key, name)
+        room.show(tab, session)
+
+
+class Visit(Command):
+    """Go to a run of the library or, with `beside`, compare two."""
+
+    type: Literal["visit"]
+    run: str
+    beside: str | None = None
+    tick: Tick | None = None
+
+    def apply(self, room: Room, tab: Tab) -> None:
+        if self.beside is None:
+            room.show(tab, room.session(self.run))
+            return
+        pair = room.compare(self.run, self.beside)
+        if self.tick is not None:
+            pair.seek(self.tick)
+        room.show(tab, pair)
 
 
 class Pause(Command):
@@ -60,97 +96,119 @@ class Pause(Command):
 
     type: Literal["pause"]
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        session = laboratory.require_session()
-        session.set_paused(not session.paused)
+    def apply(self, room: Room, tab: Tab) -> None:
+        playback = tab.require_playback()
+        playback.set_paused(not playback.paused)
 
 
 class Step(Command):
     type: Literal["step"]
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().step()
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_playback().step()
 
 
 class Speed(Command):
     type: Literal["speed"]
-    ticks_per_second: Annotated[float, Field(ge=0.1, le=1e6)] | None
+    ticks_per_second: TicksPerSecond | None
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().speed = self.ticks_per_second
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_playback().speed = self.ticks_per_second
 
 
 class Skip(Command):
     type: Literal["skip"]
-    ticks: _Ticks
+    ticks: Tick
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().skip(self.ticks)
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_playback().skip(self.ticks)
 
 
 class PauseOnExtinction(Command):
     type: Literal["pause_on_extinction"]
     on: bool
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().pause_on_extinction = self.on
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_session().pause_on_extinction = self.on
+
+
+class PauseWhen(Command):
+    """With no column, it no longer waits for anything."""
+
+    type: Literal["pause_when"]
+    column: str | None
+    side: Literal["above", "below"] = "above"
+    number: str | float = 0.0
+
+    def apply(self, room: Room, tab: Tab) -> None:
+        condition = None
+        if self.column is not None:
+            if (number := read_number("The value", self.number)) is None:
+                raise InputError(f"Pause when needs a number, such as 0.5, not {shorten(self.number)}.")
+            condition = Condition(column=self.column, side=self.side, number=number)
+        tab.require_session().pause_when(condition)
 
 
 class Seek(Command):
     type: Literal["seek"]
-    tick: _Ticks
+    tick: Tick
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        with laboratory.doing("Reading a checkpoint…"):
-            laboratory.require_session().seek(self.tick)
+    def apply(self, room: Room, tab: Tab) -> None:
+        with room.doing("Reading a checkpoint…"):
+            tab.require_playback().seek(self.tick)
 
 
 class Present(Command):
     type: Literal["present"]
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().return_to_present()
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_session().return_to_present()
 
 
 class Branch(Command):
     type: Literal["branch"]
+    undoing: bool = False
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        session = laboratory.require_session()
-        with laboratory.doing("Making the branch…"):
-            run = session.branch()
-        sentence = (
-            f"Branched at tick {run.simulation.tick:,} into {run.folder.path}. "
-            f"The original stays in {session.run.folder.path}."
-        )
-        laboratory.open(lambda: (run, sentence))
+    def apply(self, room: Room, tab: Tab) -> None:
+        original = tab.require_session()
+
+        def make() -> tuple[Run, str]:
+            run = original.branch(undoing=self.undoing, root=room.library.root)
+            name = room.library.label(original.key)["name"]
+            return (
+                run,
+                f"Branched at tick {run.simulation.tick:,} into {run.folder.path}. {name} stays as it was.",
+            )
+
+        session = room.open(make)
         # It waits, so that the one thing to be different can be changed at this very tick.
-        laboratory.require_session().set_paused(True)
-        remember(run)
+        session.set_paused(True)
+        session.speed = original.speed
+        room.show(tab, session)
 
 
 class Select(Command):
     type: Literal["select"]
     id: Identity | None
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().intervene(events.Select(id=self.id))
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_session().intervene(events.Select(id=self.id))
 
 
 class Act(Command):
     type: Literal["act"]
     key: str
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().intervene(events.Press(key=self.key))
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_real_world().press(self.key, tab.look.inspected)
 
 
 class Kill(Command):
     type: Literal["kill"]
     id: Identity
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().intervene(events.Kill(id=self.id))
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_real_world().intervene(events.Kill(id=self.id))
 
 
 class DropFood(Command):
@@ -158,8 +216,8 @@ class DropFood(Command):
     x: float
     y: float
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        laboratory.require_session().intervene(events.DropFood(x=self.x, y=self.y))
+    def apply(self, room: Room, tab: Tab) -> None:
+        tab.require_real_world().intervene(events.DropFood(x=self.x, y=self.y))
 
 
 class Change(Command):
@@ -167,8 +225,8 @@ class Change(Command):
     key: str
     value: Value
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        session = laboratory.require_session()
+    def apply(self, room: Room, tab: Tab) -> None:
+        session = tab.require_session()
         params = session.shown.world.params
         changes = read_changes(params, {self.key: self.value}, live=True)
         if not changes.items() <= flat_values(params).items():
@@ -181,40 +239,44 @@ class Suggest(Command):
     type: Literal["suggest"]
     species: str
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        world = laboratory.require_session().shown.world
+    def apply(self, room: Room, tab: Tab) -> None:
+        session = tab.require_session()
+        world, before = session.shown.world, tab.look.inspected
         alive = world.members(self.species).id
         layers = world.scene(default_switches(type(world))).layers
         drawn = [layer.ids for layer in layers if isinstance(layer, Sprites) and layer.ids is not None]
         choices = np.intersect1d(alive, np.concatenate(drawn)) if drawn else alive
         if not len(choices):
             raise InputError(f"There is no {self.species} to look at just now.")
-        tab.tell("inspected", int(choices[random.randrange(len(choices))]))
+        chosen = int(random.choice([one for one in choices[:10_000] if one != before] or choices))
+        if before is not None and before == session.selected and not session.past:
+            session.intervene(events.Select(id=chosen))  # The selection goes along with the inspector.
+        tab.tell("inspected", chosen)
 
 
 class Compare(Command):
+    """Then and now."""
+
     type: Literal["compare"]
     species: str | None
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        tab.compare(None)
-        if self.species is not None:
-            with laboratory.doing("Setting up the arenas…"):
-                tab.compare(Comparison(laboratory.require_session().shown, self.species))
+    def apply(self, room: Room, tab: Tab) -> None:
+        with room.doing("Setting up the arenas…"):
+            tab.compare(self.species)
 
 
 class Verify(Command):
     type: Literal["verify"]
 
-    def apply(self, laboratory: Laboratory, tab: Tab) -> None:
-        session = laboratory.require_session()
+    def apply(self, room: Room, tab: Tab) -> None:
+        session = tab.require_session()
         if not session.readers.is_verifying:
-            session.readers.verify(session.copy())
+            session.readers.verify(room.workers, session.copy())
 
 
 Message = (
-    Looking | Ready | Open | Pause | Step | Speed | Skip | PauseOnExtinction | Seek | Present | Branch
-    | Select | Act | Kill | DropFood | Change | Suggest | Compare | Verify
+    Looking | Ready | Open | Visit | Pause | Step | Speed | Skip | PauseOnExtinction | PauseWhen | Seek
+    | Present | Branch | Select | Act | Kill | DropFood | Change | Suggest | Compare | Verify
 )  # fmt: skip
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 

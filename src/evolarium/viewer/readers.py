@@ -16,18 +16,20 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from evolarium.ancestry.shares import MOST_LIVES, founder_shares
-from evolarium.engine.threads import available_cores
-from evolarium.errors import EvolariumError
+from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
+from evolarium.storage.files import parse_json, read_text, write_text
 from evolarium.studies.cases import Case, take_case
 from evolarium.studies.requests import choose_assays, no_assay
 from evolarium.studies.verify import verify_case
-from evolarium.viewer.frames import plain
+from evolarium.viewer.bookmark import VIEWER_FOLDER
+from evolarium.viewer.charts import with_rates
+from evolarium.viewer.frames import plain, to_json
 
 Result = TypeVar("Result")
 _COPIES = ".reading"
@@ -65,64 +67,71 @@ def _link_or_copy(source: str, target: str) -> None:
         shutil.copyfile(source, target)
 
 
-def remove_copies(run: Run) -> None:
-    shutil.rmtree(run.folder.path / _COPIES, ignore_errors=True)
-
-
 class Readers:
-    """The processes that read one run. `close` stops them at once."""
+    """The questions that workers are answering about one run."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._verdict_file = folder, folder / VIEWER_FOLDER / "verdict.json"
+        self._copies: set[Copy] = set()
+        self._is_closed = False
         self.verdict: dict[str, Any] | None = None
         """The last test, or how far it has come."""
-        self._standing = Workers(1, inline=False)
-        self._hired: set[Workers] = set()
-        self._is_closed = False
+        with contextlib.suppress(InputError):
+            self.verdict = parse_json(read_text(self._verdict_file))
 
-    def read(self, question: Callable[[Copy], Result], copy: Copy, *, is_slow: bool = False) -> Result:
-        """Wait for the answer. A slow question gets a worker of its own, and holds up no other."""
-        with contextlib.ExitStack() as cleanup:
-            cleanup.callback(copy.remove)
-            workers = self._hire(1, cleanup) if is_slow else self._standing
+    def copy(self, run: Run, tick: int) -> Copy:
+        """For one `read` or `verify`, which removes it."""
+        copy = Copy.of(run, tick)
+        self._copies.add(copy)
+        return copy
+
+    def read(self, workers: Workers, question: Callable[[Copy], Result], copy: Copy) -> Result:
+        """Wait for the answer."""
+        try:
             return next(workers.results(question, [copy]))[1]
+        finally:
+            self._discard(copy)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._copies)
 
     @property
     def is_verifying(self) -> bool:
         return self.verdict is not None and self.verdict["progress"] is not None
 
-    def verify(self, copy: Copy) -> None:
+    def verify(self, workers: Workers, copy: Copy) -> None:
         self._tell(copy, progress=0)
-        threading.Thread(target=self._verify, args=(copy,), name="verdict", daemon=True).start()
+        threading.Thread(target=self._verify, args=(workers, copy), name="verdict", daemon=True).start()
 
-    def _verify(self, copy: Copy) -> None:
+    def _verify(self, workers: Workers, copy: Copy) -> None:
         try:
-            with contextlib.ExitStack() as cleanup:
-                cleanup.callback(copy.remove)
-                workers = self._hire(max(1, available_cores() - 1), cleanup)  # One core is the world's.
-                case = next(workers.results(_case, [copy]))[1]
-                result = verify_case(case, workers, partial(self._note_progress, copy))
+            case = next(workers.results(_case, [copy]))[1]
+            result = verify_case(case, workers, partial(self._note_progress, copy))
+            self._note_progress(copy, 1, 1)
             self._tell(copy, tests=plain(result["tests"]), notes=result["notes"])
+            with contextlib.suppress(EvolariumError):  # It is on show all the same.
+                write_text(self._verdict_file, to_json(self.verdict))
         except Exception as error:
             self._tell(copy, notes=[f"The test failed. {describe(error)}"])
+        finally:
+            self._discard(copy)
 
     def _note_progress(self, copy: Copy, done: int, total: int) -> None:
+        if self._is_closed:
+            raise EvolariumError("The run has been closed.")
         self._tell(copy, progress=(1 + done) / (1 + total))
 
     def _tell(self, copy: Copy, **news: Any) -> None:
         self.verdict = {"tick": copy.tick, "progress": None, "tests": [], "notes": [], **news}
 
-    def _hire(self, count: int, cleanup: contextlib.ExitStack) -> Workers:
-        workers = cleanup.enter_context(Workers(count, inline=False))
-        self._hired.add(workers)
-        cleanup.callback(self._hired.discard, workers)
-        if self._is_closed:
-            raise EvolariumError("The run has been closed.")
-        return workers
+    def _discard(self, copy: Copy) -> None:
+        copy.remove()
+        self._copies.discard(copy)
 
     def close(self) -> None:
         self._is_closed = True
-        for workers in (self._standing, *self._hired):
-            workers.close()
+        shutil.rmtree(self._folder / _COPIES, ignore_errors=True)
 
 
 def _case(copy: Copy) -> Case:
@@ -145,9 +154,15 @@ def shares(copy: Copy) -> list[dict[str, Any]]:
 
 
 def statistics_csv(copy: Copy) -> bytes:
+    """The columns of `export stats`, and then the rates that the charts show."""
+    import pyarrow as pa
+
     from evolarium.storage.tables import csv_parts
 
-    return "".join(csv_parts(copy.simulation().stats())).encode()
+    simulation = copy.simulation()
+    table = simulation.stats()
+    columns = {name: table[name].to_numpy() for name in table.column_names}
+    return "".join(csv_parts(pa.table(with_rates(simulation, columns)))).encode()
 
 
 def report_html(copy: Copy) -> bytes:

@@ -1,37 +1,39 @@
-"""The server's routes. They serve the page alone, and may change with any release."""
+"""The routes of a room. They serve the page alone, which asks for each by a relative address."""
 
-import asyncio
 import mimetypes
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evolarium.engine.world import species_of
 from evolarium.errors import EvolariumError, InputError
-from evolarium.plugins.registry import find_world
+from evolarium.plugins.registry import find_world, usable_worlds
 from evolarium.runs.events import MAX_RELEASE, Release
 from evolarium.settings.genefiles import gene_file_text, parse_genes
 from evolarium.settings.settings import whole_number
 from evolarium.storage.files import about, decode
-from evolarium.viewer import gallery, readers
+from evolarium.viewer import gallery, library_routes, readers
+from evolarium.viewer.asking import TooLargeError, ask, ask_room, read, room_of, upload
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.live import serve_tab
+from evolarium.viewer.playback import Playback
+from evolarium.viewer.room import Room
 from evolarium.viewer.session import Session
 
 STATIC = Path(__file__).parent / "static"
 MAX_UPLOAD_BYTES = 8 * 2**20
-Result = TypeVar("Result")
 
 
 def make_app(laboratory: Laboratory) -> Starlette:
+    """It serves whichever room `in_room` has put into a request's scope."""
     # Windows may have .js on record as plain text, which a browser will not run as a module.
     mimetypes.add_type("text/javascript", ".js")
     app = Starlette(
@@ -40,10 +42,15 @@ def make_app(laboratory: Laboratory) -> Starlette:
             Route("/plotly.min.js", _plotly),
             Mount("/static", StaticFiles(directory=STATIC)),
             WebSocketRoute("/live", serve_tab),
-            Route("/api/gallery", lambda _: JSONResponse(gallery.cards())),
+            Route("/api/gallery", _gallery),
             Route("/api/pictures/{world}", _picture),
-            Route("/api/outline", _outline),
-            Route("/api/charts", _charts),
+            Route("/api/settings/{world}", _settings),
+            *library_routes.ROUTES,
+            Route("/api/timeline", _of_playback(lambda playback, _: playback.outline())),
+            Route("/api/plots", _of_playback(lambda playback, recent: playback.charts(recent=recent))),
+            Route("/api/outline", _of_run(lambda session, _: session.series.outline())),
+            Route("/api/charts", _of_run(lambda session, recent: session.series.charts(recent=recent))),
+            Route("/api/lines", _of_run(lambda session, _: list(session.series.line_names().items()))),
             Route("/api/shares", _shares),
             Route("/api/stats.csv", _statistics),
             Route("/api/report.html", _report),
@@ -56,15 +63,16 @@ def make_app(laboratory: Laboratory) -> Starlette:
     return app
 
 
+def in_room(app: ASGIApp, room: Room) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        await app({**scope, "room": room}, receive, send)
+
+    return serve
+
+
 def _refuse(_: Request, error: Exception) -> Response:
-    text = str(error).encode(errors="replace")
-    return PlainTextResponse(text, 400 if isinstance(error, InputError) else 500)
-
-
-async def _ask(request: Request, question: Callable[[Session], Result]) -> Result:
-    """Put a question to the open run, between two ticks."""
-    laboratory: Laboratory = request.app.state.laboratory
-    return await asyncio.wrap_future(laboratory.submit(lambda: question(laboratory.require_session())))
+    status = 413 if isinstance(error, TooLargeError) else 400 if isinstance(error, InputError) else 500
+    return PlainTextResponse(str(error).encode(errors="replace"), status)
 
 
 def _plotly(_: Request) -> Response:
@@ -74,6 +82,12 @@ def _plotly(_: Request) -> Response:
     return FileResponse(Path(package.origin).parent / "package_data" / "plotly.min.js")
 
 
+def _gallery(request: Request) -> Response:
+    world_types = usable_worlds()
+    request.app.state.laboratory.precompiler.begin(world_types)
+    return JSONResponse(gallery.cards(world_types, room_of(request).library))
+
+
 def _picture(request: Request) -> Response:
     picture = gallery.Showcase(find_world(request.path_params["world"])).picture
     if not picture.is_file():
@@ -81,13 +95,29 @@ def _picture(request: Request) -> Response:
     return FileResponse(picture, media_type="image/webp")
 
 
-async def _outline(request: Request) -> Response:
-    return JSONResponse(await _ask(request, lambda session: session.series.outline()))
+def _settings(request: Request) -> Response:
+    return JSONResponse(
+        gallery.preset_settings(request.path_params["world"], request.query_params.get("preset"))
+    )
 
 
-async def _charts(request: Request) -> Response:
-    recent = request.query_params.get("span") == "recent"
-    return JSONResponse(await _ask(request, lambda session: session.series.charts(recent=recent)))
+def _is_recent(request: Request) -> bool:
+    return request.query_params.get("span") == "recent"
+
+
+def _of_playback(question: Callable[[Playback, bool], Any]) -> Callable[[Request], Awaitable[Response]]:
+    async def route(request: Request) -> Response:
+        key, recent = request.query_params.get("run"), _is_recent(request)
+        return JSONResponse(await ask_room(request, lambda room: question(room.playback(key), recent)))
+
+    return route
+
+
+def _of_run(question: Callable[[Session, bool], Any]) -> Callable[[Request], Awaitable[Response]]:
+    async def route(request: Request) -> Response:
+        return JSONResponse(await ask(request, lambda session: question(session, _is_recent(request))))
+
+    return route
 
 
 async def _genes(request: Request) -> Response:
@@ -101,44 +131,35 @@ async def _genes(request: Request) -> Response:
         origin = {"seed": session.shown.seed, "tick": world.tick, "id": identity}
         return gene_file_text(world.name, members.name, members.inherited([row]), **origin)
 
-    return Response(await _ask(request, gene_file), media_type="application/json")
+    return Response(await ask(request, gene_file), media_type="application/json")
 
 
 async def _release(request: Request) -> Response:
     count = whole_number("The number to release", request.query_params.get("count", "1"), 1, MAX_RELEASE)
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > MAX_UPLOAD_BYTES:
-            return PlainTextResponse(f"A gene file may have at most {MAX_UPLOAD_BYTES // 2**20} MB.", 413)
+    body = b"".join([part async for part in upload(request, "A gene file", MAX_UPLOAD_BYTES)])
 
     def release(session: Session) -> None:
         world = session.shown.world
         with about(request.query_params.get("name", "The upload")[:100]):
-            pools = parse_genes(decode(bytes(body)), type(world), world.params)
+            pools = parse_genes(decode(body), type(world), world.params)
         for genes in pools:
             genomes = genes.genomes[:count].tolist()
             session.intervene(Release(species=genes.species, genomes=genomes, count=count))
             name = genes.species if count == 1 else species_of(type(world))[genes.species].plural
-            request.app.state.laboratory.notify(f"Released {count:,} {name}.")
+            room_of(request).notify(f"Released {count:,} {name}.")
 
-    await _ask(request, release)
+    await ask(request, release)
     return PlainTextResponse("Released.")
 
 
-async def _read(request: Request, question: Callable[[readers.Copy], Result], *, is_slow: bool) -> Result:
-    hands, copy = await _ask(request, lambda session: (session.readers, session.copy()))
-    return await run_in_threadpool(hands.read, question, copy, is_slow=is_slow)
-
-
 async def _shares(request: Request) -> Response:
-    return JSONResponse(await _read(request, readers.shares, is_slow=False))
+    return JSONResponse(await read(request, readers.shares))
 
 
 async def _statistics(request: Request) -> Response:
-    return Response(await _read(request, readers.statistics_csv, is_slow=False), media_type="text/csv")
+    return Response(await read(request, readers.statistics_csv), media_type="text/csv")
 
 
 async def _report(request: Request) -> Response:
-    page = await _read(request, readers.report_html, is_slow=True)
+    page = await read(request, readers.report_html)
     return Response(page, media_type="text/html", headers={"content-disposition": "attachment"})

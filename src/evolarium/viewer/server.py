@@ -5,16 +5,24 @@ import logging
 import secrets
 import socket
 import threading
+import time
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import uvicorn
+from starlette.types import ASGIApp
 
+from evolarium.compiler.activity import compiler_activity
 from evolarium.errors import EvolariumError, InputError, shorten
+from evolarium.interrupts import Interruption, deferred_interrupts
+from evolarium.runs.run import RUNS
 from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
-from evolarium.viewer.laboratory import Laboratory, Opener
-from evolarium.viewer.routes import make_app
+from evolarium.viewer.laboratory import Laboratory
+from evolarium.viewer.library import Library
+from evolarium.viewer.room import Opener
+from evolarium.viewer.routes import in_room, make_app
 
 USUAL_PORT = 8642
 _MAX_FRAME_BYTES = 2**20
@@ -30,36 +38,80 @@ def serve(
     open_browser: bool,
     say: Callable[[str], object],
 ) -> None:
-    """Serve until Ctrl-C or SIGTERM, save, and raise `KeyboardInterrupt`."""
-    laboratory = Laboratory(threads, say)
-    host = host.strip().lower().removeprefix("[").removesuffix("]")
+    """Serve one room until Ctrl-C or SIGTERM, save, and raise `KeyboardInterrupt`.
+
+    Failing to open the `first` run is an error. Later failures are told to the page.
+    """
+    host = plain_host(host)
     token = None if host in LOOPBACK else secrets.token_urlsafe(24)
-    with _listen(host, port) as listener, _warnings_shown(laboratory):
-        config = uvicorn.Config(
-            Guard(make_app(laboratory), host, token),
-            log_level="error",
-            lifespan="off",
-            proxy_headers=False,
-            ws="websockets-sansio",
-            ws_max_size=_MAX_FRAME_BYTES,
-            ws_per_message_deflate=False,  # Deflating a crowded frame takes longer than drawing it.
-            timeout_graceful_shutdown=2,
-        )
-        server = uvicorn.Server(config)
+    laboratory = Laboratory(threads)
+    room = laboratory.add_room(Library(RUNS), say)
+
+    def begin(url: str) -> None:
+        url += f"?token={token}" if token else ""
+        if first:
+            room.open(first)
+        print(url, flush=True)
+        if host in EVERY_ADDRESS:
+            say("On another machine, put this one's address in place of localhost.")
+        say("The viewer is open at that address. Ctrl-C saves and stops.")
+        if open_browser:
+            open_in_browser(url)
+
+    app = Guard(in_room(make_app(laboratory), room), host, token)
+    run_server(laboratory, app, host, port, begin, say, warn=partial(room.notify, is_error=True))
+
+
+def plain_host(host: str) -> str:
+    return host.strip().lower().removeprefix("[").removesuffix("]")
+
+
+def open_in_browser(url: str) -> None:
+    threading.Thread(target=webbrowser.open, args=(url,), name="browser", daemon=True).start()
+
+
+def run_server(
+    laboratory: Laboratory,
+    app: ASGIApp,
+    host: str,
+    port: int | None,
+    begin: Callable[[str], object],
+    say: Callable[[str], object],
+    warn: Callable[[str], object],
+) -> None:
+    """All that belongs to the process: the socket, signals and logging. `begin` is given the address."""
+    config = uvicorn.Config(
+        app,
+        log_level="error",
+        lifespan="off",
+        proxy_headers=False,
+        ws="websockets-sansio",
+        ws_max_size=_MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,  # Deflating a crowded frame takes longer than drawing it.
+        timeout_graceful_shutdown=2,
+    )
+    server = uvicorn.Server(config)
+    with _listen(host, port) as listener, _warnings_shown(warn):
         thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=True)
-        thread.start()
         try:
-            url = _url(host, listener.getsockname()[1], token)
-            print(url, flush=True)
-            if host in EVERY_ADDRESS:
-                say("On another machine, put this one's address in place of localhost.")
-            say("The viewer is open at that address. Ctrl-C saves and stops.")
-            if open_browser:
-                threading.Thread(target=webbrowser.open, args=(url,), name="browser", daemon=True).start()
-            laboratory.run(first)
+            begin(_url(host, listener.getsockname()[1]))
+            thread.start()
+            with deferred_interrupts() as interruption:
+                threading.Thread(target=_explain_delay, args=(interruption, say), daemon=True).start()
+                laboratory.run(lambda: interruption.requested)
         finally:
-            server.should_exit = True
-            laboratory.refuse_jobs_until(lambda: not thread.is_alive())
+            try:
+                laboratory.close()
+            finally:
+                server.should_exit = True
+                laboratory.refuse_jobs_until(lambda: not thread.is_alive())
+
+
+def _explain_delay(interruption: Interruption, say: Callable[[str], object]) -> None:
+    while not interruption.requested:
+        time.sleep(0.1)
+    if compiler_activity() == "compiling":
+        say("Saving as soon as this tick has compiled. Ctrl-C again keeps only the last save.")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
@@ -84,18 +136,18 @@ def _listen(host: str, port: int | None) -> socket.socket:
     return listener
 
 
-def _url(host: str, port: int, token: str | None) -> str:
+def _url(host: str, port: int) -> str:
     name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}/" + (f"?token={token}" if token else "")
+    return f"http://{name}:{port}/"
 
 
 @contextmanager
-def _warnings_shown(laboratory: Laboratory) -> Iterator[None]:
+def _warnings_shown(warn: Callable[[str], object]) -> Iterator[None]:
     """What the terminal is warned of, the page is told too."""
 
     class Notices(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            laboratory.notify(record.getMessage(), is_error=True)
+            warn(record.getMessage())
 
     handler = Notices(logging.WARNING)
     logging.getLogger("evolarium").addHandler(handler)

@@ -1,105 +1,115 @@
-"""One open run, and how its time passes: paced, flat out, paused, or replayed from the past."""
+"""One open run: its present, an earlier moment on show, and what a person does to it."""
 
-import math
+import contextlib
 import time
+from pathlib import Path
 from typing import Any
 
 from evolarium.engine.organisms import NOBODY
+from evolarium.engine.state import digest
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError
-from evolarium.limits import MAX_TICK
-from evolarium.runs.events import Event, Select
-from evolarium.runs.run import Run, branch
+from evolarium.runs.events import Event, Press, Select
+from evolarium.runs.run import RUNS, Run, branch, new_folder
 from evolarium.runs.simulation import Simulation
+from evolarium.runs.snapshot import unpack
+from evolarium.settings.settings import Length
+from evolarium.viewer.bookmark import Bookmark, read_bookmark, write_bookmark
 from evolarium.viewer.charts import Series
-from evolarium.viewer.readers import Copy, Readers, remove_copies
+from evolarium.viewer.describe import describe_parameters
+from evolarium.viewer.marks import deeds, marks
+from evolarium.viewer.pause_when import Condition, ConditionWatcher
+from evolarium.viewer.playback import Playback
+from evolarium.viewer.readers import Copy, Readers
 
-FIRST_SPEED = 60.0
-_RATE_SECONDS = 0.5
-_MOST_ARREARS = 0.1
-"""Seconds. A world that has fallen further behind its pace does not race to catch up."""
 
-
-class Session:
-    """All of its methods belong to the laboratory's thread."""
-
-    def __init__(self, run: Run) -> None:
+class Session(Playback):
+    def __init__(self, run: Run, key: str | None = None) -> None:
+        super().__init__(key or run.folder.path.name)
         self.run = run
         self.past: Simulation | None = None
         """An earlier moment on show. The run itself stands still meanwhile."""
         self.series = Series(run.simulation)
-        self.readers = Readers()
-        self.paused = False
-        self.speed: float | None = FIRST_SPEED
-        """Ticks a second, or None for flat out."""
-        self.target: int | None = None
-        """The tick that a skip, a step or a replay is heading for."""
+        self.readers = Readers(run.folder.path)
         self.pause_on_extinction = False
-        self.halted: str | None = None
-        """Why the run paused by itself."""
-        self.changes = 0
-        """Counts all that a tab must draw afresh for, besides ticks."""
-        self._next_tick_at = self._rate_since = time.perf_counter()
-        self._rate, self._rate_ticks = 0.0, 0
+        self.jumps = 0
+        """Counts the times that a person has gone to another moment."""
+        self._watcher: ConditionWatcher | None = None
+        self._described_params: object = None
+        self._bookmark = read_bookmark(run.folder.path)
 
     @property
     def shown(self) -> Simulation:
         return self.past or self.run.simulation
 
+    @property
+    def tick(self) -> int:
+        return self.shown.tick
+
     def copy(self) -> Copy:
         """The run up to the moment on show, for the readers."""
-        return Copy.of(self.run, self.shown.tick)
+        return self.readers.copy(self.run, self.shown.tick)
 
     def close(self) -> None:
         """Release the selection, save and unlock."""
         self.readers.close()
-        remove_copies(self.run)
         with self.run:
+            self.keep_bookmark()
             self.release_selection()
 
-    @property
-    def is_moving(self) -> bool:
-        return not self.paused or self.target is not None
+    def open_at_bookmark(self) -> None:
+        """Be as the viewer left it. After a crash, that may mean running again to where it stood."""
+        if (mark := self._bookmark) is None:
+            return
+        present = self.run.simulation.tick
+        # A run that has gone on elsewhere since opens at its end.
+        if mark.tick is not None and (mark.tick > present or mark.present == present):
+            self.seek(mark.tick)
+        self.paused, self.speed, self.pause_on_extinction = mark.paused, mark.speed, mark.pause_on_extinction
+        with contextlib.suppress(InputError):  # The world no longer has that chart.
+            self.pause_when(mark.pause_when)
 
-    def work(self, seconds: float, *, hurry: bool) -> float:
-        """Make the ticks that are due, for about `seconds` at most. Returns how long the next can wait."""
-        now = time.perf_counter()
-        if now - self._rate_since >= _RATE_SECONDS and (self._rate_ticks > 2 or now - self._rate_since > 3):
-            self._rate = self._rate_ticks / (now - self._rate_since)
-            self._rate_since, self._rate_ticks = now, 0
-        if not self.is_moving:
-            self._next_tick_at, self._rate_since, self._rate_ticks = now, now, 0
-            return math.inf
-        if self.target is not None or self.speed is None or hurry:
-            self._advance(MAX_TICK if self.target is None else self.target, now + seconds)
-            return 0
-        self._next_tick_at = min(max(self._next_tick_at, now - _MOST_ARREARS), now + 1 / self.speed)
-        if now >= self._next_tick_at:
-            due = 1 + int((now - self._next_tick_at) * self.speed)
-            self._next_tick_at += self._advance(self.shown.tick + due, now + seconds) / self.speed
-        return max(0, self._next_tick_at - time.perf_counter())
+    def keep_bookmark(self) -> None:
+        mark = Bookmark(
+            paused=self.paused,
+            speed=self.speed,
+            tick=self.tick if self.paused and self.target is None else self.target,
+            present=self.run.simulation.tick if self.past else None,
+            pause_on_extinction=self.pause_on_extinction,
+            pause_when=self._watcher.condition if self._watcher else None,
+        )
+        if mark != self._bookmark:
+            self._bookmark = mark
+            write_bookmark(self.run.folder.path, mark)
 
-    def _advance(self, until: int, deadline: float) -> int:
+    def pause_when(self, condition: Condition | None) -> None:
+        self._watcher = ConditionWatcher(condition, self.run.simulation, self.series) if condition else None
+
+    def _run(self, until: int, deadline: float) -> None:
         simulation = self.shown
-        first, is_watchful = simulation.tick, self.pause_on_extinction and not self.past
         until = min(until, self.run.simulation.tick) if self.past else until
         while simulation.tick < until and self.is_moving:
-            left = deadline - time.perf_counter()
-            if is_watchful:
-                self._tick_watchfully()
+            if self.past:
+                self.past.stride(until, deadline - time.perf_counter())
             else:
-                (self.past or self.run).stride(until, left)
+                self._stride(until, deadline - time.perf_counter())
             if time.perf_counter() >= deadline:
                 break
-        if self.target is not None and simulation.tick >= self.target:
-            self.target = None
         if self.past and self.past.tick >= self.run.simulation.tick:
-            self.return_to_present()
+            self.past = None
+            self.changes += 1
         elif self.past and self.past.history.is_due:
             self.past.history.collect()
             self.past.history.trim()
-        self._rate_ticks += simulation.tick - first
-        return simulation.tick - first
+
+    def _stride(self, until: int, seconds: float) -> None:
+        if self.pause_on_extinction:
+            self._tick_watchfully()
+        else:
+            self.run.stride(until, seconds)
+        if self._watcher and (fact := self._watcher.check()):
+            self._watcher = None
+            self.halt(f"Paused: {fact}")
 
     def _tick_watchfully(self) -> None:
         """A rescue may come in the very tick of an extinction, so rescues count too."""
@@ -112,26 +122,8 @@ class Session:
                 fate = "had to be rescued" if members else "died out"
                 self.halt(f"Paused: the {plural} {fate} at tick {world.tick:,}.")
 
-    def halt(self, reason: str) -> None:
-        self.set_paused(True)
-        self.halted = reason
-
-    def set_paused(self, paused: bool) -> None:
-        self.paused, self.target, self.halted = paused, None, None
-        self.changes += 1
-
-    def step(self) -> None:
-        self.set_paused(True)
-        self.target = self.shown.tick + 1
-        self._advance(self.target, math.inf)
-
-    def skip(self, ticks: int) -> None:
-        """No ticks ends a skip that is under way."""
-        self.target = min(MAX_TICK, self.shown.tick + ticks) if ticks else None
-        self.halted = None
-
     def seek(self, tick: int) -> None:
-        """Head for a tick and pause there: by replay from the nearest checkpoint, or by running ahead."""
+        """By replay from the nearest checkpoint, or by running ahead."""
         present = self.run.simulation
         if tick >= present.tick:
             self.past = None
@@ -141,28 +133,66 @@ class Session:
                 self.past = self.run.folder.before(tick, present.world.threads)
         self.set_paused(True)
         self.target = tick if tick > self.shown.tick else None
+        self.jumps += 1
 
     def return_to_present(self) -> None:
-        self.past = None
-        if self.target is not None and self.target <= self.run.simulation.tick:
-            self.target = None
+        self.past = self.target = None
         self.changes += 1
+        self.jumps += 1
 
-    def branch(self) -> Run:
-        """A new run that goes on from the moment on show. This one stays as it is."""
-        if self.past is None:
-            raise InputError("Go back on the timeline first, to the tick that you want to branch from.")
-        past = self.past
+    def branch(self, *, undoing: bool = False, root: Path = RUNS) -> Run:
+        """A new run that goes on from the moment on show. This one stays as it is.
+
+        With `undoing`, it starts before whatever a person did at that very tick.
+        """
+        if self.past and self.target is not None:
+            raise InputError("The replay has not arrived yet. Branch once it has, or stop it first.")
+        if self.run.simulation.is_whole:
+            self.run.save()
+        start = self._before_events() if undoing else self.past or self._reread()
         self.return_to_present()
-        return branch(past, self.run.folder.path)
+        return branch(start, self.run.folder.path, new_folder(start, root))
+
+    def _reread(self) -> Simulation:
+        return self.run.folder.at(self.tick, self.shown.world.threads)
+
+    def _before_events(self) -> Simulation:
+        """The tick's own checkpoint will not do, for it holds the events."""
+        tick, threads = self.tick, self.shown.world.threads
+        if tick == 0:
+            return Simulation.start(self.shown.settings, threads)
+        earlier = self.run.folder.at(tick - 1, threads)
+        earlier.future_events.clear()
+        return earlier.run_to(Length(ticks=tick))
 
     def intervene(self, event: Event) -> None:
-        if self.past:
-            raise InputError("The past cannot be changed. Branch from here, or go back to now.")
+        self._require_present()
         if isinstance(event, Select) and event.id == self.selected:
             return  # A click on empty space must not count as interfering.
         self.changes += 1
         self.run.intervene(event)
+
+    def _require_present(self) -> None:
+        if self.past:
+            raise InputError("The past cannot be changed. Branch from here, or go back to now.")
+
+    def press(self, key: str, inspected: int | None) -> None:
+        """One of the world's actions, unless it would do nothing, or hit someone who is not on show."""
+        self._require_present()
+        if not self._has_effect(key, self.shown.world.selected):
+            advice = " It may need someone to be selected." if self.selected is None else ""
+            raise InputError(f"{key} would change nothing just now.{advice}")
+        if inspected not in (None, self.selected) and not self._has_effect(key, NOBODY):
+            raise InputError(f"{key} acts on whoever is selected. That is {self.selected}, not {inspected}.")
+        self.intervene(Press(key=key))
+
+    def _has_effect(self, key: str, selected: int) -> bool:
+        """Tried on a copy of the world."""
+        world = unpack(self.shown.snapshot()).world
+        world.selected = selected
+        before = digest(world)
+        Press(key=key).apply(world)
+        return digest(world) != before
 
     @property
     def selected(self) -> int | None:
@@ -171,26 +201,44 @@ class Session:
 
     def release_selection(self) -> None:
         """Unless a log is still being replayed after a crash, which a new event would cut short."""
-        self.return_to_present()
-        if self.run.simulation.is_whole and not self.run.simulation.future_events:
-            self.intervene(Select(id=None))
+        present = self.run.simulation
+        if present.is_whole and not present.future_events and present.world.selected != NOBODY:
+            self.changes += 1
+            self.run.intervene(Select(id=None))
+
+    def charts(self, *, recent: bool) -> dict[str, Any]:
+        return {"runs": [charts_of(self.series, self.run.simulation, self.shown, recent=recent)]}
+
+    def outline(self) -> dict[str, Any]:
+        return {"runs": [self.series.outline() | {"marks": marks(deeds(self.run.simulation))}]}
+
+    def news(self) -> dict[str, Any]:
+        news = {"status": self.status(), "verdict": self.readers.verdict}
+        if (world := self.shown.world).params is not self._described_params:
+            self._described_params = world.params
+            return news | {
+                "parameters": describe_parameters(world.params, self.run.simulation.settings.params)
+            }
+        return news
 
     def status(self) -> dict[str, Any]:
         simulation = self.shown
         species = simulation.world.species
-        return {
-            "tick": simulation.tick,
+        return super().status() | {
             "present": self.run.simulation.tick,
             "in_past": self.past is not None,
+            "has_events": any(event.tick == simulation.tick for event in simulation.events[-1:]),
             "generation": simulation.generation,
-            "paused": self.paused,
-            "speed": self.speed,
-            "rate": round(self._rate, 1) if self.is_moving else 0,
-            "skipping_to": self.target,
             "pause_on_extinction": self.pause_on_extinction,
-            "halted": self.halted,
-            "changes": self.changes,
+            "pause_when": self._watcher.condition.model_dump() if self._watcher else None,
             "selected": self.selected,
             "population": {name: len(members) for name, members in species.items()},
             "rescues": {name: members.rescues for name, members in species.items()},
         }
+
+
+def charts_of(series: Series, newest: Simulation, shown: Simulation, *, recent: bool) -> dict[str, Any]:
+    """One run's charts, with the places of the tick on show and of each intervention."""
+    charts = series.charts(recent=recent, shown=shown)
+    placed = [mark | {"x": series.place(mark["tick"])} for mark in marks(deeds(newest))]
+    return {"charts": charts, "tick": shown.tick, "x": series.place(shown.tick), "marks": placed}

@@ -6,16 +6,19 @@ hidden tab costs nothing and nothing piles up for it.
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evolarium.engine.world import default_switches
+from evolarium.engine.world import World, default_switches
+from evolarium.errors import InputError
 from evolarium.viewer.comparison import Comparison
-from evolarium.viewer.describe import describe_individual
+from evolarium.viewer.describe import describe_individual, describe_line
 from evolarium.viewer.frames import Box, FrameWriter, locate
-from evolarium.viewer.session import FIRST_SPEED, Session
+from evolarium.viewer.pair import Pair
+from evolarium.viewer.playback import FIRST_SPEED, Playback
+from evolarium.viewer.session import Session
 
 Identity = Annotated[int, Field(ge=0, lt=2**63)]
 _Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
@@ -46,15 +49,17 @@ class Tab:
     def __init__(self, wake: Callable[[], object]) -> None:
         self.wake = wake
         """Tells the tab's sender, from any thread, that there may be news."""
+        self.playback: Playback | None = None
         self.look = Look()
         self.frames_drawn = 0
         """The number of the newest frame that the page has acknowledged."""
         self.frame: bytes | None = None
         self.topics: dict[str, Any] = {}
-        """This tab's own, beside the laboratory's."""
+        """This tab's own, beside those of its room and of what it shows."""
         self._frames_made = self._last_size = 0
         self._once: dict[str, Any] = {}
         self._comparison: Comparison | None = None
+        self._compared: tuple[str, int] | None = None
         self._writer = FrameWriter()
         self._subject: tuple[object, ...] = ()
         self._drawn_at = self._details_at = self._arenas_at = -math.inf
@@ -67,46 +72,75 @@ class Tab:
     def take_told(self) -> dict[str, Any]:
         return {topic: self._once.pop(topic) for topic in list(self._once)}
 
-    def compare(self, comparison: Comparison | None) -> None:
-        self._comparison, self._subject = comparison, ()
-        self.topics = {}
+    def show(self, playback: Playback | None) -> None:
+        if playback is not self.playback:
+            self.compare(None)
+            # Drawing that was turned off for one run must not set the next one racing.
+            self.playback, self.look = playback, self.look.model_copy(update={"drawing": True})
+            self.wake()
 
-    def draw(self, session: Session) -> float:
+    def require_playback(self) -> Playback:
+        if self.playback is None:
+            raise InputError("No world is open. Choose one in the gallery.")
+        return self.playback
+
+    def require_session(self) -> Session:
+        if not isinstance(playback := self.require_playback(), Session):
+            raise InputError("Two runs are being compared. Open one of them to do that.")
+        return playback
+
+    def require_real_world(self) -> Session:
+        """For what changes the run, which must be on show."""
+        if self._compared:
+            raise InputError("These arenas only show. Close Then and now to change the run.")
+        return self.require_session()
+
+    def compare(self, species: str | None) -> None:
+        """Show Then and now for a species or, with None, the world again."""
+        self._comparison, self._compared, self._subject, self.topics = None, None, (), {}
+        if species is not None:
+            session = self.require_session()
+            self._comparison, self._compared = Comparison(session.shown, species), (species, session.jumps)
+
+    def draw(self) -> float:
         """Make a frame if one is wanted and there is something new. Returns how long the next can wait."""
         # A second small frame may be under way, to hide the round trip. A large one would be wasted work.
         most_under_way = 2 if self._last_size < _SMALL_FRAME_BYTES else 1
         if self._frames_made - self.frames_drawn >= most_under_way or self.frame is not None:
             return math.inf
-        look, now = self.look, time.perf_counter()
+        playback, look, now = self.require_playback(), self.look, time.perf_counter()
+        if self._compared and playback.target is None and self._compared[1] != self.require_session().jumps:
+            self.compare(self._compared[0])  # "Now" has become another moment.
         if self._comparison and look.drawing:
             return self._draw_arenas(self._comparison, look, now)
-        subject = _subject(session, look)
-        if subject == self._subject:
+        subject = _subject(playback, look)
+        if subject == self._subject or (isinstance(playback, Pair) and not playback.is_level):
             return math.inf
-        is_hurried = session.is_moving and (session.target is not None or not look.drawing)
-        if is_hurried and now - self._drawn_at < _SKIPPING_SECONDS and self._subject[:1] == (look,):
+        is_hurried = playback.is_moving and (playback.target is not None or not look.drawing)
+        if is_hurried and now - self._drawn_at < _SKIPPING_SECONDS and self._subject[:2] == subject[:2]:
             return _SKIPPING_SECONDS
         self._subject, self._drawn_at = subject, now
         self._writer.discard()
-        self._send(self._header(session, look, now))
+        header = {"tick": playback.tick, "look": look.number, "changes": playback.changes}
+        if isinstance(playback, Pair):
+            self._send(header | self._both(playback, look))
+        else:
+            self._send(header | self._world(self.require_session(), look, now))
         return math.inf
 
-    def skip(self, session: Session) -> None:
+    def skip(self) -> None:
         """Do without a frame until something changes."""
-        self._subject = _subject(session, self.look)
+        self._subject = _subject(self.require_playback(), self.look)
 
-    def _header(self, session: Session, look: Look, now: float) -> dict[str, Any]:
+    def _world(self, session: Session, look: Look, now: float) -> dict[str, Any]:
         world = session.shown.world
-        header: dict[str, Any] = {
-            "tick": world.tick,
-            "look": look.number,
-            "changes": session.changes,
-            "scenes": [],
-        }
+        header: dict[str, Any] = {"scenes": []}
         if look.inspected is not None:
             header["inspected"] = look.inspected
-            if look.details and (not session.is_moving or now - self._details_at > _DETAILS_SECONDS):
+            is_slow = not session.is_moving or (session.speed or math.inf) * _DETAILS_SECONDS < 1
+            if look.details and (is_slow or now - self._details_at > _DETAILS_SECONDS):
                 header["individual"], self._details_at = describe_individual(world, look.inspected), now
+                header["line"] = describe_line(world, look.inspected)
         if look.drawing:
             scene = world.scene(_switches(type(world), look))
             focus = header["focus"] = None if look.inspected is None else locate(scene, look.inspected)
@@ -116,6 +150,15 @@ class Tab:
             header["scenes"].append(self._writer.add(scene, view, safe=look.safe))
         return header
 
+    def _both(self, pair: Pair, look: Look) -> dict[str, Any]:
+        worlds = [simulation.world for simulation in pair.shown]
+        counts = [{name: len(members) for name, members in world.species.items()} for world in worlds]
+        return {"scenes": self._whole(worlds, look) if look.drawing else [], "populations": counts}
+
+    def _whole(self, worlds: Sequence[World[Any]], look: Look) -> list[dict[str, Any]]:
+        scenes = [world.scene(_switches(type(world), look)) for world in worlds]
+        return [self._writer.add(scene, None, safe=look.safe) for scene in scenes]
+
     def _draw_arenas(self, comparison: Comparison, look: Look, now: float) -> float:
         """The arenas make one tick a frame, whatever the run's own speed."""
         if now < self._arenas_at:
@@ -124,24 +167,22 @@ class Tab:
         self._comparison = None  # An arena that fails is not tried again.
         comparison.step()
         self._writer.discard()
-        scenes = [
-            self._writer.add(world.scene(_switches(type(world), look)), None, safe=look.safe)
-            for world in comparison.worlds
-        ]
+        scenes = self._whole(comparison.worlds, look)
         self._comparison, self.topics = comparison, {"comparison": comparison.describe()}
         self._send({"tick": comparison.worlds[0].tick, "look": look.number, "scenes": scenes})
         return math.inf
 
     def _send(self, header: dict[str, Any]) -> None:
-        frame = self._writer.finish({**header, "number": self._frames_made + 1})
+        key = self.require_playback().key
+        frame = self._writer.finish({**header, "of": key, "number": self._frames_made + 1})
         self._frames_made, self._last_size, self.frame = self._frames_made + 1, len(frame), frame
         self.wake()
 
 
-def _subject(session: Session, look: Look) -> tuple[object, ...]:
+def _subject(playback: Playback, look: Look) -> tuple[object, ...]:
     """All that a frame depends on."""
-    is_blank = not look.drawing and not look.details and session.is_moving
-    return (look,) if is_blank else (look, session.changes, session.shown.tick)
+    is_blank = not look.drawing and not look.details and playback.is_moving
+    return (playback.key, look) if is_blank else (playback.key, look, playback.changes, playback.tick)
 
 
 def _switches(world_type: Any, look: Look) -> dict[str, bool]:

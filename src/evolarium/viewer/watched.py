@@ -12,6 +12,7 @@ from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import by_species, read_genes
 from evolarium.settings.settings import Settings
 from evolarium.storage.files import read_text, write_text
+from evolarium.studies.sentences import listed
 
 log = logging.getLogger("evolarium")
 
@@ -40,7 +41,7 @@ def start_watched(settings: Settings, threads: int | None = None, root: Path = R
     simulation = Simulation.start(settings, threads)
     run = Run.create(simulation, new_folder(simulation, root))
     remember(run, root)
-    origin = f"gene files for {' and '.join(settings.genes)}" if settings.genes else "random genomes"
+    origin = f"gene files for {listed(list(settings.genes))}" if settings.genes else "random genomes"
     return run, f"Started {run.folder.path} from {origin}, with seed {settings.seed}."
 
 

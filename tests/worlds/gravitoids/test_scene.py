@@ -69,7 +69,7 @@ def test_the_scene_marks_pinned_planets_and_counts_the_ships_alive():
     world.run(1)
     pinned, free = layer(world, "Pinned planet"), layer(world, "Free planet")
     assert (pinned.x.tolist(), free.x.tolist()) == ([100], [700]) and pinned.shape != free.shape
-    assert world.scene({}).readings == {"Generation": 2, "Trial": "3 of 10", "Ships alive": 2}
+    assert world.scene({}).readings == {"Generation": 1, "Trial": "3 of 10", "Ships alive": 2}
     assert layer(world, "Ship").ids.tolist() == world.ships.id[1:].tolist()
     assert len(layer(world, "Crash").x) == 1
     assert world.inspect(world.ships, 0)[0].values["Status"] == "out of this trial"

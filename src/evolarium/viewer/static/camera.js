@@ -54,6 +54,14 @@ export class Camera {
     return { x: (screenX - left) / zoom, y: (screenY - top) / zoom };
   }
 
+  /**
+   * Take up an aim as it was, perhaps before the world's size is known.
+   * @param {{ x: number, y: number, zoom: number } | null} aim
+   */
+  restore(aim) {
+    this.#aim = aim;
+  }
+
   fit() {
     this.#aim = null;
   }

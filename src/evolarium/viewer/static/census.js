@@ -1,25 +1,33 @@
 // The title card: the world's readings, its populations and the legend.
 
-import { byId, element, format, heading, refill, say, sharpContext, swatch } from "./dom.js";
+import { addressOf } from "./address.js";
+import { byId, element, fill, format, heading, refill, say, sharpContext, swatch } from "./dom.js";
+import { originWords, settingWords } from "./labels.js";
 import { drawEmblem } from "./renderer.js";
-import { on, speciesColour, state } from "./state.js";
+import { isPair, on, speciesColour, state } from "./state.js";
 
 /** @import { Layer } from "./types.js" */
 
 const EMBLEM = 24;
 
-on(["run"], () => {
-  say(byId("title"), state.run?.title ?? "");
-  byId("title").title = state.run?.description ?? "";
-  document.title = state.run ? `${state.run.title} · Evolarium` : "Evolarium";
+on(["run", "labels"], () => {
+  const { run, labels } = state;
+  say(byId("title"), run?.title ?? "");
+  byId("title").title = run?.description ?? "";
+  const [label] = labels;
+  if (!label) return;
+  fill(byId("run-label"), element("b", {}, label.name), element("span", {}, settingWords(label)));
+  const parent = label.forked_from?.id;
+  const compare = parent && element("a", { href: addressOf(parent, label.id) }, "Compare");
+  fill(byId("run-origin"), ...originWords(label), compare && " · ", compare);
 });
 
-on(["status", "safe"], () => {
+on(["status", "safe", "run"], () => {
   const { status, run, safe } = state;
-  if (!status || !run) return;
+  if (!status || !run || isPair()) return;
   // One species that is replaced by the generation always has the same number, and its readings say more.
   byId("census").hidden = status.generation !== null && run.species.length === 1;
-  refill(byId("census"), [status.population, status.rescues, run.folder, safe], () =>
+  refill(byId("census"), [status.population, status.rescues, run.id, safe], () =>
     run.species.map(({ name, plural }) => {
       const rescues = status.rescues[name];
       const why = "Brought back after dying out, or nearly. A species that needs this only looks alive.";
@@ -34,6 +42,9 @@ on(["status", "safe"], () => {
     }),
   );
 });
+
+// On a phone the legend would take the world's place.
+byId("legend-box").toggleAttribute("open", innerWidth > 600);
 
 /** Layers of many colours have none while they are empty, so the first one seen is kept. @type {Map<string, string>} */
 const colours = new Map();

@@ -1,12 +1,16 @@
-// The charts drawer. Only the charts in view are drawn, about once a second.
+// The charts drawer, of one run or of two laid over one another. Only the charts in view are drawn.
 
-import { fetchData } from "./connection.js";
-import { byId, element, fill, format, heading, refill, segments } from "./dom.js";
-import { asText, discardPlots, plot, plotKey } from "./plots.js";
-import { PALETTE, on, speciesColour, speciesNamed, state } from "./state.js";
+import { fetchData, ofRun, send } from "./connection.js";
+import { byId, element, fill, format, heading, refill, say, segments, swatch } from "./dom.js";
+import { sideName } from "./labels.js";
+import { asText, discardPlots, plot } from "./plots.js";
+import { PALETTE, isPair, on, speciesColour, speciesNamed, state } from "./state.js";
 
-/** @import { Chart, Shares } from "./types.js" */
+/** @import { Chart, RunCharts, Shares } from "./types.js" */
 
+const AMBER = "#ffc266";
+/** For the first run and the second. */
+const DASHES = ["solid", "4px,3px"];
 const REFRESH_MILLISECONDS = 1000;
 const MOST_REST_MILLISECONDS = 5000;
 const SHARES_MILLISECONDS = 4000;
@@ -17,8 +21,9 @@ let isRefreshing = false;
 let restUntil = 0;
 let sharesDueAt = 0;
 let sharesSubject = "";
-/** @type {Chart[]} */
-let charts = [];
+/** @type {RunCharts[]} */
+let runs = [];
+let fetched = "";
 /** What each chart shows now. @type {WeakMap<Element, string>} */
 const plotted = new WeakMap();
 
@@ -40,63 +45,178 @@ function isInView(target) {
   return bottom > drawer.top && top < drawer.bottom;
 }
 
+/** All that the charts depend on. */
+const subjectNow = () => JSON.stringify([state.run?.id, span, state.status?.tick, state.status?.changes]);
+
 async function refresh() {
-  if (state.drawer !== "charts" || state.gallery || document.hidden || isRefreshing) return;
+  if (state.drawer !== "charts" || state.screen !== "run" || document.hidden || isRefreshing) return;
   isRefreshing = true;
+  const subject = subjectNow();
   try {
-    charts = (await fetchData(`/api/charts?span=${span}`)) ?? charts;
+    if (subject !== fetched) {
+      const answer = await fetchData(ofRun("api/plots", { span }));
+      if (!answer || JSON.parse(subject)[0] !== state.run?.id) return;
+      [runs, fetched] = [answer.runs, subject];
+    }
     layOut();
     const began = performance.now();
     await drawVisible();
     restUntil = performance.now() + Math.min(MOST_REST_MILLISECONDS, 3 * (performance.now() - began));
-    refreshShares();
+    if (!isPair()) refreshShares();
   } finally {
     isRefreshing = false;
   }
+  if (subject !== subjectNow()) refreshIfStill();
+}
+
+/** A paused run's values are read off, so they must not lag. */
+function refreshIfStill() {
+  if (state.status?.paused && state.status.skipping_to === null && fetched !== subjectNow()) refresh();
+}
+
+/** The charts that any of the runs has, each with every run's version of it. */
+function overlays() {
+  const { charts } = runs.find((run) => run.charts[0]?.x.length > 1 || run.charts[0]?.x_label === "tick") ?? { charts: [] };
+  return charts.map((chart) => ({
+    chart,
+    versions: runs.map((run) => run.charts.find(({ title }) => title === chart.title)),
+  }));
 }
 
 function layOut() {
-  const outline = charts.map(({ title, lines }) => [
-    title,
-    lines.map(colourOf),
-    lines.map((line) => line.label),
-  ]);
-  refill(byId("plots"), outline, () => {
+  const all = overlays();
+  say(byId("charts-note"), note(all[0]?.chart));
+  const outline = all.map(({ chart }) => [chart.title, chart.lines.map(colourOf)]);
+  refill(byId("plots"), [outline, runs.length], () => {
     discardPlots(byId("plots"));
-    return charts.map(({ title, unit, lines }) =>
+    return all.map(({ chart: { title, unit } }) =>
       element(
         "section",
         {},
         element("h3", {}, title, unit && element("small", {}, unit)),
-        plotKey(lines.map((line, at) => [line.label, colourOf(line, at, lines)])),
+        element("div", { class: "values" }),
         element("div", { class: "plot" }),
       ),
     );
   });
+  byId("plots")
+    .querySelectorAll(".values")
+    .forEach((values, at) => {
+      const { chart, versions } = all[at];
+      const rows = chart.lines.map((line, order) => ({
+        label: heading(line.label),
+        colour: colourOf(line, order, chart.lines),
+        now: versions.map((version) => format(version?.lines.find(({ label }) => label === line.label)?.now)),
+      }));
+      refill(values, [rows, state.labels], () => [runs.length > 1 ? valueTable(rows) : valueKey(rows)]);
+    });
+  showMarks();
+}
+
+/** @param {Chart | undefined} chart */
+function note(chart) {
+  if (!runs.length) return "";
+  if (!chart)
+    return "These charts get a point when a generation ends, and none has yet. Skip ahead, or speed up.";
+  const moment = chart.x_label === "tick" ? "at" : "of the last generation to end by";
+  return `The numbers are ${moment} tick ${format(runs[0].tick)}, where the white line is.`;
+}
+
+/** @typedef {{ label: string, colour: string, now: string[] }} Row */
+
+/** @param {Row[]} rows */
+function valueKey(rows) {
+  const items = rows.map(({ label, colour, now }) =>
+    element("li", {}, swatch(colour), label, element("b", {}, now[0])),
+  );
+  return element("ul", { class: "key" }, ...items);
+}
+
+/** @param {Row[]} rows */
+function valueTable(rows) {
+  const heads = state.labels.map((_, side) => element("th", {}, sideName(side)));
+  const body = rows.map(({ label, colour, now }) =>
+    element(
+      "tr",
+      {},
+      element("td", {}, swatch(colour), label),
+      ...now.map((value) => element("td", {}, value)),
+    ),
+  );
+  return element("table", {}, element("tr", {}, element("th"), ...heads), ...body);
+}
+
+function showMarks() {
+  const marks = runs.flatMap((run, side) => run.marks.map(({ tick, text }) => ({ tick, text, side })));
+  const [summary, list] = byId("marks").children;
+  byId("marks").hidden = !marks.length;
+  say(summary, `Interventions (${format(marks.length)}), marked in amber`);
+  refill(list, [marks, state.labels], () =>
+    marks.map(({ tick, text, side }) =>
+      element(
+        "li",
+        {},
+        element("button", { onclick: () => send("seek", { tick }) }, `Tick ${format(tick)}`),
+        element("span", {}, runs.length > 1 && sideName(side), text),
+      ),
+    ),
+  );
+}
+
+/**
+ * Upright lines at the tick on show and at each intervention.
+ * @param {number} first The ends of the chart's axis.
+ * @param {number} last
+ */
+function uprights(first, last) {
+  /** @type {(xs: number[], line: object, name: string) => object} */
+  const trace = (xs, line, name) => {
+    const inside = xs.filter((x) => x >= first && x <= last);
+    const [x, y] = [inside.flatMap((x) => [x, x, null]), inside.flatMap(() => [0, 1, null])];
+    return { x, y, name, line, yaxis: "y2", mode: "lines", hoverinfo: "skip" };
+  };
+  const marked = runs.flatMap((run) => run.marks.map(({ x }) => x));
+  return [
+    trace(marked, { color: AMBER, width: 1.5, dash: "dot" }, "interventions"),
+    trace([runs[0].x], { color: "#ffffffcc", width: 1.5 }, "on show"),
+  ];
 }
 
 async function drawVisible() {
   const targets = /** @type {NodeListOf<HTMLElement>} */ (byId("plots").querySelectorAll(".plot"));
-  for (const [at, target] of targets.entries()) {
-    const chart = charts[at];
-    if (!chart || !isInView(target)) continue;
-    const subject = JSON.stringify([state.run?.folder, span, chart.x.at(-1), target.clientWidth]);
-    if (plotted.get(target) === subject) continue;
+  for (const [at, { chart, versions }] of overlays().entries()) {
+    const target = targets[at];
+    if (!target?.isConnected) return;
+    const subject = JSON.stringify([fetched, target.clientWidth]);
+    if (!isInView(target) || plotted.get(target) === subject) continue;
     plotted.set(target, subject);
-    const traces = chart.lines.map((line, order) => ({
-      x: chart.x,
-      y: line.y,
-      name: asText(heading(line.label)),
-      mode: chart.x.length > 1 ? "lines" : "markers",
-      line: {
-        color: colourOf(line, order, chart.lines),
-        width: 1.7,
-        dash: order < PALETTE.length ? "solid" : "dot",
+    const traces = versions.flatMap((version, side) =>
+      (version?.lines ?? []).map((line, order, lines) => ({
+        x: version?.x,
+        y: line.y,
+        name: asText(heading(line.label) + (runs.length > 1 ? `, ${state.labels[side]?.name}` : "")),
+        mode: line.y.length > 1 ? "lines" : "markers",
+        line: {
+          color: colourOf(line, order, lines),
+          width: 1.7,
+          dash: order < PALETTE.length || side ? DASHES[side] : "dot",
+        },
+        hovertemplate: "%{y:,.4~r}",
+      })),
+    );
+    const xs = versions.flatMap((version) => version?.x ?? []);
+    const [first, last] = [Math.min(...xs), Math.max(...xs)];
+    const margin = 0.01 * (last - first) || 1;
+    await plot(target, [...traces, ...uprights(first, last)], {
+      hovermode: "x unified",
+      xaxis: {
+        range: [first - margin, last + margin],
+        unifiedhovertitle: { text: `${heading(chart.x_label)} %{x:,}` },
+        spikecolor: "#97a4b9",
       },
-      hovertemplate: "%{y:,.4~r}",
-    }));
-    const xaxis = { unifiedhovertitle: { text: `${heading(chart.x_label)} %{x:,}` }, spikecolor: "#97a4b9" };
-    await plot(target, traces, { hovermode: "x unified", xaxis, yaxis: { rangemode: "tozero" } });
+      yaxis: { rangemode: "tozero" },
+      yaxis2: { visible: false, overlaying: "y", range: [0, 1], fixedrange: true },
+    });
     // The world gets a frame between one chart and the next.
     await new Promise(requestAnimationFrame);
   }
@@ -104,12 +224,12 @@ async function drawVisible() {
 
 /** The whole pedigree has to be read for these, so the longer that takes, the more seldom it is done. */
 async function refreshShares() {
-  const subject = JSON.stringify([state.run?.folder, state.status?.tick]);
+  const subject = JSON.stringify([state.run?.id, state.status?.tick]);
   const began = performance.now();
   if (!isInView(byId("shares")) || began < sharesDueAt || subject === sharesSubject) return;
   sharesDueAt = Infinity;
   /** @type {Shares[] | undefined} */
-  const everyone = await fetchData("/api/shares");
+  const everyone = await fetchData(ofRun("api/shares"));
   sharesDueAt = performance.now() + Math.max(SHARES_MILLISECONDS, 4 * (performance.now() - began));
   if (!everyone || state.drawer !== "charts") return;
   sharesSubject = subject;
@@ -158,5 +278,12 @@ fill(
   ),
 );
 setInterval(() => performance.now() >= restUntil && refresh(), REFRESH_MILLISECONDS);
-on(["drawer", "run", "safe"], () => queueMicrotask(refresh));
+on(["run"], () => {
+  runs = [];
+  layOut();
+  refill(byId("share-plots"), null, () => (discardPlots(byId("share-plots")), []));
+  [fetched, sharesSubject, sharesDueAt] = ["", "", 0];
+});
+on(["drawer", "run", "safe", "screen"], () => queueMicrotask(refresh));
+on(["status"], refreshIfStill);
 byId("charts").addEventListener("scrollend", refresh);

@@ -44,7 +44,10 @@ export function circuit({ activations, links, inputs, outputs, title }, width, t
     const [from, to] = [places.get(source), places.get(target)];
     if (!from || !to) continue;
     context.lineWidth = Math.min(4.5, 0.8 + 0.8 * Math.abs(weight));
-    context.strokeStyle = tint(Math.sign(weight), 0.25 + 0.75 * Math.min(1, Math.abs(weight * activations[source])));
+    context.strokeStyle = tint(
+      Math.sign(weight),
+      0.25 + 0.75 * Math.min(1, Math.abs(weight * activations[source])),
+    );
     const bend = Math.max(26, (to.x - from.x) / 2);
     const loop = source === target ? 24 : 0;
     context.beginPath();

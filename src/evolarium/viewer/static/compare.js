@@ -32,7 +32,7 @@ on(["run"], () => {
   );
   byId("compare-species").hidden = everyone.length < 2;
 });
-on(["drawer", "run"], begin);
+on(["drawer", "run", "connected"], begin);
 byId("compare-again").onclick = begin;
 
 on(["comparison", "frame"], () => {

@@ -4,29 +4,74 @@ import { readFrame } from "./frame.js";
 import { state, update } from "./state.js";
 
 const RETRY_MILLISECONDS = 1000;
+/** Messages that the server takes note of, and does not answer. */
+const REMARKS = ["look", "ready"];
 
 /** @type {WebSocket | undefined} */
 let socket;
+/** Commands on this line so far. The server counts the arrival as the first. */
+let asked = 0;
+/** @type {{ number: number, resolve: (isDone: boolean) => void }[]} */
+let waiting = [];
 
-export function connect() {
-  socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/live`);
+/** @param {() => Record<string, string>} query Says, each time, which run the tab wants. */
+export function connect(query) {
+  const address = new URL(`live?${new URLSearchParams(query())}`, location.href);
+  socket = new WebSocket(address.href.replace(/^http/, "ws"));
   socket.binaryType = "arraybuffer";
-  socket.onopen = () => update({ connected: true });
-  socket.onmessage = ({ data }) =>
-    update(typeof data === "string" ? JSON.parse(data) : { frame: readFrame(data) });
+  socket.onopen = () => {
+    asked = 1;
+    update({ connected: true, answered: 0 });
+  };
+  socket.onmessage = ({ data }) => (typeof data === "string" ? takeNews(JSON.parse(data)) : takeFrame(data));
   socket.onclose = () => {
     update({ connected: false });
-    setTimeout(connect, RETRY_MILLISECONDS);
+    for (const { resolve } of waiting.splice(0)) resolve(false);
+    setTimeout(connect, RETRY_MILLISECONDS, query);
   };
 }
 
+/** @param {Partial<typeof state>} news */
+function takeNews(news) {
+  // A new line repeats the run, which must not count as another.
+  if (JSON.stringify(news.run) === JSON.stringify(state.run)) delete news.run;
+  update("run" in news ? { ...news, frame: null } : news);
+  const answered = waiting.filter(({ number }) => number <= state.answered);
+  waiting = waiting.slice(answered.length);
+  for (const { resolve } of answered) resolve(!news.refusal);
+}
+
+/** @param {ArrayBuffer} data */
+function takeFrame(data) {
+  const frame = readFrame(data);
+  if (frame.of === state.run?.id) update({ frame });
+  else send("ready", { frame: frame.number });
+}
+
 /**
- * Send one of the messages of messages.py.
+ * Send one of the messages of messages.py. Tells, in the end, whether it was carried out.
  * @param {string} type
  * @param {Record<string, unknown>} fields
+ * @returns {Promise<boolean> | false}
  */
 export function send(type, fields = {}) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type, ...fields }));
+  if (socket?.readyState !== WebSocket.OPEN) return false;
+  socket.send(JSON.stringify({ type, ...fields }));
+  return !REMARKS.includes(type) && new Promise((resolve) => waiting.push({ number: ++asked, resolve }));
+}
+
+/** Whether some command has not been answered yet. */
+export function isWaiting() {
+  return !state.connected || state.answered < asked;
+}
+
+/**
+ * The address of something about the run on show.
+ * @param {string} path
+ * @param {Record<string, string>} query
+ */
+export function ofRun(path, query = {}) {
+  return `${path}?${new URLSearchParams({ run: state.run?.id ?? "", ...query })}`;
 }
 
 /**
@@ -35,13 +80,12 @@ export function send(type, fields = {}) {
  * @param {RequestInit} [options]
  */
 export async function request(path, options) {
-  if (!state.connected) return undefined;
   try {
     const response = await fetch(path, options);
     if (response.ok) return response;
     update({ refusal: { text: await response.text() } });
   } catch {
-    // The server has gone, which the page says once the socket closes.
+    update({ refusal: { text: "That did not get through to the viewer. Try again." } });
   }
   return undefined;
 }
@@ -55,7 +99,7 @@ export async function fetchData(path) {
   if (!state.connected) return undefined;
   try {
     const response = await fetch(path);
-    return response.ok ? await response.json() : undefined;
+    return response.status === 200 ? await response.json() : undefined;
   } catch {
     return undefined;
   }

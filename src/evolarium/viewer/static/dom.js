@@ -88,6 +88,34 @@ export function segments(choices, chosen, choose) {
   return buttons;
 }
 
+/** @param {HTMLInputElement} slider */
+export function showFilled(slider) {
+  const [low, high] = [Number(slider.min), Number(slider.max)];
+  slider.style.setProperty("--filled", `${high > low ? (slider.valueAsNumber - low) / (high - low) : 1}`);
+}
+
+/**
+ * Esc leaves a field as it was when it was entered, or last changed. Leaving it otherwise applies what was typed.
+ * @param {HTMLInputElement} field
+ * @param {(text: string) => void} apply
+ */
+export function onTyped(field, apply) {
+  /** @type {string | null} */
+  let before = null;
+  field.addEventListener("beforeinput", () => (before ??= field.value));
+  field.addEventListener("change", () => {
+    if (before !== field.value) apply(field.value);
+    before = null;
+  });
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    before = field.value = before ?? field.value;
+    field.blur();
+    before = null;
+  });
+}
+
 /** @param {string | undefined} colour */
 export function swatch(colour) {
   const dot = element("i", { class: "swatch" });

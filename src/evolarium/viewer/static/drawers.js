@@ -1,6 +1,7 @@
 // The rail, its drawers, and the fading of the controls when nobody is there.
 
-import { byId } from "./dom.js";
+import { ignoreClicksAt } from "./clicks.js";
+import { byId, press } from "./dom.js";
 import { on, state, update } from "./state.js";
 
 const REST_MILLISECONDS = 12_000;
@@ -31,16 +32,31 @@ on(["drawer"], () => {
   }
 });
 
+// On a phone, the rail has room for only some of its buttons at once.
+byId("rail").addEventListener("click", ({ target }) => {
+  const more = byId("more");
+  press(more, more.contains(/** @type {Node} */ (target)) && more.getAttribute("aria-pressed") === "false");
+});
+
 let restTimer = 0;
 
 function wake() {
   document.body.classList.remove("resting");
   clearTimeout(restTimer);
   restTimer = setTimeout(() => {
-    if (state.drawer || state.status?.paused || !state.drawing) wake();
+    if (state.drawer || state.status?.paused || !state.drawing || state.busy || !state.frame) wake();
     else document.body.classList.add("resting");
   }, REST_MILLISECONDS);
 }
 
-for (const type of ["pointermove", "pointerdown", "keydown", "wheel"]) addEventListener(type, wake);
-on(["run", "notices"], wake);
+addEventListener(
+  "pointerdown",
+  (event) => {
+    // A finger cannot hover, so its first tap only brings the controls back.
+    if (document.body.classList.contains("resting") && state.screen === "run") ignoreClicksAt(event);
+    wake();
+  },
+  true,
+);
+for (const type of ["pointermove", "keydown", "wheel"]) addEventListener(type, wake);
+on(["run", "notices", "busy", "screen"], wake);

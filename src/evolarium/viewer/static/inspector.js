@@ -1,14 +1,14 @@
 // The inspector: one individual's life, family, mind and genes.
 
-import { send } from "./connection.js";
+import { ofRun, send } from "./connection.js";
 import { byId, element, fill, format, heading, press, refill, say, sharpContext } from "./dom.js";
 import { drawPanel, factRows, tint } from "./panels.js";
 import { inspect, letGo } from "./pointer.js";
 import { colourOf, drawEmblem } from "./renderer.js";
-import { download } from "./save.js";
+import { download, fileName } from "./files.js";
 import { on, state, update } from "./state.js";
 
-/** @import { Individual, Panel } from "./types.js" */
+/** @import { Individual, Line, Panel } from "./types.js" */
 
 const PORTRAIT = 60;
 const GENES_HEIGHT = 44;
@@ -16,6 +16,7 @@ const GENES_HEIGHT = 44;
 /** @type {Individual | null} */
 let shown = null;
 let isDead = false;
+let isBorn = true;
 /** @type {number | null} */
 let lastSelected = null;
 
@@ -28,12 +29,11 @@ byId("kill").onclick = () => send("kill", { id: state.inspected });
 byId("download-genes").onclick = () =>
   download(
     byId("download-genes"),
-    `/api/genes/${state.inspected}`,
-    `${shown?.species}-${state.inspected}.json`,
+    ofRun(`api/genes/${state.inspected}`),
+    fileName(state.labels[0], `-${shown?.species}-${state.inspected}.json`),
   );
 
 on(["run"], () => {
-  update({ inspected: null, following: false });
   lastSelected = null;
   const buttons = (state.run?.species ?? []).map(({ name }) =>
     element(
@@ -66,15 +66,19 @@ on(["frame"], () => {
   if (frame.focus === null) update({ following: false });
   if (frame.individual === undefined) return;
   isDead = !frame.individual;
+  isBorn = frame.line?.is_born ?? true;
   if (frame.individual) show(frame.individual);
-  else if (!shown) return update({ inspected: null });
+  if (!shown) return update({ inspected: null });
+  const { parents } = shown;
+  const { line } = frame;
+  if (line) refill(byId("family"), [parents, line, isDead], () => family(parents, line));
   showState();
 });
 
 function showState() {
   const isHere = !isDead && !state.status?.in_past;
   const life = isSelected() ? "Selected. The run logs that." : "You are only looking.";
-  say(byId("individual-state"), isDead ? "No longer alive." : life);
+  say(byId("individual-state"), !isDead ? life : isBorn ? "No longer alive." : "Not born yet at this tick.");
   byId("somebody").classList.toggle("dead", isDead);
   press(byId("select"), isSelected());
   for (const id of ["select", "kill"]) byId(id).toggleAttribute("disabled", !isHere);
@@ -99,23 +103,33 @@ function show(individual) {
       element("div", {}, element("dt", {}, name), element("dd", {}, format(value))),
     ),
   );
-  refill(byId("family"), [individual.parents, individual.living_young], () => family(individual));
 
-  const list = byId("panels");
-  while (list.children.length > individual.panels.length) list.lastElementChild?.remove();
-  const width = list.clientWidth;
-  // A network at work is the thing to see, so it must need no scrolling.
-  const rank = (/** @type {Panel} */ { kind }) => (kind === "wiring" || kind === "circuit" ? 0 : 1);
-  individual.panels
-    .toSorted((one, other) => rank(one) - rank(other))
-    .forEach((panel, at) => {
-      const section = list.children[at] ?? list.appendChild(element("section"));
-      refill(section, [panel, width, state.safe], () => [
-        element("h3", {}, panel.title),
-        drawPanel(panel, width),
-      ]);
-    });
+  const width = byId("panels").clientWidth;
+  // A network at work is the thing to see, so it must need no scrolling. Other panels follow the genes.
+  const isMind = (/** @type {Panel} */ { kind }) => kind === "wiring" || kind === "circuit";
+  showPanels(byId("mind"), individual.panels.filter(isMind), width);
+  showPanels(
+    byId("panels"),
+    individual.panels.filter((panel) => !isMind(panel)),
+    width,
+  );
   refill(byId("genes"), [individual.genes, width], () => genes(individual, width));
+}
+
+/**
+ * @param {HTMLElement} list
+ * @param {Panel[]} panels
+ * @param {number} width
+ */
+function showPanels(list, panels, width) {
+  while (list.children.length > panels.length) list.lastElementChild?.remove();
+  panels.forEach((panel, at) => {
+    const section = list.children[at] ?? list.appendChild(element("section"));
+    refill(section, [panel, width, state.safe], () => [
+      element("h3", {}, panel.title),
+      drawPanel(panel, width),
+    ]);
+  });
 }
 
 /** @param {number} id */
@@ -129,15 +143,23 @@ function drawPortrait(id) {
   }
 }
 
-/** @param {Individual} individual */
-function family({ parents, living_young }) {
+/**
+ * @param {Individual["parents"]} parents
+ * @param {Line} line
+ */
+function family(parents, { living_young, living_young_count }) {
   const link = (/** @type {number} */ id) => element("button", { onclick: () => inspect(id, true) }, `${id}`);
-  const elders = parents.map(({ id, alive }) => (alive ? link(id) : element("span", {}, `${id} (dead)`)));
+  // Whether the parents live is known only while the individual does.
+  const elders = parents.map(({ id, alive }) =>
+    alive && !isDead ? link(id) : element("span", {}, isDead ? `${id}` : `${id} (dead)`),
+  );
+  const others = living_young_count - living_young.length;
+  const young = [...living_young.map(link), others > 0 && element("span", {}, `and ${format(others)} older`)];
   return [
     element("dt", {}, parents.length === 1 ? "Parent" : "Parents"),
     element("dd", { class: "row" }, ...(parents.length ? elders : ["None: it began a line"])),
     element("dt", {}, "Living young"),
-    element("dd", { class: "row" }, ...(living_young.length ? living_young.map(link) : ["None"])),
+    element("dd", { class: "row" }, ...(living_young_count ? young : ["None"])),
   ];
 }
 

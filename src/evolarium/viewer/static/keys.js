@@ -58,8 +58,9 @@ const SHORTCUTS = [
 ];
 
 function backOut() {
-  const isHolding = state.inspected !== null || (state.status?.selected ?? null) !== null;
-  if (isHolding && (state.drawer === "inspector" || !state.drawer)) letGo();
+  const isSelected = (state.status?.selected ?? null) !== null && !state.status?.in_past;
+  const isHolding = state.inspected !== null || isSelected;
+  if (isHolding) letGo();
   else update({ drawer: null, tool: "select" });
 }
 
@@ -126,13 +127,16 @@ on(["safe"], () => localStorage.setItem("safe", `${state.safe}`));
 on(["drawing"], () => (byId("dark").hidden = state.drawing));
 byId("draw-again").onclick = toggleDrawing;
 
+// A button that was clicked must not keep the keys from the world. One reached by Tab does.
+byId("laboratory").addEventListener("click", ({ detail }) => {
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  if (detail && focused.matches("button, a, summary, [type=checkbox], aside")) focused.blur();
+});
+
 addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  if (state.gallery || !state.run || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.matches("select, textarea, input:not([type=checkbox], [type=range])")) {
-    if (event.key === "Escape") target.blur();
-    return;
-  }
+  if (state.screen !== "run" || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target.matches("select, textarea, input:not([type=checkbox], [type=range])")) return;
   const isOnWorld = target === canvas || target === document.body;
   // Sliders, drawers and menus keep the keys that they need.
   if (event.key.startsWith("Arrow") && target.closest("input, aside")) return;

@@ -6,14 +6,21 @@ import "./compare.js";
 import "./drawers.js";
 import "./gallery.js";
 import "./hands.js";
+import "./home.js";
 import "./inspector.js";
 import "./keys.js";
-import "./messages.js";
+import "./library.js";
+import "./new-run.js";
+import "./pair.js";
+import "./pause-when.js";
 import "./save.js";
 import "./time.js";
+import "./timeline.js";
 import "./verdict.js";
-import { connect } from "./connection.js";
+import { begin } from "./address.js";
+import { announce } from "./messages.js";
 
-// The token is in a cookie by now, and need not show on a projector.
-history.replaceState(null, "", location.pathname);
-connect();
+if (!("popover" in document.body)) {
+  announce("This browser is too old for parts of the page. It needs Safari 17, Firefox 125 or Chrome 114.", true);
+}
+begin();

@@ -2,7 +2,7 @@
 
 import { send } from "./connection.js";
 import { byId, element, format, say } from "./dom.js";
-import { on, state } from "./state.js";
+import { isPair, on, state } from "./state.js";
 
 const MOST_SHOWN = 3;
 
@@ -10,7 +10,7 @@ const MOST_SHOWN = 3;
  * @param {string} text
  * @param {boolean} isError
  */
-function announce(text, isError) {
+export function announce(text, isError) {
   const list = byId("notices");
   for (const earlier of [...list.children]) if (earlier.textContent === text) earlier.remove();
   const notice = element("div", { class: isError ? "banner error" : "banner" }, text);
@@ -31,7 +31,7 @@ on(["refusal"], () => state.refusal && announce(state.refusal.text, true));
 
 on(["connected", "busy", "status"], () => {
   const target = state.connected && !state.busy ? state.status?.skipping_to : null;
-  const verb = state.status?.in_past ? "Replaying" : "Skipping ahead";
+  const verb = state.status?.in_past || isPair() ? "Replaying" : "Skipping ahead";
   const skipping = target ? `${verb} to tick ${format(target)}…` : null;
   const text = state.connected
     ? (state.busy ?? skipping)
@@ -41,5 +41,9 @@ on(["connected", "busy", "status"], () => {
   say(byId("busy-text"), text ?? "");
   byId("halted").hidden = !state.status?.halted;
   say(byId("halted"), state.status?.halted ?? "");
+});
+on(["faults"], () => {
+  byId("faults").hidden = !state.faults.length;
+  say(byId("faults"), state.faults.join("\n\n"));
 });
 byId("stop-skip").onclick = () => send("skip", { ticks: 0 });

@@ -88,14 +88,15 @@ function table({ headings, rows, marked }) {
   const body = rows.map((cells, at) => {
     const tinted = cells.map((cell) => {
       if (typeof cell !== "number") return element("td", {}, format(cell));
-      const shown = element("td", {}, decimals ? cell.toFixed(2).replace("-", "−") : format(cell));
+      const shown = element("td", {}, decimals ? cell.toFixed(largest < 10 ? 2 : 1).replace("-", "−") : format(cell));
       shown.style.background = tint(cell / largest, 0.45);
       return shown;
     });
     return element("tr", { class: marked.includes(at) && "marked" }, ...tinted);
   });
   const head = element("tr", {}, ...headings.map((name) => element("th", {}, heading(name))));
-  return element("div", { class: "scrolls" }, element("table", {}, head, ...body));
+  const style = `--columns: ${headings.length}`;
+  return element("div", { class: "scrolls", style }, element("table", {}, head, ...body));
 }
 
 /** @param {PanelOf<"arrows">} panel */

@@ -7,7 +7,7 @@ let loading;
 
 function loadPlotly() {
   loading ??= new Promise((resolve) => {
-    const script = element("script", { src: "/plotly.min.js" });
+    const script = element("script", { src: "plotly.min.js" });
     script.onload = () => resolve(/** @type {any} */ (window).Plotly);
     script.onerror = () => {
       loading = undefined;

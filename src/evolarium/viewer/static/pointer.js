@@ -4,7 +4,7 @@ import { send } from "./connection.js";
 import { byId, press } from "./dom.js";
 import { individualAt } from "./renderer.js";
 import { camera, canvas, redraw } from "./stage.js";
-import { on, state, update } from "./state.js";
+import { isPair, on, state, update } from "./state.js";
 
 const CLICK_SLACK = 5;
 const CLICK_REACH = 22;
@@ -26,7 +26,7 @@ export function inspect(id, onlyLook) {
 }
 
 export function letGo() {
-  if (!state.status?.in_past) send("select", { id: null });
+  if (!state.status?.in_past && !isPair()) send("select", { id: null });
   update({ inspected: null, following: false });
 }
 
@@ -119,7 +119,7 @@ canvas.addEventListener("pointerup", (event) => {
   }
 });
 
-canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+canvas.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
 
 canvas.addEventListener(
   "wheel",

@@ -1,41 +1,12 @@
-// Saving a picture, the statistics and the report.
+// The Save drawer: a picture, the statistics, the report, the whole run, and its name.
 
-import { request } from "./connection.js";
-import { byId, contextOf, element, fill } from "./dom.js";
+import { ofRun, request } from "./connection.js";
+import { byId, contextOf, element, fill, inputById, onTyped } from "./dom.js";
+import { download, downloadRun, fileName, offer } from "./files.js";
+import { presetName } from "./labels.js";
 import { factRows } from "./panels.js";
 import { camera, canvas } from "./stage.js";
 import { on, state, update } from "./state.js";
-
-const KEEP_MILLISECONDS = 60_000;
-
-/**
- * @param {Blob} blob
- * @param {string} name
- */
-function offer(blob, name) {
-  const href = URL.createObjectURL(blob);
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_MILLISECONDS);
-}
-
-/**
- * Fetch a file and save it. The button shows that it is at work meanwhile.
- * @param {HTMLElement} button
- * @param {string} path
- * @param {string} name
- */
-export async function download(button, path, name) {
-  if (button.ariaBusy) return;
-  const spinner = button.appendChild(element("i", { class: "spinner" }));
-  button.ariaBusy = "true";
-  try {
-    const response = await request(path);
-    if (response) offer(await response.blob(), name);
-  } finally {
-    spinner.remove();
-    button.ariaBusy = null;
-  }
-}
 
 /** The part of the world that is in view, without the dark around it. */
 export function pictureOfWorld() {
@@ -51,25 +22,35 @@ export function pictureOfWorld() {
 
 function savePicture() {
   if (!state.drawing) return update({ refusal: { text: "Turn drawing on (r) to take a picture." } });
-  const name = `${state.run?.world}-tick-${state.frame?.tick}.png`;
+  const name = fileName(state.labels[0], `-tick-${state.frame?.tick}.png`);
   pictureOfWorld().toBlob((blob) => blob && offer(blob, name));
 }
 
-const stem = () => `${state.run?.world}-seed-${state.run?.seed}`;
-
 byId("save-picture").onclick = savePicture;
-byId("save-stats").onclick = () => download(byId("save-stats"), "/api/stats.csv", `${stem()}-stats.csv`);
-byId("save-report").onclick = () =>
-  download(byId("save-report"), "/api/report.html", `${stem()}-report.html`);
+for (const [id, file] of [
+  ["save-stats", "stats.csv"],
+  ["save-report", "report.html"],
+]) {
+  byId(id).onclick = () => download(byId(id), ofRun(`api/${file}`), fileName(state.labels[0], `-${file}`));
+}
+byId("save-run").onclick = () => downloadRun(byId("save-run"), state.labels[0]);
 
-on(["run"], () => {
-  const { run } = state;
-  if (run)
-    fill(
-      byId("run-facts"),
-      ...factRows([
-        ["Seed", `${run.seed}`],
-        ["Folder", run.folder],
-      ]),
-    );
+const nameField = inputById("run-name");
+onTyped(nameField, async (name) => {
+  const path = `api/runs/${encodeURIComponent(state.labels[0].id)}/name?${new URLSearchParams({ name })}`;
+  if (!(await request(path, { method: "POST" }))) nameField.value = state.labels[0].name;
+});
+
+on(["run", "labels"], () => {
+  const [{ run }, [label]] = [state, state.labels];
+  if (!run || !label) return;
+  nameField.value = label.name;
+  /** @type {[string, string][]} */
+  const facts = [
+    ["World", run.title],
+    ["Preset", presetName(label.preset)],
+    ["Seed", `${label.seed}`],
+    ["Folder", run.folder],
+  ];
+  fill(byId("run-facts"), ...factRows(facts.filter(([, value]) => value)));
 });

@@ -4,14 +4,14 @@ import { Camera, fitted } from "./camera.js";
 import { send } from "./connection.js";
 import { byId } from "./dom.js";
 import { drawScene } from "./renderer.js";
-import { on, state } from "./state.js";
+import { isPair, on, state } from "./state.js";
 
 /** @import { Projection, Rectangle, Scene } from "./types.js" */
 
 const MARGIN = 12;
 /** Beyond the window's edge, as a share of its size, so that a pan has something to show at once. */
 const OVERSCAN = 0.12;
-/** The world steps aside for the title card if that shrinks it by no more than this. */
+/** The world steps aside for the title card if that shrinks it by no more than this, or if the card is wide. */
 const AFFORDABLE_SHRINK = 0.86;
 const SURROUND = "#05080f";
 
@@ -56,7 +56,7 @@ function freeArea() {
   const { zoom, left: edge } = fitted(camera.world, whole);
   if (edge >= beside.left) return whole;
   const best = zoomIn(beside) > zoomIn(below) ? beside : below;
-  return zoomIn(best) >= AFFORDABLE_SHRINK * zoom ? best : whole;
+  return zoomIn(best) >= AFFORDABLE_SHRINK * zoom || card.width > width / 3 ? best : whole;
 }
 
 function tellLook() {
@@ -75,13 +75,14 @@ function tellLook() {
   const text = JSON.stringify(look);
   if (text === lastLook) return;
   lastLook = text;
+  dispatchEvent(new Event("look"));
   drawn.isCurrent = false;
   send("look", { ...look, number: ++lookNumber });
 }
 
 function draw() {
   isScheduled = false;
-  if (state.gallery) return;
+  if (state.screen !== "run") return;
   // The server builds the next frame while this one is drawn.
   if (unacknowledged !== null) send("ready", { frame: unacknowledged });
   const { frame } = state;
@@ -102,9 +103,13 @@ function draw() {
   }
   context.fillStyle = SURROUND;
   context.fillRect(0, 0, canvas.width, canvas.height);
-  if (state.drawer === "compare") {
+  if (state.drawer === "compare" || isPair()) {
     (scenes.length === 2 ? scenes : []).forEach((scene, side) => {
-      drawFramed(scene, fitted(scene, byId(`arena-${side}`).getBoundingClientRect()), pixel);
+      drawFramed(
+        scene,
+        fitted(scene, byId(`${isPair() ? "side" : "arena"}-${side}`).getBoundingClientRect()),
+        pixel,
+      );
     });
   } else if (scenes.length === 1) {
     if (state.following && frame?.focus) camera.lookAt(frame.focus.x, frame.focus.y);
@@ -164,14 +169,13 @@ on(["frame"], () => {
   unacknowledged = state.frame?.number ?? unacknowledged;
   redraw();
 });
-on(["connected"], () => {
-  lastLook = "";
-  unacknowledged = null;
-});
+on(["connected"], () => (unacknowledged = null));
+on(["connected", "run"], () => (lastLook = ""));
 on(["connected", "switches", "drawing", "safe", "inspected", "following", "drawer"], () => {
   tellLook();
   redraw();
 });
-on(["gallery", "drawer", "run"], relayout);
+on(["screen", "drawer", "run"], relayout);
 const resizes = new ResizeObserver(relayout);
-for (const id of ["stage", "clearing", "title-card"]) resizes.observe(byId(id));
+for (const id of ["stage", "clearing", "title-card", "side-0", "side-1", "arena-0"])
+  resizes.observe(byId(id));

@@ -6,6 +6,12 @@
 export const state = {
   connected: false,
   run: undefined,
+  labels: [],
+  answered: 0,
+  library: 0,
+  faults: [],
+  differences: null,
+  timeline: [],
   status: null,
   parameters: [],
   busy: null,
@@ -15,7 +21,7 @@ export const state = {
   verdict: null,
   frame: null,
   drawer: null,
-  gallery: false,
+  screen: null,
   switches: {},
   drawing: true,
   safe: localStorage.getItem("safe") === "true",
@@ -44,6 +50,11 @@ export function update(changes) {
   for (const { topics, listener } of listeners) {
     if (topics.some((topic) => changed.includes(topic))) listener();
   }
+}
+
+/** Whether two runs are on show, side by side. */
+export function isPair() {
+  return state.labels.length === 2;
 }
 
 /** @param {string | null} name */

@@ -112,7 +112,6 @@ export interface Individual {
   generation: number;
   young: number;
   parents: { id: number; alive: boolean }[];
-  living_young: number[];
   panels: Panel[];
   /** A sample of the genome, from -1 to 1. */
   genes: number[];
@@ -121,7 +120,17 @@ export interface Individual {
   named_genes: [string, number][];
 }
 
+/** What is known of anyone, alive or not. */
+export interface Line {
+  is_born: boolean;
+  /** The newest of them. */
+  living_young: number[];
+  living_young_count: number;
+}
+
 export interface Frame {
+  /** The id of the run or the comparison. */
+  of: string;
   number: number;
   tick: number;
   /** The number of the newest `look` that this frame answers. */
@@ -133,6 +142,9 @@ export interface Frame {
   focus?: { x: number; y: number; size: number } | null;
   /** Left out when it is not due; null when the individual is dead. */
   individual?: Individual | null;
+  line?: Line;
+  /** Of each of two compared runs. */
+  populations?: Record<string, number>[];
 }
 
 export interface Parameter {
@@ -162,7 +174,39 @@ export interface Key {
   default?: boolean;
 }
 
+/** A run in the library. */
+export interface Label {
+  id: string;
+  name: string;
+  world: string;
+  /** The world's, in the list of runs. Null for a world that is not known here. */
+  title?: string | null;
+  preset: string | null;
+  seed: string;
+  tick: number;
+  /** The id is null if that run is no longer here. */
+  forked_from: { id: string | null; name: string; tick: number } | null;
+}
+
+export interface Library {
+  runs: Label[];
+  deleted: (Label & { key: string })[];
+  limits: { days: number; bytes: number };
+}
+
+export interface Mark {
+  tick: number;
+  text: string;
+}
+
+export interface Differences {
+  settings: { key: string; unit: string; values: Value[] }[];
+  /** For each run, what was done to it alone. */
+  deeds: Mark[][];
+}
+
 export interface Run {
+  id: string;
   world: string;
   title: string;
   description: string;
@@ -184,7 +228,10 @@ export interface Status {
   speed: number | null;
   rate: number;
   skipping_to: number | null;
-  pause_on_extinction: boolean;
+  pause_on_extinction?: boolean;
+  pause_when?: { column: string; side: string; number: number } | null;
+  /** Whether something was done at this very tick. */
+  has_events?: boolean;
   /** Why the run paused by itself. */
   halted: string | null;
   /** Counts interventions and the like. A frame with the same count and tick is up to date. */
@@ -205,7 +252,22 @@ export interface Chart {
   unit: string;
   x_label: string;
   x: number[];
-  lines: { label: string; species: string | null; y: (number | null)[] }[];
+  lines: { label: string; species: string | null; y: (number | null)[]; now: number | null }[];
+}
+
+export interface RunCharts {
+  charts: Chart[];
+  /** The tick on show, and its place on the charts' axis. */
+  tick: number;
+  x: number;
+  marks: (Mark & { x: number })[];
+}
+
+/** What is drawn behind the timeline. */
+export interface Outline {
+  ticks: number[];
+  lines: Chart["lines"];
+  marks: Mark[];
 }
 
 export interface Comparison {
@@ -261,7 +323,8 @@ export interface Card {
   description: string;
   has_picture: boolean;
   presets: { name: string; description: string; fits_genes: boolean }[];
-  can_continue: boolean;
+  /** For each preset that has a run, the one to continue. */
+  latest: Label[];
   has_genes: boolean;
   evolved_by: string | null;
 }
@@ -271,6 +334,16 @@ export interface State {
   connected: boolean;
   /** Undefined until the server has said whether a run is open. */
   run: Run | null | undefined;
+  /** Of the run on show, or of the two that are compared. */
+  labels: Label[];
+  /** How many commands the server has carried out or refused. */
+  answered: number;
+  /** Changes whenever the list of runs does. */
+  library: number;
+  /** Why own worlds' files cannot be loaded. */
+  faults: string[];
+  differences: Differences | null;
+  timeline: Outline[];
   status: Status | null;
   parameters: Parameter[];
   busy: string | null;
@@ -280,7 +353,7 @@ export interface State {
   verdict: Verdict | null;
   frame: Frame | null;
   drawer: string | null;
-  gallery: boolean;
+  screen: "worlds" | "new" | "runs" | "run" | null;
   switches: Record<string, boolean>;
   drawing: boolean;
   safe: boolean;

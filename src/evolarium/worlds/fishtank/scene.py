@@ -189,8 +189,8 @@ def panels(tank: Tank, fish: Fish, row: int) -> list[kit.Panel]:
     return [
         kit.Facts("Condition", facts),
         kit.Arrows(
-            "Steering: each urge times its weight",
-            {name: (x, y) for name, (x, y) in zip(names, urges, strict=True)},
+            "Steering just now: each urge times its gene",
+            {f"pull by {name}": (x, y) for name, (x, y) in zip(names, urges, strict=True)},
             _URGE_COLOURS[: len(names)],
         ),
         kit.Table("Chromosome", ("Gene", "Byte", "Weight"), chromosome),

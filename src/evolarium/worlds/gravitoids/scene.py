@@ -43,7 +43,7 @@ def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
         layers.append(_thrust_lines(world, flying))
     layers += _ships(world, flying)
     readings: dict[str, str | int] = {
-        "Generation": world.generation + 1,
+        "Generation": world.generation,
         "Trial": f"{world.trial + 1} of {max(world.trial + 1, world.params.trial.count)}",
         "Ships alive": len(flying),
     }

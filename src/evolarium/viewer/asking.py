@@ -1,0 +1,60 @@
+"""How a route reaches its room and the run that it is about."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from typing import TypeVar
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+
+from evolarium.errors import InputError
+from evolarium.viewer.laboratory import Laboratory
+from evolarium.viewer.readers import Copy
+from evolarium.viewer.room import Room
+from evolarium.viewer.session import Session
+
+Result = TypeVar("Result")
+
+
+class TooLargeError(InputError):
+    """An upload is past its limit."""
+
+
+def room_of(request: Request) -> Room:
+    room: Room = request.scope["room"]
+    return room
+
+
+async def ask_room(request: Request, question: Callable[[Room], Result]) -> Result:
+    """Put a question to the room, between two ticks."""
+    laboratory: Laboratory = request.app.state.laboratory
+    room = room_of(request)
+    return await asyncio.wrap_future(laboratory.submit(room, lambda: question(room)))
+
+
+async def ask(request: Request, question: Callable[[Session], Result]) -> Result:
+    """Put a question to the open run that `?run=` names, or else to the current one."""
+
+    def put(room: Room) -> Result:
+        if not isinstance(session := room.playback(request.query_params.get("run")), Session):
+            raise InputError("Two runs are being compared. Open one of them to do that.")
+        return question(session)
+
+    return await ask_room(request, put)
+
+
+async def read(request: Request, question: Callable[[Copy], Result]) -> Result:
+    """Put a question that needs the run's whole past to a worker. It is of the moment on show."""
+    readers, copy = await ask(request, lambda session: (session.readers, session.copy()))
+    return await run_in_threadpool(readers.read, room_of(request).workers, question, copy)
+
+
+async def upload(request: Request, what: str, limit: int) -> AsyncIterator[bytes]:
+    """The request's body, in parts."""
+    refusal, size = TooLargeError(f"{what} may have at most {limit // 2**20:,} MB."), 0
+    if int(request.headers.get("content-length", 0)) > 2 * limit:
+        raise refusal
+    async for part in request.stream():
+        if (size := size + len(part)) > limit:
+            raise refusal
+        yield part

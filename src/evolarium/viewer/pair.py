@@ -1,0 +1,131 @@
+"""Compare: two runs side by side at one tick. Both are replayed from their folders, and neither changes."""
+
+import itertools
+import time
+from collections import Counter
+from typing import Any
+
+from evolarium.engine.params import parameters
+from evolarium.errors import InputError
+from evolarium.runs.folder import RunFolder
+from evolarium.runs.simulation import Simulation
+from evolarium.viewer.charts import Series
+from evolarium.viewer.marks import deeds, marks
+from evolarium.viewer.playback import Playback
+from evolarium.viewer.session import charts_of
+
+_numbers = itertools.count(1)
+
+
+class _Side:
+    def __init__(self, folder: RunFolder, threads: int | None) -> None:
+        self._folder, self._threads = folder, threads
+        self.newest = folder.newest(threads)
+        self.series = Series(self.newest)
+        self.shown = folder.before(self.newest.tick, threads)
+
+    def go_back(self, tick: int) -> None:
+        """To the nearest moment from which a replay leads to `tick`."""
+        nearest = max((saved for saved in self._folder.checkpoints() if saved <= tick), default=0)
+        if not nearest <= self.shown.tick <= tick:
+            self.shown = self._folder.before(tick, self._threads)
+
+    def stride(self, until: int, seconds: float) -> None:
+        self.shown.stride(until, seconds)
+        if self.shown.history.is_due:
+            self.shown.history.collect()
+            self.shown.history.trim()
+
+
+class Pair(Playback):
+    def __init__(self, first: RunFolder, second: RunFolder, threads: int | None) -> None:
+        super().__init__(f".pair-{next(_numbers)}")  # No run's id begins with a dot.
+        self._sides = (_Side(first, threads), _Side(second, threads))
+        worlds = [simulation.world for simulation in self.shown]
+        if worlds[0].name != worlds[1].name:
+            titles = " and ".join(world.title or world.name for world in worlds)
+            raise InputError(f"Only runs of one world can be compared, and these are of {titles}.")
+        self.end = min(side.newest.tick for side in self._sides)
+        self._compared: tuple[object, ...] = ()
+        self.seek(self.end)
+
+    @property
+    def shown(self) -> list[Simulation]:
+        return [side.shown for side in self._sides]
+
+    @property
+    def tick(self) -> int:
+        return min(side.shown.tick for side in self._sides)
+
+    @property
+    def is_level(self) -> bool:
+        return self._sides[0].shown.tick == self._sides[1].shown.tick
+
+    def seek(self, tick: int) -> None:
+        for side in self._sides:
+            side.go_back(min(tick, self.end))
+        self.set_paused(True)
+        self.target = min(tick, self.end) if min(tick, self.end) > self.tick else None
+
+    def set_paused(self, paused: bool) -> None:
+        if not paused and self.tick >= self.end:
+            self.seek(0)
+        super().set_paused(paused)
+        self._draw_level()
+
+    def skip(self, ticks: int) -> None:
+        super().skip(ticks)
+        self._draw_level()
+
+    def _draw_level(self) -> None:
+        """Stopping half way through a replay must not leave the two at different ticks."""
+        if self.target is None and not self.is_level:
+            self.target = max(side.shown.tick for side in self._sides)
+
+    def _run(self, until: int, deadline: float) -> None:
+        until = min(until, self.end)
+        while self.tick < until:
+            behind, ahead = sorted(self._sides, key=lambda side: side.shown.tick)
+            left = deadline - time.perf_counter()
+            if self.is_level:
+                ahead.stride(until, left / 2)
+            behind.stride(ahead.shown.tick, max(left, 0.01))
+            if time.perf_counter() >= deadline:
+                break
+        if self.tick >= self.end:
+            self.set_paused(True)
+
+    def charts(self, *, recent: bool) -> dict[str, Any]:
+        return {"runs": [charts_of(s.series, s.newest, s.shown, recent=recent) for s in self._sides]}
+
+    def outline(self) -> dict[str, Any]:
+        return {"runs": [s.series.outline() | {"marks": marks(deeds(s.newest))} for s in self._sides]}
+
+    def news(self) -> dict[str, Any]:
+        news: dict[str, Any] = {"status": self.status()}
+        if (compared := tuple((one.world.params, one.seed) for one in self.shown)) != self._compared:
+            self._compared = compared
+            news["differences"] = {"settings": self._differing_settings(), "deeds": self._differing_deeds()}
+        return news
+
+    def _differing_settings(self) -> list[dict[str, Any]]:
+        """As they stand at the tick on show."""
+        first, second = self.shown
+        rows = [{"key": "seed", "unit": "", "values": [str(first.seed), str(second.seed)]}]
+        genes = [{name: pool.tobytes() for name, pool in one.settings.genes.items()} for one in self.shown]
+        if genes[0] != genes[1]:
+            origins = ["from gene files" if pools else "random" for pools in genes]
+            origins[1] = "from other gene files" if all(genes) else origins[1]
+            rows.append({"key": "founders", "unit": "", "values": origins})
+        rows += [
+            {"key": one.key, "unit": one.unit, "values": [one.value, other.value]}
+            for one, other in zip(*(parameters(each.world.params) for each in self.shown), strict=True)
+        ]
+        return [row for row in rows if row["values"][0] != row["values"][1]]
+
+    def _differing_deeds(self) -> list[list[dict[str, Any]]]:
+        first, second = (Counter(deeds(side.newest)) for side in self._sides)
+        return [marks(list(own.elements())) for own in (first - second, second - first)]
+
+    def status(self) -> dict[str, Any]:
+        return super().status() | {"present": self.end, "in_past": False, "selected": None}

@@ -1,0 +1,312 @@
+"""One person's viewer: a library of runs, those of them that are open, and the tabs that show them."""
+
+import contextlib
+import itertools
+import logging
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from evolarium.compiler.activity import compiler_activity
+from evolarium.errors import EvolariumError, InputError
+from evolarium.jobs.workers import Workers
+from evolarium.plugins.user_errors import describe
+from evolarium.runs.folder import RunFolder
+from evolarium.runs.run import Run
+from evolarium.viewer.describe import describe_run
+from evolarium.viewer.library import Library
+from evolarium.viewer.pair import Pair
+from evolarium.viewer.playback import Playback
+from evolarium.viewer.reloading import SavedFile, settings_after_edit
+from evolarium.viewer.session import Session
+from evolarium.viewer.tab import Tab
+from evolarium.viewer.watched import remember, start_watched
+
+log = logging.getLogger("evolarium")
+
+Opener = Callable[[], tuple[Run, str]]
+"""Gives a run, and a sentence that says where it came from."""
+
+_STATUS_SECONDS = 0.1
+_NOTICE_SECONDS = 10
+_RELOAD_SECONDS = 3.0
+"""With no tab for this long, a run's last one has closed and is not just reloading."""
+_ACTIVITIES = {
+    "compiling": "Compiling the world's rules. This takes some seconds, and only the first time.",
+    "loading": "Loading the world's rules…",
+}
+
+
+class Room:
+    def __init__(
+        self, library: Library, workers: Workers, threads: int | None, say: Callable[[str], object]
+    ) -> None:
+        self.library, self.workers, self.threads = library, workers, threads
+        self.sessions: dict[str, Session] = {}
+        """The open runs, by id."""
+        self.current: str | None = None
+        """The run that was opened last. A new tab shows it, and it goes on with no tab at all."""
+        self.tabs: tuple[Tab, ...] = ()
+        self.topics: dict[str, Any] = {"notices": [], "faults": [], "library": 0}
+        """What every tab is told. A value is replaced, never changed, so other threads may read it."""
+        self._say = say
+        self._task: str | None = None
+        self._watched_at: dict[str, float] = {}
+        self._faults: dict[str, str] = {}
+        self._published_at = -math.inf
+        self._notices: deque[tuple[float, dict[str, Any]]] = deque(maxlen=3)
+        self._numbers = itertools.count(1)
+
+    # From any thread.
+
+    @property
+    def busy(self) -> str | None:
+        return _ACTIVITIES.get(compiler_activity() or "", self._task)
+
+    def notify(self, text: str, *, is_error: bool = False) -> None:
+        notice = {"number": next(self._numbers), "text": text, "is_error": is_error}
+        self._notices.append((time.monotonic(), notice))
+
+    def note_library_change(self) -> None:
+        self._publish(self.topics, {"library": next(self._numbers)})
+
+    # From the server's thread.
+
+    def join(self, tab: Tab) -> None:
+        self.tabs = (*self.tabs, tab)
+
+    def leave(self, tab: Tab) -> None:
+        self.tabs = tuple(other for other in self.tabs if other is not tab)
+
+    # On the laboratory's thread.
+
+    @contextlib.contextmanager
+    def doing(self, task: str) -> Iterator[None]:
+        self._task = task
+        try:
+            yield
+        finally:
+            self._task = None
+
+    def playback(self, key: str | None) -> Playback:
+        """An open run or comparison; by default, the current run."""
+        shown = (tab.playback for tab in self.tabs if tab.playback)
+        found = self.sessions.get(key or self.current or "") or next((p for p in shown if p.key == key), None)
+        if found is None:
+            raise InputError(
+                "That run is not open." if key else "No world is open. Choose one in the gallery."
+            )
+        return found
+
+    def open(self, opener: Opener) -> Session:
+        """Open a run, say where it came from, and make it the current one."""
+        with self.doing("Opening the world…"):
+            run, sentence = opener()
+            session = self._adopt(run)
+        self._say(sentence)
+        self.notify(sentence)
+        self.current = session.key
+        self.note_library_change()
+        return session
+
+    def session(self, identity: str) -> Session:
+        """A run of the library, opened if it is not open yet."""
+        if identity not in self.sessions:
+            with self.doing("Opening the run…"):
+                self._adopt(Run.open(self.library.path(identity), self.threads))
+        return self.sessions[identity]
+
+    def _adopt(self, run: Run) -> Session:
+        try:
+            identity = self.library.identify(run.folder.path)
+            session = Session(run, identity)
+            session.topics["run"] = describe_run(run.simulation) | {
+                "id": identity,
+                "folder": str(run.folder.path),
+            }
+            session.topics["labels"] = [self.library.label(identity)]
+            session.release_selection()
+            with self._reporting():
+                session.open_at_bookmark()
+            session.topics |= session.news()
+        except BaseException:
+            run.close()
+            raise
+        self.sessions[identity] = session
+        return session
+
+    def show(self, tab: Tab, playback: Playback | None) -> None:
+        """Take a tab to a run or a comparison. The run that it leaves is put away, unless still wanted."""
+        left = tab.playback
+        tab.show(playback)
+        if isinstance(playback, Session):
+            self.current = playback.key
+            with self._reporting():
+                remember(playback.run, self.library.root)
+        if isinstance(left, Session) and not self._tabs_of(left):
+            self._leave_alone(left)
+
+    def compare(self, first: str, second: str) -> Pair:
+        with self.doing("Reading the two runs…"):
+            pair = Pair(self.saved_folder(first), self.saved_folder(second), self.threads)
+        pair.topics["run"] = describe_run(pair.shown[0]) | {"id": pair.key, "folder": ""}
+        pair.topics["labels"] = [self.library.label(first), self.library.label(second)]
+        pair.topics |= pair.news()
+        return pair
+
+    def saved_folder(self, identity: str) -> RunFolder:
+        """A run's folder, brought up to date if the run is open."""
+        if (session := self.sessions.get(identity)) and session.run.simulation.is_whole:
+            session.run.save()
+        return RunFolder(self.library.path(identity))
+
+    def rename(self, identity: str, name: str) -> None:
+        self.library.rename(identity, name)
+        for session in self.sessions.values():
+            self._publish(session.topics, {"labels": [self.library.label(session.key)]})
+        self.note_library_change()
+
+    def delete(self, identity: str) -> str:
+        """Returns the key that restores it."""
+        self.library.require_deletable(identity)
+        for tab in self.tabs:
+            if tab.playback and any(label["id"] == identity for label in tab.playback.topics["labels"]):
+                tab.show(None)
+        if session := self.sessions.get(identity):
+            self._close(session)
+        key = self.library.delete(identity)
+        self.note_library_change()
+        return key
+
+    def take_up(self, saved: SavedFile) -> None:
+        """Start an edited world afresh, wherever its earlier version is on show."""
+        name, error = Path(saved.filename).name, saved.error
+        for old in list(self.sessions.values()):
+            settings = old.run.simulation.settings
+            if not (world_type := saved.successor(settings.world_type)):
+                continue
+            try:
+                edited = settings_after_edit(settings, world_type)
+                new = self.open(partial(start_watched, edited, self.threads, self.library.root))
+            except Exception as failure:
+                error = str(describe(failure))
+                continue
+            self.notify(f"{name} was saved, so this is a new run of it, with the same seed.")
+            new.speed, new.paused = old.speed, old.paused and not old.halted
+            for tab in self._tabs_of(old):
+                tab.show(new)
+            self._leave_alone(old)
+        self._faults.pop(saved.filename, None)
+        if error:
+            self._faults[saved.filename] = f"{error}\nMend {name} and save it, and it will load again."
+            self._say(self._faults[saved.filename])
+        self._publish(self.topics, {"faults": list(self._faults.values())})
+        self.note_library_change()
+
+    def turn(self, seconds: float) -> float:
+        """Ticks, then frames. Returns how long the next turn can wait."""
+        waits, playbacks = [math.inf], self._active()
+        for playback in playbacks:
+            tabs = self._tabs_of(playback)
+            try:
+                hurry = bool(tabs) and not any(tab.look.drawing for tab in tabs)
+                waits.append(playback.work(seconds / len(playbacks), hurry=hurry))
+            except Exception as error:
+                playback.halt(f"Paused: {describe(error)}")
+                self._say(str(playback.halted))
+        is_due = time.monotonic() - self._published_at > _STATUS_SECONDS
+        if is_due or any(not p.is_moving and p.tick != p.topics["status"]["tick"] for p in playbacks):
+            self._publish_state()
+        waits += self._draw()
+        if is_due:
+            self._tidy()
+        return min(waits)
+
+    def refresh(self) -> None:
+        """Tell and show the tabs what a job has done."""
+        self._publish_state()
+        self._draw()
+
+    def close(self) -> None:
+        with contextlib.ExitStack() as closing:
+            for session in list(self.sessions.values()):
+                closing.callback(self._close, session)
+
+    def _tabs_of(self, playback: Playback) -> list[Tab]:
+        return [tab for tab in self.tabs if tab.playback is playback]
+
+    def _active(self) -> list[Playback]:
+        shown = [self.sessions.get(self.current or ""), *(tab.playback for tab in self.tabs)]
+        return [playback for playback in dict.fromkeys(shown) if playback]
+
+    def _draw(self) -> list[float]:
+        waits = []
+        for tab in self.tabs:
+            if playback := tab.playback:
+                try:
+                    waits.append(tab.draw())
+                except Exception as error:  # A world's scene would fail again at every tick.
+                    playback.halt(f"Paused, for it cannot be drawn. {describe(error)}")
+                    tab.skip()
+        return waits
+
+    def _tidy(self) -> None:
+        now = time.monotonic()
+        for identity, session in list(self.sessions.items()):
+            with self._reporting():
+                session.keep_bookmark()
+            if self._tabs_of(session):
+                self._watched_at[identity] = now
+            elif now - self._watched_at.get(identity, math.inf) > _RELOAD_SECONDS:
+                self._leave_alone(session)
+            elif identity not in self._watched_at and identity != self.current:
+                self._put_away(session)
+
+    def _leave_alone(self, session: Session) -> None:
+        self._watched_at.pop(session.key, None)
+        with self._reporting():
+            session.release_selection()
+            if session.run.simulation.is_whole:
+                session.run.save()
+                session.run.write_gene_files()
+        if session.key != self.current:
+            self._put_away(session)
+
+    def _put_away(self, session: Session) -> None:
+        """A verdict or a download that is under way finishes first."""
+        if not session.readers.is_busy:
+            with self._reporting():
+                self._close(session)
+
+    def _close(self, session: Session) -> None:
+        del self.sessions[session.key]
+        self._watched_at.pop(session.key, None)
+        self.current = None if self.current == session.key else self.current
+        session.close()
+        if saved := session.run.folder.checkpoints():
+            self._say(f"Saved {session.run.folder.path} at tick {max(saved):,}.")
+
+    def _publish_state(self) -> None:
+        self._published_at = now = time.monotonic()
+        notices = [notice for at, notice in list(self._notices) if now - at < _NOTICE_SECONDS]
+        self._publish(self.topics, {"notices": notices})
+        for playback in self._active():
+            self._publish(playback.topics, playback.news())
+
+    def _publish(self, topics: dict[str, Any], news: dict[str, Any]) -> None:
+        if any(name not in topics or topics[name] != value for name, value in news.items()):
+            topics.update(news)
+            for tab in self.tabs:
+                tab.wake()
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """For a failure that should not stop the rest, such as a full disk."""
+        try:
+            yield
+        except EvolariumError as error:
+            log.warning(str(error))

@@ -1,0 +1,65 @@
+// Downloads, each under the name of its run.
+
+import { request } from "./connection.js";
+import { element } from "./dom.js";
+
+/** @import { Label } from "./types.js" */
+
+const KEEP_MILLISECONDS = 60_000;
+
+/**
+ * Two runs may have one name, but never one id.
+ * @param {Label} label
+ * @param {string} ending
+ */
+export function fileName({ id, name }, ending) {
+  const words = name === id ? id : `${name} ${id}`;
+  return words.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-/, "") + ending;
+}
+
+/**
+ * @param {Blob} blob
+ * @param {string} name
+ */
+export function offer(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEEP_MILLISECONDS);
+}
+
+/**
+ * The button shows that it is at work, and meanwhile takes no more.
+ * @param {HTMLElement} button
+ * @param {() => Promise<unknown>} work
+ */
+export async function withSpinner(button, work) {
+  if (button.hasAttribute("aria-busy")) return;
+  const spinner = button.appendChild(element("i", { class: "spinner" }));
+  button.setAttribute("aria-busy", "true");
+  try {
+    await work();
+  } finally {
+    spinner.remove();
+    button.removeAttribute("aria-busy");
+  }
+}
+
+/**
+ * @param {HTMLElement} button
+ * @param {string} path
+ * @param {string} name
+ */
+export function download(button, path, name) {
+  return withSpinner(button, async () => {
+    const response = await request(path);
+    if (response) offer(await response.blob(), name);
+  });
+}
+
+/**
+ * @param {HTMLElement} button
+ * @param {Label} label
+ */
+export function downloadRun(button, label) {
+  return download(button, `api/runs/${encodeURIComponent(label.id)}/file`, fileName(label, ".evo"));
+}

@@ -1,0 +1,35 @@
+// The frame round the screens that show no run: Worlds, New run and Runs.
+
+import { addressOnShow, go } from "./address.js";
+import { byId, say } from "./dom.js";
+import { isPair, on, state } from "./state.js";
+
+const TITLES = { worlds: "", new: "New run · ", runs: "Runs · " };
+const leave = /** @type {HTMLAnchorElement} */ (byId("leave-home"));
+
+on(["screen", "run", "labels"], () => {
+  const { screen, run, labels } = state;
+  const isHome = screen !== null && screen !== "run";
+  byId("home").hidden = !isHome;
+  byId("laboratory").hidden = screen !== "run" || !run;
+  for (const link of byId("home").querySelectorAll("[data-screen]")) {
+    const name = link.getAttribute("data-screen");
+    link.setAttribute("aria-current", name === screen ? "page" : "false");
+    byId(`${name}-screen`).hidden = name !== screen;
+  }
+  const strips = byId(isHome ? "home-strips" : "strips");
+  if (byId("faults").parentElement !== strips) strips.prepend(byId("faults"));
+  const names = labels.map(({ name }) => name).join(" and ");
+  leave.hidden = !run;
+  if (run) leave.href = addressOnShow();
+  say(leave.children[0], `Back to ${isPair() ? "the comparison" : names}`);
+  document.title = `${isHome ? TITLES[screen] : run ? `${names} · ${run.title} · ` : ""}Evolarium`;
+});
+on(["screen"], () => byId("home").scrollTo(0, 0));
+
+addEventListener("keydown", (event) => {
+  const isTyping = /** @type {HTMLElement} */ (event.target).matches("input, select");
+  if (event.key !== "Escape" || isTyping || !state.run || state.screen === "run") return;
+  event.stopImmediatePropagation();
+  go(addressOnShow());
+});

@@ -1,0 +1,79 @@
+// Compare: which two runs are side by side, and what differs between them. The stage draws them.
+
+import { addressOf } from "./address.js";
+import { byId, element, format, heading, refill, swatch } from "./dom.js";
+import { settingWords, sideName } from "./labels.js";
+import { isPair, on, speciesColour, state } from "./state.js";
+
+/** @import { Differences, Mark } from "./types.js" */
+
+on(["labels"], () => {
+  byId("pair").hidden = !isPair();
+  byId("laboratory").classList.toggle("paired", isPair());
+});
+
+on(["labels", "frame", "safe"], () => {
+  if (!isPair()) return;
+  const [scene] = state.frame?.scenes ?? [];
+  if (scene) byId("pair").style.setProperty("--aspect", `${scene.width / scene.height}`);
+  state.labels.forEach((label, side) => {
+    const caption = byId(`side-caption-${side}`);
+    refill(caption, label, () => [
+      element("h2", {}, element("a", { href: addressOf(label.id), title: "Open this run" }, sideName(side))),
+      element("p", {}, settingWords(label)),
+      element("ul", { class: "key" }),
+    ]);
+    const counts = state.frame?.populations?.[side];
+    refill(caption.children[2], [counts, state.safe], () =>
+      (state.run?.species ?? []).map(({ name, plural }) =>
+        element(
+          "li",
+          {},
+          swatch(speciesColour(name)),
+          heading(plural),
+          element("b", {}, format(counts?.[name])),
+        ),
+      ),
+    );
+  });
+});
+
+/** @param {Mark[]} deeds */
+function deedsCell(deeds) {
+  const lines = deeds.map(({ tick, text }) => element("div", {}, `Tick ${format(tick)}: ${text}`));
+  return element("td", {}, ...(lines.length ? lines : ["Nothing"]));
+}
+
+/** @param {Differences} differences */
+function table({ settings, deeds }) {
+  const rows = settings.map(({ key, unit, values }) =>
+    element(
+      "tr",
+      {},
+      element("td", {}, heading(key), unit && ` (${unit})`),
+      ...values.map((value) => element("td", {}, typeof value === "boolean" ? format(value) : `${value}`)),
+    ),
+  );
+  if (deeds.some((own) => own.length)) {
+    rows.push(element("tr", {}, element("td", {}, "Done to it alone"), ...deeds.map(deedsCell)));
+  }
+  if (!rows.length) return element("h3", {}, "Nothing differs in their seeds, settings or interventions.");
+  const heads = [0, 1].map((side) => element("th", {}, sideName(side)));
+  return element("table", {}, element("tr", {}, element("th", {}, "What differs"), ...heads), ...rows);
+}
+
+on(["differences", "labels"], () => {
+  const { differences, labels, status } = state;
+  if (!isPair() || !differences) return;
+  const [first, second] = labels;
+  const shorter =
+    first.tick === second.tick ? "both end" : `${(first.tick < second.tick ? first : second).name} ends`;
+  refill(byId("differences"), [differences, labels], () => [
+    table(differences),
+    element(
+      "p",
+      {},
+      `Both are replayed to the same tick, up to ${format(status?.present)}, where ${shorter}.`,
+    ),
+  ]);
+});

@@ -2,7 +2,7 @@
 
 from support.processes import POND
 
-_MORE = '''
+_MORE = """
 
 class Lagoon(Pond):
     name = "lagoon"
@@ -12,7 +12,7 @@ class Lagoon(Pond):
 
     def act(self, key):
         self.swimmers.energy[self.swimmers.id == self.selected] = 0.5
-'''
+"""
 
 
 def write_lagoon(folder):

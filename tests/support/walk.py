@@ -31,7 +31,9 @@ def type_in(screen, field, text, key="Enter"):
 
 
 def on_show(screen, *runs):
-    screen.until(f"state.screen === 'run' && state.labels.map(({{ id }}) => id).join() === '{','.join(runs)}'")
+    screen.until(
+        f"state.screen === 'run' && state.labels.map(({{ id }}) => id).join() === '{','.join(runs)}'"
+    )
     screen.until("state.frame")
     screen.settled()
     assert screen.flaws() == []
@@ -132,7 +134,9 @@ def main_walk(screen, server, seed):
     # The list: picture, facts, rename, download, delete and undo, and opening the file.
     screen.use_rail("#open-runs")
     row = page.locator(f"[data-run='{second}']")
-    expect(row).to_contain_text(f"Lagoon · Feast · seed\xa0{seed} · tick\xa0800Branch of Før <b> at tick\xa0200")
+    expect(row).to_contain_text(
+        f"Lagoon · Feast · seed\xa0{seed} · tick\xa0800Branch of Før <b> at tick\xa0200"
+    )
     screen.until(f"""document.querySelector("[data-run='{second}'] img")?.naturalWidth""")
     assert screen.flaws() == []
     screen.press(row.get_by_text("Rename"))

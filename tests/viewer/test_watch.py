@@ -101,7 +101,9 @@ def test_with_no_command_it_opens_the_gallery_in_the_browser(serve, tmp_path):
     assert client.topics["run"] is None and server.stop() == 130
 
 
-def test_when_the_last_tab_closes_the_selection_is_released_and_the_run_is_saved_and_stays_paused(serve, tmp_path):
+def test_when_the_last_tab_closes_the_selection_is_released_and_the_run_is_saved_and_stays_paused(
+    serve, tmp_path
+):
     server, folder = serve("strangeworld", "--seed", 1), RunFolder(tmp_path / RUN)
     with server.client() as client:
         client.go_to(333)

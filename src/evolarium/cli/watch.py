@@ -26,7 +26,7 @@ def watch(
         str | None,
         Argument(
             metavar="[TARGET|DIR]",
-            help="A world's name, a config (.toml), a world file (.py) or a run's folder.",
+            help="A world's name, a config (.toml), a world file (.py), or a run: its folder, name or .evo file.",
         ),
     ] = None,
     fresh: Annotated[bool, Option("--fresh", help="Start a new run, and leave the last one alone.")] = False,
@@ -59,14 +59,20 @@ def _opener(
     """How to open the first run. Whatever can be refused is refused here, before anything is served."""
     from evolarium.plugins.registry import world_names
     from evolarium.runs.folder import RunFolder
+    from evolarium.runs.listing import find_run
     from evolarium.settings.config import resolve
-    from evolarium.viewer.watched import continue_folder, continue_world, start_watched
+    from evolarium.viewer.watched import continue_folder, continue_world, open_file, start_watched
 
     if target is None:
         if fresh or settings:
             raise InputError("Name the world that these settings are for: evolarium watch WORLD …")
         return None
-    path = Path(target)
+    is_world = target.lower() in world_names() or Path(target).suffix.lower() in (".py", ".toml")
+    path = Path(target) if is_world else find_run(target)
+    if path.suffix.lower() == ".evo" and not path.is_dir():
+        if fresh or settings:
+            raise InputError(f"{path} goes on as it was saved. To start afresh, name its world instead.")
+        return partial(open_file, path, threads)
     folder = RunFolder(path)
     is_path = path.is_dir() or (len(path.parts) > 1 and not path.suffix)
     if folder.is_run or (is_path and target.lower() not in world_names()):

@@ -19,12 +19,12 @@ from evolarium.errors import EvolariumError, InputError
 from evolarium.plugins.registry import WorldType, usable_worlds
 from evolarium.runs.folder import RunFolder, load
 from evolarium.runs.listing import MAX_NAME_LENGTH
-from evolarium.runs.run import Run, new_folder
 from evolarium.storage.files import delete, writing
 from evolarium.viewer.asking import ask_room, room_of, upload
 from evolarium.viewer.bookmark import VIEWER_FOLDER, Bookmark, write_bookmark
 from evolarium.viewer.library import KEEP_DELETED_DAYS, Library
 from evolarium.viewer.room import Room
+from evolarium.viewer.watched import open_file
 
 MAX_RUN_BYTES = 2**30
 _PICTURE_WIDTH = 320
@@ -149,8 +149,7 @@ async def _upload(request: Request) -> Response:
 
 
 def _unpack(file: Path, root: Path) -> Path:
-    simulation = load(file, threads=1)
-    with Run.create(simulation, new_folder(simulation, root)) as run:
+    with open_file(file, 1, root)[0] as run:
         write_bookmark(run.folder.path, Bookmark(paused=True))
     return run.folder.path
 

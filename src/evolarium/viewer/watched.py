@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evolarium.errors import InputError
-from evolarium.runs.folder import NoCheckpointError, RunFolder
+from evolarium.runs.folder import NoCheckpointError, RunFolder, load
 from evolarium.runs.run import RUNS, Run, new_folder
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
@@ -59,6 +59,13 @@ def continue_folder(
         return run, f"No checkpoint of {path} can be read. {started}"
     remember(run, root)
     return run, f"Continuing {path} from its checkpoint at tick {run.simulation.tick:,}."
+
+
+def open_file(file: Path, threads: int | None = None, root: Path = RUNS) -> tuple[Run, str]:
+    """A new folder that goes on from a saved file."""
+    simulation = load(file, threads)
+    run = Run.create(simulation, new_folder(simulation, root), {"opened_from": file.name})
+    return run, f"Opened {file} as {run.folder.path}, at tick {simulation.tick:,}."
 
 
 def continue_world(settings: Settings, threads: int | None = None, root: Path = RUNS) -> tuple[Run, str]:

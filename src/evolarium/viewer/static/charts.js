@@ -76,7 +76,9 @@ function refreshIfStill() {
 
 /** The charts that any of the runs has, each with every run's version of it. */
 function overlays() {
-  const { charts } = runs.find((run) => run.charts[0]?.x.length > 1 || run.charts[0]?.x_label === "tick") ?? { charts: [] };
+  const { charts } = runs.find((run) => run.charts[0]?.x.length > 1 || run.charts[0]?.x_label === "tick") ?? {
+    charts: [],
+  };
   return charts.map((chart) => ({
     chart,
     versions: runs.map((run) => run.charts.find(({ title }) => title === chart.title)),

@@ -10,6 +10,7 @@ import "./home.js";
 import "./inspector.js";
 import "./keys.js";
 import "./library.js";
+import "./messages.js";
 import "./new-run.js";
 import "./pair.js";
 import "./pause-when.js";
@@ -18,9 +19,5 @@ import "./time.js";
 import "./timeline.js";
 import "./verdict.js";
 import { begin } from "./address.js";
-import { announce } from "./messages.js";
 
-if (!("popover" in document.body)) {
-  announce("This browser is too old for parts of the page. It needs Safari 17, Firefox 125 or Chrome 114.", true);
-}
 begin();

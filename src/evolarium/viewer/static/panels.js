@@ -88,7 +88,11 @@ function table({ headings, rows, marked }) {
   const body = rows.map((cells, at) => {
     const tinted = cells.map((cell) => {
       if (typeof cell !== "number") return element("td", {}, format(cell));
-      const shown = element("td", {}, decimals ? cell.toFixed(largest < 10 ? 2 : 1).replace("-", "−") : format(cell));
+      const shown = element(
+        "td",
+        {},
+        decimals ? cell.toFixed(largest < 10 ? 2 : 1).replace("-", "−") : format(cell),
+      );
       shown.style.background = tint(cell / largest, 0.45);
       return shown;
     });

@@ -190,7 +190,7 @@ _FLAWS = """() => {
     const flaws = [];
     const note = (flaw, part) => flaws.push(`${flaw}: ${part.outerHTML.slice(0, 100)}`);
     const parts = "a, button, input, select, summary, h1, h2, h3, td, th, p, dd, figcaption, .strip, .card";
-    const shown = (selector) => [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility());
+    const shown = (which) => [...document.querySelectorAll(which)].filter((one) => one.checkVisibility());
     for (const part of shown(parts)) {
         const { left, top, right, bottom, width } = part.getBoundingClientRect();
         if (!width) continue;

@@ -110,7 +110,7 @@ def main_walk(screen, server, seed):
     screen.press("#suggestions button")
     screen.press("#follow")
     screen.until("location.hash.includes('follow')")
-    view = "[state.drawer, state.inspected, state.following, Math.round(100 * camera.aim.zoom), state.status.tick]"
+    view = "[state.drawer, state.inspected, state.following, camera.aim.zoom.toFixed(2), state.status.tick]"
     before = screen.get(view)
     screen.reload()
     on_show(screen, second)

@@ -105,7 +105,7 @@ def test_runs_speed_and_time(screen, server):
     screen.open("compare")
     expect(page.locator("#caption-1")).to_contain_text("At tick 300")
     assert page.is_visible("#past") and screen.flaws() == []
-    screen.go_to(100)
+    type_in(screen, "#tick", "100")
     expect(page.locator("#caption-1")).to_contain_text("At tick 100")
     twice(screen, page.locator("#branch"))
     on_show(screen, f"{feast}-2")

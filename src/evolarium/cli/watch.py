@@ -26,7 +26,7 @@ def watch(
         str | None,
         Argument(
             metavar="[TARGET|DIR]",
-            help="A world's name, a config (.toml), a world file (.py), or a run: its folder, name or .evo file.",
+            help="A world's name, a config (.toml), a world file (.py), or a run's folder, name or file.",
         ),
     ] = None,
     fresh: Annotated[bool, Option("--fresh", help="Start a new run, and leave the last one alone.")] = False,

@@ -270,6 +270,7 @@ class Room:
         self._watched_at.pop(session.key, None)
         with self._reporting():
             session.release_selection()
+            self._publish(session.topics, session.news())
             if session.run.simulation.is_whole:
                 session.run.save()
                 session.run.write_gene_files()

@@ -158,8 +158,9 @@ def firefox():
 
 
 EXPOSE = """async () => {
+    const load = (name) => import(new URL(`static/${name}.js`, location));
     const [{ state }, { send }, { camera, drawn }, { placeOf }] = await Promise.all(
-        ["state", "connection", "stage", "renderer"].map((name) => import(new URL(`static/${name}.js`, location))));
+        ["state", "connection", "stage", "renderer"].map(load));
     Object.assign(window, { state, send, camera, drawn, placeOf });
 }"""
 UNTIL = """() => new Promise((resolve, reject) => {
@@ -190,7 +191,7 @@ _FLAWS = """() => {
     const flaws = [];
     const note = (flaw, part) => flaws.push(`${flaw}: ${part.outerHTML.slice(0, 100)}`);
     const parts = "a, button, input, select, summary, h1, h2, h3, td, th, p, dd, figcaption, .strip, .card";
-    const shown = (which) => [...document.querySelectorAll(which)].filter((one) => one.checkVisibility());
+    const shown = (all) => [...document.querySelectorAll(all)].filter((one) => one.checkVisibility());
     for (const part of shown(parts)) {
         const { left, top, right, bottom, width } = part.getBoundingClientRect();
         if (!width) continue;

@@ -13,7 +13,10 @@ AS_IT_IS = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "co
 def test_the_main_walk_in_firefox(serve, tmp_path):
     require_browser("Firefox", find_firefox())
     server = serve("--plugin", write_lagoon(tmp_path))
-    with firefox() as browser, browser.new_context(viewport={"width": 1280, "height": 720}, **AS_IT_IS) as context:
+    with (
+        firefox() as browser,
+        browser.new_context(viewport={"width": 1280, "height": 720}, **AS_IT_IS) as context,
+    ):
         screen = Screen(context.new_page(), server.url)
         main_walk(screen, server, seed=1)
     assert not screen.problems

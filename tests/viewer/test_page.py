@@ -154,6 +154,8 @@ def test_each_world_has_its_keys_its_inspector_its_charts_and_then_and_now(watch
     assert genes["genomes"] == members.inherited([row]).tolist()
     assert page.inner_text("#vitals dd >> nth=0") == f"{tick - members.born[row]:,}"
 
+    if headless.generation is not None:
+        screen.go_to(headless.step(generations=1).tick)
     screen.open("charts")
     expect(page.locator("#plots .js-plotly-plot").first).to_be_visible()
     titles = " ".join(page.locator("#plots h3").all_inner_texts())

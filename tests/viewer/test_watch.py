@@ -11,6 +11,7 @@ from support.processes import EVOLARIUM, POND, wait_for
 
 import evolarium
 from evolarium.runs.folder import RunFolder
+from evolarium.runs.listing import set_name
 
 RUN = "evolarium-runs/strangeworld-1"
 
@@ -141,3 +142,18 @@ def test_an_error_in_a_users_world_pauses_it_and_points_at_the_line(serve, tmp_p
         client.go_to(5)
     assert server.stop() == 130
     assert list(RunFolder(tmp_path / "evolarium-runs/pond-1").checkpoints()) == [0]
+
+
+def test_an_edited_world_starts_a_new_run_and_a_file_or_a_name_opens_its_own(serve, tmp_path):
+    (tmp_path / "mine.py").write_text(POND.read_text())
+    watched_to(serve, 300, "mine.py", "--seed", 1)
+    first = tmp_path / "evolarium-runs/pond-1"
+    set_name(first, "My first")
+    evolarium.load(first, plugin=POND).save(tmp_path / "kept.evo")
+    assert "at tick 300" in watched_to(serve, 350, "my first", "--plugin", "mine.py")
+    assert "Opened kept.evo as evolarium-runs/pond-1-2" in watched_to(
+        serve, 100, "kept.evo", "--plugin", "mine.py"
+    )
+    (tmp_path / "mine.py").write_text(POND.read_text().replace("param(5.0,", "param(6.0,"))
+    assert "pond has been edited since" in watched_to(serve, 300, "mine.py")
+    assert max(RunFolder(first).checkpoints()) == 350

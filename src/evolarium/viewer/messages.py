@@ -20,7 +20,7 @@ from evolarium.viewer.gallery import Start, settings_to_start
 from evolarium.viewer.pause_when import Condition
 from evolarium.viewer.room import Room
 from evolarium.viewer.tab import Identity, Look, Tab
-from evolarium.viewer.watched import continue_folder, start_watched
+from evolarium.viewer.watched import continue_latest, start_watched
 
 MAX_MESSAGE_BYTES = 16_384
 
@@ -61,7 +61,11 @@ class Open(Command):
     def apply(self, room: Room, tab: Tab) -> None:
         latest = room.library.latest(find_world(self.world).name) if self.start == "continue" else {}
         if entry := latest.get(self.preset):
-            opener = partial(continue_folder, room.library.path(entry["id"]), room.threads, room.library.root)
+            path, usual = (
+                room.library.path(entry["id"]),
+                settings_to_start(self.world, "anew", self.preset, None, {}),
+            )
+            opener = partial(continue_latest, path, usual, room.threads, room.library.root)
             room.show(tab, room.sessions.get(entry["id"]) or room.open(opener))
             return
         name = checked_name(self.name) if self.name.strip() else None

@@ -8,6 +8,7 @@ from typing import Any
 from evolarium.engine.params import parameters
 from evolarium.errors import InputError
 from evolarium.runs.folder import RunFolder
+from evolarium.runs.record import ReplayError
 from evolarium.runs.simulation import Simulation
 from evolarium.viewer.charts import Series
 from evolarium.viewer.marks import deeds, marks
@@ -31,7 +32,11 @@ class _Side:
             self.shown = self._folder.before(tick, self._threads)
 
     def stride(self, until: int, seconds: float) -> None:
-        self.shown.stride(until, seconds)
+        try:
+            self.shown.stride(until, seconds)
+        except ReplayError:
+            self.shown = self._folder.newest(self._threads)  # What it has come to never happened.
+            raise
         if self.shown.history.is_due:
             self.shown.history.collect()
             self.shown.history.trim()
@@ -72,6 +77,10 @@ class Pair(Playback):
             self.seek(0)
         super().set_paused(paused)
         self._draw_level()
+
+    def halt(self, reason: str) -> None:
+        super().halt(reason)
+        self.target = None  # Drawing level would fail in the same way.
 
     def skip(self, ticks: int) -> None:
         super().skip(ticks)

@@ -106,7 +106,7 @@ class Room:
         """Open a run, say where it came from, and make it the current one."""
         with self.doing("Opening the world…"):
             run, sentence = opener()
-            session = self._adopt(run)
+            session = self._adopt(run, paused=False)
         self._say(sentence)
         self.notify(sentence)
         self.current = session.key
@@ -117,10 +117,11 @@ class Room:
         """A run of the library, opened if it is not open yet."""
         if identity not in self.sessions:
             with self.doing("Opening the run…"):
-                self._adopt(Run.open(self.library.path(identity), self.threads))
+                self._adopt(Run.open(self.library.path(identity), self.threads), paused=True)
         return self.sessions[identity]
 
-    def _adopt(self, run: Run) -> Session:
+    def _adopt(self, run: Run, *, paused: bool) -> Session:
+        """`paused` is for a run that the viewer has not had open before."""
         try:
             identity = self.library.identify(run.folder.path)
             session = Session(run, identity)
@@ -131,7 +132,7 @@ class Room:
             session.topics["labels"] = [self.library.label(identity)]
             session.release_selection()
             with self._reporting():
-                session.open_at_bookmark()
+                session.open_at_bookmark(else_paused=paused)
             session.topics |= session.news()
         except BaseException:
             run.close()

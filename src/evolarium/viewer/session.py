@@ -10,6 +10,7 @@ from evolarium.engine.state import digest
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError
 from evolarium.runs.events import Event, Press, Select
+from evolarium.runs.record import ReplayError
 from evolarium.runs.run import RUNS, Run, branch, new_folder
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import unpack
@@ -57,9 +58,10 @@ class Session(Playback):
             self.keep_bookmark()
             self.release_selection()
 
-    def open_at_bookmark(self) -> None:
+    def open_at_bookmark(self, *, else_paused: bool) -> None:
         """Be as the viewer left it. After a crash, that may mean running again to where it stood."""
         if (mark := self._bookmark) is None:
+            self.paused = else_paused
             return
         present = self.run.simulation.tick
         # A run that has gone on elsewhere since opens at its end.
@@ -90,7 +92,7 @@ class Session(Playback):
         until = min(until, self.run.simulation.tick) if self.past else until
         while simulation.tick < until and self.is_moving:
             if self.past:
-                self.past.stride(until, deadline - time.perf_counter())
+                self._replay(self.past, until, deadline - time.perf_counter())
             else:
                 self._stride(until, deadline - time.perf_counter())
             if time.perf_counter() >= deadline:
@@ -102,6 +104,13 @@ class Session(Playback):
             self.past.history.collect()
             self.past.history.trim()
 
+    def _replay(self, past: Simulation, until: int, seconds: float) -> None:
+        try:
+            past.stride(until, seconds)
+        except ReplayError:
+            self.return_to_present()  # What it has come to never happened, and must not stay on show.
+            raise
+
     def _stride(self, until: int, seconds: float) -> None:
         if self.pause_on_extinction:
             self._tick_watchfully()
@@ -110,6 +119,13 @@ class Session(Playback):
         if self._watcher and (fact := self._watcher.check()):
             self._watcher = None
             self.halt(f"Paused: {fact}")
+        elif reason := self.run.simulation.stopped_by:
+            fact = (
+                f"{self.run.simulation.settings.until} holds"
+                if reason == "until"
+                else "the world has finished"
+            )
+            self.halt(f"Paused: {fact} at tick {self.tick:,}.")
 
     def _tick_watchfully(self) -> None:
         """A rescue may come in the very tick of an extinction, so rescues count too."""

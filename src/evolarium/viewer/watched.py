@@ -71,7 +71,15 @@ def open_file(file: Path, threads: int | None = None, root: Path = RUNS) -> tupl
 def continue_world(settings: Settings, threads: int | None = None, root: Path = RUNS) -> tuple[Run, str]:
     """The world's last watched run; with none, a new one with `settings`."""
     path = last_watched(settings.world_type.name, root)
-    return continue_folder(path, threads, root, settings) if path else start_watched(settings, threads, root)
+    return continue_latest(path, settings, threads, root) if path else start_watched(settings, threads, root)
+
+
+def continue_latest(path: Path, settings: Settings, threads: int | None, root: Path) -> tuple[Run, str]:
+    """A world's latest run or, if its code has been edited since, a new one with `settings`."""
+    if not RunFolder(path).world_was_edited(settings.world_type):
+        return continue_folder(path, threads, root, settings)
+    run, started = start_watched(settings, threads, root)
+    return run, f"{settings.world_type.name} has been edited since {path}, which stays as it was. {started}"
 
 
 def _gene_files(folder: RunFolder) -> list[Path]:

@@ -9,6 +9,7 @@ from evolarium.engine.genome import Genome
 from evolarium.engine.grid import Grid, bands_near, look_ahead, slots_near
 from evolarium.engine.lifecycle import is_replaced
 from evolarium.engine.live import Live
+from evolarium.engine.milestones import Milestone, Stretches
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Group, Params, Preset, param
 from evolarium.engine.patches import Patches, cell_at
@@ -39,7 +40,7 @@ __all__ = [  # noqa: RUF022
     # Genes
     "Genome", "RealGenes", "ByteGenes", "NetworkGenes", "LinkGenes", "Traits", "Trait", "Parts",
     # Evidence
-    "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p",
+    "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p", "Milestone", "Stretches",
     # The look
     "Scene", "Sprites", "Lines", "Raster", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
     "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring", "Circuit",

@@ -116,6 +116,16 @@ BROKEN = {
         "looking changes nothing",
         "crums",
     ),
+    "a milestone of nothing": (
+        "milestones = [kit.Milestone('Plenty', lambda now, start: now['crums'] > 9)]",
+        "looking changes nothing",
+        "crums",
+    ),
+    "a milestone that joins arrays with `and`": (
+        "milestones = [kit.Milestone('Late', lambda now, start: now['tick'] > 9 and now['tick'] < 99)]",
+        "looking changes nothing",
+        "'Late' fails",
+    ),
     "no scene": ("def scene(self, switches):\n    pass", "looking changes nothing", "NoneType"),
     "a reset in prepare": (after_prepare("self.meals = 0"), "changes in mid-run", "`populate`"),
     "rows that depend on others": (

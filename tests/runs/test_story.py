@@ -42,7 +42,8 @@ def test_a_generational_world_tells_the_generation():
     assert story.read([STATS | {"generation": np.arange(8)}]) == [Reached("Large", 20, 2)]
 
 
-def test_a_column_that_nothing_measures_is_named_once_and_tells_nothing(caplog):
-    story = Story([Milestone("Not small", lambda now, _: ~(now["sise"] < 5))])
-    assert story.read([STATS, STATS | {"tick": STATS["tick"] + 80}]) == []
-    assert caplog.messages == ["The milestone 'Not small' reads sise, which nothing measures."]
+def test_a_column_that_an_older_run_lacks_tells_nothing_until_it_is_measured():
+    story = Story([Milestone("Fast", lambda now, _: now["speed"] > 5)])
+    assert story.read([STATS]) == []
+    later = {"tick": STATS["tick"] + 80, "speed": STATS["size"]}
+    assert story.read([later]) == [Reached("Fast", 100, None)]

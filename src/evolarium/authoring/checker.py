@@ -14,12 +14,13 @@ from evolarium.arrays import Array
 from evolarium.authoring.declarations import declaration_faults, outside_chance
 from evolarium.compiler.lanes import WIDTH
 from evolarium.engine import state
+from evolarium.engine.milestones import Stretches
 from evolarium.engine.population import declared
 from evolarium.engine.world import State, World, default_switches
 from evolarium.errors import EvolariumError, unknown
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.user_errors import describe
-from evolarium.runs.statistics import statistics_row
+from evolarium.runs.statistics import as_columns, statistics_row
 from evolarium.scene.drawing import draw
 from evolarium.scene.layers import Scene
 from evolarium.scene.panels import Panel
@@ -87,6 +88,24 @@ def _restored(settings: Settings, saved: Saved) -> World[Any]:
 
 def _final_state(settings: Settings, ticks: int) -> Saved:
     return _saved(_started(settings).run(ticks))
+
+
+def _try_milestones(world: World[Any]) -> None:
+    columns = as_columns([statistics_row(world)] * 3)
+    for milestone in world.milestones:
+        now, start = (Stretches(columns, np.arange(count), np.arange(count) + 1) for count in (2, 1))
+        try:
+            milestone.holds(now, start)
+        except Exception as error:
+            raise _BreachError(
+                f"The milestone {milestone.text!r} fails: {describe(error)}",
+                "Its condition takes `now` and `start`, whose columns are arrays. Join tests with & and |.",
+            ) from None
+        if missing := ", ".join(sorted(now.missing | start.missing)):
+            raise _BreachError(
+                f"The milestone {milestone.text!r} reads {missing}, which nothing measures.",
+                f"Return it from `measure`, or choose from: {', '.join(sorted(columns))}.",
+            )
 
 
 def _look(world: World[Any]) -> dict[str, float]:
@@ -264,6 +283,7 @@ class _Trials:
                     f"The chart {chart.title!r} shows {', '.join(sorted(missing))}, which nothing measures.",
                     f"Return it from `measure`, or choose from: {', '.join(sorted(columns))}.",
                 )
+        _try_milestones(world)
         if names := _differing(self._final, _saved(world.run(self._ticks - world.tick))):
             raise _BreachError(
                 f"A watched run differs from a headless one in {names}.",

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from evolarium.engine.assays import Assay
+from evolarium.engine.milestones import Milestone
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Params, Preset
 from evolarium.engine.population import Column, declared
@@ -41,7 +42,7 @@ def _taken_names(world_type: WorldType) -> Iterator[str]:
 def declaration_faults(world_type: WorldType) -> Iterator[str]:
     for name in _taken_names(world_type):
         yield f"The kit uses the name `{name}` itself. Choose another."
-    lists = {"assays": (Assay,), "charts": (Chart,), "keys": (Switch, Action)}
+    lists = {"assays": (Assay,), "charts": (Chart,), "keys": (Switch, Action), "milestones": (Milestone,)}
     for name, kinds in lists.items():
         entries = getattr(world_type, name)
         if not isinstance(entries, list | tuple) or not all(isinstance(entry, kinds) for entry in entries):

@@ -19,6 +19,9 @@ class Stretches:
         self.missing: set[str] = set()
         """The columns that were asked for in vain."""
 
+    def __len__(self) -> int:
+        return len(self._lasts)
+
     def __getitem__(self, column: str) -> Array:
         """The column's mean over each stretch."""
         # `reduceat` sums from each edge to the next, so every other sum is that of a stretch.
@@ -50,3 +53,9 @@ class Milestone:
     """`when(now, start)` says for which stretches of `now` it holds. `start` is the run's first stretch."""
     span: int = 0
     """The ticks in a stretch. With 0, each row of statistics is one."""
+
+    def holds(self, now: Stretches, start: Stretches) -> Array:
+        """For each stretch of `now`. Nothing holds that rests on a column which the statistics lack."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            answers = np.asarray(self.when(now, start), bool)
+        return np.broadcast_to(answers & (not now.missing), len(now))

@@ -23,6 +23,7 @@ from evolarium.reports import charts, heredity, page
 from evolarium.reports.rerun import recipe
 from evolarium.reports.trails import draw_trails
 from evolarium.runs.simulation import Simulation
+from evolarium.runs.story import milestones_of
 from evolarium.studies import wording
 from evolarium.studies.cases import Case, take_case
 from evolarium.studies.measuring import Effort
@@ -65,6 +66,7 @@ def run_page(
         oldest_charted=oldest_charted,
         picture=_data_url(simulation.render(1000)),
         tests=[(test, _test_plots(test, founders)) for test in evidence["tests"]],
+        milestones=milestones_of(simulation),
         notes=evidence["notes"],
         other_plots=list(_other_plots(others, workers, founders)),
         paths=[found for lineage in lineages for found in _paths(world, lineage, case.arena, oldest_charted)],

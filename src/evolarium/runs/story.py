@@ -1,15 +1,13 @@
 """The milestones that a run has reached, found in its statistics."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from evolarium.engine.milestones import Milestone, Stretches
+from evolarium.runs.simulation import Simulation
 from evolarium.storage.chunked_table import Columns, joined
-
-log = logging.getLogger("evolarium")
 
 
 class Reached(NamedTuple):
@@ -59,12 +57,9 @@ class Story:
             return None
         now = Stretches(columns, firsts[lasts], lasts)
         start = self._starts.setdefault(number, Stretches(columns, firsts[lasts[:1]], lasts[:1]))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            held = lasts[np.broadcast_to(np.asarray(milestone.when(now, start), bool), lasts.shape)]
-        if missing := sorted(now.missing | start.missing):
-            log.warning(
-                f"The milestone {milestone.text!r} reads {', '.join(missing)}, which nothing measures."
-            )
-            del self._awaited[number]
-            return None
+        held = lasts[milestone.holds(now, start)]
         return int(held[0]) if len(held) else None
+
+
+def milestones_of(simulation: Simulation) -> list[Reached]:
+    return Story(simulation.world.milestones).read(simulation.history.parts("stats"))

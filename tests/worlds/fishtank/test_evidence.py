@@ -91,7 +91,8 @@ AS_REPORTED = claims.History(
 )
 def test_a_claim_fails_when_its_own_measurement_does(otherwise, failing):
     run = AS_REPORTED._replace(**otherwise)
-    findings = [claim.judge([run.shelter if claim.preset else run] * 5) for claim in FishTank.claims]
+    stated = [claim for claim in FishTank.claims if claim.preset != "original"]
+    findings = [claim.judge([run.shelter if claim.preset else run] * 5) for claim in stated]
     assert [number for number, finding in enumerate(findings) if not finding.reproduced] == failing
 
 

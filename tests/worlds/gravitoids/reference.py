@@ -87,11 +87,12 @@ def wish(threat, genes, params):
     alarm = max(0, (threat.fear - params.ship.calm) / 3)
     idle = abs(genes[26]) if params.ship.restless else genes[26]
     strength = params.ship.max_thrust * clip(abs(genes[24]) * alarm**2 + abs(genes[25]) * alarm + idle, 0, 1)
+    swerve = math.pi * params.ship.swerve
     if params.ship.absolute_headings:
         x, y = threat.toward.real, threat.toward.imag
         bearing = (-1 if y < 0 else 1) * (1 - x / (abs(x) + abs(y))) / 2
-        return cmath.rect(strength, math.pi * quadratic(genes, 7, bearing))
-    return -threat.toward * cmath.rect(strength, math.pi * quadratic(genes, 7, threat.distance))
+        return cmath.rect(strength, swerve * quadratic(genes, 7, bearing))
+    return -threat.toward * cmath.rect(strength, swerve * quadratic(genes, 7, threat.distance))
 
 
 def gravity(place, planets, params):

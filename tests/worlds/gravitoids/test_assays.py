@@ -120,6 +120,9 @@ def history(**series):
         (1, history(held_out_survival=[100, 1000, 1000, 1000, 1000]), False),
         (2, (1200, 900, 1000), True),
         (2, (1200, 1150, 1000), False),
+        (3, history(mean_survival=[2, 9, 300, 500, 500]), True),
+        (3, history(mean_survival=[2, 60, 300, 500, 500]), False),
+        (3, history(mean_survival=[2, 9, 12, 12, 500]), False),
     ],
 )
 def test_claims_can_go_either_way(claim, result, holds):

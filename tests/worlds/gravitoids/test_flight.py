@@ -174,7 +174,7 @@ def test_a_restless_ship_thrusts_whatever_the_sign_of_its_gene(restless, strengt
         {},
         {"ship.absolute_headings": True},
         {"planets.most": 30, "ship.thrust_change": 3},
-        {"ship.calm": -2, "ship.restless": True},
+        {"ship.calm": -2, "ship.restless": True, "ship.swerve": 0.25},
     ],
 )
 def test_every_tick_matches_the_plain_reference(changes):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,6 @@ class History(NamedTuple):
     angelfish_weights: tuple[float, float]
     angelfish_hunting: kit.GeneDrop
     meal_ratios: tuple[float, float]
-    """Meals a head of angelfish and of sharks among evolved tetras, over those among founder tetras."""
     shelter: Shelter
 
 
@@ -57,7 +57,7 @@ def _mean_weight(tank: Tank, species: str, gene: str) -> float:
     )
 
 
-def _genomes(tank: Tank) -> dict[str, kit.Array]:
+def living_genomes(tank: Tank) -> dict[str, kit.Array]:
     return {name: genomes for name, fish in tank.species.items() if len(genomes := fish.gene_pool().genomes)}
 
 
@@ -81,6 +81,15 @@ def _meals_a_head(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> kit.
         return meals / heads
 
 
+def meal_ratios(lab: kit.Lab, tank: Tank, founders: Mapping[str, kit.Array]) -> tuple[float, float]:
+    """Meals a head of founder angelfish and sharks among these tetras, over those among founder tetras."""
+    seed = _replay_seed(lab, tank)
+    clever = {**founders, **{name: genes for name, genes in living_genomes(tank).items() if name == "tetra"}}
+    with np.errstate(invalid="ignore", divide="ignore"):
+        _, angelfish, sharks = _meals_a_head(tank, clever, seed) / _meals_a_head(tank, founders, seed)
+    return float(angelfish), float(sharks)
+
+
 def density_near_sharks(tank: Tank) -> float:
     """Run the tank on. Gives the tetras near sharks, over those near the sharks' places at another time."""
     tank.run(500)
@@ -95,7 +104,7 @@ def density_near_sharks(tank: Tank) -> float:
 
 
 def shelter_of(lab: kit.Lab, tank: Tank) -> Shelter:
-    genes = _genomes(tank)
+    genes = living_genomes(tank)
 
     def density(knocked_out: Mapping[str, str]) -> float:
         changed = {
@@ -119,24 +128,20 @@ def _score(lab: kit.Lab, tank: Tank, assay: kit.Assay) -> float:
 
 def history(lab: kit.Lab) -> History:
     tank: Tank = lab.start()
-    founders, founder_schooling = _genomes(tank), _score(lab, tank, SCHOOLING["tetra"])
+    founders, founder_schooling = living_genomes(tank), _score(lab, tank, SCHOOLING["tetra"])
     clever_at = dict.fromkeys(SPECIES, math.inf)
     while tank.tick < TICKS:
         tank.run(50)
         for name in SPECIES:
             if clever_at[name] == math.inf and _mean_weight(tank, name, "food") > CLEVER:
                 clever_at[name] = tank.tick
-    seed = _replay_seed(lab, tank)
-    clever_tetras = founders | {name: genes for name, genes in _genomes(tank).items() if name == "tetra"}
-    with np.errstate(invalid="ignore", divide="ignore"):
-        _, angelfish, sharks = _meals_a_head(tank, clever_tetras, seed) / _meals_a_head(tank, founders, seed)
     return History(
         founder_schooling,
         {name: _score(lab, tank, assay) for name, assay in SCHOOLING.items()},
         clever_at,
         (_mean_weight(tank, "angelfish", "food"), _mean_weight(tank, "angelfish", "flee")),
         lab.gene_drop(tank, FEEDING["angelfish"]),
-        (float(angelfish), float(sharks)),
+        meal_ratios(lab, tank, founders),
         shelter_of(lab, tank),
     )
 
@@ -219,7 +224,7 @@ _SHELTERING = (
     "positions from another time, also with the sharks' gene for tetras zeroed, while zeroing the "
     "tetras' gene for sharks removes half of the excess or more.",
 )
-CLAIMS = (
+_USUAL = (
     kit.Claim(
         "Fish swim at random at first, and school later.",
         f"Mean tetra polarisation in the schooling assay is under {RANDOM} in founders and over {SCHOOLED} "
@@ -256,5 +261,9 @@ CLAIMS = (
         _angelfish_too,
     ),
     kit.Claim(*_SHELTERING, history, _shelters),
+)
+CLAIMS = (
+    *_USUAL,
+    *(replace(claim, preset="original") for claim in _USUAL),
     kit.Claim(*_SHELTERING, _shelter_alone, judge_shelter, preset="shelter"),
 )

@@ -11,6 +11,7 @@ from evolarium.worlds.fishtank.state import Fish, Shoal
 from evolarium.worlds.fishtank.tank import Tank
 
 _COMPANIONS = 3
+_SQUARE = 50.0
 
 
 class Schooling(NamedTuple):
@@ -63,6 +64,21 @@ def schooling(tank: Tank, shoal: Shoal) -> Schooling:
         _compare_with_nearest, len(fish), fish, shoal.grid, shoal.traits.flock_radius / 2, results, cost=3
     )
     return Schooling(*map(float, results.mean(axis=1)))
+
+
+def tetras_by_sharks(tank: Tank) -> float:
+    """The tetras in a shark's own square of the tank, as a multiple of those in the average square."""
+    if not (tank.tetras and tank.sharks):
+        return math.nan
+    columns, rows = math.ceil(tank.width / _SQUARE), math.ceil(tank.height / _SQUARE)
+
+    def squares(fish: Fish) -> kit.Array:
+        across = np.minimum((fish.x * (columns / tank.width)).astype(np.int64), columns - 1)
+        down = np.minimum((fish.y * (rows / tank.height)).astype(np.int64), rows - 1)
+        return np.asarray(down * columns + across)
+
+    tetras = np.bincount(squares(tank.tetras), minlength=columns * rows)
+    return float(tetras[squares(tank.sharks)].mean() / tetras.mean())
 
 
 def places(fish: Fish) -> kit.Array:

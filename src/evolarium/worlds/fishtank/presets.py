@@ -2,23 +2,39 @@
 
 from evolarium import kit
 
+_SHELTER: dict[str, float | str] = {
+    "neighbours": "genes",
+    "food.clump_size": 30,
+    "food.clump_spread": 6,
+    "angelfish.confusion": 0,
+    "angelfish.crowding": 75,
+    "angelfish.meal": 20,
+    "angelfish.handling": 40,
+    "shark.top_speed": 0.7,
+    "shark.flock_radius": 60,
+    "shark.food_sight": 30,
+    "shark.bite_radius": 14,
+}
+
 PRESETS = {
+    "original": kit.Preset(
+        "Tetras get clever first and form schools, then angelfish learn to hunt and to flee. "
+        "Sharks go alone, and in the end the tetras shelter round them.",
+        _SHELTER
+        | {
+            "angelfish.confusion": 0.1,
+            "angelfish.crowding": 60,
+            "angelfish.meal": 26,
+            "angelfish.handling": 50,
+            "shark.flock_radius": 200,
+        },
+        speed=120,
+        featured=True,
+    ),
     "shelter": kit.Preset(
         "Fish have a gene for each other species, sharks are slow, and schools do not confuse angelfish. "
         "Tetras discover that the safest place is beside a shark.",
-        {
-            "neighbours": "genes",
-            "food.clump_size": 30,
-            "food.clump_spread": 6,
-            "angelfish.confusion": 0,
-            "angelfish.crowding": 75,
-            "angelfish.meal": 20,
-            "angelfish.handling": 40,
-            "shark.top_speed": 0.7,
-            "shark.flock_radius": 60,
-            "shark.food_sight": 30,
-            "shark.bite_radius": 14,
-        },
+        _SHELTER,
     ),
     "no-predators": kit.Preset(
         "Tetras alone. With nothing to flee from, the flee gene only drifts.",

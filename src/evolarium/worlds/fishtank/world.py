@@ -6,7 +6,8 @@ from evolarium import kit
 from evolarium.worlds.fishtank import scene
 from evolarium.worlds.fishtank.assays import ASSAYS
 from evolarium.worlds.fishtank.claims import CLAIMS
-from evolarium.worlds.fishtank.measures import schooling
+from evolarium.worlds.fishtank.measures import schooling, tetras_by_sharks
+from evolarium.worlds.fishtank.milestones import MILESTONES
 from evolarium.worlds.fishtank.presets import PRESETS
 from evolarium.worlds.fishtank.state import SPECIES, Fish
 from evolarium.worlds.fishtank.tank import Tank
@@ -31,9 +32,11 @@ class FishTank(Tank):
     presets = PRESETS
     assays = ASSAYS
     claims = CLAIMS
+    milestones = MILESTONES
     charts = (
         kit.Chart("Polarisation: swimming the same way as the neighbours", _by_species("polarisation")),
         kit.Chart("Distance to the nearest of the same species", _by_species("spacing"), "units"),
+        kit.Chart("Density of tetras round sharks", {"tetras": "tetras_by_sharks"}, "× the whole tank's"),
         kit.Chart("Meals", _by_species("meals"), running_total=True),
         kit.Chart("Eaten alive", {name: f"{name}_eaten" for name in SPECIES[:2]}, running_total=True),
         kit.Chart("Plant food", {"pellets": "food"}, "pellets"),
@@ -54,6 +57,7 @@ class FishTank(Tank):
         "<species>_spacing": ("The mean distance to the nearest of the same species", "tank units"),
         "<species>_meals": ("Meals since the start", "meals"),
         "<species>_eaten": ("Those eaten alive since the start, for species with a predator", "individuals"),
+        "tetras_by_sharks": ("Tetras in a shark's own square of about 50 × 50", "× the mean of all squares"),
     }
 
     def measure(self) -> dict[str, float]:
@@ -63,7 +67,7 @@ class FishTank(Tank):
             values[f"{name}_meals"] = int(self.meals[number])
             if shoal.predator:
                 values[f"{name}_eaten"] = int(self.eaten[number])
-        return values
+        return values | {"tetras_by_sharks": tetras_by_sharks(self)}
 
     def specimens(self, fish: Fish) -> kit.Array:
         """A sample, since one genome would leave crossover nothing to work with."""

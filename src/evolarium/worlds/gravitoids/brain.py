@@ -168,7 +168,7 @@ def response(genes: Array, threat: Threat, ship: ShipParams) -> tuple[Lanes, Lan
         cue, from_x, from_y = _bearing(threat.toward_x, threat.toward_y), lanes.full(1), lanes.full(0)
     else:
         cue, from_x, from_y = _distance(threat.gap), -threat.toward_x, -threat.toward_y
-    turn = math.pi * _quadratic(genes, state.TURN, cue)
+    turn = math.pi * ship.swerve * _quadratic(genes, state.TURN, cue)
     cos, sin = kit.cos(turn), kit.sin(turn)
     return strength * (from_x * cos - from_y * sin), strength * (from_x * sin + from_y * cos)
 

@@ -1,6 +1,7 @@
 """What Michael Cook reports of Gravitoids, as measurements."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Final
 
 import numpy as np
@@ -12,6 +13,7 @@ from evolarium.worlds.gravitoids.assays import SURVIVAL, finish_generations
 _MOST_RUNS: Final = 0.8
 _AT_ONCE: Final = 150
 """Ticks: a tenth of the usual cap."""
+IN_A_FLASH: Final = 15
 
 History = Mapping[str, Array]
 """Each measure by generation; the first generation is at index 0."""
@@ -33,6 +35,19 @@ def _judge_early_deaths(runs: Sequence[History]) -> kit.Finding:
         f"It held in {holds.sum()} of {len(runs)} runs. Ships lasted {means[0]:.0f} ticks in generation 1, "
         f"{means[4]:.0f} in generation 5 and {means[9]:.0f} in generation 10. Founders were at full thrust "
         f"{first.mean():.1%} of the time, and generation 20 {later.mean():.1%}.",
+    )
+
+
+def _judge_early_flights(runs: Sequence[History]) -> kit.Finding:
+    """Shares of flying time are left out, since a few survivors outweigh all who crash."""
+    survival = np.array([run["mean_survival"] for run in runs])
+    holds = (survival[:, :5].max(axis=1) < IN_A_FLASH) & (survival[:, 29] >= 10 * survival[:, 0])
+    medians = np.median(survival, axis=0)
+    return kit.Finding(
+        bool(holds.mean() >= _MOST_RUNS),
+        f"It held in {holds.sum()} of {len(runs)} runs. In the median run, ships lasted {medians[0]:.1f} "
+        f"ticks in generation 1, {medians[4]:.1f} in generation 5, {medians[9]:.0f} in generation 10 and "
+        f"{medians[29]:.0f} in generation 30.",
     )
 
 
@@ -66,7 +81,7 @@ def _judge_trials(runs: Sequence[tuple[float, float, float]]) -> kit.Finding:
     )
 
 
-CLAIMS: Final = (
+_USUAL: Final = (
     kit.Claim(
         "For about ten generations nearly every ship dies at once, until some stop using full thrust.",
         f"In 80% of runs or more: the mean flight is under {_AT_ONCE} ticks in each of the first five "
@@ -90,3 +105,10 @@ CLAIMS: Final = (
         _judge_trials,
     ),
 )
+_EARLY_FLIGHTS: Final = replace(
+    _USUAL[0],
+    criterion=f"In 80% of runs or more: the mean flight is under {IN_A_FLASH} ticks in each of the first "
+    "five generations, and in generation 30 it is ten times that of generation 1 or more.",
+    judge=_judge_early_flights,
+)
+CLAIMS: Final = (*_USUAL, *(replace(claim, preset="original") for claim in (_EARLY_FLIGHTS, *_USUAL[1:])))

@@ -51,6 +51,9 @@ class ShipParams(kit.Group):
     absolute_headings: bool = param(
         False, "Genes give thrust as a compass heading, not as a turn from straight away from the threat"
     )
+    swerve: float = param(
+        1.0, "How far a turn of 1 takes the thrust round", low=0, high=1, unit="half turns", live=True
+    )
     calm: float = param(0.0, "Thrust rises with the fear above this", low=-20, high=20, live=True)
     restless: bool = param(
         False, "The gene strength_c counts without its sign, so that a calm ship thrusts too", live=True

@@ -6,6 +6,26 @@ from evolarium import kit
 from evolarium.worlds.gravitoids.params import RANDOM_SEARCH
 
 PRESETS: Final = {
+    "original": kit.Preset(
+        "Engines are deadly strong. For some ten generations nearly every ship kills itself at once. "
+        "Then a few learn to thrust gently, and their children fill the sky.",
+        {
+            "ship.max_thrust": 1000.0,
+            "ship.thrust_change": 300.0,
+            "ship.swerve": 0.25,
+            "ship.calm": -6.5,
+            "ship.restless": True,
+            "planets.fewest": 8,
+            "planets.pinned": 0.2,
+            "planets.max_speed": 9.0,
+            "trial.cap": 1000,
+            "mutation.rescale_rate": 0.2,
+            "mutation.rescale_by": 1.0,
+        },
+        generations=30,
+        speed=500,
+        featured=True,
+    ),
     "harsh": kit.Preset(
         "A crowded universe of fast planets, where few flights last to the end.",
         {"planets.fewest": 10, "planets.most": 14, "planets.pinned": 0.1, "planets.max_speed": 5.0},

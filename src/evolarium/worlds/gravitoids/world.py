@@ -9,6 +9,7 @@ from evolarium import kit
 from evolarium.worlds.gravitoids import arenas, inspector, scene
 from evolarium.worlds.gravitoids.assays import SURVIVAL
 from evolarium.worlds.gravitoids.claims import CLAIMS
+from evolarium.worlds.gravitoids.milestones import MILESTONES
 from evolarium.worlds.gravitoids.presets import PRESETS
 from evolarium.worlds.gravitoids.rules import Rules
 from evolarium.worlds.gravitoids.state import Ships
@@ -28,6 +29,7 @@ class Gravitoids(Rules):
     default_ticks = 150_000
     assays = (SURVIVAL,)
     claims = CLAIMS
+    milestones = MILESTONES
     keys = (
         kit.Switch("m", "Fear lines", default=True),
         kit.Switch("t", "Thrust lines", default=True),

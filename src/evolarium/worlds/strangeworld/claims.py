@@ -1,6 +1,7 @@
 """What the original StrangeWorld reports, as measurements."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -116,7 +117,7 @@ def _carnivore_claims(preset: str | None) -> tuple[kit.Claim, ...]:
     )
 
 
-CLAIMS = (
+_USUAL = (
     kit.Claim(
         "Herbivores learn to forage.",
         f"At tick {FORAGING_TICKS:,} they find {FORAGING_GAIN:g} times their founders' meals or more, "
@@ -137,5 +138,5 @@ CLAIMS = (
         _hunt,
         _never_stalls,
     ),
-    *_carnivore_claims("chase"),
 )
+CLAIMS = (*_USUAL, *(replace(claim, preset="original") for claim in _USUAL), *_carnivore_claims("chase"))

@@ -7,6 +7,7 @@ from evolarium import kit
 from evolarium.worlds.strangeworld import body, scene
 from evolarium.worlds.strangeworld.assays import ASSAYS
 from evolarium.worlds.strangeworld.claims import CLAIMS
+from evolarium.worlds.strangeworld.milestones import MILESTONES
 from evolarium.worlds.strangeworld.presets import PRESETS
 from evolarium.worlds.strangeworld.rules import Rules
 from evolarium.worlds.strangeworld.state import Animals
@@ -23,6 +24,7 @@ class StrangeWorld(Rules):
     presets = PRESETS
     assays = ASSAYS
     claims = CLAIMS
+    milestones = MILESTONES
     keys = scene.KEYS
     charts = scene.CHARTS
 

@@ -1,0 +1,45 @@
+"""The moments of the tank's story."""
+
+from functools import partial
+
+from evolarium import kit
+from evolarium.worlds.fishtank.claims import CLEVER, RANDOM, SCHOOLED
+
+_SPAN = 1000
+_FEWEST = 20
+"""A handful of fish can look like a school, or a crowd, by chance."""
+
+
+def _has_evolved(species: str, gene: str, now: kit.Stretches, start: kit.Stretches) -> kit.Array:
+    """Founders from a gene file may have had it all along."""
+    column = f"{species}_gene_{gene}"
+    return (now[column] > CLEVER) & (start[column] <= CLEVER)
+
+
+def _school(now: kit.Stretches, start: kit.Stretches) -> kit.Array:
+    return (now["tetra_polarisation"] > SCHOOLED) & (now["tetra"] >= _FEWEST)
+
+
+def _sharks_go_alone(now: kit.Stretches, start: kit.Stretches) -> kit.Array:
+    return _school(now, start) & (now["shark_polarisation"] < RANDOM)
+
+
+def _gather(now: kit.Stretches, start: kit.Stretches) -> kit.Array:
+    return (now["tetras_by_sharks"] >= 2) & (now["tetra"] >= _FEWEST)
+
+
+MILESTONES = (
+    kit.Milestone(
+        "Tetras have evolved a strong gene for seeking food", partial(_has_evolved, "tetra", "food")
+    ),
+    kit.Milestone("Tetras have evolved a strong gene for fleeing", partial(_has_evolved, "tetra", "flee")),
+    kit.Milestone(
+        "Angelfish have evolved a strong gene for hunting", partial(_has_evolved, "angelfish", "food")
+    ),
+    kit.Milestone(
+        "Angelfish have evolved a strong gene for fleeing", partial(_has_evolved, "angelfish", "flee")
+    ),
+    kit.Milestone("Tetras are schooling", _school, _SPAN),
+    kit.Milestone("Tetras school, while sharks go their own ways", _sharks_go_alone, 3 * _SPAN),
+    kit.Milestone("Tetras are twice as dense round sharks as in the whole tank", _gather, 2 * _SPAN),
+)

@@ -31,8 +31,11 @@ def tell(message: str) -> None:
 
 def install(for_tests: bool) -> None:
     stamps = [VENV / "installed", VENV / "installed-dev"][: 1 + for_tests]
-    edited = max((ROOT / name).stat().st_mtime for name in ("pyproject.toml", "constraints.txt"))
-    if PYTHON.exists() and stamps[-1].exists() and stamps[-1].stat().st_mtime >= edited:
+    # Not the files' dates, which an unpacked archive has from long ago. A moved folder is installed anew.
+    wanted = bytes(ROOT) + b"".join(
+        (ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")
+    )
+    if PYTHON.exists() and stamps[-1].exists() and stamps[-1].read_bytes() == wanted:
         return
     tell(f"Installing Evolarium in {VENV}. The first time takes a minute or two.")
     if not PYTHON.exists() or not any(PYTHON.parent.glob("pip*")):
@@ -57,7 +60,7 @@ def install(for_tests: bool) -> None:
             sys.exit(NO_WHEEL.format(platform.python_version(), sysconfig.get_platform()))
         sys.exit("Evolarium is not installed, because pip failed. The first time needs a network connection.")
     for stamp in stamps:
-        stamp.touch()
+        stamp.write_bytes(wanted)
 
 
 def run(*arguments: str) -> None:

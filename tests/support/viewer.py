@@ -149,12 +149,14 @@ def chromium():
 
 
 @contextlib.contextmanager
-def firefox():
+def firefox(downloads: Path):
     """An ordinary Firefox, driven by WebDriver BiDi."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.firefox.launch(channel="moz-firefox", executable_path=find_firefox())
+        yield playwright.firefox.launch(
+            channel="moz-firefox", executable_path=find_firefox(), downloads_path=downloads
+        )
 
 
 EXPOSE = """async () => {

@@ -43,6 +43,14 @@ def test_a_change_in_another_file_is_never_missed(ask, decorator):
     assert ask(decorator=decorator, factor=3, offset=20) == ["23", "0"]
 
 
+def test_a_change_in_a_vectorized_function_is_never_missed(ask, tmp_path):
+    ask()
+    for factor in (4, 5):
+        source = f"import numba\n@numba.vectorize\ndef scaled(x):\n    return x * {factor}\n"
+        (tmp_path / "callee.py").write_text(source)
+        assert output_of(tmp_path / "caller.py", tmp_path / "cache").split() == [str(10 + factor), "0"]
+
+
 def test_a_damaged_entry_is_compiled_again(ask, tmp_path):
     ask()
     for entry in (tmp_path / "cache").rglob("answer-*"):

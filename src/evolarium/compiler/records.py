@@ -33,6 +33,11 @@ class RecordType(types.Type):  # type: ignore[misc]
 
 
 @cache
+def _record_type(label: str, fields: tuple[Any, ...]) -> RecordType:
+    return RecordType(label, dict(fields))
+
+
+@cache
 def _array_type(dtype: np.dtype[Any], dimensions: int, is_writeable: bool) -> Any:
     return types.Array(numba.from_dtype(dtype), dimensions, "C", readonly=not is_writeable)
 
@@ -75,7 +80,7 @@ class Record:
             else:
                 fields[name] = (types.boolean if isinstance(value, bool) else types.int64, (slot(value),))
         self._values = dict(values)  # The table holds bare addresses, so this keeps their targets alive.
-        self.type = RecordType(label, fields)
+        self.type = _record_type(label, tuple(fields.items()))
         self._table = array.array("q", words)
         self.address: int = self._table.buffer_info()[0]
 

@@ -17,6 +17,7 @@ from evolarium.engine.lifecycle import Lifecycle, is_replaced
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.phases import Call, Late, call
 from evolarium.engine.population import Population
+from evolarium.engine.set_aside import SetAside
 from evolarium.errors import unknown
 
 
@@ -124,6 +125,16 @@ class Live:
             ),
         ]
         return self._either(count, compiled, in_python)
+
+    def set_aside(self, things: Population, *, unless: str) -> Call:
+        """Let kernels skip the rows that are false in the column `unless`. It changes no result.
+
+        In the compiled ticks that follow, the other rows are the whole population, in another order, and
+        none may be added or removed. Python always finds every row in its place.
+        """
+        planner = self._world._planner
+        rows = planner.set_aside.setdefault(things, SetAside(things))
+        return call(rows.calls(_column_number(things, unless, np.bool_)), when=planner.is_long_run)
 
     def breed(
         self, kind: Organisms, parents: str, count: Any, *, litter: int = 1, mutate: bool = True

@@ -206,7 +206,7 @@ def take(store: Array, rows: Array) -> Array:
 
 
 @helper
-def _place(store: Array, row: int) -> tuple[Any, Any]:
+def place_of(store: Array, row: int) -> tuple[Any, Any]:
     """A row's block and lane. Without signs, indexing is much quicker."""
     block, lane = (row // WIDTH, row % WIDTH) if store.shape[2] == WIDTH else (row, 0)
     return np.uint64(block), np.uint64(lane)
@@ -215,7 +215,7 @@ def _place(store: Array, row: int) -> tuple[Any, Any]:
 @kernel
 def copy_out(store: Array, rows: Array, genomes: Array) -> None:
     for position in range(len(rows)):
-        block, lane = _place(store, rows[position])
+        block, lane = place_of(store, rows[position])
         for gene in range(store.shape[1]):
             genomes[position, gene] = store[block, gene, lane]
 
@@ -223,7 +223,7 @@ def copy_out(store: Array, rows: Array, genomes: Array) -> None:
 @kernel
 def copy_in(store: Array, start: int, genomes: Array) -> None:
     for position in range(len(genomes)):
-        block, lane = _place(store, start + position)
+        block, lane = place_of(store, start + position)
         for gene in range(store.shape[1]):
             store[block, gene, lane] = genomes[position, gene]
 
@@ -232,7 +232,7 @@ def copy_in(store: Array, start: int, genomes: Array) -> None:
 def fill_gene_gaps(start: int, stop: int, store: Array, rows: Array, length: int) -> None:
     """Do for a range of genes what `remove_rows` does for the columns."""
     for done in range(len(rows)):
-        block, lane = _place(store, rows[len(rows) - 1 - done])
-        last_block, last_lane = _place(store, length - 1 - done)
+        block, lane = place_of(store, rows[len(rows) - 1 - done])
+        last_block, last_lane = place_of(store, length - 1 - done)
         for gene in range(np.uint64(start), np.uint64(stop)):
             store[block, gene, lane] = store[last_block, gene, last_lane]

@@ -10,14 +10,17 @@ import numpy as np
 from evolarium.compiler import native
 from evolarium.engine import driver
 from evolarium.engine.lifecycle import Lifecycle, is_replaced
-from evolarium.engine.phases import BoundPhase, Call, Phase
+from evolarium.engine.phases import BoundPhase, Call, Cell, Phase
 from evolarium.engine.plan import Plan, Reading, count_of, value_of
+from evolarium.engine.population import Population
+from evolarium.engine.set_aside import SetAside
 from evolarium.engine.threads import thread_pool
 from evolarium.errors import EvolariumError
 
 _WORK = 100_000
 """Rows that each thread handles before the loop comes back, so that Ctrl-C waits hundredths of a second."""
 _MOST_PLANS = 256
+_LONG_RUN = 8
 
 
 class Planner:
@@ -27,6 +30,9 @@ class Planner:
         self._readings: dict[tuple[int, str, int | None], Reading] = {}
         self._params: object = None
         self._crowds = np.empty((0, 2), np.int64)
+        self.set_aside: dict[Population, SetAside] = {}
+        self.is_long_run = Cell()
+        """1 while enough compiled ticks may follow this one to repay setting rows aside."""
 
     def forget(self) -> None:
         """Plan afresh from now on, as a world must whose parameters or phases have changed."""
@@ -63,6 +69,7 @@ class Planner:
         try:
             while True:
                 plan.copy_in()
+                self.is_long_run.value = plan.is_compiled and times > _LONG_RUN
                 if plan.is_compiled:
                     reason, at, times = driver.drive(
                         plan.table, at, times, _WORK * threads, self._crowds, board_address, threads
@@ -70,6 +77,8 @@ class Planner:
                 else:
                     reason, at = _interpret(plan, at)
                 plan.copy_out()
+                if reason != driver.NEEDS_THREADS:
+                    self._put_back()
                 if reason == driver.DONE:
                     return
                 if reason == driver.NEEDS_THREADS:
@@ -89,8 +98,13 @@ class Planner:
                     plan, at = _same_place(plan, at, newer)
                 at, times = at + 1, 1
         finally:
+            self._put_back()
             if board is not None:
                 driver.close(board)
+
+    def _put_back(self) -> None:
+        for rows in self.set_aside.values():
+            rows.put_back()
 
     def _call(self, call: Call) -> None:
         arguments = map(value_of, call.arguments)

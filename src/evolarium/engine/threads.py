@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from numbers import Integral
 from typing import Any
 
 from evolarium.compiler.lanes import WIDTH
@@ -26,9 +27,9 @@ def available_cores() -> int:
 def thread_count(asked: int | None) -> int:
     if asked is None:
         return min(available_cores(), MAX_THREADS)
-    if not isinstance(asked, int) or not 1 <= asked <= MAX_THREADS:
+    if not isinstance(asked, Integral) or not 1 <= asked <= MAX_THREADS:
         raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {asked!r}.")
-    return asked
+    return int(asked)
 
 
 def thread_pool() -> ThreadPoolExecutor:

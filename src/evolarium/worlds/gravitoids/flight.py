@@ -9,7 +9,7 @@ from evolarium.kit import Array, lanes
 from evolarium.worlds.gravitoids import brain, physics
 from evolarium.worlds.gravitoids.params import GravitoidsParams, UniverseParams
 from evolarium.worlds.gravitoids.physics import Motion
-from evolarium.worlds.gravitoids.sky import Lanes, sky_number
+from evolarium.worlds.gravitoids.sky import Lanes, require_lanes, sky_number
 from evolarium.worlds.gravitoids.state import Ships
 
 WIDTH: Final = lanes.WIDTH
@@ -47,10 +47,13 @@ def decide(
     start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams
 ) -> None:
     """Note what each ship fears most, and the thrust that it wishes for."""
+    gene_lanes = ships.gene_lanes
+    require_lanes(gene_lanes)
+    require_lanes(tables)
     for first in range(start, stop, WIDTH):
         if lanes.count(in_flight(ships, first)):
             at = sky_number(first, counts)
-            genes, sky = ships.gene_lanes[first // WIDTH], tables[at][: counts[at]]
+            genes, sky = gene_lanes[first // WIDTH], tables[at][: counts[at]]
             worst, runner_up = brain.worst_threats(motion_of(ships, first), genes, sky, params)
             wish_x, wish_y = brain.wish(genes, worst, runner_up, params.ship)
             lanes.store(ships.feared, first, worst.thing)
@@ -62,6 +65,7 @@ def decide(
 def accelerate(
     start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams
 ) -> None:
+    require_lanes(tables)
     for first in range(start, stop, WIDTH):
         flying, at = in_flight(ships, first), sky_number(first, counts)
         if lanes.count(flying):
@@ -81,6 +85,7 @@ def accelerate(
 @kit.kernel
 def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseParams) -> None:
     """In the first sky, and in every other that a ship still flies in."""
+    require_lanes(tables)
     for number in range(len(counts)):
         if len(counts) == 1 or lanes.count(in_flight(ships, number * WIDTH)):
             physics.move_planets(tables[number][: counts[number]], universe)
@@ -89,6 +94,7 @@ def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseP
 @kit.kernel
 def move(start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams) -> None:
     """Move the ships, after the planets. Those that hit something on the way are out."""
+    require_lanes(tables)
     for first in range(start, stop, WIDTH):
         flying, at = in_flight(ships, first), sky_number(first, counts)
         if lanes.count(flying):

@@ -55,12 +55,6 @@ def gravity_on(ship: Motion, sky: Array, universe: UniverseParams) -> tuple[Lane
 
 
 @kit.helper
-def _speed_up(body: Array, by_x: Lanes, by_y: Lanes) -> None:
-    put(body, VX, get(body, VX) + by_x)
-    put(body, VY, get(body, VY) + by_y)
-
-
-@kit.helper
 def turned_thrust(
     thrust: tuple[Lanes, Lanes], wish: tuple[Lanes, Lanes], ship: ShipParams
 ) -> tuple[Lanes, Lanes]:
@@ -89,13 +83,18 @@ def _glide(place: Lanes, speed: Lanes, radius: Lanes, extent: float) -> tuple[La
 def move_planets(sky: Array, universe: UniverseParams) -> None:
     """One tick: each pair of planets attracts, and then all move."""
     for later in range(len(sky)):
+        one = sky[later]
+        x, y, vx, vy = get(one, X), get(one, Y), get(one, VX), get(one, VY)
+        mass, free = get(one, PLANET_MASS), get(one, FREE)
         for earlier in range(later):
-            one, other = sky[later], sky[earlier]
-            pull_x, pull_y = attraction(get(one, X), get(one, Y), other, universe)
-            on_one = get(other, PLANET_MASS) * get(one, FREE)
-            on_other = -get(one, PLANET_MASS) * get(other, FREE)
-            _speed_up(one, pull_x * on_one, pull_y * on_one)
-            _speed_up(other, pull_x * on_other, pull_y * on_other)
+            other = sky[earlier]
+            pull_x, pull_y = attraction(x, y, other, universe)
+            on_one, on_other = get(other, PLANET_MASS) * free, -mass * get(other, FREE)
+            vx, vy = vx + pull_x * on_one, vy + pull_y * on_one
+            put(other, VX, get(other, VX) + pull_x * on_other)
+            put(other, VY, get(other, VY) + pull_y * on_other)
+        put(one, VX, vx)
+        put(one, VY, vy)
     for index in range(len(sky)):
         planet = sky[index]
         x, vx = _glide(get(planet, X), get(planet, VX), get(planet, RADIUS), universe.width)

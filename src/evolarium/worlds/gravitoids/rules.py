@@ -11,6 +11,9 @@ from evolarium.worlds.gravitoids.params import GravitoidsParams
 from evolarium.worlds.gravitoids.state import SENSES, SHIP_BLUE, Planets, Ships, actions, ship_genome
 from evolarium.worlds.gravitoids.universe import draw_planets
 
+_SEE_WRECKS = "step", "fly_once", "locate", "accelerate", "move_planets", "note_planets", "move"
+"""A variant's own phases of these names might do something with ships that have crashed."""
+
 
 class Rules(kit.World[GravitoidsParams]):
     """A generational genetic algorithm in which fitness is time survived.
@@ -64,6 +67,10 @@ class Rules(kit.World[GravitoidsParams]):
         else:
             is_over = kit.call(flight.is_over, self.ships, self.live.trial_tick, self.params.trial.cap)
             yield kit.call(self.end_trial_if_over, when=is_over)
+        if len(self.skies.counts) == 1 and not any(
+            kit.is_replaced(self, name, Rules) for name in _SEE_WRECKS
+        ):
+            yield self.live.set_aside(self.ships, unless="flying")
 
     def fly(self, ticks: int) -> int:
         """Fly on for `ticks`, or until the last ship is out. Gives the ticks that passed, at least one."""

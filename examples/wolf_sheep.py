@@ -19,8 +19,8 @@ class Land(kit.Patches):
 class WolfSheep(kit.World[kit.Params]):
     name = "wolf_sheep"
     description = "Sheep eat grass, and wolves eat sheep. Watch their numbers chase one another."
-    sheep = kit.Species("sheep", Animals, kit.RealGenes(1), colour="#f4f1e8", plural="sheep")
-    wolves = kit.Species("wolf", Animals, kit.RealGenes(1), colour="#e4572e", plural="wolves")
+    sheep = kit.Species("sheep", Animals, colour="#f4f1e8", plural="sheep")
+    wolves = kit.Species("wolf", Animals, colour="#e4572e", plural="wolves")
     land = kit.Things(Land)
 
     def prepare(self):

@@ -137,6 +137,16 @@ def test_a_change_of_parameters_takes_effect_in_the_same_tick():
     assert changing(Phased) == changing(Plain) != history(started(Plain).run(40))
 
 
+def test_results_from_before_a_change_of_parameters_last_the_tick():
+    @kit.phase
+    def multiply(world):
+        yield (seven := world.live.sum(7))
+        yield kit.call(world.change, {"nudge": 0.5})
+        yield world.live.sum(seven, add_to=world.live.litters)
+
+    assert started(Phased).replace(multiply=multiply).run(3).litters == 21
+
+
 def test_one_phase_is_replaced_in_one_world_and_the_rest_stay():
     barren, usual = started(Phased).run(3).replace(multiply=lambda world: None), started(Phased)
     births = barren.bugs.births

@@ -20,6 +20,8 @@ from evolarium.scene.controls import Action, Chart, Switch
 from evolarium.settings.settings import make_settings
 
 _VIEWERS_KEYS = ("p", "r", "?")
+_FOR_PHASES = {"live", "scaled", "replace", "perceive", "decide"}
+"""A world that does without them may use these names for state of its own."""
 _PLATFORM_MATHEMATICS = {
     f"{module}.{name}"
     for module in ("np", "numpy", "math")
@@ -32,14 +34,28 @@ def _taken_names(world_type: WorldType) -> Iterator[str]:
     world: World[Params] = World(Params(), 0)
     populations = declared(world_type, Things) | declared(world_type, Species)
     own = {*populations, *declared(world_type, State)} - declared(World, State).keys()
-    yield from sorted(own & {*dir(world), "name"})
+    yield from sorted(own & {*dir(world), "name"} - _FOR_PHASES)
     members = Organisms("", world.params, RealGenes(1), 0, 0)
     taken = set(dir(members)) - declared(Organisms, Column).keys()
     for population in populations.values():
         yield from sorted(declared(population.columns, Column).keys() & taken)
 
 
+def _unknown_columns(world_type: WorldType) -> Iterator[str]:
+    populations, params = (
+        declared(world_type, Things) | declared(world_type, Species),
+        world_type.params_type(),
+    )
+    for attribute, kind in declared(world_type, Species).items():
+        for name in (*kind.senses(params), *kind.actions(params)):
+            owner, _, column = name.rpartition(".")
+            population = populations.get(owner or attribute)
+            if population is None or column not in declared(population.columns, Column):
+                yield f"{kind.name} declares the sense or action {name!r}, which is no column."
+
+
 def declaration_faults(world_type: WorldType) -> Iterator[str]:
+    yield from _unknown_columns(world_type)
     for name in _taken_names(world_type):
         yield f"The kit uses the name `{name}` itself. Choose another."
     lists = {"assays": (Assay,), "charts": (Chart,), "keys": (Switch, Action), "milestones": (Milestone,)}
@@ -92,7 +108,7 @@ def outside_chance(world_type: WorldType) -> list[str]:
 
 def _never_mutates(kind: Species[Organisms], world_type: WorldType) -> bool:
     genome = kind.genome(world_type.params_type())
-    ids = np.arange(max(1, 10**6 // genome.length))
+    ids = np.arange(max(1, 10**6 // max(1, genome.length)))
     before = genome.draw(1, ids)
     after = before.copy()
     genome.mutate(after, 2, ids)

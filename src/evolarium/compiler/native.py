@@ -60,7 +60,8 @@ def entry_of(kernel: Any, kinds: tuple[Any, ...], takes_rows: bool) -> Entry:
     results = list(result) if isinstance(result, types.BaseTuple) else [result]
     if len(results) > MOST_RESULTS or not all(_is_plain(kind) for kind in results):
         raise TypeError(f"In a phase, {kernel.__name__} may return up to {MOST_RESULTS} numbers.")
-    is_whole = result == types.boolean or all(kind in (types.int64, types.uint64) for kind in results)
+    plain = [types.unliteral(kind) for kind in results]
+    is_whole = plain == [types.boolean] or all(kind in (types.int64, types.uint64) for kind in plain)
     layout = compiled.target_context.call_conv.get_function_type(result, signature)
     address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
     return Entry(_adapter(layout, kinds, takes_rows), address, len(results) * is_whole)

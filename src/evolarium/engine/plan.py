@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -74,6 +75,9 @@ class Plan:
         self._movable: list[tuple[Any, list[Cell]]] = []
         self._counts: dict[Call, int] = {}
         """The calls that have been made, with how many whole numbers each gives."""
+        self._made = Counter[tuple[str, ...]]()
+        self._names: dict[Call, tuple[Any, ...]] = {}
+        """What tells each call apart, and is the same in another plan of these phases."""
         self._bound_at: object = None
         self._add(root)
         self.table = np.array(self.instructions, np.int64).reshape(-1, driver.FIELDS)
@@ -96,6 +100,19 @@ class Plan:
         for reading in self.written:
             reading.copy_out()
 
+    def hand_over(self, at: int, newer: "Plan") -> tuple["Plan", int]:
+        """Where a newer plan makes the call that this one has just made, given the results so far.
+
+        If it makes no such call, this one finishes the tick.
+        """
+        heirs = {name: call for call, name in newer._names.items()}
+        for call, name in self._names.items():
+            if name in heirs:
+                ctypes.memmove(heirs[name].results, call.results, ctypes.sizeof(call.results))
+        heir = heirs.get(self._names[self.calls[at]])
+        places = [place for place, call in newer.calls.items() if call is heir]
+        return (newer, places[0]) if places else (self, at)
+
     def _emit(self, *fields: int) -> list[int]:
         self.instructions.append([*fields, *[0] * (driver.FIELDS - len(fields))])
         self.phases.append(self._path[min(2, len(self._path) - 1)] if self._path else "")
@@ -106,6 +123,9 @@ class Plan:
         return address
 
     def _add(self, call: Call) -> None:
+        kind = (*self._path, getattr(call.function, "__qualname__", ""))
+        self._made[kind] += 1
+        self._names.setdefault(call, (*kind, self._made[kind]))
         result, jumps = self._address(call.cell_at(0)), []
         if call.when or call.unless or not is_kernel(call.function):
             self._emit(driver.CLEAR, result)

@@ -95,7 +95,7 @@ class Planner:
                     if board is not None:
                         driver.close(board)
                     board, board_address = None, 0
-                    plan, at = _same_place(plan, at, newer)
+                    plan, at = plan.hand_over(at, newer)
                 at, times = at + 1, 1
         finally:
             self._put_back()
@@ -131,13 +131,3 @@ def _interpret(plan: Plan, at: int) -> tuple[int, int]:
             at = number - 1
         at += 1
     return driver.DONE, 0
-
-
-def _same_place(old: Plan, at: int, new: Plan) -> tuple[Plan, int]:
-    """Where a new plan makes the call that an old one has just made. If it does not, the old one goes on."""
-
-    def places(plan: Plan) -> list[int]:
-        return [place for place, call in plan.calls.items() if call.function == old.calls[at].function]
-
-    before, after = places(old), places(new)
-    return (new, after[before.index(at)]) if len(before) == len(after) else (old, at)

@@ -126,6 +126,7 @@ def test_the_sentence_names_who_was_scored():
             replace(best, chosen="the champion", against="owls"),
             "The champion scores 1.00 darkness against owls",
         ),
+        (replace(best, chosen="the champion"), "among the founders and 1.00 for the champion,"),
     ]:
         assert words in only_test(simulation, assays=assay)["sentence"]
     pooled = only_test(MothWood, seeds="1..20", params={"founders": 4, "frost": 0.25}, ticks=30)

@@ -139,6 +139,7 @@ def _test(
     context = wording.Context(
         plural=plural,
         is_one=all(scores.origin.size == 1 for scores in scored),
+        is_chosen=assay.choose is not None,
         start_ticks=starts,
         has_newcomers=any(scores.origin.has_newcomers for scores in scored),
         rise=rise,

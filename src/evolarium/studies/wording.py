@@ -31,6 +31,8 @@ class Context(NamedTuple):
     plural: str
     is_one: bool = False
     """Whether one individual was scored."""
+    is_chosen: bool = False
+    """Whether the assay picked them, where founders are taken at random."""
     start_ticks: Collection[int] = (0,)
     has_newcomers: bool = False
     rise: Rise | None = None
@@ -185,13 +187,14 @@ def _rise(test: TestResult, context: Context) -> str:
         return ""
     scale, runs = max(abs(rise.before), abs(rise.after)), len(test["by_run"])
     then = f"at {span_start(context.start_ticks)}" if any(context.start_ticks) else "among the founders"
+    now = f"for {test['scored']}" if context.is_chosen and not any(context.start_ticks) else "at the end"
     arenas = f"{rise.pairs} more arenas" if runs == 1 else "further arenas"
     low, high = (figure(end, scale) for end in rise.interval)
     moved = rise.after - rise.before
     size = ("-" if moved < 0 else "+") + difference(moved, scale) if rise.sign else figure(moved, scale)
     return (
         f"Side by side in {arenas}, the score is {figure(rise.before, scale)} {then} and "
-        f"{figure(rise.after, scale)} at the end, a change of {size} (95% interval {low} to {high})."
+        f"{figure(rise.after, scale)} {now}, a change of {size} (95% interval {low} to {high})."
     )
 
 

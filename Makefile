@@ -21,7 +21,6 @@ lint: $(VENV)/installed-dev node_modules/.installed
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/verify.py
 	$(BIN)/python benchmarks/sweep.py
 	$(BIN)/python benchmarks/wolf_sheep.py
 	$(BIN)/python benchmarks/viewer.py

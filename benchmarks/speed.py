@@ -1,155 +1,162 @@
 """Prints each speed target beside what this machine does. Run it on an otherwise idle machine.
 
-python benchmarks/speed.py [default] [large] [threads] [million] [memory] [start] [peers] [scaling]
+python benchmarks/speed.py [--repeats N] [SECTION ...]
 """
 
 import argparse
-import multiprocessing
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache
-from typing import Any
+from pathlib import Path
+from statistics import median
 
-import cases
-from yardstick import LARGE, SMALL
+import peers as frameworks
+from commands import ROOT, Stretch, rate, release, run, timed, working_tree
+from yardstick import LARGE, SMALL, run_yardstick
 
-WORLDS = ("strangeworld", "fishtank", "gravitoids")
-REPEATS = 7
-
-
-@cache
-def apart(case: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(case, *arguments).result()
+RELEASED_WORLDS = ("strangeworld", "fishtank", "gravitoids")
+NO_WORSE = 0.95
 
 
 def row(label: str, measured: str, target: str = "", is_met: bool | None = None) -> None:
     verdict = {True: "met", False: "MISSED", None: ""}[is_met]
-    print(f"{label:<44}{measured:<44}{target:<16}{verdict}", flush=True)
+    print(f"{label:<36}{measured:<64}{target:<12}{verdict}", flush=True)
 
 
-def rate_row(label: str, figures: dict[str, Any], target: float | None = None) -> None:
-    measured = (
-        f"{figures['rate/Y']:.2f} Y ({figures['rate'] / 1e6:.2f} M/s; Y = {figures['Y'] / 1e6:.2f} M/s)"
-    )
-    row(label, measured, *((f"{target:g} Y", figures["rate/Y"] >= target) if target else ()))
-    phases = ", ".join(f"{name} {share:.0%}" for name, share in figures["phases"].items() if share >= 0.005)
-    print(
-        f"    {figures['individuals']:,} individuals, peak {figures['megabytes']:.0f} MB; {phases}",
-        flush=True,
-    )
-
-
-def default() -> None:
-    rate_row("strangeworld, evolved, recording", apart(cases.default_size, "strangeworld", REPEATS), 1.5)
-    rate_row("fishtank, evolved, recording", apart(cases.default_size, "fishtank", REPEATS), 1.2)
-    rate_row("gravitoids, 30 generations, recording", apart(cases.generations, "gravitoids", REPEATS), 5)
-    for label, case, target in (("large", LARGE, 3), ("small", SMALL, None)):
-        figures = cases.flock(case, REPEATS)
-        rate_row(f"flock, {label} case", figures, target)
-        print("    mean final polarisation {:.3f}; in C {:.3f}".format(*figures["polarisation"]))
-
-
-def large() -> None:
-    for name in WORLDS[:2]:
-        figures = apart(cases.large, name, 100_000, REPEATS)
-        rate_row(f"{name} at 100,000", figures)
-        share = figures["rate/Y"] / apart(cases.default_size, name, REPEATS)["rate/Y"]
-        row("  share of its default rate", f"{share:.2f}", "0.7", share >= 0.7)
-
-
-def threads() -> None:
-    for name in WORLDS[:2]:
-        figures = apart(cases.two_threads, name, 100_000, 3 * REPEATS)
-        gain, is_same = figures["gain"], figures["is_same"]
-        measured = f"{gain:.2f} times one, {'the same' if is_same else 'ANOTHER'} digest"
-        row(f"{name} at 100,000, two threads", measured, "1.6 times", gain >= 1.6 and is_same)
-        phases = (
-            f"{name} {share:.0%} × {gain:.2f}"
-            for name, (share, gain) in figures["phases"].items()
-            if share >= 0.005
-        )
-        print("    share of one thread's tick × gain: " + ", ".join(phases))
-        row("  two separate runs at once", f"{figures['ceiling']:.2f} times one")
-
-
-def million() -> None:
-    figures = apart(cases.large, "strangeworld", 1_000_000, 3)
-    rate_row("strangeworld at 1,000,000", figures)
-    ticks = figures["two"] / figures["individuals"]
-    row("  two threads", f"{ticks:.1f} ticks a second", "1", ticks >= 1)
+def ratio_row(label: str, ratios: list[float], target: float, more: str = "", is_right: bool = True) -> None:
+    measured = f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f}){more}"
     row(
-        "  peak memory, checkpoints included",
-        f"{figures['megabytes']:.0f} MB",
-        "2500 MB",
-        figures["megabytes"] < 2500,
+        label,
+        measured if is_right else "ANOTHER DIGEST",
+        f"{target:g}",
+        is_right and median(ratios) >= target,
     )
 
 
-def memory() -> None:
-    for name, ticks in zip(WORLDS, (4000, 20_000, 400_000), strict=True):
-        apart(cases.memory, name, ticks // 2)  # Compiling takes memory too.
-        short, long = apart(cases.memory, name, ticks), apart(cases.memory, name, 10 * ticks)
-        measured = f"{short:.0f} MB, then {long:.0f} MB: {long / short - 1:+.1%}"
-        row(f"{name}, {ticks:,} ticks and ten times", measured, "within 10%", long < 1.1 * short)
+def profile(stretch: Stretch) -> None:
+    command = [sys.executable, Path(__file__).with_name("phases.py"), stretch.world, str(stretch.long)]
+    print("    " + subprocess.check_output([*command, *stretch.settings], text=True), end="", flush=True)
 
 
-def _seconds(*arguments: str, cache_folder: str | None = None) -> float:
-    environment = os.environ | ({"EVOLARIUM_CACHE": cache_folder} if cache_folder else {})
-    with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "evolarium", *arguments]
-        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-        return time.perf_counter() - began
+def against_release(label: str, stretch: Stretch, target: float, repeats: int) -> None:
+    for package in (release(), working_tree()):
+        run(package, stretch, stretch.short)  # It compiles.
+    turns = [
+        (rate(release(), stretch), rate(working_tree(), stretch), run_yardstick()[0]) for _ in range(repeats)
+    ]
+    old, new, _ = turns[-1]
+    in_y = median(new.agent_steps / y for _, new, y in turns)
+    more = f", {in_y:.2f} Y, {new.individuals:,.0f} individuals"
+    ratios = [new.agent_steps / old.agent_steps for old, new, _ in turns]
+    ratio_row(label, ratios, target, more, old.digest == new.digest)
+    memory = f"{new.megabytes:.0f} MB; the release {old.megabytes:.0f} MB"
+    row("  peak memory", memory, f"{NO_WORSE:g}", old.megabytes / new.megabytes >= NO_WORSE)
 
 
-def start() -> None:
-    """Whole commands, from the interpreter's start to its exit."""
-    seconds = statistics.median(_seconds("--help") for _ in range(REPEATS))
-    row("--help", f"{seconds:.2f} s", "0.4 s", seconds <= 0.4)
-    for name in WORLDS:
+def default(repeats: int) -> None:
+    for stretch, target in (
+        (Stretch("strangeworld", 4000, 54_000), 1.6),
+        (Stretch("fishtank", 10_000, 45_000), 1.5),
+        (Stretch("gravitoids", 15_000, 1_500_000), NO_WORSE),
+    ):
+        against_release(str(stretch.world), stretch, target, repeats)
+        profile(stretch)
+    against_release(
+        "examples/flock.py", Stretch(ROOT / "examples" / "flock.py", 100, 30_000), NO_WORSE, repeats
+    )
+
+
+def origins(repeats: int) -> None:
+    stretch = Stretch("origins", 40_000, 60_000)
+    run(working_tree(), stretch, 1000)
+    in_y = median(rate(working_tree(), stretch).agent_steps / run_yardstick()[0] for _ in range(repeats))
+    row("origins", f"{in_y:.2f} Y", "1 Y", in_y >= 1)
+    profile(stretch)
+
+
+def small(repeats: int) -> None:
+    for world in RELEASED_WORLDS[:2]:
+        stretch = Stretch(world, 4000, 154_000, ["scale=0.1"])
+        against_release(f"{world} at scale 0.1", stretch, 3, repeats)
+        profile(stretch)
+
+
+def large(repeats: int) -> None:
+    for stretch in (
+        Stretch("strangeworld", 20, 170, ["scale=150"]),
+        Stretch("fishtank", 20, 220, ["scale=250"]),
+        Stretch("strangeworld", 2, 22, ["scale=1500"]),
+    ):
+        against_release(f"{stretch.world} at {stretch.settings[0]}", stretch, NO_WORSE, min(repeats, 3))
+
+
+def threads(repeats: int) -> None:
+    for stretch in (
+        Stretch("strangeworld", 500, 3500, ["scale=20"]),
+        Stretch("fishtank", 500, 3500, ["scale=25"]),
+    ):
+        run(working_tree(), stretch, 100, threads=2)
+        turns = [[rate(working_tree(), stretch, count) for count in (1, 2)] for _ in range(repeats)]
+        gains, (one, two) = [two.agent_steps / one.agent_steps for one, two in turns], turns[-1]
+        more = f", {one.individuals:,.0f} individuals"
+        ratio_row(f"{stretch.world}, two threads", gains, 1.4, more, one.digest == two.digest)
+
+
+def verify(repeats: int) -> None:
+    lengths = ("--ticks=4000", "--ticks=20000", "--generations=30")
+    for world, length in zip(RELEASED_WORLDS, lengths, strict=True):
         with tempfile.TemporaryDirectory() as folder:
-            cold, *warm = (
-                _seconds("run", name, "--ticks=1", "--seed=1", cache_folder=folder) for _ in range(4)
-            )
-        row(f"run {name} --ticks 1, cold cache", f"{cold:.1f} s", "15 s", cold <= 15)
-        row("  warm cache", f"{statistics.median(warm):.2f} s", "2 s", statistics.median(warm) <= 2)
+            timed(release(), "run", world, length, "--seed=1000", "--out", folder)
+            turns = [
+                [timed(package, "verify", folder).seconds for package in (release(), working_tree())]
+                for _ in range(1 + min(repeats, 3))
+            ][1:]  # The first turn compiles.
+        seconds = f", {median(new for _, new in turns):.1f} s"
+        ratio_row(f"verify {world}", [old / new for old, new in turns], NO_WORSE, seconds)
 
 
-def peers() -> None:
-    if figures := apart(cases.mesa, 3):
-        row(
-            f"Mesa {figures['version']}, its boids example",
-            f"{figures['rate/Y']:.4f} Y ({figures['rate']:,.0f}/s)",
+def start(repeats: int) -> None:
+    def cold_and_warm(package: Path, world: str) -> list[float]:
+        with tempfile.TemporaryDirectory() as cache:
+            arguments = "run", world, "--ticks=100", "--seed=1"
+            return [timed(package, *arguments, EVOLARIUM_CACHE=cache).seconds for _ in range(2)]
+
+    row("--help", f"{median(timed(working_tree(), '--help').seconds for _ in range(repeats)):.2f} s")
+    for world in RELEASED_WORLDS:
+        turns = [
+            (cold_and_warm(release(), world), cold_and_warm(working_tree(), world))
+            for _ in range(min(repeats, 3))
+        ]
+        cold, warm = (median(new[case] for _, new in turns) for case in range(2))
+        ratios = [old[0] / new[0] for old, new in turns]
+        ratio_row(f"cold start of {world}", ratios, 1, f", {cold:.1f} s; warm, {warm:.1f} s")
+
+
+def memory(_: int) -> None:
+    for world, ticks in zip(RELEASED_WORLDS, (4000, 20_000, 400_000), strict=True):
+        stretch = Stretch(world, ticks, 10 * ticks)
+        _, short, long = (
+            run(working_tree(), stretch, length).megabytes for length in (ticks, ticks, 10 * ticks)
         )
-    else:
-        row("Mesa", "not installed")
+        measured = f"{short:.0f} MB at {ticks:,} ticks, {long:.0f} MB at ten times as many"
+        row(f"memory of {world}", measured, "within 10%", long < 1.1 * short)
 
 
-def scaling() -> None:
-    print("Nanoseconds for an individual's tick, on one thread: spread out / in 1/100 of the area")
-    for name in ("flock", *WORLDS[:2]):
-        for size in (1000, 10_000, 100_000, 1_000_000):
-            figures = apart(cases.large, name, size, REPEATS if size == 100_000 else 3)
-            row(f"{name} at {size:,}", f"{1e9 / figures['rate']:,.0f} / {1e9 / figures['crowded']:,.0f}")
+def peers(repeats: int) -> None:
+    for label, case in (("large", LARGE), ("small", SMALL)):
+        row(f"flocking, {label} case", frameworks.flock(case, repeats))
+    row("Mesa's boids, large case", frameworks.mesa(min(repeats, 3)))
 
 
 if __name__ == "__main__":
-    sections = {
-        section.__name__: section
-        for section in (default, large, threads, million, memory, start, peers, scaling)
-    }
+    every = (default, origins, small, large, threads, verify, start, memory, peers)
+    sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help="all of them by default")
-    chosen = parser.parse_args().sections or list(sections)
-    if strangers := set(chosen) - set(sections):
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    if strangers := set(options.sections) - set(sections):
         parser.error(f"unknown section {strangers.pop()!r}; choose from {', '.join(sections)}")
-    row("Case", "Measured", "Target")
-    for section in chosen:
-        sections[section]()
+    row("Case", "Speed over the release's, or over one thread's (range)", "Target")
+    for section in options.sections or sections:
+        sections[section](options.repeats)

@@ -25,12 +25,12 @@ replicates = 5
 "mutation.rate" = [0.001, 0.01, 0.1]
 """
 CLIENT = """
-import sys
-from cases import peak_megabytes
+import resource, sys
+from commands import megabytes
 from evolarium.cli import execute
 
 status = execute(sys.argv[1:])
-print(peak_megabytes())
+print(megabytes(resource.getrusage(resource.RUSAGE_SELF)))
 sys.exit(status)
 """
 WITHOUT_COURSES = """

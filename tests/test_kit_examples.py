@@ -60,3 +60,12 @@ def arena(simulation):
 def test_the_reference_matches_the_code():
     script = runpy.run_path(str(EXAMPLES.parent / "scripts" / "kit_reference.py"))
     assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "Run `make docs`."
+
+
+def test_a_species_with_no_genes_is_saved_and_reported(pytestconfig, tmp_path):
+    simulation = evolarium.make(pytestconfig.rootpath / "examples" / "wolf_sheep.py", seed=1).step(25)
+    assert simulation.world.species["sheep"].genes.shape[1] == 0
+    simulation.save(tmp_path / "pasture.evo")
+    assert evolarium.load(tmp_path / "pasture.evo").step(5).digest() == simulation.step(5).digest()
+    evolarium.report(simulation, tmp_path / "pasture.html")
+    assert "wolves" in (tmp_path / "pasture.html").read_text(encoding="utf-8").lower()

@@ -10,8 +10,9 @@ from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.lanes import WIDTH
 from evolarium.compiler.native import add_shared, give_way, invoke, peek, peek_shared, poke
 
-OPERATION, TARGET, SOURCE, NUMBER, ADAPTER, ADDRESS, ARGUMENTS = range(7)
-FIELDS = 7
+OPERATION, TARGET, SOURCE, NUMBER, ADAPTER, ADDRESS, ARGUMENTS, PLACE = range(8)
+"""PLACE, in the last row, is the instruction that is being carried out, for a profiler to read."""
+FIELDS = 8
 
 KERNEL, ROWS, PYTHON, CLEAR, ADD, IF, UNLESS = range(7)
 """The operations. A call's results go to TARGET.
@@ -29,6 +30,8 @@ DONE, NEEDS_PYTHON, NEEDS_THREADS, FAILED = range(4)
 
 _WORTH_WAKING = 16
 """Pieces of work in one call that repay waking threads. Once awake, they help with two."""
+_PATIENCE = 2**18
+"""Turns, about 0.1 ms, after which a waiting thread offers its core. Any sooner, a busy machine takes it."""
 _TICK_COST = 20
 """Of an empty tick, in rows."""
 
@@ -58,7 +61,7 @@ def drive(
     """
     while True:
         while at < len(plan):
-            step = plan[np.uint64(at)]
+            step, plan[-1, PLACE] = plan[np.uint64(at)], at
             operation, failed = step[OPERATION], 0
             if operation == ADD:
                 poke(step[TARGET], peek(step[TARGET]) + step[NUMBER] * peek(step[SOURCE]))
@@ -120,7 +123,7 @@ def serve(plan: Array, board_words: Array, own_share: int, threads: int) -> None
 
 @helper
 def _wait(turns: int) -> int:
-    if turns % 2048 == 2047:
+    if turns % _PATIENCE == _PATIENCE - 1:
         give_way()
     return turns + 1
 

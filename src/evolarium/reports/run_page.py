@@ -71,7 +71,11 @@ def run_page(
         other_plots=list(_other_plots(others, workers, founders)),
         paths=[found for lineage in lineages for found in _paths(world, lineage, case.arena, oldest_charted)],
         history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
-        gene_plots=[heredity.gene_plot(simulation, lineage, stats) for lineage in lineages if stats],
+        gene_plots=[
+            heredity.gene_plot(simulation, lineage, stats)
+            for lineage in lineages
+            if stats and lineage.epoch_genomes[-1].length
+        ],
         family_plots=[plot for lineage in lineages for plot in _family_plots(world, pedigree, lineage)],
         genomes_a_moment=heredity.GENOMES_A_MOMENT,
         recipe=recipe(simulation, file_name),

@@ -98,9 +98,10 @@ class Descent:
             if operator is Operator.FOUNDER:
                 made = genome.draw(key, ids)
             else:
-                first = second = genomes.take(lineage.parent[rows], axis=0).reshape(-1, length)
+                shape = len(rows) * len(drops), length
+                first = second = genomes.take(lineage.parent[rows], axis=0).reshape(shape)
                 if operator is Operator.CROSSOVER:
-                    second = genomes.take(lineage.other_parent[rows], axis=0).reshape(-1, length)
+                    second = genomes.take(lineage.other_parent[rows], axis=0).reshape(shape)
                     matings = np.add.outer(lineage.mating[rows], offsets).ravel()
                 made = inherit(genome, operator, first, second, key, ids, matings)
             genomes[rows] = made.reshape(len(rows), len(drops), length)

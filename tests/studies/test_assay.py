@@ -12,6 +12,7 @@ from support.runs import cli, make_run, start, workplace  # noqa: F401
 import evolarium
 from evolarium import kit
 from evolarium.settings.genefiles import gene_file_text
+from evolarium.worlds.strangeworld.assays import WILD_HUNTING
 
 # ruff: noqa: F811
 
@@ -121,3 +122,15 @@ def test_a_mistake_gets_a_message(cli, line, message):
     make_run(world=Hunt, ticks=10)
     result = cli(f"assay {line}")
     assert result.status == 2 and message in result.err
+
+
+def test_wild_hunting_names_its_prey_whatever_their_order():
+    for name, seed, species in (("a", 1, "herbivore"), ("b", 2, "herbivore"), ("c", 3, "carnivore")):
+        evolarium.export(start("strangeworld", seed), "genes", f"{name}.json", species=species)
+    quick = replace(WILD_HUNTING, yardsticks={}, knockouts={})
+    one, other, alone = (
+        evolarium.assay("strangeworld", [f"{name}.json" for name in order], assays=quick)["assays"][0]
+        for order in ("abc", "cba", "c")
+    )
+    assert one == other and one["against"] == "the herbivores of a.json and b.json"
+    assert alone["against"] == "herbivores with random genes" and alone["files"] != one["files"]

@@ -10,8 +10,8 @@ from support.runs import start, workplace  # noqa: F401
 from evolarium.viewer.comparison import Comparison
 
 
-def described(simulation):
-    comparison = Comparison(simulation, "moth")
+def described(simulation, species="moth"):
+    comparison = Comparison(simulation, species)
     for thread in threading.enumerate():
         if thread.name == "scores":
             thread.join()
@@ -41,3 +41,8 @@ def test_after_an_extinction_it_shows_the_last_to_die():
 def test_an_assay_that_fails_says_so():
     shown = described(start(with_assay(score=lambda genomes, arena: 1 // 0)))
     assert "ZeroDivisionError" in shown["error"] and shown["scores"] == [None, None]
+
+
+def test_in_gravitoids_it_names_the_champion():
+    shown = described(start("gravitoids").step(generations=1), "ship")
+    assert shown["scored"] == ["a random 60 of the 200 founders", "the champion"]

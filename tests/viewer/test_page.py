@@ -294,6 +294,14 @@ def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watc
     screen.until("state.verdict.progress > 0 && drawn.tick > 1510")
     expect(page.locator(".finding .answer")).to_have_text("Selection improved the swimmers' foraging.")
     expect(page.locator(".finding .barlayer .point").first).to_be_attached()
+    for since, shown in (
+        ("soon", "whole number"),
+        ("1,000,000", "nothing to test since"),
+        ("500", "At tick 500"),
+    ):
+        page.fill("#test-since", since)
+        page.keyboard.press("Enter")
+        expect(page.locator("body")).to_contain_text(shown)
 
     screen.go_to(1000)
     screen.open("charts")

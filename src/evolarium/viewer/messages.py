@@ -10,11 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from evolarium.engine.params import Value, flat_values, read_changes, read_number
 from evolarium.engine.world import default_switches
 from evolarium.errors import InputError, shorten
+from evolarium.limits import MAX_TICK
 from evolarium.plugins.registry import find_world
 from evolarium.runs import events
 from evolarium.runs.listing import checked_name
 from evolarium.runs.run import Run
 from evolarium.scene.layers import Sprites
+from evolarium.settings.settings import whole_number
 from evolarium.viewer.bookmark import Tick, TicksPerSecond
 from evolarium.viewer.gallery import Start, settings_to_start
 from evolarium.viewer.pause_when import Condition
@@ -271,11 +273,13 @@ class Compare(Command):
 
 class Verify(Command):
     type: Literal["verify"]
+    since: str = ""
 
     def apply(self, room: Room, tab: Tab) -> None:
+        since = whole_number("The tick to test from", self.since.strip() or 0, 0, MAX_TICK)
         session = tab.require_session()
         if not session.readers.is_verifying:
-            session.readers.verify(room.workers, session.copy())
+            session.readers.verify(room.workers, session.copy(), since)
 
 
 Message = (

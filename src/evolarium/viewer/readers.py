@@ -100,13 +100,15 @@ class Readers:
     def is_verifying(self) -> bool:
         return self.verdict is not None and self.verdict["progress"] is not None
 
-    def verify(self, workers: Workers, copy: Copy) -> None:
+    def verify(self, workers: Workers, copy: Copy, since: int = 0) -> None:
         self._tell(copy, progress=0)
-        threading.Thread(target=self._verify, args=(workers, copy), name="verdict", daemon=True).start()
+        threading.Thread(
+            target=self._verify, args=(workers, copy, since), name="verdict", daemon=True
+        ).start()
 
-    def _verify(self, workers: Workers, copy: Copy) -> None:
+    def _verify(self, workers: Workers, copy: Copy, since: int) -> None:
         try:
-            case = next(workers.results(_case, [copy]))[1]
+            case = next(workers.results(partial(_case, since), [copy]))[1]
             result = verify_case(case, workers, partial(self._note_progress, copy))
             self._note_progress(copy, 1, 1)
             self._tell(copy, tests=plain(result["tests"]), notes=result["notes"])
@@ -134,10 +136,10 @@ class Readers:
         shutil.rmtree(self._folder / _COPIES, ignore_errors=True)
 
 
-def _case(copy: Copy) -> Case:
+def _case(since: int, copy: Copy) -> Case:
     if not (assays := choose_assays(copy.world_type)):
         raise no_assay(copy.world_type)
-    return take_case(copy.simulation(), assays)
+    return take_case(copy.simulation(), assays, since=since)
 
 
 def shares(copy: Copy) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 // Did it evolve? Starts the gene-drop test, and shows each answer as a sentence and a plot.
 
 import { send } from "./connection.js";
-import { byId, element, format, heading, refill, say } from "./dom.js";
+import { byId, element, format, heading, inputById, refill, say } from "./dom.js";
 import { asText, discardPlots, plot, plotKey } from "./plots.js";
 import { on, speciesNamed, state } from "./state.js";
 
@@ -11,14 +11,17 @@ const CHANCE = "#6b7a93";
 const REAL = "#5fe3c3";
 const FOUNDERS = "#ffc266";
 
-byId("test").onclick = () => send("verify");
+byId("test-form").onsubmit = (event) => {
+  event.preventDefault();
+  send("verify", { since: inputById("test-since").value });
+};
 
 on(["verdict", "drawer", "run"], () => {
   if (state.drawer !== "verdict") return;
   const { verdict, run } = state;
   const isTesting = Boolean(verdict && verdict.progress !== null);
   byId("testing").hidden = !isTesting;
-  byId("test").hidden = isTesting || !run?.has_assays;
+  byId("test-form").hidden = isTesting || !run?.has_assays;
   byId("question").hidden = Boolean(verdict) || !run?.has_assays;
   say(byId("test"), verdict ? "Test again" : "Test this run");
   say(byId("testing-text"), `Testing the run as it was at tick ${format(verdict?.tick)}…`);

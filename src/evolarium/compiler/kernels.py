@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.typing.templates import builtin_registry
 from numba.extending import register_jitable
 
 from evolarium.compiler.compilers import HelperCompiler, KernelCompiler
@@ -43,6 +44,10 @@ def helper(function: Function) -> Function:
     note_source(cast(FunctionType, function))
     options = {"forceinline": True, "pipeline_class": HelperCompiler, **_OPTIONS}
     return cast(Function, register_jitable(**options)(function))
+
+
+def is_helper(function: FunctionType) -> bool:
+    return any(known is function for known, _ in builtin_registry.globals)
 
 
 class _CompileClock(event.Listener):  # type: ignore[misc]

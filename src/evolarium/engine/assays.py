@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from evolarium.arrays import Array
 from evolarium.limits import MAX_SEED
 from evolarium.significance import GeneDrop
-
-if TYPE_CHECKING:
-    from evolarium.engine.world import World
 
 FIRST_ARENA_SEED = MAX_SEED + 1
 """Arena seeds start above the seeds that a run may have."""
@@ -19,7 +16,7 @@ FIRST_ARENA_SEED = MAX_SEED + 1
 class Arena:
     """The fixed setting of an assay, the same for every sample that is compared."""
 
-    world_type: "type[World[Any]]"
+    world_type: type[Any]
     params: Any
     """The run's parameters, with `scale = 1` and `selection = true`."""
     seed: int

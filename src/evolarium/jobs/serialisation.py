@@ -11,9 +11,8 @@ from types import FunctionType
 from typing import Any
 
 import cloudpickle
-from numba.core.typing.templates import builtin_registry
 
-from evolarium.compiler.kernels import helper, is_kernel, kernel
+from evolarium.compiler.kernels import helper, is_helper, is_kernel, kernel
 from evolarium.errors import EvolariumError
 from evolarium.plugins import registry
 from evolarium.plugins.user_errors import describe
@@ -45,13 +44,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
                 return kernel, (_twin(value.py_func),)
             return value.__qualname__
         reduced = super().reducer_override(value)
-        if reduced is not NotImplemented and isinstance(value, FunctionType) and _is_helper(value):
+        if reduced is not NotImplemented and isinstance(value, FunctionType) and is_helper(value):
             return helper, (_twin(value),)
         return reduced
-
-
-def _is_helper(function: FunctionType) -> bool:
-    return any(known is function for known, _ in builtin_registry.globals)
 
 
 def _twin(function: FunctionType) -> FunctionType:

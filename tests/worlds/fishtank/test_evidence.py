@@ -20,6 +20,16 @@ def genomes(species, **weights):
     return with_weights(chromosome(species, SHELTER), np.zeros((3, 8), np.int8), weights)
 
 
+def test_a_variant_that_never_swims_catches_about_nothing():
+    class Frozen(FishTank):
+        def swim(self, shoal):
+            shoal.fish.vx = shoal.fish.vy = 0
+
+    hunters, hunting = genomes("shark", food=7), FEEDING["shark"]
+    frozen = hunting.score(hunters, kit.Arena(Frozen, SHELTER, FIRST_ARENA_SEED))
+    assert frozen < hunting.score(hunters, ARENA) / 10
+
+
 def test_each_species_has_one_headline_assay():
     headlines = [(assay.species, assay.name) for assay in FishTank.assays if assay.headline]
     assert headlines == [("tetra", "schooling"), ("angelfish", "hunting"), ("shark", "hunting")]

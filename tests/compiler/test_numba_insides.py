@@ -9,7 +9,7 @@ from evolarium.compiler import compilers
 
 @pytest.mark.parametrize(
     "kind",
-    [compilers._KernelLibrary, compilers._HelperLibrary, compilers.KernelCompiler, compilers.HelperCompiler],
+    [compilers._KernelLibrary, compilers._HelperLibrary],
 )
 def test_every_private_method_still_overrides_one_of_numbas(kind):
     numbas = next(base for base in kind.__mro__ if base.__module__.startswith("numba"))

@@ -3,7 +3,7 @@
 from evolarium.arrays import Array
 from evolarium.compiler import lanes
 from evolarium.compiler.kernels import helper, kernel
-from evolarium.engine.assays import Arena, Assay, Claim, Finding, Lab
+from evolarium.engine.assays import Arena, Assay, Claim, Episode, Finding, Lab
 from evolarium.engine.contests import award, winners
 from evolarium.engine.genome import Genome
 from evolarium.engine.grid import Grid, bands_near, look_ahead, slots_near
@@ -25,7 +25,7 @@ from evolarium.genetics.network import NetworkGenes
 from evolarium.genetics.parts import Parts
 from evolarium.genetics.real import RealGenes
 from evolarium.genetics.traits import Trait, Traits
-from evolarium.scene.controls import Action, Chart, Switch
+from evolarium.scene.controls import Action, Chart, Steering, Switch
 from evolarium.scene.layers import Lines, Raster, Scene, Sprites
 from evolarium.scene.panels import Arrows, Bars, Circuit, Facts, Panel, Table, Wiring
 from evolarium.scene.shapes import ARROW, DISC, Circle, Polygon, Shape, Stroke
@@ -41,6 +41,8 @@ __all__ = [  # noqa: RUF022
     "Genome", "RealGenes", "ByteGenes", "NetworkGenes", "LinkGenes", "Traits", "Trait", "Parts",
     # Evidence
     "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p", "Milestone", "Stretches",
+    # Outside controllers
+    "Episode", "Steering",
     # The look
     "Scene", "Sprites", "Lines", "Raster", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
     "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring", "Circuit",

@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from evolarium.arrays import Array
+from evolarium.engine.random import make_key
 from evolarium.limits import MAX_SEED
 from evolarium.significance import GeneDrop
 
@@ -29,8 +32,43 @@ class Arena:
         world.start(genes)
         return world
 
+    def company(self, species: str, genomes: Array, count: int) -> Array:
+        """`genomes`, and after them residents of the species or else random genomes, up to `count` in all."""
+        from evolarium.engine.world import species_of
+
+        missing = np.arange(max(0, count - len(genomes)))
+        if len(residents := self.residents.get(species, ())):
+            return np.concatenate([genomes, np.asarray(residents)[missing % len(residents)]])
+        genome = species_of(self.world_type)[species].genome(self.params)
+        return np.concatenate([genomes, genome.draw(make_key(self.seed, 0, "company"), missing)])
+
 
 Score = Callable[[Array, Arena], float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    """An assay as one life of one individual, so that a person or a learning agent can take it too.
+
+    The functions `gain` and `deaths` take the species, and give a running total for each member.
+    """
+
+    ticks: int | Callable[[Any], int] = 1000
+    """The time limit, or a function from the parameters to it."""
+    gain: Callable[[Any], Array] | None = None
+    """What the assay counts, such as meals. By default, ticks alive."""
+    unit: str = "ticks survived"
+    deaths: Callable[[Any], Array] | None = None
+    """Needed where the dead stay in their rows. Whoever is removed has died in any case."""
+    stage: Callable[[Array, Arena], Any] | None = None
+    """A started world whose first members carry these genomes. Those that it lacks are released into it.
+
+    By default it is the world as it starts, with nobody born, and with `arena.residents` for the others.
+    """
+    apart: Callable[[Array, Arena], Any] | None = None
+    """Like `stage`, but no member can affect another. It may give None where that cannot be done."""
+    meets_residents: bool = True
+    """False where the other species are scripted, or absent."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +99,8 @@ class Assay:
     """The same score with something taken away, by name: "antennas blinded"."""
     show: Callable[[Array, Arena], Any] | None = None
     """A started world in which to watch these genomes. By default, `arena.stage` with them as founders."""
+    episode: Episode | None = None
+    """Offers it to outside controllers: `evolarium.envs`, and a person in the viewer."""
 
 
 class Lab(Protocol):

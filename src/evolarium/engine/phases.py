@@ -108,6 +108,10 @@ def call(
     return Call(function, arguments, rows, cost, when, unless, add_to, (), into)
 
 
+def pause() -> None:
+    """Called in a phase, it marks where `Planner.run` stops if it is asked to."""
+
+
 class Phase(Generic[Arguments]):
     """A method that yields its calls. Calling it makes them, so an override can use `super()`."""
 

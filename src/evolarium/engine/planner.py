@@ -10,7 +10,7 @@ import numpy as np
 from evolarium.compiler import native
 from evolarium.engine import driver
 from evolarium.engine.lifecycle import Lifecycle, is_replaced
-from evolarium.engine.phases import BoundPhase, Call, Cell, Phase
+from evolarium.engine.phases import BoundPhase, Call, Cell, Phase, pause
 from evolarium.engine.plan import Plan, Reading, count_of, value_of
 from evolarium.engine.population import Population
 from evolarium.engine.set_aside import SetAside
@@ -62,9 +62,14 @@ class Planner:
             self._crowds = np.array(crowds, np.int64).reshape(-1, 2)
         return self._plans[key]
 
-    def run(self, phase: Phase[...], arguments: tuple[Any, ...], times: int) -> None:
-        """Carry out a phase at least once and up to `times` times. A turn that needs Python is the last."""
-        world, plan, at = self._world, self.plan(phase, arguments), 0
+    def run(
+        self, phase: Phase[...], arguments: tuple[Any, ...], times: int, at: int = 0, pauses: bool = False
+    ) -> int:
+        """Carry out a phase at least once and up to `times` times. A turn that needs Python is the last.
+
+        With `pauses`, it stops at a call of `pause`, and gives the `at` to go on from. Otherwise it gives 0.
+        """
+        world, plan = self._world, self.plan(phase, arguments)
         threads, board, board_address = world.threads, None, 0
         try:
             while True:
@@ -80,7 +85,7 @@ class Planner:
                 if reason != driver.NEEDS_THREADS:
                     self._put_back()
                 if reason == driver.DONE:
-                    return
+                    return 0
                 if reason == driver.NEEDS_THREADS:
                     board = driver.new_board(threads)
                     board_address = board.ctypes.data
@@ -88,6 +93,8 @@ class Planner:
                     for share in range(1, threads):
                         thread_pool().submit(driver.serve, plan.table, board, share, threads)
                     continue
+                if pauses and plan.calls[at].function is pause:
+                    return at + 1
                 self._call(plan.calls[at])  # A kernel that has failed fails again here, with its own error.
                 if reason == driver.FAILED:
                     raise EvolariumError(f"The kernel {plan.calls[at].function.__name__} raised an error.")

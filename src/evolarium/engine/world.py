@@ -18,7 +18,7 @@ from evolarium.engine.planner import Planner
 from evolarium.engine.population import Population, declared
 from evolarium.engine.random import make_key
 from evolarium.errors import InputError, unknown
-from evolarium.scene.controls import Action, Chart, Switch
+from evolarium.scene.controls import Action, Chart, Steering, Switch
 from evolarium.scene.layers import Scene
 from evolarium.scene.panels import Panel
 
@@ -48,10 +48,13 @@ class State(_Declaration[Held]):
 
 
 class Things(_Declaration[Rows]):
-    """Declares a population with no genes, such as food."""
+    """Declares a population with no genes, such as food.
 
-    def __init__(self, columns: type[Rows]) -> None:
-        self.columns = columns
+    Where a species senses it whole, `most` is a function from the parameters to its greatest length.
+    """
+
+    def __init__(self, columns: type[Rows], *, most: Callable[[Any], int] | None = None) -> None:
+        self.columns, self.most = columns, most
 
 
 class Species(_Declaration[Members]):
@@ -60,7 +63,7 @@ class Species(_Declaration[Members]):
     `senses` and `actions` name the columns that an individual decides from and those that it decides, each
     with its lowest and highest value, and may be functions of the parameters too.
     A sense such as "planets.x" is a whole column of another population.
-    `World.perceive` fills in the senses, and `World.decide` the actions.
+    `World.perceive` fills in the senses, and `World.decide` the actions. `steering` gives a person keys.
     """
 
     def __init__(
@@ -73,7 +76,9 @@ class Species(_Declaration[Members]):
         plural: str | None = None,
         senses: Ranges | Callable[[Any], Ranges] | None = None,
         actions: Ranges | Callable[[Any], Ranges] | None = None,
+        steering: Steering | None = None,
     ) -> None:
+        self.steering = steering
         self.name, self.columns, self.colour, self.plural = name, columns, colour, plural or name + "s"
         self._genome = NoGenes() if genome is None else genome
         self._senses, self._actions = senses or {}, actions or {}
@@ -176,6 +181,17 @@ class World(Lifecycle, Generic[Settings]):
 
     def decide(self, kind: Any) -> None:
         """Set a species' declared actions from its senses. Replace it to drive a species by other means."""
+
+    def limit_actions(self, kind: Any, actions: Array) -> Array:
+        """Hold an outside controller's actions, a row each, to what a brain could ask for.
+
+        They are clipped to their declared ranges afterwards, which is all that most worlds need.
+        """
+        return actions
+
+    def sensed(self, kind: Any, senses: Mapping[str, Array]) -> Scene | None:
+        """A picture of one individual's senses and of nothing else. Without one, the viewer shows bars."""
+        return None
 
     def measure(self) -> Mapping[str, float]:
         """The world's own statistics, always under the same names. NaN stands for no value."""

@@ -15,6 +15,7 @@ from evolarium.arrays import Array
 from evolarium.compiler.kernels import compile_clock
 from evolarium.engine import state
 from evolarium.engine.params import Value, flat_values, read_changes
+from evolarium.engine.probe import probe
 from evolarium.engine.threads import thread_count
 from evolarium.engine.world import World, default_switches
 from evolarium.errors import EvolariumError, InputError
@@ -54,7 +55,7 @@ class Simulation:
     """A running world, from `evolarium.make` or `evolarium.load`.
 
     Public: `tick`, `generation`, `seed`, `params`, `stopped_by`, `step`, `change`, `digest`, `stats`,
-    `population`, `render` and `save`. The rest serves the package itself.
+    `population`, `probe`, `render` and `save`. The rest serves the package itself.
     """
 
     def __init__(
@@ -163,6 +164,14 @@ class Simulation:
     def population(self, species: str) -> "pa.Table":
         """The living members of a species, or things such as food: ids, the world's columns, and genes."""
         return population_table(population_named(self.world, species))
+
+    def probe(self, id: int, senses: Any = None) -> Any:
+        """The actions that a living individual would take with these senses. It changes nothing.
+
+        An observation of `evolarium.envs`, or several as rows, gives actions in the form that they take.
+        Senses by name give actions by name, and any that are left out are as it senses them now.
+        """
+        return probe(self.world, whole_number("id", id, 0, 2**63 - 1), senses)
 
     def render(self, width: int = 960) -> "Image":
         """The scene that the viewer draws, as a picture."""

@@ -22,6 +22,21 @@ class Action:
 
 
 @dataclass(frozen=True)
+class Steering:
+    """The two actions that a person's arrow keys set, each to its highest value for right or for ahead.
+
+    Without `turns`, they are the x and y of a vector in the world's axes, with y down.
+    """
+
+    sideways: str
+    lengthways: str
+    turns: bool = False
+    """Whether they are a turn to the right and a move ahead."""
+    strength: float | None = None
+    """How far a key takes an action from rest, where its whole range is too much for a hand."""
+
+
+@dataclass(frozen=True)
 class Chart:
     """Lines over time. `lines` maps each label to a column of the statistics."""
 

@@ -3,8 +3,11 @@
 The other fish in an arena have all their weights at zero, so they wander and react to nothing.
 """
 
+import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -18,6 +21,7 @@ from evolarium.worlds.fishtank.tank import Tank
 SHELTER_RADIUS = 30.0
 _TICKS = 300
 _SAMPLE = 50
+_PREDATORS = 8
 
 _Stage = Callable[[str, kit.Array, kit.Arena], Tank]
 _Observe = Callable[[str, Tank], float]
@@ -43,13 +47,27 @@ def _alone(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
     return _tank(arena, 300, {species: 100}, {species: genomes})
 
 
-def _with_plants(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
-    return _tank(arena, 300, {species: 50}, {species: genomes}, food=4)
+def _menu(species: str) -> tuple[float, dict[str, int], float]:
+    """The side of the tank in which a species feeds, who is in it, and how fast plant food falls."""
+    if species == SPECIES[0]:
+        return 300, {species: _SAMPLE}, 4
+    return 900, {species: _SAMPLE, SPECIES[SPECIES.index(species) - 1]: 200}, 0
 
 
-def _with_prey(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
-    prey = SPECIES[SPECIES.index(species) - 1]
-    return _tank(arena, 900, {species: 50, prey: 200}, {species: genomes})
+def _with_food(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
+    side, counts, food = _menu(species)
+    return _tank(arena, side, counts, {species: genomes}, food)
+
+
+def _with_residents(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
+    """As `_with_food`, but the prey carry the residents' genes, and a predator with residents comes too."""
+    side, counts, food = _menu(species)
+    if species != SPECIES[-1] and (predator := SPECIES[SPECIES.index(species) + 1]) in arena.residents:
+        counts[predator] = _PREDATORS
+    genes = {name: arena.residents[name] for name in counts if name in arena.residents}
+    genes[species] = arena.company(species, genomes, _SAMPLE)
+    scale = math.ceil(len(genomes) / _SAMPLE)
+    return _tank(replace(arena, params=arena.params.changed({"scale": scale})), side, counts, genes, food)
 
 
 def _with_sharks(species: str, genomes: kit.Array, arena: kit.Arena) -> Tank:
@@ -91,6 +109,7 @@ def _assay(
     scripts: Mapping[str, Mapping[str, float]],
     knock_out: tuple[str, ...],
     against: str = "",
+    episode: kit.Episode | None = None,
 ) -> kit.Assay:
     def score(genomes: kit.Array, arena: kit.Arena) -> float:
         return observe(species, stage(species, genomes, arena))
@@ -114,6 +133,7 @@ def _assay(
         },
         knockouts={f"{gene.replace('_', ' ')} gene zeroed": partial(without, gene) for gene in knock_out},
         show=partial(stage, species),
+        episode=episode,
     )
 
 
@@ -134,13 +154,16 @@ FEEDING = {
     species: _assay(
         "foraging" if species == "tetra" else "hunting",
         species,
-        _with_plants if species == "tetra" else _with_prey,
+        _with_food,
         _meal_rate,
         unit="meals in 1,000 ticks of searching",
         headline=species != "tetra",
         scripts={"heading straight for food": {"food": 7}},
         knock_out=("food",),
         against={"angelfish": "wandering tetras", "shark": "wandering angelfish"}.get(species, ""),
+        episode=kit.Episode(
+            ticks=_TICKS, gain=attrgetter("meals"), unit="meals", stage=partial(_with_residents, species)
+        ),
     )
     for species in SPECIES
 }

@@ -27,6 +27,7 @@ _NEWBORN_SIZE, _LARGEST_INFANT = 0.5, 0.8
 _GLOWS = {INFANT: ("#4dff7a", "#f0e442"), MATURE: ("#ff5fc8", "#ffffff")}
 _URGE_COLOURS = ("#56b4e9", "#e69f00", "#f0e442", "#4fd37a", "#ff7fd0", "#ff5a47", "#b79cff", "#ffffff")
 _LINE_LENGTH = 5.0
+_SENSED_SIDE = 100.0
 """Of an urge's line in the tank, for each unit of weight."""
 
 SWITCHES = (
@@ -167,6 +168,18 @@ def _steering_lines(tank: Tank) -> list[kit.Lines]:
             kit.Lines(x[felt], y[felt], to_x, to_y, colour=_URGE_COLOURS[urge], opacity=0.7, label=label)
         )
     return lines
+
+
+def draw_senses(fish: Fish, urges: kit.Array) -> kit.Scene:
+    """Each urge as a line from the fish, before its weight. No sense tells it which way it swims."""
+    middle, names = np.array([_SENSED_SIDE / 2]), fish.genome.names
+    ends = middle + _SENSED_SIDE / 4 * urges.reshape(-1, 2, 1)
+    lines = [
+        kit.Lines(middle, middle, *end, colour=colour, width=4, label=name.replace("_", " ").capitalize())
+        for name, end, colour in zip(names, ends, _URGE_COLOURS, strict=False)
+    ]
+    body = kit.Sprites(middle, middle, size=3, colour=_LOOKS[fish.name].colour)
+    return kit.Scene(_SENSED_SIDE, _SENSED_SIDE, [*lines, body])
 
 
 def panels(tank: Tank, fish: Fish, row: int) -> list[kit.Panel]:

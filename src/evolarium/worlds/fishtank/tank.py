@@ -14,9 +14,11 @@ from evolarium.worlds.fishtank.state import (
     DEAD,
     FIRST_STRANGER,
     GAPS,
+    LONGEST_SUM,
     MATURE,
     SENSES,
     SPECIES,
+    STEERING,
     VISIBLE,
     Corpses,
     Fish,
@@ -32,7 +34,7 @@ _HANDFUL = 50
 
 def _species(name: str, colour: str, plural: str | None = None) -> kit.Species[Fish]:
     genome = partial(chromosome, name)
-    return kit.Species(name, Fish, genome, colour=colour, plural=plural, senses=SENSES, actions=ACTIONS)
+    return kit.Species(name, Fish, genome, colour=colour, plural=plural, senses=SENSES, actions=ACTIONS, steering=STEERING)
 
 
 class Tank(kit.World[TankParams]):
@@ -167,6 +169,11 @@ class Tank(kit.World[TankParams]):
     @kit.phase
     def decide(self, kind: Fish) -> kit.Calls:
         yield kit.call(swimming.weigh, kind, rows=kind, cost=0.2)
+
+    def limit_actions(self, kind: Fish, actions: kit.Array) -> kit.Array:
+        """Past full steering only a sum's direction counts, and halving keeps that to the last bit."""
+        _, halvings = np.frexp(abs(actions).max(axis=1, keepdims=True) / LONGEST_SUM)
+        return np.ldexp(actions, -np.maximum(halvings, 0))  # type: ignore[no-any-return]
 
     @kit.phase
     def swim(self, shoal: Shoal) -> kit.Calls:

@@ -45,6 +45,9 @@ class FishTank(Tank):
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)
 
+    def sensed(self, kind: Fish, senses: Mapping[str, kit.Array]) -> kit.Scene:
+        return scene.draw_senses(kind, senses["urges"])
+
     def inspect(self, fish: Fish, row: int) -> Sequence[kit.Panel]:
         return scene.panels(self, fish, row)
 

@@ -1,5 +1,6 @@
 """Arenas on the world's own rules, with fixed numbers: nobody is born, and the dead restart elsewhere."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -31,20 +32,31 @@ def wild(genes: Mapping[str, kit.Array], arena: kit.Arena) -> Rules:
     return _shared_field(arena, residents | dict(genes), _WILD)
 
 
-def among_targets(species: str, genomes: kit.Array, arena: kit.Arena, scale: int = 1) -> Rules:
+def join_the_wild(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
+    return wild({species: arena.company(species, genomes, _WILD[f"{species}.founders"])}, arena)
+
+
+def among_targets(
+    species: str, genomes: kit.Array, arena: kit.Arena, scale: int = 1, animals: int = SHOWN_ANIMALS
+) -> Rules:
     """The lone arena's targets as real food or prey, with a few animals that share them."""
     hunts = species == "carnivore"
     food = 0 if hunts else targets.TARGETS
     changes: dict[str, Any] = _TORUS | {
         "scale": scale,
         "food": {"initial": food, "cap": food, "rate": food},
-        "herbivore.founders": targets.TARGETS if hunts else SHOWN_ANIMALS,
-        "carnivore.founders": SHOWN_ANIMALS if hunts else 0,
+        "herbivore.founders": targets.TARGETS if hunts else animals,
+        "carnivore.founders": animals if hunts else 0,
     }
     if hunts:
         changes["herbivore"] = {"top_speed": PREY_SPEED, "living_cost": 0, "move_cost": 0}
     world = _shared_field(arena, {species: genomes}, changes)
     return hand_over(world, world.herbivores, STRAIGHT) if hunts else world
+
+
+def room_among_targets(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
+    """Targets enough for an animal of each genome, and none of those animals yet."""
+    return among_targets(species, genomes, arena, math.ceil(len(genomes) / SHOWN_ANIMALS), animals=0)
 
 
 def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Mapping[str, Any]) -> Rules:
@@ -54,6 +66,7 @@ def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Map
     def bury(world: Rules, animals: Animals) -> None:
         if len(rows := animals.dead.nonzero()[0]):
             animals.dead[rows] = False
+            animals.restarts[rows] += 1
             world.settle(animals, rows)
 
     def scene(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
@@ -102,7 +115,11 @@ def alone(species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot:
     def nothing(world: Rules) -> kit.Calls:
         yield from ()
 
-    world.replace(grow_food=nothing, sense=sense, eat=eat, bury=bury, clear_the_eaten=nothing)
+    def settle(world: Rules, kind: Animals, rows: slice) -> None:
+        kind.dead[rows] = True
+        targets.restart_the_dead(kind, body, key, world.tick)
+
+    world.replace(grow_food=nothing, sense=sense, eat=eat, bury=bury, clear_the_eaten=nothing, settle=settle)
     return hand_over(world, animals, pilot)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,18 @@ def _ticks_uncaught(species: str, pilot: Pilot, genomes: kit.Array, arena: kit.A
     return len(world.herbivores) * arenas.TICKS / max(1, world.herbivores_eaten)
 
 
+def _episode(stage: Callable[[kit.Array, kit.Arena], Rules], **details: Any) -> kit.Episode:
+    return kit.Episode(ticks=arenas.TICKS, deaths=attrgetter("restarts"), stage=stage, **details)
+
+
+def _lone_episode(species: str, unit: str) -> kit.Episode:
+    def apart(genomes: kit.Array, arena: kit.Arena) -> Rules:
+        return arenas.alone(species, genomes, arena, len(genomes), BRAIN)
+
+    stage = partial(arenas.room_among_targets, species)
+    return _episode(stage, apart=apart, gain=attrgetter("meals"), unit=unit, meets_residents=False)
+
+
 def _assay(name: str, species: str, score: Score, steering: Pilot, **details: Any) -> kit.Assay:
     def driven(pilot: Pilot, genomes: kit.Array, arena: kit.Arena) -> float:
         return score(species, pilot, genomes, arena) if len(genomes) else 0.0
@@ -70,6 +83,7 @@ FORAGING = _assay(
     Pilot(turn=1, colour=GREEN),
     unit="meals in 1,000 ticks",
     show=partial(arenas.among_targets, "herbivore"),
+    episode=_lone_episode("herbivore", "meals"),
 )
 HUNTING = _assay(
     "hunting",
@@ -79,6 +93,7 @@ HUNTING = _assay(
     unit="catches in 1,000 ticks",
     against="prey that drive straight",
     show=partial(arenas.among_targets, "carnivore"),
+    episode=_lone_episode("carnivore", "catches"),
 )
 WILD_HUNTING = _assay(
     "wild-hunting",
@@ -89,6 +104,7 @@ WILD_HUNTING = _assay(
     headline=False,
     against="herbivores with random genes",
     show=partial(_in_the_wild, "carnivore"),
+    episode=_episode(partial(arenas.join_the_wild, "carnivore"), gain=attrgetter("meals"), unit="catches"),
 )
 ESCAPING = _assay(
     "escaping",
@@ -99,5 +115,6 @@ ESCAPING = _assay(
     headline=False,
     against="carnivores with random genes",
     show=partial(_in_the_wild, "herbivore"),
+    episode=_episode(partial(arenas.join_the_wild, "herbivore")),
 )
 ASSAYS = (FORAGING, HUNTING, WILD_HUNTING, ESCAPING)

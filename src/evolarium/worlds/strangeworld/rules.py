@@ -15,6 +15,7 @@ from evolarium.worlds.strangeworld.state import (
     HERBIVORE,
     RED,
     SENSES,
+    STEERING,
     Animals,
     Food,
 )
@@ -35,6 +36,7 @@ class Rules(kit.World[StrangeParams]):
         colour=COLOURS[BLUE],
         senses=SENSES,
         actions=ACTIONS,
+        steering=STEERING,
     )
     carnivores = kit.Species(
         "carnivore",
@@ -43,6 +45,7 @@ class Rules(kit.World[StrangeParams]):
         colour=COLOURS[RED],
         senses=SENSES,
         actions=ACTIONS,
+        steering=STEERING,
     )
     food_eaten = kit.State(0)
     herbivores_eaten = kit.State(0)

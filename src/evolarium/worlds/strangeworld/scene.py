@@ -10,7 +10,7 @@ from evolarium.worlds.strangeworld import brain
 from evolarium.worlds.strangeworld.params import INPUTS, LIMIT, OUTPUTS, AnimalParams, StrangeParams
 from evolarium.worlds.strangeworld.rules import Rules
 from evolarium.worlds.strangeworld.senses import right_antenna
-from evolarium.worlds.strangeworld.state import COLOURS, Animals
+from evolarium.worlds.strangeworld.state import COLOURS, READINGS, Animals
 
 RED, GREEN, BLUE = COLOURS
 YELLOW = "#ffd60a"
@@ -122,6 +122,21 @@ def _antennas(animals: Animals, traits: AnimalParams, colour: str) -> kit.Sprite
         facing=(animals.heading_x, animals.heading_y),
         opacity=0.4,
     )
+
+
+def draw_senses(senses: Mapping[str, kit.Array], traits: AnimalParams) -> kit.Scene:
+    """The animal faces up, and each antenna is lit by its red, green and blue readings."""
+    ahead, aside = map(float, right_antenna(traits))
+    half = 1.2 * (traits.antenna_distance + traits.antenna_radius)
+    x, y, middle = half + np.array([aside, -aside]), np.full(2, half - ahead), np.array([half])
+    lit = 255 * np.sqrt(np.reshape([senses[name] for name in READINGS], (2, 3)) / LIMIT)
+    up, strength = (np.zeros(1), -np.ones(1)), _FAINTEST + (1 - _FAINTEST) / LIMIT * float(senses["health"])
+    layers = [
+        kit.Sprites(x, y, size=traits.antenna_radius, colour=lit, opacity=0.8),
+        kit.Sprites(x, y, size=traits.antenna_radius, colour="#8a93a6", shape=[kit.Circle(outline=True)]),
+        kit.Sprites(middle, middle, size=traits.radius, colour=YELLOW, shape=_TADPOLE, facing=up, opacity=strength),
+    ]
+    return kit.Scene(2 * half, 2 * half, layers, background="#000000")
 
 
 def panels(animals: Animals, row: int, traits: AnimalParams, params: StrangeParams) -> list[kit.Panel]:

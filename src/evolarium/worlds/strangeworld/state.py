@@ -16,6 +16,7 @@ READINGS = "right_red", "right_green", "right_blue", "left_red", "left_green", "
 ACTIONS = dict.fromkeys(("rotation", "displacement"), (-LIMIT, LIMIT))
 SENSES = dict.fromkeys((*READINGS, "health"), (0, LIMIT)) | ACTIONS
 """The brain's inputs, in order. The last two are what it decided a tick ago."""
+STEERING = kit.Steering("rotation", "displacement", turns=True)
 
 
 class Food(kit.Population):
@@ -57,6 +58,8 @@ class Animals(kit.Organisms):
     fed = kit.Column(np.bool_, scratch=True)
     due = kit.Column(np.int64, scratch=True)
     """Room to list the rows of those whose meal has earned a litter."""
+    restarts = kit.Column(np.int32, scratch=True)
+    """In an arena, how often it has died and started again."""
 
     def readings(self) -> tuple[kit.Array, ...]:
         """The six antenna columns, in the order of the brain's inputs."""

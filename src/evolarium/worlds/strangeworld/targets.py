@@ -56,6 +56,7 @@ def restart_the_dead(animals: Animals, body: AnimalParams, key: int, tick: int) 
             animals.x[row], animals.y[row], animals.heading_x[row], animals.heading_y[row] = drawn
             animals.health[row], animals.dead[row] = body.newborn_health, False
             animals.rotation[row] = animals.displacement[row] = 0
+            animals.restarts[row] += 1
 
 
 @kit.helper

@@ -55,6 +55,9 @@ class StrangeWorld(Rules):
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)
 
+    def sensed(self, kind: Animals, senses: Mapping[str, kit.Array]) -> kit.Scene:
+        return scene.draw_senses(senses, self.traits(kind))
+
     def inspect(self, kind: Animals, row: int) -> Sequence[kit.Panel]:
         self.sense()  # It writes to scratch columns alone.
         return scene.panels(kind, row, self.traits(kind), self.params)

@@ -1,0 +1,161 @@
+"""An assay's episode, played: the part of an environment that needs neither Gymnasium nor PettingZoo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evolarium.arrays import Array
+from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Episode
+from evolarium.engine.signals import Signals, signals_of
+from evolarium.engine.takeover import Takeover
+from evolarium.engine.world import World, default_switches, species_of
+from evolarium.errors import InputError, shorten, unknown
+from evolarium.scene.layers import Scene
+
+_COMPANY = 500
+"""Distinct genomes for the founders of a world's own start."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Who is driven, where, and for what reward."""
+
+    arena: Arena
+    species: str
+    assay: str | None
+    episode: Episode
+    senses: Signals
+    actions: Signals
+
+    @property
+    def ticks(self) -> int:
+        ticks = self.episode.ticks
+        return ticks(self.arena.params) if callable(ticks) else ticks
+
+
+def playable_assays(world_type: type[World[Any]], species: str) -> list[Assay]:
+    return [assay for assay in world_type.assays if assay.species == species and assay.episode]
+
+
+def make_task(arena: Arena, species: str | None, assay: str | None = None) -> Task:
+    """By default the first assay with an episode; with residents of another species, the first to meet them.
+
+    A species with no such assay has to stay alive in the world as it starts.
+    """
+    known = species_of(arena.world_type)
+    if species is None:
+        if len(known) != 1:
+            raise InputError(f"Say which species to drive: {' or '.join(f'species={name!r}' for name in known)}.")
+        (species,) = known
+    if not isinstance(species, str):
+        raise InputError(f"species must be a name, not {shorten(species)}.")
+    signals = signals_of(arena.world_type(arena.params, arena.seed, sterile=True), species)
+    episodes = {one.name: one.episode for one in playable_assays(arena.world_type, species) if one.episode}
+    if assay is None:
+        has_opponents = bool(arena.residents.keys() - {species})
+        meetings = [name for name, episode in episodes.items() if has_opponents and episode.meets_residents]
+        assay = next(iter([*meetings, *episodes]), None)
+    elif str(assay) not in episodes:
+        raise unknown(f"assay with an episode for {species}", str(assay), episodes)
+    return Task(arena, species, assay, episodes[assay] if assay else Episode(), *signals)
+
+
+class Game:
+    """One arena, with a place for each player. Arrays have a row for each place.
+
+    A player who has died keeps its last observation, and gains nothing until it is restarted.
+    """
+
+    def __init__(self, task: Task, seed: int, count: int, *, apart: bool = False, genomes: Array | None = None) -> None:
+        """The players carry `genomes`, or else the residents' in turn, or else random ones."""
+        self.task, arena = task, replace(task.arena, seed=FIRST_ARENA_SEED + seed)
+        if genomes is None:
+            genome = species_of(arena.world_type)[task.species].genome(arena.params)
+            genomes = arena.company(task.species, np.empty((0, genome.length), genome.dtype), count)
+        self._genomes, episode = genomes, task.episode
+        separate = episode.apart(genomes, arena) if apart and episode.apart else None
+        self.is_apart = separate is not None
+        self.world: World[Any] = separate or (episode.stage or self._as_it_starts)(genomes, arena)
+        self.members = members = self.world.species[task.species]
+        if len(members) < count:
+            self.world.release(members, genomes[len(members) :], count - len(members))
+        self.takeover = Takeover(self.world, task.species, members.id[:count].copy())
+        self.steps = 0
+        self.alive = np.ones(count, np.bool_)
+        self.observations = np.zeros((count, len(task.senses)), np.float32)
+        self._gains, self._deaths = np.zeros(count), np.zeros(count)
+        self._observe(fresh=self.alive)
+
+    def _as_it_starts(self, genomes: Array, arena: Arena) -> Any:
+        species = self.task.species
+        return arena.stage({**arena.residents, species: arena.company(species, genomes, _COMPANY)})
+
+    def step(self, actions: Array, restart: Sequence[int] | Array = ()) -> tuple[Array, Array]:
+        """One tick. Gives the rewards, and who has died in it. The places in `restart` begin a new life."""
+        playing = self.alive.copy()
+        self.takeover.finish_tick(actions)
+        self.steps += 1
+        if len(restart):
+            playing[restart] = False
+            self._restart(np.asarray(restart))
+        before = self._gains
+        self._observe(fresh=restart)
+        rewards = (self._gains - before) * playing if self.task.episode.gain else playing.astype(np.float64)
+        return rewards, playing & ~self.alive
+
+    def _observe(self, fresh: Any) -> None:
+        takeover, episode = self.takeover, self.task.episode
+        senses = takeover.run_to_decision()
+        present, rows = takeover.present, takeover.rows
+        if episode.gain:
+            self._gains = self._gains.copy()
+            self._gains[present] = episode.gain(self.members)[rows]
+        lives = np.zeros_like(self.alive)
+        lives[present] = True
+        if episode.deaths:
+            deaths = np.zeros_like(self._deaths)
+            deaths[present] = episode.deaths(self.members)[rows]
+            lives &= deaths <= self._deaths
+            self._deaths = deaths
+        self.alive = self.alive & lives
+        if len(fresh):
+            self.alive[fresh] = True
+        if not isinstance(present, slice):
+            senses, seen = self.observations.copy(), senses
+            senses[present] = seen
+        if not self.alive.all():
+            senses[~self.alive] = self.observations[~self.alive]
+        self.observations = senses
+
+    def _restart(self, places: Array) -> None:
+        """The world's `settle` starts a life anew. Those who have been removed are released again."""
+        takeover, row_of = self.takeover, np.full(len(self.alive), -1)
+        row_of[takeover.present] = np.arange(len(self.members))[takeover.rows]
+        rows = row_of[places]
+        for first, last in _runs(sorted(rows[rows >= 0].tolist())):
+            self.world.settle(self.members, slice(first, last + 1))
+        if len(gone := places[rows < 0]):
+            ids = takeover.ids.copy()
+            released = self.world.release(self.members, self._genomes[gone], len(gone))
+            ids[gone] = self.members.id[released]
+            takeover.follow(ids)
+
+    def scene(self) -> Scene:
+        """The arena, with whatever the world draws by default."""
+        return self.world.scene(default_switches(type(self.world)))
+
+    def sensed(self, place: int) -> Scene | None:
+        return self.world.sensed(self.members, self.task.senses.by_name(self.observations[place]))
+
+
+def _runs(numbers: list[int]) -> list[list[int]]:
+    """Rising numbers as the first and last of each unbroken run."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    return runs

@@ -1,3 +1,4 @@
+from . import envs as envs
 from . import kit as kit
 from .api import load as load
 from .api import make as make

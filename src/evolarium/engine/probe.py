@@ -16,7 +16,9 @@ from evolarium.errors import InputError
 class Probe:
     """Copies of one genome that decide side by side, by the world's own `decide`."""
 
-    def __init__(self, world_type: type[World[Any]], params: Any, species: str, genome: Array, count: int) -> None:
+    def __init__(
+        self, world_type: type[World[Any]], params: Any, species: str, genome: Array, count: int
+    ) -> None:
         self.world = world_type(params.changed({"selection": True}), 0, sterile=True)
         self.senses, self.actions = signals_of(self.world, species)
         self._members = members = self.world.species[species]
@@ -39,8 +41,13 @@ class Probe:
     def _surround(self, senses: Array) -> None:
         """Put in the things that it senses whole. Rows of zeros at the end are padding."""
         for attribute in dict.fromkeys(signal.population for signal in self._sensed_whole):
-            columns = {one.column: senses[one.place] for one in self._sensed_whole if one.population == attribute}
-            things, count = self.world.populations[attribute], len(np.trim_zeros(np.any([*columns.values()], 0), "b"))
+            columns = {
+                one.column: senses[one.place] for one in self._sensed_whole if one.population == attribute
+            }
+            things, count = (
+                self.world.populations[attribute],
+                len(np.trim_zeros(np.any([*columns.values()], 0), "b")),
+            )
             self.world.remove(things, np.arange(len(things)))
             self.world.add(things, count, **{name: values[:count] for name, values in columns.items()})
         self.world.perceive()
@@ -73,6 +80,8 @@ def probe(world: World[Any], identity: int, given: Any) -> Any:
     values = senses.checked(values, values.shape[:1] if values.ndim > 1 else ())
     if values.ndim == 1:
         return one(values[np.newaxis])[0]
-    if len(values) and any(signal.population for signal in senses.signals):  # Each has surroundings of its own.
+    if len(values) and any(
+        signal.population for signal in senses.signals
+    ):  # Each has surroundings of its own.
         return np.concatenate([one(vector[np.newaxis]) for vector in values])
     return copies(1 << (len(values) - 1).bit_length())(values)

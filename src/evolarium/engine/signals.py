@@ -36,7 +36,9 @@ class Signals:
             place = first if width is None else slice(first, first + width)
             self.signals.append(Signal(name, population, column, place))
             self.labels += [name] if width is None else [f"{name}[{item}]" for item in range(width)]
-            bounds += [(min(low, 0), max(high, 0)) if population else (low, high)] * (len(self.labels) - first)
+            bounds += [(min(low, 0), max(high, 0)) if population else (low, high)] * (
+                len(self.labels) - first
+            )
         self.low, self.high = np.array(bounds, np.float32).reshape(-1, 2).T.copy()
 
     def __len__(self) -> int:
@@ -51,7 +53,9 @@ class Signals:
                 continue
             seen, room = getattr(getattr(world, population), column), values[:, place]
             if seen.shape[-1] > room.shape[1]:
-                raise EvolariumError(f"{name} has {seen.shape[-1]} values, and its `most` is {room.shape[1]}.")
+                raise EvolariumError(
+                    f"{name} has {seen.shape[-1]} values, and its `most` is {room.shape[1]}."
+                )
             # In an arena that keeps its members apart, each may have a row of things of its own.
             room[:, : seen.shape[-1]] = seen if seen.ndim == 1 else seen[rows]
         return values

@@ -29,7 +29,9 @@ class Takeover:
 
         @phase
         def decide(world: World[Any], kind: Any) -> Iterator[Any]:
-            yield from [pause, call(usual, kind), self._overwrite] if kind is self.members else [call(usual, kind)]
+            yield from (
+                [pause, call(usual, kind), self._overwrite] if kind is self.members else [call(usual, kind)]
+            )
 
         world.replace(decide=decide)
         self._can_pause = isinstance(world.step, BoundPhase) and any(

@@ -47,7 +47,9 @@ def make_task(arena: Arena, species: str | None, assay: str | None = None) -> Ta
     known = species_of(arena.world_type)
     if species is None:
         if len(known) != 1:
-            raise InputError(f"Say which species to drive: {' or '.join(f'species={name!r}' for name in known)}.")
+            raise InputError(
+                f"Say which species to drive: {' or '.join(f'species={name!r}' for name in known)}."
+            )
         (species,) = known
     if not isinstance(species, str):
         raise InputError(f"species must be a name, not {shorten(species)}.")
@@ -68,7 +70,9 @@ class Game:
     A player who has died keeps its last observation, and gains nothing until it is restarted.
     """
 
-    def __init__(self, task: Task, seed: int, count: int, *, apart: bool = False, genomes: Array | None = None) -> None:
+    def __init__(
+        self, task: Task, seed: int, count: int, *, apart: bool = False, genomes: Array | None = None
+    ) -> None:
         """The players carry `genomes`, or else the residents' in turn, or else random ones."""
         self.task, arena = task, replace(task.arena, seed=FIRST_ARENA_SEED + seed)
         if genomes is None:

@@ -50,7 +50,9 @@ class ParallelEnv(Played, pettingzoo.ParallelEnv):  # type: ignore[misc]
         given[places] = self._stacked(actions)
         rewards, died = game.step(given)
         died, is_late = died[places], game.steps >= self.ticks
-        self.agents = [] if is_late else [self.possible_agents[place] for place in game.alive.nonzero()[0].tolist()]
+        self.agents = (
+            [] if is_late else [self.possible_agents[place] for place in game.alive.nonzero()[0].tolist()]
+        )
         return (
             dict(zip(agents, game.observations[places], strict=True)),
             dict(zip(agents, rewards[places].tolist(), strict=True)),

@@ -23,7 +23,9 @@ class SingleEnv(Played, gymnasium.Env[Array, Array]):
         super().__init__(task, 1, render_mode)
         self.observation_space, self.action_space = space_of(task.senses), space_of(task.actions)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         return self._begin(self.np_random).observations[0].copy(), {}
 
@@ -32,7 +34,13 @@ class SingleEnv(Played, gymnasium.Env[Array, Array]):
         if not game.alive[0] or game.steps >= self.ticks:
             raise EvolariumError("This episode is over. Call reset() for another.")
         (reward,), (died,) = game.step(self._task.actions.checked(action, ())[np.newaxis])
-        return game.observations[0].copy(), float(reward), bool(died), not died and game.steps >= self.ticks, {}
+        return (
+            game.observations[0].copy(),
+            float(reward),
+            bool(died),
+            not died and game.steps >= self.ticks,
+            {},
+        )
 
     def own_action(self) -> Array:
         """What the individual's own brain would do now."""
@@ -53,7 +61,10 @@ class VectorEnv(Played, gymnasium.vector.VectorEnv[Array, Array, Array]):
     def __init__(self, task: Task, count: int, render_mode: str | None) -> None:
         super().__init__(task, count, render_mode)
         self.num_envs = count
-        self.single_observation_space, self.single_action_space = space_of(task.senses), space_of(task.actions)
+        self.single_observation_space, self.single_action_space = (
+            space_of(task.senses),
+            space_of(task.actions),
+        )
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
         self._ended, self._ages = np.zeros(count, np.bool_), np.zeros(count, np.int64)

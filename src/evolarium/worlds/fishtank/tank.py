@@ -34,7 +34,9 @@ _HANDFUL = 50
 
 def _species(name: str, colour: str, plural: str | None = None) -> kit.Species[Fish]:
     genome = partial(chromosome, name)
-    return kit.Species(name, Fish, genome, colour=colour, plural=plural, senses=SENSES, actions=ACTIONS, steering=STEERING)
+    return kit.Species(
+        name, Fish, genome, colour=colour, plural=plural, senses=SENSES, actions=ACTIONS, steering=STEERING
+    )
 
 
 class Tank(kit.World[TankParams]):

@@ -62,7 +62,7 @@ def _do_nothing() -> None:
 
 
 @kit.phase
-def _nothing(world: Rules) -> kit.Calls:
+def nothing(world: Rules) -> kit.Calls:
     yield from ()
 
 
@@ -100,7 +100,7 @@ def _side_by_side(world: Rules) -> Array:
     world_type: Any = type(world)
     order, skies = held_out_skies(world_type, world.params, world.seed, len(world.ships))
     vars(world).update(skies=Skies(skies.tables.copy(), skies.counts), planets=_NoPlanets())
-    times = _fly_out(world.replace(locate=_nothing, note_planets=_nothing))
+    times = _fly_out(world.replace(locate=nothing, note_planets=nothing))
     return times[np.argsort(order)]
 
 

@@ -9,6 +9,7 @@ from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids import state
 from evolarium.worlds.gravitoids.arenas import exhibit, horizon, survival_times
+from evolarium.worlds.gravitoids.episodes import EPISODE
 from evolarium.worlds.gravitoids.params import RANDOM_SEARCH, USUAL_SHIPS, TrialParams
 from evolarium.worlds.gravitoids.scripts import script
 
@@ -93,4 +94,5 @@ SURVIVAL: Final = kit.Assay(
         "fear blind to mass and size": partial(_survival_without, (state.MASS, state.SIZE)),
     },
     show=exhibit,
+    episode=EPISODE,
 )

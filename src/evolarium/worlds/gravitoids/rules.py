@@ -8,7 +8,15 @@ from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids import breeding, flight, sky
 from evolarium.worlds.gravitoids.params import GravitoidsParams
-from evolarium.worlds.gravitoids.state import SENSES, SHIP_BLUE, Planets, Ships, actions, ship_genome
+from evolarium.worlds.gravitoids.state import (
+    SENSES,
+    SHIP_BLUE,
+    STEERING,
+    Planets,
+    Ships,
+    actions,
+    ship_genome,
+)
 from evolarium.worlds.gravitoids.universe import draw_planets
 
 _SEE_WRECKS = "step", "fly_once", "locate", "accelerate", "move_planets", "note_planets", "move"
@@ -27,8 +35,10 @@ class Rules(kit.World[GravitoidsParams]):
     universe_purpose = "universes"
     """What the universes are drawn for. Arenas have others than trials have."""
 
-    ships = kit.Species("ship", Ships, ship_genome, colour=SHIP_BLUE, senses=SENSES, actions=actions)
-    planets = kit.Things(Planets)
+    ships = kit.Species(
+        "ship", Ships, ship_genome, colour=SHIP_BLUE, senses=SENSES, actions=actions, steering=STEERING
+    )
+    planets = kit.Things(Planets, most=lambda params: params.planets.most)
 
     universes = kit.State(0)
     """How many universes the run has drawn."""
@@ -102,6 +112,11 @@ class Rules(kit.World[GravitoidsParams]):
     @kit.phase
     def decide(self, kind: Ships) -> kit.Calls:
         yield kit.call(flight.decide, kind, *self.skies, self.params, rows=kind, cost=0.4)
+
+    def limit_actions(self, kind: Ships, actions: Array) -> Array:
+        """No thrust is stronger than the strongest, on a diagonal either. A brain's may be, by rounding."""
+        strongest, length = self.params.ship.max_thrust, np.hypot(*actions.T)[:, np.newaxis]
+        return np.where(length > 1.001 * strongest, actions * (strongest / np.maximum(length, 1e-9)), actions)
 
     @kit.phase
     def accelerate(self) -> kit.Calls:

@@ -17,6 +17,7 @@ THRUST_RED: Final = "#ff4d4d"
 THRUST_LENGTH: Final = 80.0
 """The length of the red line at the strongest thrust that is of any use."""
 _FLASH_TICKS: Final = 24
+_MOTION_TICKS: Final = 10
 _STARS: Final = 220
 
 _SPHERE: kit.Shape = (kit.Circle(shaded=True),)
@@ -55,6 +56,21 @@ def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
         background_bottom="#0d1230",
         readings=readings,
     )
+
+
+def draw_senses(world: Rules, senses: Mapping[str, Array]) -> kit.Scene:
+    """A ship senses every planet and its own motion, but no other ship, and not its own thrust."""
+    there, ahead = senses["planets.radius"] > 0, _MOTION_TICKS
+    x, y, vx, vy = (
+        np.append(senses[f"planets.{name}"][there], senses[name]) for name in ("x", "y", "vx", "vy")
+    )
+    layers: list[kit.Sprites | kit.Lines] = [
+        _walls(world),
+        kit.Sprites(x[:-1], y[:-1], size=senses["planets.radius"][there], colour="#8a93a6", shape=_RING),
+        kit.Lines(x, y, x + ahead * vx, y + ahead * vy, colour="#f2f5fa", opacity=0.6, label="Motion"),
+        kit.Sprites(x[-1:], y[-1:], size=2 * world.params.ship.radius, colour=SHIP_BLUE),
+    ]
+    return kit.Scene(world.params.universe.width, world.params.universe.height, layers, background="#04060f")
 
 
 @lru_cache(maxsize=4)

@@ -81,6 +81,7 @@ SENSES: Final = dict.fromkeys(
     "planets.free": (0.0, 1.0),
 }
 """A ship sees every planet, and knows from its own place where the walls are."""
+STEERING: Final = kit.Steering("wish_x", "wish_y", strength=0.5)
 
 
 def actions(params: GravitoidsParams) -> dict[str, tuple[float, float]]:

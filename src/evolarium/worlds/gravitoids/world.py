@@ -82,5 +82,8 @@ class Gravitoids(Rules):
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)
 
+    def sensed(self, ships: Ships, senses: Mapping[str, kit.Array]) -> kit.Scene:
+        return scene.draw_senses(self, senses)
+
     def inspect(self, ships: Ships, row: int) -> Sequence[kit.Panel]:
         return inspector.panels(self, row)

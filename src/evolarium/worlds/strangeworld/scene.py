@@ -134,7 +134,9 @@ def draw_senses(senses: Mapping[str, kit.Array], traits: AnimalParams) -> kit.Sc
     layers = [
         kit.Sprites(x, y, size=traits.antenna_radius, colour=lit, opacity=0.8),
         kit.Sprites(x, y, size=traits.antenna_radius, colour="#8a93a6", shape=[kit.Circle(outline=True)]),
-        kit.Sprites(middle, middle, size=traits.radius, colour=YELLOW, shape=_TADPOLE, facing=up, opacity=strength),
+        kit.Sprites(
+            middle, middle, size=traits.radius, colour=YELLOW, shape=_TADPOLE, facing=up, opacity=strength
+        ),
     ]
     return kit.Scene(2 * half, 2 * half, layers, background="#000000")
 

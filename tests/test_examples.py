@@ -23,3 +23,17 @@ def test_the_notebook_reaches_its_verdict():
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     ending = 'assert verdict["tests"][0]["verdict"] == "selected" and len(results) == 6 and sim._repr_png_()'
     subprocess.run([sys.executable, "-c", "\n".join([*code, ending])], check=True)
+
+
+def test_a_short_training_beats_the_founders():
+    command = [sys.executable, EXAMPLES / "train.py", "--iterations", "8", "--ticks", "500"]
+    table = subprocess.check_output(command, text=True).partition("ticks:\n")[2]
+    scores = {name: float(score) for score, name in (row.split(maxsplit=1) for row in table.splitlines())}
+    assert scores.keys() == {
+        "learnt by CMA-ES",
+        "founders",
+        "evolved",
+        "driving straight",
+        "scripted steering",
+    }
+    assert scores["learnt by CMA-ES"] > 2 * scores["founders"] > 0

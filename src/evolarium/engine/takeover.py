@@ -1,4 +1,4 @@
-"""Hands some members of a species to an outside controller, and runs their world from decision to decision."""
+"""Hands some individuals to an outside controller, and runs their world from decision to decision."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -45,19 +44,20 @@ class _PlanetsOfEach:
 
 
 def _apart(genomes: Array, arena: kit.Arena) -> Rules | None:
-    """Whenever a ship is settled, its lane gets the next universe."""
+    """Whenever a ship is settled, its lane gets another universe."""
     world_type: Any = arena.world_type
     world: Rules = world_type(arena.params, arena.seed, sterile=True)
     if any(kit.is_replaced(world, name, Rules) for name in _MAY_NEED_PLANETS):
         return None
     skies, most = empty_skies(math.ceil(len(genomes) / lanes.WIDTH)), world.params.planets.most
     skies.counts[:] = most
-    key, universes = world.random.key(world.universe_purpose), count()
+    key, universes = world.random.key(world.universe_purpose), list(range(len(genomes)))
 
     def settle(world: Rules, ships: Ships, rows: slice) -> None:
         Rules.settle(world, ships, rows)
         for row in range(rows.start, rows.stop):
-            sky, planets = skies.tables[row // lanes.WIDTH], draw_planets(key, next(universes), world.params)
+            sky, planets = skies.tables[row // lanes.WIDTH], draw_planets(key, universes[row], world.params)
+            universes[row] += len(universes)
             sky[:most, :, row % lanes.WIDTH] = 0
             sky[: len(planets), :, row % lanes.WIDTH] = planets
 

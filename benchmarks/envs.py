@@ -84,12 +84,9 @@ if __name__ == "__main__":
     def median(name: object, unit: str | None = None) -> float:
         return statistics.median(rates[name] / rates.get(unit, 1) for rates in rounds)
 
-    print(
-        f"simple_tag with {AGENTS} agents: {median('simple_tag'):,.0f} agent-steps a second. Y: {median('Y'):,.0f}"
-    )
-    print(
-        f"| Task | `parallel`, {AGENTS} | Times `simple_tag` | `vector`, {BATCH:,} | Y |\n|---|--:|--:|--:|--:|"
-    )
+    print(f"Agent-steps a second: simple_tag {median('simple_tag'):,.0f}, Y {median('Y'):,.0f}")
+    print(f"| Task | `parallel`, {AGENTS} | Times `simple_tag` | `vector`, {BATCH:,} | Y |")
+    print("|---|--:|--:|--:|--:|")
     for task in TASKS:
         herd, batch = (*task, "parallel"), (*task, "vector")
         print(

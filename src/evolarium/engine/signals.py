@@ -154,4 +154,4 @@ def signals_of(world: World[Any], species: str) -> tuple[Signals, Signals]:
 def limited(world: World[Any], actions: Signals, values: Array) -> Array:
     """Actions, a row each, as far as the world allows them."""
     values = world.limit_actions(world.species[actions.species], values)
-    return np.minimum(np.maximum(values, actions.low), actions.high).astype(np.float32, copy=False)  # type: ignore[no-any-return]
+    return np.minimum(np.maximum(values, actions.low), actions.high).astype(np.float32, copy=False)

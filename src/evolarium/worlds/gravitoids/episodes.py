@@ -66,7 +66,7 @@ def _apart(genomes: Array, arena: kit.Arena) -> Rules | None:
 
 
 def _crashes(ships: Ships) -> Array:
-    return np.logical_not(ships.flying)  # type: ignore[no-any-return]
+    return np.logical_not(ships.flying)
 
 
 EPISODE = kit.Episode(ticks=horizon, deaths=_crashes, stage=_together, apart=_apart)

@@ -24,7 +24,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/sweep.py
 	$(BIN)/python benchmarks/wolf_sheep.py
 	$(BIN)/python benchmarks/viewer.py
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt mpe2
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt mpe2==1.2.0
 	$(BIN)/python benchmarks/envs.py
 
 # The long statistical checks.

@@ -8,7 +8,7 @@ import statistics
 import time
 from collections.abc import Callable
 
-from mpe2 import simple_tag_v3
+from mpe2 import simple_tag_v4
 from yardstick import run_yardstick
 
 from evolarium import envs
@@ -65,7 +65,7 @@ def rate(case: Case) -> float:
 
 if __name__ == "__main__":
     tag = parallel_case(
-        simple_tag_v3.parallel_env(num_good=8, num_adversaries=24, continuous_actions=True), 25
+        simple_tag_v4.parallel_env(num_good=8, num_adversaries=24, continuous_actions=True), 25
     )
     cases = {"simple_tag": tag}
     for world, species, assay in TASKS:

@@ -66,7 +66,10 @@ class Episode:
     By default it is the world as it starts, with nobody born, and with `arena.residents` for the others.
     """
     apart: Callable[[Array, Arena], Any] | None = None
-    """Like `stage`, but no member can affect another. It may give None where that cannot be done."""
+    """Like `stage`, but no member can affect another, and its `settle` takes an array of rows too.
+
+    It may give None where that cannot be done.
+    """
     meets_residents: bool = True
     """False where the other species are scripted, or absent."""
 

@@ -138,8 +138,8 @@ class Game:
         takeover, row_of = self.takeover, np.full(len(self.alive), -1)
         row_of[takeover.present] = np.arange(len(self.members))[takeover.rows]
         rows = row_of[places]
-        for first, last in _runs(sorted(rows[rows >= 0].tolist())):
-            self.world.settle(self.members, slice(first, last + 1))
+        for some in [rows[rows >= 0]] if self.is_apart else _as_slices(rows[rows >= 0]):
+            self.world.settle(self.members, some)  # type: ignore[arg-type]
         if len(gone := places[rows < 0]):
             ids = takeover.ids.copy()
             released = self.world.release(self.members, self._genomes[gone], len(gone))
@@ -154,12 +154,10 @@ class Game:
         return self.world.sensed(self.members, self.task.senses.by_name(self.observations[place]))
 
 
-def _runs(numbers: list[int]) -> list[list[int]]:
-    """Rising numbers as the first and last of each unbroken run."""
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    return runs
+def _as_slices(rows: Array) -> list[slice]:
+    """A slice for each unbroken run of rows."""
+    slices: list[slice] = []
+    for row in sorted(rows.tolist()):
+        start = slices.pop().start if slices and slices[-1].stop == row else row
+        slices.append(slice(start, row + 1))
+    return slices

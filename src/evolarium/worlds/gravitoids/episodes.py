@@ -53,9 +53,9 @@ def _apart(genomes: Array, arena: kit.Arena) -> Rules | None:
     skies.counts[:] = most
     key, universes = world.random.key(world.universe_purpose), list(range(len(genomes)))
 
-    def settle(world: Rules, ships: Ships, rows: slice) -> None:
+    def settle(world: Rules, ships: Ships, rows: Any) -> None:
         Rules.settle(world, ships, rows)
-        for row in range(rows.start, rows.stop):
+        for row in np.arange(len(ships))[rows].tolist():
             sky, planets = skies.tables[row // lanes.WIDTH], draw_planets(key, universes[row], world.params)
             universes[row] += len(universes)
             sky[:most, :, row % lanes.WIDTH] = 0

@@ -59,15 +59,29 @@ def room_among_targets(species: str, genomes: kit.Array, arena: kit.Arena) -> Ru
     return among_targets(species, genomes, arena, math.ceil(len(genomes) / SHOWN_ANIMALS), animals=0)
 
 
+@kit.kernel
+def _revive(animals: Animals) -> int:
+    """List the dead in `due`, as living, and count them."""
+    count = 0
+    for row in range(len(animals)):
+        if animals.dead[row]:
+            animals.dead[row], animals.due[count] = False, row
+            animals.restarts[row] += 1
+            count += 1
+    return count
+
+
 def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Mapping[str, Any]) -> Rules:
     world: Rules = arena.stage(genes, {**changes, "cannibalism.allowed": False})
     usual_scene = world.scene
 
-    def bury(world: Rules, animals: Animals) -> None:
-        if len(rows := animals.dead.nonzero()[0]):
-            animals.dead[rows] = False
-            animals.restarts[rows] += 1
-            world.settle(animals, rows)
+    def restart(animals: Animals, count: int) -> None:
+        world.settle(animals, animals.due[:count])
+
+    @kit.phase
+    def bury(world: Rules, animals: Animals) -> kit.Calls:
+        yield (dead := kit.call(_revive, animals))
+        yield kit.call(restart, animals, dead, when=dead)
 
     def scene(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
         meals = {"Catches": world.herbivores_eaten} if len(world.carnivores) else {"Meals": world.food_eaten}
@@ -115,7 +129,7 @@ def alone(species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot:
     def nothing(world: Rules) -> kit.Calls:
         yield from ()
 
-    def settle(world: Rules, kind: Animals, rows: slice) -> None:
+    def settle(world: Rules, kind: Animals, rows: slice | kit.Array) -> None:
         kind.dead[rows] = True
         targets.restart_the_dead(kind, body, key, world.tick)
 

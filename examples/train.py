@@ -5,12 +5,15 @@ python examples/train.py
 """
 
 import argparse
+import warnings
 
-import cma
 import numpy as np
 
 import evolarium
 from evolarium import envs
+
+with warnings.catch_warnings(action="ignore"):  # It misses Matplotlib, which only its plots need.
+    import cma
 
 WORLD, SPECIES, ASSAY = "strangeworld", "herbivore", "foraging"
 CANDIDATES, TRIALS = 24, 32

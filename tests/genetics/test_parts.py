@@ -57,5 +57,39 @@ def test_parts_keep_their_types_ranges_and_names():
 @pytest.mark.parametrize("genome", [BODY, kit.Parts(body=BODY), kit.LinkGenes(["a"], ["b"])])
 def test_genomes_of_a_wrong_shape_are_refused(genome):
     for shape in ((3, genome.length), (len(IDS), 1)):
-        with pytest.raises(ValueError, match="must have shape"):
+        with pytest.raises(ValueError, match="shape"):
             genome.mutate(np.zeros(shape, genome.dtype), 1, IDS)
+
+
+@pytest.mark.parametrize("method", ["breed", "mate"])
+def test_compiled_births_give_the_genomes_that_python_gives(method, monkeypatch):
+    class Beasts(kit.Organisms):
+        due = kit.Column(np.int64)
+
+    class Herd(kit.World[kit.Params]):
+        beasts = kit.Species(
+            "beast",
+            Beasts,
+            kit.Parts(
+                body=BODY,
+                layers=kit.NetworkGenes([2, 2], limit=5, rate=0.5, step=3),
+                links=kit.LinkGenes(["a", "b"], ["c"], add=0.5, split=0.5),
+            ),
+        )
+
+        def populate(self):
+            self.found(self.beasts, 6, due=[5, 4, 3, 2, 1, 0])
+
+        @kit.phase
+        def step(self):
+            yield getattr(self.live, method)(self.beasts, "due", 6)
+
+    compiled, plain = (Herd(kit.Params(), 3).start() for _ in range(2))
+    listed = plain.beasts.due.copy()
+    for _ in range(4):
+        plain.breed(plain.beasts, listed) if method == "breed" else plain.mate(
+            plain.beasts, listed[::2], listed[1::2]
+        )
+    monkeypatch.setattr("evolarium.engine.lifecycle.inherit", None)
+    assert np.array_equal(compiled.run(4).beasts.genes, plain.beasts.genes)
+    assert len(np.unique(plain.beasts.genes, axis=0)) > 12

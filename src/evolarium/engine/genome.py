@@ -2,7 +2,7 @@
 
 from abc import ABC
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -85,6 +85,16 @@ class Genome(ABC):
         self.crossover_kernel[0](children, second, key, matings, *self.crossover_kernel[1:])
         return children
 
+    def pieces(self, key: int) -> "list[Piece]":
+        """The stretches that are inherited each by operators of its own: here, the whole."""
+        return [Piece(self, slice(0, self.length), key)]
+
+
+class Piece(NamedTuple):
+    genome: Genome
+    place: slice
+    key: int
+
 
 class NoGenes(Genome):
     """The genome of a species that has none."""
@@ -112,7 +122,7 @@ def _mutates(genome: Genome, operator: Operator) -> bool:
 
 
 def compiled_operators(genome: Genome, operator: Operator) -> tuple[tuple[Any, ...], tuple[Any, ...]] | None:
-    """The crossover and the mutation that `inherit` would apply, or None if one of them is Python."""
+    """The crossover and the mutation that `inherit` would apply to a piece, or None if one is Python."""
     crosses, mutates, kind = operator is Operator.CROSSOVER, _mutates(genome, operator), type(genome)
     if crosses and kind.cross is not Genome.cross:
         return None

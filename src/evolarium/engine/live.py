@@ -5,6 +5,7 @@ grow or the world has its own `breed`, the call goes to the world's Python metho
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -176,10 +177,11 @@ class Live:
             kind._brood.reserve(rows.stop - rows.start)
             return rows
 
-        operators = compiled_operators(kind.genome, operator)
+        pieces = kind.genome.pieces(world._genes_key)
+        operators = [compiled_operators(piece.genome, operator) for piece in pieces]
         if world.sterile and not is_replaced(world, method, Lifecycle):
             return self.sum()
-        if operators is None or is_replaced(world, method, Lifecycle):
+        if None in operators or is_replaced(world, method, Lifecycle):
             return self._either(wanted, [], slowly)
         brood, log, family, is_paired = (
             kind._brood,
@@ -202,13 +204,21 @@ class Live:
         parents, others, ids, matings = (Late(lambda row=row: brood.family[row], young) for row in range(4))  # type: ignore[misc]
         first, second = (Late(lambda row=row: brood.genomes[row], young) for row in range(2))  # type: ignore[misc]
         inherited, *_ = stores = kind._late_stores()
-        cross, mutate = operators
         calls = [call(organisms.copy_out, inherited, parents, first)]
-        if cross:
-            calls.append(call(organisms.copy_out, inherited, others, second))
-            calls.append(call(cross[0], first, second, world._genes_key ^ 1, matings, *cross[1:]))
-        if mutate:
-            calls.append(call(mutate[0], first, world._genes_key, ids, *mutate[1:]))
+        calls += [call(organisms.copy_out, inherited, others, second)] * is_paired
+        for number, crossing in enumerate(kind.genome.pieces(world._genes_key ^ 1)):
+            (piece, place, key), (cross, mutate) = pieces[number], operators[number] or ((), ())
+            one, other, back = first, second, []
+            if piece is not kind.genome:
+                one, other = (Late(partial(brood.piece, number, row), young) for row in range(2))
+                for whole, part in [(first, one), (second, other)][: 1 + is_paired]:
+                    calls.append(call(organisms.copy_genes, whole, place.start, part, 0, piece.length))
+                back = [call(organisms.copy_genes, one, 0, first, place.start, piece.length)]
+            if cross:
+                calls.append(call(cross[0], one, other, crossing.key, matings, *cross[1:]))
+            if mutate:
+                calls.append(call(mutate[0], one, key, ids, *mutate[1:]))
+            calls += back
         calls += [call(organisms.copy_in, store, kind._count, first) for store in stores]
         if kind._own_genes_key is not None:
             calls.append(call(kind._give_own_genes, kind._count, ids))

@@ -33,11 +33,18 @@ class Brood:
         self.family = np.empty((4, 64), np.int64)
         """The rows of their parents and of their other parents, their ids, and their matings."""
         self.genomes = np.empty((2, 64, genome.length), genome.dtype)
+        self.pieces = [np.empty((2, 64, one.length), one.dtype) for one, *_ in genome.pieces(0)]
+        """The same, for each part of a genome of parts."""
+
+    def piece(self, number: int, parent: int) -> Array:
+        return self.pieces[number][parent]  # type: ignore[no-any-return]
 
     def reserve(self, young: int) -> None:
         if young > self.family.shape[1]:
             self.family = np.empty((4, 2 * young), np.int64)
-            self.genomes = np.empty((2, 2 * young, self.genomes.shape[2]), self.genomes.dtype)
+            self.genomes, *self.pieces = (
+                np.empty((2, 2 * young, old.shape[2]), old.dtype) for old in (self.genomes, *self.pieces)
+            )
             note_move()
 
 
@@ -52,6 +59,7 @@ class Organisms(Population):
     """
 
     genes_in_lanes: ClassVar[bool | Literal["too"]] = False
+    census_every: ClassVar[int] = 0
 
     born = Column(np.int64, meaning="When it was born, founded or released", unit="tick")
     generation = Column(np.int32, meaning="The most births between it and a founder", unit="births")
@@ -118,6 +126,9 @@ class Organisms(Population):
             GenePool(self.id.copy(), self.generation.copy(), self.inherited()) if self else self._last_to_die
         )
 
+    def census(self, tick: int) -> None:
+        """Called at the start and after every `census_every` ticks, where that is not 0, to observe."""
+
     def _bytes_per_row(self) -> int:
         return super()._bytes_per_row() + sum(store.shape[1] * store.itemsize for store in self._stores)
 
@@ -136,8 +147,12 @@ class Organisms(Population):
             name: self._arrays[name]
             for name in ("id", "born", "generation", "parent", "other_parent", "young")
         }
-        facts = {"number": self._number, "capacity": self._capacity}
+        facts = {"number": self._number, "capacity": self._capacity, "handed_down": self._handed_down()}
         Record("Family", family | facts, length=self._count).attach(self._family)
+
+    def _handed_down(self) -> Array:
+        """A column that the young copy from their first parent, or an empty array."""
+        return np.empty(0, np.int32)
 
     def _late_stores(self) -> list[Late]:
         return [Late(lambda number=number: self._stores[number]) for number in range(len(self._stores))]  # type: ignore[misc]
@@ -226,6 +241,13 @@ def copy_in(store: Array, start: int, genomes: Array) -> None:
         block, lane = place_of(store, start + position)
         for gene in range(store.shape[1]):
             store[block, gene, lane] = genomes[position, gene]
+
+
+@kernel
+def copy_genes(source: Array, start: int, target: Array, to: int, genes: int) -> None:
+    for position in range(len(source)):
+        for gene in range(genes):
+            target[position, to + gene] = source[position, start + gene]
 
 
 @kernel

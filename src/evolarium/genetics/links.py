@@ -73,6 +73,7 @@ class LinkGenes(Genome):
         rates = map(float, (limit, rate, step, add, lose, split))
         self._plan = _Plan(len(senses), self.hidden, len(actions), *rates)
         self.low, self.high = -float(limit), float(max(limit, links, self.neurons))
+        self.mutation_kernel, self.crossover_kernel = (_mutate, *self._plan), (_share_weights,)
 
     def ranges(self) -> tuple[Array, Array]:
         room, limit, sources = self.length // 3, self._plan.limit, len(self.senses) + self.hidden
@@ -84,17 +85,6 @@ class LinkGenes(Genome):
         genomes = np.zeros((len(ids), self.length), self.dtype)
         _draw(genomes, key, ids, self._plan, self._start)
         return genomes
-
-    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
-        check_shape(self, genomes, len(ids))
-        _mutate(genomes, key, ids, self._plan)
-
-    def cross(self, first: Array, second: Array, key: int, matings: Array) -> Array:
-        for parents in (first, second):
-            check_shape(self, parents, len(matings))
-        children = first.copy()
-        _share_weights(children, second, key, matings)
-        return children
 
     def links(self, genome: Array) -> list[tuple[int, int, float]]:
         """The source, target and weight of each link of one genome."""
@@ -266,7 +256,11 @@ def _mutate_one(genes: Array, key: int, identity: int, plan: _Plan) -> None:
 
 
 @kernel
-def _mutate(genomes: Array, key: int, ids: Array, plan: _Plan) -> None:
+def _mutate(
+    genomes: Array, key: int, ids: Array, senses: int, hidden: int, actions: int, limit: float, rate: float,
+    step: float, add: float, lose: float, split: float,
+) -> None:  # fmt: skip
+    plan = _Plan(senses, hidden, actions, limit, rate, step, add, lose, split)
     for row in range(len(ids)):
         _mutate_one(genomes[row], key, ids[row], plan)
 

@@ -1,11 +1,9 @@
 """A genome joined from named parts."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.genome import Genome
+from evolarium.engine.genome import Genome, Piece
 from evolarium.engine.random import make_key
 from evolarium.genetics.traits import check_shape
 
@@ -74,6 +72,10 @@ class Parts(Genome):
             children[:, place] = part.cross(one, other, own_key, matings)
         return children
 
-    def _each(self, key: int) -> Iterator[tuple[Genome, slice, int]]:
-        for name, part in self.parts.items():
-            yield part, self.places[name], make_key(key, 0, name)
+    def pieces(self, key: int) -> list[Piece]:
+        if (type(self).mutate, type(self).cross) != (Parts.mutate, Parts.cross):
+            return super().pieces(key)  # A subclass with an operator of its own has to see every birth.
+        return self._each(key)
+
+    def _each(self, key: int) -> list[Piece]:
+        return [Piece(part, self.places[name], make_key(key, 0, name)) for name, part in self.parts.items()]

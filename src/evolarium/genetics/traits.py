@@ -57,6 +57,7 @@ class Traits(Genome):
             [(one.low, one.high, _step_of(one), one.by_factor, rate) for one in traits.values()], np.float64
         )
         self.low, self.high = float(self._table[:, _LOW].min()), float(self._table[:, _HIGH].max())
+        self.mutation_kernel = _mutate, self._table
 
     def ranges(self) -> tuple[Array, Array]:
         return self._table[:, _LOW], self._table[:, _HIGH]
@@ -69,10 +70,6 @@ class Traits(Genome):
             if start is not None:
                 genomes[:, gene] = start
         return genomes
-
-    def mutate(self, genomes: Array, key: int, ids: Array) -> None:
-        check_shape(self, genomes, len(ids))
-        _mutate(genomes, key, ids, self._table)
 
 
 def check_shape(genome: Genome, genomes: Array, count: int) -> None:

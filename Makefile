@@ -32,6 +32,7 @@ validate: $(VENV)/installed-dev
 	$(BIN)/python validation/strangeworld.py
 	$(BIN)/python validation/gravitoids.py
 	$(BIN)/python validation/fishtank.py
+	$(BIN)/python validation/origins.py
 	$(BIN)/python validation/evidence.py
 	$(BIN)/python validation/calibration.py
 	$(BIN)/python validation/comparisons.py

@@ -58,7 +58,7 @@ def make(browser: Any, name: str, folder: Path) -> None:
         page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=2)
         screen = Screen(page, server.url)
         page.add_style_tag(
-            content="#laboratory { grid-template: 'clearing' 1fr } #rail, #dock { display: none }"
+            content="#laboratory { grid-template: 'clearing' 1fr } #rail, #dock, #strips { display: none }"
         )
         screen.until("drawn.frames > 0")
         screen.settled()

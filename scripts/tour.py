@@ -1,4 +1,4 @@
-"""Takes the pictures of docs/viewer.md from the real viewer.
+"""Takes the pictures of docs/viewer.md and docs/worlds/origins.md from the real viewer.
 
 python scripts/tour.py      needs Chromium on PATH
 """
@@ -69,7 +69,17 @@ def tour(browser: Any) -> None:
         shoot(screen, "then-and-now")
 
 
+def origins(browser: Any) -> None:
+    with watching(browser, "origins", "--seed", 3) as screen:
+        screen.page.set_viewport_size({"width": 1280, "height": 860})
+        screen.go_to(40_000)
+        screen.get("camera.lookAt(520, 230, 2)")
+        screen.go_to(40_085)
+        shoot(screen, "origins")
+
+
 if __name__ == "__main__":
     (ROOT / "docs" / "images").mkdir(exist_ok=True)
     with chromium() as launched:
         tour(launched)
+        origins(launched)

@@ -25,6 +25,7 @@ from evolarium.genetics.network import NetworkGenes
 from evolarium.genetics.parts import Parts
 from evolarium.genetics.real import RealGenes
 from evolarium.genetics.traits import Trait, Traits
+from evolarium.kinds.classified import Classified, Role
 from evolarium.scene.controls import Action, Chart, Steering, Switch
 from evolarium.scene.layers import Lines, Raster, Scene, Sprites
 from evolarium.scene.panels import Arrows, Bars, Circuit, Facts, Panel, Table, Wiring
@@ -39,6 +40,8 @@ __all__ = [  # noqa: RUF022
     "Params", "Group", "Preset", "param",
     # Genes
     "Genome", "RealGenes", "ByteGenes", "NetworkGenes", "LinkGenes", "Traits", "Trait", "Parts",
+    # Kinds
+    "Classified", "Role",
     # Evidence
     "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p", "Milestone", "Stretches",
     # Outside controllers

@@ -101,7 +101,8 @@ def test_exported_genes_found_a_new_run(world):
     for name, kind in simulation.world.species.items():
         np.testing.assert_array_equal(refounded.world.species[name].inherited(), kind.inherited())
         first = next(row for row in table if row["species"] == name)
-        values = [first[f"gene_{gene}"] for gene in kind.genome.names or range(kind.genome.length)]
+        names = (*kind.genome.names, *range(len(kind.genome.names), kind.genome.length))
+        values = [first[f"gene_{gene}"] for gene in names]
         assert values == (kind.inherited([0])[0] * kind.genome.unit).tolist()
         one = json.loads(evolarium.export(simulation, "genes", "one.json", species=name).read_text())
         assert (one["species"], len(one["genomes"])) == (name, len(kind))

@@ -56,7 +56,9 @@ def test_every_world_has_every_section(world, monkeypatch):
     simulation = start(world)
     page = page_of(simulation.step(1500) if simulation.generation is None else simulation.step(generations=2))
     assert re.findall("<h2>(.*?)</h2>", page) == [
-        *("Did selection do this?", "Then and now", "Populations and measures"),
+        "Did selection do this?",
+        *["The tree of life"] * (world == "origins"),
+        *("Then and now", "Populations and measures"),
         *("Gene histories", "Families", "Settings"),
     ]
     assert "Against chance" in page and page.count("<img") == 1 + 2 * len(simulation.world.species)

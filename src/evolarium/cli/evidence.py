@@ -86,7 +86,8 @@ def verify(
 @app.command()
 def assay(
     target: Annotated[
-        str, Argument(metavar="TARGET|RUN", help="A world, config or world file; or, with --at, a run.")
+        str,
+        Argument(metavar="TARGET|RUN", help="A world, config or world file; or, with --at or --kind, a run."),
     ],
     genes: Annotated[
         list[Path] | None, Option("--genes", metavar="FILE...", help="The gene files to score.")
@@ -97,6 +98,9 @@ def assay(
     assays: Annotated[
         list[str] | None, Option("--assay", metavar="NAME", help="This assay alone. Repeatable.")
     ] = None,
+    kinds: Annotated[
+        list[str] | None, Option("--kind", metavar="NAME", help="Score a run's living kind. Repeatable.")
+    ] = None,
     more_genes: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
     seed: Annotated[str | None, Option(metavar="N", help="Score in another arena than `verify`'s.")] = None,
     sets: options.Sets = None,
@@ -105,7 +109,7 @@ def assay(
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Score gene files against one another, random genes and the yardsticks; or score a run by date."""
+    """Score gene files against one another, random genes and the yardsticks; or a run by date or kind."""
     from evolarium.studies import scoring
 
     options.load_plugins(plugins)
@@ -115,6 +119,7 @@ def assay(
             target,
             files,
             at=at,
+            kinds=kinds or (),
             assays=assays or (),
             params=options.parse_sets(sets),
             preset=preset,
@@ -147,7 +152,7 @@ def report(
 @app.command()
 def export(
     folder: options.Folder,
-    what: Annotated[str, Argument(metavar="stats|lineage|genes|tracks")],
+    what: Annotated[str, Argument(metavar="stats|lineage|genes|tracks|taxa")],
     out: Output,
     species: Annotated[str | None, Option(metavar="NAME", help="This species alone.")] = None,
     survivors: Annotated[
@@ -171,7 +176,7 @@ def export(
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a run's statistics, lineage, genes or tracks as .csv, .parquet or .json, or a lineage as .nwk."""
+    """Write stats, lineage, genes, tracks or taxa as .csv, .parquet or .json, or a lineage as .nwk."""
     from evolarium.reports import exports
 
     options.load_plugins(plugins)

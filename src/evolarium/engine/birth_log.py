@@ -87,6 +87,8 @@ def record_births(
             parent = parents[birth]
             family.parent[row], family.generation[row] = family.id[parent], family.generation[parent] + 1
             family.young[parent] += 1
+            if len(family.handed_down):
+                family.handed_down[row] = family.handed_down[parent]
             if len(others):
                 other = others[birth]
                 family.other_parent[row] = family.id[other]

@@ -1,11 +1,13 @@
 """The World contract. A world that meets it gets checkpoints, the viewer, evidence, sweeps and export."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property, partial
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
 
 from evolarium.arrays import Array
+from evolarium.compiler.kernels import kernel
 from evolarium.engine.assays import Assay, Claim
 from evolarium.engine.genome import Genome, NoGenes, checked_genomes
 from evolarium.engine.lifecycle import Lifecycle
@@ -236,6 +238,12 @@ class World(Lifecycle, Generic[Settings]):
             for members in self.species.values():
                 self.agent_steps += members._count.value
         self.step()
+        self._take_censuses()
+
+    def _take_censuses(self) -> None:
+        for members in self.species.values():
+            if members.census_every and self.tick % members.census_every == 0:
+                members.census(self.tick)
 
     @classmethod
     def migrate(cls, state: dict[str, Array], rules_version: int) -> None:
@@ -251,6 +259,7 @@ class World(Lifecycle, Generic[Settings]):
         }
         self.populate()
         self._founder_genes = {}
+        self._take_censuses()
         return self
 
     def run(self, ticks: int) -> Self:
@@ -321,6 +330,13 @@ def _tick(world: World[Any]) -> Iterator[Any]:
     if not world.counts_own_steps:
         yield live.sum(*world.species.values(), add_to=live.agent_steps)
     yield call(world.step)
+    if intervals := [members.census_every for members in world.species.values() if members.census_every]:
+        yield call(world._take_censuses, unless=call(_remainder, live.tick, math.gcd(*intervals)))
+
+
+@kernel
+def _remainder(tick: int, interval: int) -> int:
+    return tick % interval
 
 
 def species_of(world_type: type[World[Any]]) -> dict[str, Species[Any]]:

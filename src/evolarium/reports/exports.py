@@ -12,6 +12,7 @@ from evolarium.limits import MAX_POPULATION
 from evolarium.reports import phylogeny
 from evolarium.reports.destinations import checked_destination
 from evolarium.reports.gene_export import write_genes
+from evolarium.reports.kinds import taxa_table
 from evolarium.reports.tracks import tracks
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
@@ -24,7 +25,13 @@ from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.long_table import long_table
 from evolarium.sweeps.results import Results
 
-_FORMATS = {"stats": SUFFIXES, "lineage": (*SUFFIXES, ".nwk"), "genes": SUFFIXES, "tracks": SUFFIXES}
+_FORMATS = {
+    "stats": SUFFIXES,
+    "lineage": (*SUFFIXES, ".nwk"),
+    "genes": SUFFIXES,
+    "tracks": SUFFIXES,
+    "taxa": SUFFIXES,
+}
 _APPLIES_TO = {
     "survivors": "a lineage",
     "living_inf": "a lineage",
@@ -50,7 +57,7 @@ def export(
     workers: int | str | None = None,
     progress: Progress | None = None,
 ) -> Path:
-    """Write a run's `"stats"`, `"lineage"`, `"genes"` or `"tracks"` to `path`, in its extension's format.
+    """Write a run's `"stats"`, `"lineage"`, `"genes"`, `"tracks"` or `"taxa"` in the format of `path`.
 
     `run` is a simulation, a run's folder or a saved file; a sweep's folder gives the stats of all its runs.
     `species` keeps to one species. `survivors` prunes a lineage to the living and their ancestors, and
@@ -81,6 +88,9 @@ def export(
     if what in ("stats", "tracks"):
         table = simulation.stats() if what == "stats" else tracks(simulation, species, from_tick, ticks)
         write_table(table, path)
+        return path
+    if what == "taxa":
+        write_table(taxa_table(simulation.world, species), path)
         return path
     world, kinds = simulation.world, _kinds(simulation, species, what)
     if what == "lineage":

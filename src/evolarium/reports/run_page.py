@@ -20,6 +20,7 @@ from evolarium.engine.random import Random
 from evolarium.engine.world import World, species_of
 from evolarium.jobs.workers import Workers
 from evolarium.reports import charts, heredity, page
+from evolarium.reports.kinds import kinds_sections
 from evolarium.reports.rerun import recipe
 from evolarium.reports.trails import draw_trails
 from evolarium.runs.simulation import Simulation
@@ -68,6 +69,7 @@ def run_page(
         tests=[(test, _test_plots(test, founders)) for test in evidence["tests"]],
         milestones=milestones_of(simulation),
         notes=evidence["notes"],
+        kinds=list(kinds_sections(world)),
         other_plots=list(_other_plots(others, workers, founders)),
         paths=[found for lineage in lineages for found in _paths(world, lineage, case.arena, oldest_charted)],
         history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],

@@ -10,10 +10,13 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
+from evolarium.engine.params import read_changes
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten
+from evolarium.kinds.accounts import living_kind
 from evolarium.limits import MAX_SEED
+from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.settings.genefiles import Genes, by_species, checked_genes, read_genes
 from evolarium.settings.settings import Settings, whole_number
@@ -41,6 +44,7 @@ def assay(
     genes: Iterable[Entrant] | Entrant = (),
     *,
     at: Dates | None = None,
+    kinds: Iterable[str] | str = (),
     assays: requests.Assays = (),
     params: Mapping[str, Any] | None = None,
     preset: str | None = None,
@@ -51,27 +55,35 @@ def assay(
     In place of a file, give an array of genomes or `{species: array}`. `assays` keeps to some assays.
     The arena is the one that `verify` uses, or another for each `seed` above 0. Where an assay needs other
     species, they carry the genes of the files given. With a run and the ticks `at`, it scores the run by
-    date instead. The result is the JSON document of `evolarium assay`, and prints as its table.
+    date instead; with a run and the names of `kinds`, it scores each one's living members as it would a file.
+    The result is the JSON document of `evolarium assay`, and prints as its table.
     """
     arena_seed = FIRST_ARENA_SEED + whole_number("seed", seed or 0, 0, MAX_SEED)
-    entrants = _entrants(genes)
+    entrants, kinds = _entrants(genes), [kinds] if isinstance(kinds, str) else list(kinds)
+    if kinds and (at is not None or preset or not requests.is_run(target)):
+        raise InputError("Kinds are scored as they are at the end of a run: assay RUN --kind NAME.")
     if at is not None:
         if entrants or preset or not requests.is_run(target):
             raise InputError("Scores by date take a run, and no gene files or preset: assay RUN --at 0,5000.")
         return time_shift(
             requests.simulation_of(cast(requests.Run, target)), at, assays, params or {}, arena_seed
         )
-    if not entrants and requests.is_run(target):
+    if kinds:
+        settings, files = _living_kinds(
+            requests.simulation_of(cast(requests.Run, target)), kinds, params or {}
+        )
+    elif not entrants and requests.is_run(target):
         raise InputError("Give the ticks at which to score the run, as in --at 0,5000.")
-    settings = resolve(cast(Target, target), params=params, preset=preset)
+    else:
+        settings, files = resolve(cast(Target, target), params=params, preset=preset), []
     world_type = settings.world_type
     if not (chosen := requests.choose_assays(world_type, assays) if assays else world_type.assays):
         raise requests.no_assay(world_type)
-    if not entrants:
+    if not entrants and not files:
         raise InputError(
             "Name a gene file to score, with --genes. A run keeps its gene files in its genes/ folder."
         )
-    files = [
+    files += [
         (str(entrant) if isinstance(entrant, str | PathLike) else f"array {number}", found)
         for number, entrant in enumerate(entrants, 1)
         for found in _read(entrant, settings, chosen)
@@ -89,6 +101,18 @@ def assay(
         for one, result in results
     )
     return Document({"world": world_type.name, "assays": [result for _, result in results]}, text)
+
+
+def _living_kinds(
+    simulation: Simulation, names: Sequence[str], changes: Mapping[str, Any]
+) -> tuple[Settings, list[tuple[str, Genes]]]:
+    """The run's settings as they now are, and each kind's genomes by its name."""
+    world, found = simulation.world, []
+    params = world.params.changed(read_changes(world.params, changes))
+    for members, taxon in (living_kind(world, name) for name in names):
+        genes = checked_genes(type(world), params, members.name, members.inherited(members.taxon == taxon))
+        found.append((members.taxa.name(taxon), genes))
+    return replace(simulation.settings, params=params), found
 
 
 def _entrants(genes: Any) -> list[Any]:

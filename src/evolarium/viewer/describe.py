@@ -8,6 +8,7 @@ import numpy as np
 from evolarium.engine.organisms import NOBODY
 from evolarium.engine.params import Params, parameters
 from evolarium.engine.world import World, default_switches, species_of
+from evolarium.kinds.accounts import classified
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
 from evolarium.scene.panels import Panel
@@ -33,6 +34,9 @@ def describe_run(simulation: Simulation) -> dict[str, Any]:
         "species": [
             {"name": name, "plural": kind.plural, "colour": kind.colour, "safe_colour": safe[name]}
             for name, kind in species_of(type(world)).items()
+        ],
+        "classified": [
+            {"species": members.name, "census_every": members.census_every} for members in classified(world)
         ],
         "keys": plain(world.keys),
     }

@@ -20,7 +20,7 @@ from evolarium.runs.events import MAX_RELEASE, Release
 from evolarium.settings.genefiles import gene_file_text, parse_genes
 from evolarium.settings.settings import whole_number
 from evolarium.storage.files import about, decode
-from evolarium.viewer import gallery, library_routes, readers
+from evolarium.viewer import gallery, kinds, library_routes, readers
 from evolarium.viewer.asking import TooLargeError, ask, ask_room, read, room_of, upload
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.live import serve_tab
@@ -51,6 +51,7 @@ def make_app(laboratory: Laboratory) -> Starlette:
             Route("/api/outline", _of_run(lambda session, _: session.series.outline())),
             Route("/api/charts", _of_run(lambda session, recent: session.series.charts(recent=recent))),
             Route("/api/lines", _of_run(lambda session, _: list(session.series.line_names().items()))),
+            Route("/api/kinds", kinds.route),
             Route("/api/shares", _shares),
             Route("/api/stats.csv", _statistics),
             Route("/api/report.html", _report),

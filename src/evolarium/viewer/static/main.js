@@ -17,6 +17,7 @@ import "./pause-when.js";
 import "./save.js";
 import "./time.js";
 import "./timeline.js";
+import "./tree.js";
 import "./verdict.js";
 import { begin } from "./address.js";
 

@@ -151,6 +151,29 @@ function drawSprites(context, layer, { antialias, wireframe }, { zoom, left, top
 }
 
 /**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {Set<number>} ids
+ * @param {Projection} projection In the page's pixels.
+ * @param {number} pixel
+ */
+export function drawRings(context, scene, ids, { zoom, left, top }, pixel) {
+  context.strokeStyle = "#ffffffb0";
+  context.lineWidth = pixel;
+  for (const layer of scene.layers) {
+    if (layer.kind !== "sprites" || !layer.ids) continue;
+    for (let sprite = 0; sprite < layer.count; sprite++) {
+      if (!ids.has(layer.ids[sprite])) continue;
+      const [x, y] = placeOf(layer, sprite);
+      const radius = 1.7 * (layer.sizes?.[sprite] ?? layer.size) * zoom + 2;
+      context.beginPath();
+      context.arc((x * zoom + left) * pixel, (y * zoom + top) * pixel, radius * pixel, 0, 2 * Math.PI);
+      context.stroke();
+    }
+  }
+}
+
+/**
  * Sixteen shades a channel keep the number of stamps small.
  * @param {Uint8Array} colours
  * @param {number} sprite

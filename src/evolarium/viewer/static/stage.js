@@ -3,7 +3,7 @@
 import { Camera, fitted } from "./camera.js";
 import { send } from "./connection.js";
 import { byId } from "./dom.js";
-import { drawScene } from "./renderer.js";
+import { drawRings, drawScene } from "./renderer.js";
 import { isPair, on, state } from "./state.js";
 
 /** @import { Projection, Rectangle, Scene } from "./types.js" */
@@ -114,6 +114,7 @@ function draw() {
   } else if (scenes.length === 1) {
     if (state.following && frame?.focus) camera.lookAt(frame.focus.x, frame.focus.y);
     drawFramed(scenes[0], camera.projection, pixel);
+    if (state.ringed.size) drawRings(context, scenes[0], state.ringed, camera.projection, pixel);
     if (frame?.focus && state.inspected !== null) drawReticle(frame.focus, pixel);
   }
   if (frame) {
@@ -175,6 +176,7 @@ on(["connected", "switches", "drawing", "safe", "inspected", "following", "drawe
   tellLook();
   redraw();
 });
+on(["ringed"], redraw);
 on(["screen", "drawer", "run"], relayout);
 const resizes = new ResizeObserver(relayout);
 for (const id of ["stage", "clearing", "title-card", "side-0", "side-1", "arena-0"])

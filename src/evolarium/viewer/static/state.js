@@ -27,6 +27,7 @@ export const state = {
   safe: localStorage.getItem("safe") === "true",
   inspected: null,
   following: false,
+  ringed: new Set(),
   tool: "select",
 };
 

@@ -215,7 +215,35 @@ export interface Run {
   has_food: boolean;
   has_assays: boolean;
   species: Species[];
+  /** The species whose kinds are tracked. */
+  classified: { species: string; census_every: number }[];
   keys: Key[];
+}
+
+export interface Kind {
+  id: number;
+  name: string;
+  role: string;
+  colour: string;
+  portrait: string;
+  origin: "founded" | "split" | "succeeded";
+  fate: "living" | "succeeded" | "extinct";
+  first_tick: number;
+  last_tick: number | null;
+  peak: number;
+  parent: { id: number; name: string } | null;
+  heir: { id: number; name: string } | null;
+  genes: [string, number | null][];
+  meals: [string, number][];
+  count: number;
+  /** Ids, the youngest first. */
+  members: number[];
+}
+
+export interface Kinds {
+  tree: string | null;
+  news: { tick: number; taxon: number; text: string } | null;
+  kind: Kind | null;
 }
 
 export interface Status {
@@ -359,5 +387,7 @@ export interface State {
   safe: boolean;
   inspected: number | null;
   following: boolean;
+  /** Individuals to draw a ring round. */
+  ringed: Set<number>;
   tool: "select" | "food" | "kill";
 }

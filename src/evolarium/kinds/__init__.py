@@ -1,0 +1,1 @@
+"""Kinds: an observer that finds them in a species, their record, and the tree of life."""

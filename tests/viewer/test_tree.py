@@ -1,0 +1,51 @@
+"""The tree of life, in a browser, on a world that only asks for its kinds."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from support import snails
+from support.viewer import PATIENCE, SIZES
+
+import evolarium
+from evolarium.settings.genefiles import gene_file_text
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=1000 * PATIENCE)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_news_a_kinds_card_and_its_members(serve, visit, size):
+    server = serve(snails.__file__, "--seed", 1)
+    with server.client() as client:
+        client.go_to(1000)
+        server.http.post(
+            "/api/release?count=12", content=gene_file_text("shore", "snail", np.array([[3, 3]]))
+        ).raise_for_status()
+        client.go_to(1500)
+        screen = visit(server, **SIZES[size])
+    page, name = screen.page, evolarium.make(snails.__file__, seed=1).world.snails.taxa.name(0)
+    expect(page.locator("#kind-news")).to_contain_text("Tick 1,010")
+    if page.locator("#life-body").is_hidden():
+        screen.press(page.locator("#unfold-tree"))
+    expect(page.locator("#tree .label")).to_have_count(2)
+    assert screen.flaws() == []
+
+    screen.press(page.locator("#tree .label[data-kind='1']"))
+    expect(page.locator("#kind-count")).to_have_text("12 alive")
+    assert screen.get("[...state.ringed].sort()") == list(range(40, 52))
+    screen.press(page.get_by_role("button", name="Meet one"))
+    screen.until("state.drawer === 'inspector' && state.inspected >= 40 && !state.ringed.size")
+    screen.press(page.locator("#unfold-tree"))
+
+    screen.press(page.locator("#kind-news"))
+    screen.until("state.status.tick === 1010")
+    screen.go_to(50)
+    expect(page.locator("#kind")).to_contain_text("has not arisen yet")
+    expect(page.locator("#kind-news")).to_contain_text(f"{name} arrives")
+    assert server.http.get("/api/kinds?width=1e9&height=100").status_code == 400
+
+
+def test_a_world_with_no_kinds_has_no_tree(watch):
+    server, screen = watch("strangeworld")
+    expect(screen.page.locator("#life")).to_be_hidden()
+    assert "tracks no kinds" in server.http.get("/api/kinds").text

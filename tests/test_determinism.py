@@ -55,6 +55,20 @@ def test_threads_cpu_targets_and_resuming_change_nothing(world, tmp_path, monkey
     assert evolarium.make(world, seed=SEED, threads=3).step(ticks).digest() == expected.digest()
 
 
+WARM_START = """
+import sys, evolarium
+from numba.core import event
+with event.install_recorder("numba:compile") as compiled:
+    evolarium.make(sys.argv[1], seed=1).step(50)
+print(*{found.data["dispatcher"].py_func.__name__ for _, found in compiled.buffer})
+"""
+
+
+def test_a_second_process_compiles_nothing(world):
+    evolarium.make(world, seed=1).step(50)
+    assert subprocess.check_output([sys.executable, "-c", WARM_START, world], text=True).split() == []
+
+
 def test_single_ticks_and_looking_change_nothing(world):
     watched = evolarium.make(world, seed=SEED)
     for _ in range(150):

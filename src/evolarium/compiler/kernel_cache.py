@@ -74,13 +74,14 @@ def _code_objects(code: CodeType) -> Iterator[CodeType]:
 
 def _describe(value: Any, names: list[str], seen: set[Any]) -> Iterator[bytes]:
     """All that the compiler freezes into a kernel that refers to `value` and to attributes in `names`."""
-    if callable(value) and not isinstance(
-        value, FunctionType | type
-    ):  # Compiled by one of Numba's decorators.
+    if callable(value) and not isinstance(value, FunctionType | type | numba.types.Type):
+        # It was compiled by one of Numba's decorators.
         yield repr(sorted(getattr(value, "targetoptions", {}).items())).encode()
         value = getattr(value, "py_func", None) or inspect.unwrap(value)
     if isinstance(value, FunctionType):
-        if value not in seen and (value.__module__ or "").partition(".")[0] not in _TRUSTED_PACKAGES:
+        if Path(value.__code__.co_filename).parent == Path(__file__).parent:
+            yield value.__qualname__.encode()  # The toolchain's hash covers the rest.
+        elif value not in seen and (value.__module__ or "").partition(".")[0] not in _TRUSTED_PACKAGES:
             seen.add(value)
             yield from _describe_function(value, seen)
     elif isinstance(value, ModuleType | type) and not hasattr(value, "_fields"):

@@ -168,7 +168,7 @@ def test_a_generation_that_never_ends_is_told_of(monkeypatch, caplog):
 
 
 def test_two_threads_take_turns_at_one_simulation():
-    simulation = start()
+    simulation = evolarium.make("meadow", seed=1, threads=np.int64(1))
     threads = [threading.Thread(target=lambda: [simulation.step(50) for _ in range(4)]) for _ in range(2)]
     for act in (threading.Thread.start, threading.Thread.join):
         list(map(act, threads))

@@ -109,3 +109,17 @@ def test_wrong_input_leaves_no_file(cli, monkeypatch, options, cause):
     monkeypatch.setitem(sys.modules, "av", None)
     result = cli(f"record {options}", POND)
     assert (result.status, cause in result.err, list(Path().iterdir())) == (2, True, [])
+
+
+@pytest.mark.parametrize("name", ["film.mp4", "film.gif"])
+def test_a_film_that_the_disk_cannot_take_says_so_and_leaves_nothing(cli, name):
+    resource = pytest.importorskip("resource")
+    pond_at(2, 64)  # Compiling writes files too.
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, usual[1]))
+    try:
+        failure = cli(f"record variant.py --seed 3 --ticks 4 -o out/{name}")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert failure.status == 1 and f"Cannot write {Path('out', name)}: File too large" in failure.err
+    assert contents("out") == {}

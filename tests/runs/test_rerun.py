@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from support.moths import MothWood
 from support.runs import assert_same_past, make_run, start
+from support.viewer import chromium, find_chromium
 
 import evolarium
 from evolarium.plugins import registry
@@ -39,6 +40,19 @@ def test_someone_who_is_sent_a_report_gets_the_run_from_its_command(cli, monkeyp
     assert (summary["digest"], summary["reproduced"]) == (simulation.digest(), True)
     assert_same_past(evolarium.load(summary["run_dir"]), simulation)
     assert evolarium.rerun("my moths.html")["run_dir"] != summary["run_dir"]
+
+
+@pytest.mark.browser
+@pytest.mark.skipif(not find_chromium(), reason="Chromium is not installed")
+def test_the_command_follows_the_name_that_the_page_was_saved_under():
+    simulation = start(MothWood, genes={"moth": [[0.5, 0.25]]}).step(3)
+    renamed = evolarium.report(simulation, "a b.html", workers=1).rename("Zoë (1).html")
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(renamed.resolve().as_uri())
+        assert page.inner_text("#command") == 'evolarium rerun "Zoë (1).html"'
+        Path("saved.html").write_text(page.content(), "utf-8")
+    assert evolarium.rerun("saved.html")["reproduced"]
 
 
 def test_another_digest_is_a_failure_that_keeps_its_run(cli):

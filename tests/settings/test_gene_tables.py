@@ -19,6 +19,7 @@ def read(text):
     "text",
     [
         CLEAN,
+        "Gene pool of 7B,,\n\n" + CLEAN.replace("gene_", "Gene "),
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t").upper() + "\t\t\n\n",
         'Gene_Size, gene_boldness, score,\n"0,5", .125, 3,\n0, 1e0, 2,',
@@ -37,7 +38,7 @@ def test_a_table_is_read_as_a_spreadsheet_saves_it(text):
         ("0.5", "7", "between|range|from"),
         ("gene_size", "gene_girth", "gene_girth"),
         ("gene_size", "gene_boldness", "twice"),
-        ("9,vole", "9,mole", "Did you mean 'vole'"),
+        ("9,vole", "9,mole", "Row 3: .*Did you mean 'vole'"),
         ("gene_", "", "no gene_ columns"),
         (CLEAN.partition("\n")[2], "", "no rows"),
     ],

@@ -10,6 +10,7 @@ import pyarrow as pa
 from evolarium.engine.organisms import Organisms
 from evolarium.errors import InputError
 from evolarium.runs.simulation import Simulation
+from evolarium.settings.gene_tables import gene_columns
 from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text
 from evolarium.storage.files import write_text
 from evolarium.storage.tables import write_table
@@ -40,9 +41,8 @@ def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path:
 def _gene_table(kind: Organisms, ranking: Ranking) -> "pa.Table":
     genome, (pool, scores) = kind.genome, ranking
     values = np.ascontiguousarray(pool.genomes.T, np.float64) * genome.unit
-    names = (*genome.names, *range(len(genome.names), genome.length))
     return pa.table(
         {"id": pool.id, "species": pa.repeat(kind.name, len(pool.id)), "generation": pool.generation}
         | ({} if scores is None else {"score": scores})
-        | {f"gene_{name}": column for name, column in zip(names, values, strict=True)}
+        | dict(zip(gene_columns(genome), values, strict=True))
     )

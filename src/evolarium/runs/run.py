@@ -7,9 +7,7 @@ import json
 import logging
 import shutil
 import time
-import uuid
-from collections.abc import Callable, Collection, Mapping
-from datetime import UTC, datetime
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,17 +18,17 @@ from evolarium.engine.params import read_changes
 from evolarium.errors import InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.checkpoints import Checkpoints
+from evolarium.runs.description import write_description
 from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.folder import RunFolder, load
-from evolarium.runs.layout import FORMAT, VERSION, RunLayout
 from evolarium.runs.layout import RUNS as RUNS
+from evolarium.runs.layout import RunLayout
 from evolarium.runs.listing import find_run
 from evolarium.runs.missing import missing_files
 from evolarium.runs.record import Record, ReplayError
 from evolarium.runs.replay import confirm
 from evolarium.runs.simulation import Simulation
-from evolarium.runs.snapshot import software
-from evolarium.settings.config import config_text, resolve
+from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.settings.settings import Length, checked_schedule
 from evolarium.storage.archive import Archive, write_archive
@@ -117,7 +115,7 @@ class Run:
             run = cls(folder, simulation, lock)
             # In this order, whatever a kill leaves is either no run yet, or one that resumes to the same.
             folder.log.write(simulation.events + simulation.future_events)
-            run._write_settings(origin or {})
+            write_description(folder, simulation, origin or {})
             run._store_history()
             run._copy_checkpoints()
             run.save()
@@ -145,7 +143,7 @@ class Run:
             simulation.replay(events)
             run._clear_wreckage()
             folder.log.write(events)
-            run._write_settings(None, only=missing_files(folder, simulation))
+            write_description(folder, simulation, None, only=missing_files(folder, simulation))
             run._store_history()
             if run.reached > simulation.tick or run._later_tables():
                 simulation.record = Record(folder.statistics(), events, Checkpoints())
@@ -283,31 +281,6 @@ class Run:
 
     def _store_history(self) -> None:
         self.simulation.history.store(self._files.path)
-
-    def _write_settings(self, origin: Mapping[str, Any] | None, only: Collection[Path] | None = None) -> None:
-        """The settings come last, since they make the folder a run. `origin` is None where it is lost."""
-        simulation, settings, folder = self.simulation, self.simulation.settings, self.folder
-        world = simulation.world
-        founders = {folder.founders_file(species): species for species in settings.genes}
-        for file, species in founders.items():
-            if only is None or file in only:
-                write_text(file, gene_file_text(world.name, species, settings.genes[species]))
-        if only is None or folder.provenance_file in only:
-            made = {"created": datetime.now(UTC).isoformat(timespec="seconds"), "software": software()}
-            provenance = {
-                "format": FORMAT,
-                "version": VERSION,
-                "id": uuid.uuid4().hex,
-                "world": world.name,
-                "rules_version": world.rules_version,
-                "seed": settings.seed,
-                "species": list(world.species),
-                **({} if origin is None else made | dict(origin)),
-            }
-            write_text(folder.provenance_file, json.dumps(provenance, indent=2) + "\n")
-        if only is None or folder.settings_file in only:
-            names = [file.relative_to(folder.path).as_posix() for file in founders]
-            write_text(folder.settings_file, config_text(settings, gene_files=names))
 
     def _copy_checkpoints(self) -> None:
         """A branch takes its own copy of the past, so that it outlives the original."""

@@ -1,7 +1,10 @@
 """Genomes from the table that `export … genes` writes, also once a spreadsheet has saved it again."""
 
+import contextlib
 import csv
 import io
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,6 +14,7 @@ from evolarium.engine.params import Params, read_number
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.plugins.registry import WorldType
+from evolarium.storage.files import about
 
 
 def gene_columns(genome: Genome) -> list[str]:
@@ -20,24 +24,26 @@ def gene_columns(genome: Genome) -> list[str]:
 
 def parse_gene_table(text: str, world_type: WorldType, params: Params) -> dict[str, list[list[float]]]:
     """By species. Columns may come in any order, and those that are not genes do not count."""
-    text = text.lstrip()
-    if text[:4].lower() == "sep=":  # Excel's way to name the delimiter.
-        text = text.partition("\n")[2]
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    try:
-        lines = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"It is not a table that can be read: {error}.") from None
-    heading = [name.strip().lower() for name in lines[0]] if lines else []
-    if not any(name.startswith("gene_") for name in heading):
+    # A title may stand above the headings, and may begin with "Gene" too.
+    found = re.search(r'^(?:.*[,;\t][ "]*gene[_ ]|[ "]*gene_).*', text, re.IGNORECASE | re.MULTILINE)
+    if not found:
         raise InputError(
             "It has no gene_ columns. `evolarium export RUN genes -o FILE.csv` writes such a table."
         )
-    if twice := [name for name in set(heading) if name and heading.count(name) > 1]:
+    delimiter, above = max(",;\t", key=found[0].count), text.count("\n", 0, found.start())
+    try:
+        lines = list(
+            csv.reader(io.StringIO(text[found.start() :]), delimiter=delimiter, skipinitialspace=True)
+        )
+    except csv.Error as error:
+        raise InputError(f"It is not a table that can be read: {error}.") from None
+    heading = [_plain(name) for name in lines[0]]
+    if twice := [name for name, count in Counter(heading).items() if name and count > 1]:
         raise InputError(f"It has the column {shorten(twice[0])} twice.")
     genomes = {name: kind.genome(params) for name, kind in species_of(world_type).items()}
+    columns = {name: [_plain(label) for label in gene_columns(genome)] for name, genome in genomes.items()}
     pools: dict[str, list[list[float]]] = {}
-    for number, line in enumerate(lines[1:], 2):
+    for number, line in enumerate(lines[1:], above + 2):
         cells = [cell.strip() for cell in line]
         if any(cells[len(heading) :]):
             raise InputError(
@@ -45,11 +51,18 @@ def parse_gene_table(text: str, world_type: WorldType, params: Params) -> dict[s
             )
         if any(cells):
             row = dict(zip(heading, cells, strict=False))
-            species = _species(row.get("species"), list(genomes), world_type.name)
-            pools.setdefault(species, []).append(_genome(f"Row {number}", row, species, genomes[species]))
+            with about(f"Row {number}"):
+                species = _species(row.get("species"), list(genomes), world_type.name)
+            pools.setdefault(species, []).append(
+                _genome(f"Row {number}", row, columns[species], genomes[species])
+            )
     if not pools:
         raise InputError("It has no rows.")
     return pools
+
+
+def _plain(heading: str) -> str:
+    return "_".join(heading.lower().split())
 
 
 def _species(given: str | None, known: Sequence[str], world: str) -> str:
@@ -61,14 +74,18 @@ def _species(given: str | None, known: Sequence[str], world: str) -> str:
     raise unknown(f"species of {world}", str(given), known)
 
 
-def _genome(place: str, row: Mapping[str, str], species: str, genome: Genome) -> list[float]:
-    columns = [name.lower() for name in gene_columns(genome)]
+def _genome(place: str, row: Mapping[str, str], columns: Sequence[str], genome: Genome) -> list[float]:
     if spare := sorted(
         {name for name, cell in row.items() if cell and name.startswith("gene_")} - {*columns}
     ):
-        raise InputError(f"{place} has {shorten(spare[0])}, which no {species} has with these settings.")
-    genes = [_gene(place, name, row.get(name, "")) / genome.unit for name in columns]
-    return [round(gene) for gene in genes] if np.issubdtype(genome.dtype, np.integer) else genes
+        raise InputError(f"{place} has {shorten(spare[0])}, which its species has not with these settings.")
+    genes = np.array([np.nan])
+    with contextlib.suppress(KeyError, ValueError):  # Large brains make millions of cells, nearly all plain.
+        genes = np.array([float(row[name]) for name in columns])
+    if not np.isfinite(genes).all():
+        genes = np.array([_gene(place, name, row.get(name, "")) for name in columns], np.float64)
+    stored = genes / genome.unit
+    return (stored.round() if np.issubdtype(genome.dtype, np.integer) else stored).tolist()  # type: ignore[no-any-return]
 
 
 def _gene(place: str, column: str, cell: str) -> float:

@@ -1,9 +1,8 @@
-"""Makes the evolved genes and the gallery picture that ship with each installed world.
+"""Makes the gallery picture of each installed world.
 
 python scripts/showcase.py [WORLD...]      needs Chromium on PATH
 """
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,7 @@ from PIL import Image
 from evolarium.plugins.registry import find_world, world_names
 from evolarium.runs.folder import RunFolder
 from evolarium.settings.settings import default_length
-from evolarium.viewer.gallery import Showcase
+from evolarium.viewer.showcase import Showcase
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.processes import EVOLARIUM
@@ -43,12 +42,12 @@ _AIM_AT_THE_BUSIEST_PLACE = """(share) => {
 
 def make(browser: Any, name: str, folder: Path) -> None:
     world_type = find_world(name)
-    showcase, length = Showcase(world_type), default_length(world_type)
+    featured = next((key for key, preset in world_type.presets.items() if preset.featured), None)
+    showcase, length = Showcase(world_type), default_length(world_type, featured)
     arguments = ["run", name, "--seed", "1", f"--{length.unit}", str(DEFAULT_LENGTHS * length.total)]
+    arguments += ["--preset", featured] if featured else []
     subprocess.run([*EVOLARIUM, *arguments, "--out", "run"], cwd=folder, check=True)
-    shutil.rmtree(showcase.folder, ignore_errors=True)
-    shutil.copytree(folder / "run" / "genes", showcase.folder)
-    showcase.command.write_text(" ".join(["evolarium", *arguments]) + "\n")
+    showcase.folder.mkdir(parents=True, exist_ok=True)
 
     width, height = PICTURE_SIZE
     with viewer(folder, "run") as server, server.client() as client:

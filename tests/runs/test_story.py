@@ -47,3 +47,10 @@ def test_a_column_that_an_older_run_lacks_tells_nothing_until_it_is_measured():
     assert story.read([STATS]) == []
     later = {"tick": STATS["tick"] + 80, "speed": STATS["size"]}
     assert story.read([later]) == [Reached("Fast", 100, None)]
+
+
+def test_a_condition_that_fails_is_named_once_and_the_others_are_told(caplog):
+    faulty = Milestone("Middling", lambda now, _: now["size"] > 2 and now["size"] < 8)
+    story = Story([faulty, MILESTONES[2]])
+    assert story.read([STATS, STATS | {"tick": STATS["tick"] + 80}]) == [Reached("Large once", 20, None)]
+    assert len(caplog.messages) == 1 and "'Middling' is left out" in caplog.messages[0]

@@ -36,7 +36,8 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     expect(page.locator("[data-world=pond] .starts button")).to_have_text(["Start anew"])
     card = page.locator("[data-world=strangeworld]")
     card.locator("summary").click()
-    expect(card.locator("code")).to_contain_text("evolarium run strangeworld --seed")
+    expect(card.locator("[aria-pressed=true]")).to_have_text("Original")
+    expect(card.locator("code")).to_contain_text("evolarium run strangeworld --preset original --seed")
 
     card.get_by_text("No predators").click()
     expect(card.locator(".presets p")).to_contain_text("Herbivores alone")

@@ -83,6 +83,10 @@ def declaration_faults(world_type: WorldType) -> Iterator[str]:
         try:
             if not isinstance(preset, Preset):
                 raise InputError('Write it as kit.Preset("What it shows", {"key": value}).')
+            if preset.speed is not None and not (
+                isinstance(preset.speed, int) and 1 <= preset.speed <= 10**6
+            ):
+                raise InputError("Its speed must be a whole number of ticks a second, from 1 to 1,000,000.")
             make_settings(world_type, preset=name)
         except InputError as error:
             yield f"The preset {name!r}: {error}"

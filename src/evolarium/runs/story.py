@@ -1,13 +1,17 @@
 """The milestones that a run has reached, found in its statistics."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from evolarium.engine.milestones import Milestone, Stretches
+from evolarium.plugins.user_errors import describe
 from evolarium.runs.simulation import Simulation
-from evolarium.storage.chunked_table import Columns, joined
+from evolarium.storage.chunked_table import Columns, joined, row_count
+
+log = logging.getLogger("evolarium")
 
 
 class Reached(NamedTuple):
@@ -29,9 +33,14 @@ class Story:
         self._starts: dict[int, Stretches] = {}
         self._latest: Columns = {}
 
+    @property
+    def is_open(self) -> bool:
+        """Whether some milestone has yet to be reached."""
+        return bool(self._awaited)
+
     def read(self, parts: Iterable[Columns]) -> list[Reached]:
         """Take in the rows that follow those read so far. Gives all that has been reached."""
-        for part in parts:
+        for part in filter(row_count, parts):
             if self._awaited:
                 self._read(joined([self._latest, part]) if self._latest else part)
             self.next_tick = int(part["tick"][-1]) + 1
@@ -57,7 +66,12 @@ class Story:
             return None
         now = Stretches(columns, firsts[lasts], lasts)
         start = self._starts.setdefault(number, Stretches(columns, firsts[lasts[:1]], lasts[:1]))
-        held = lasts[milestone.holds(now, start)]
+        try:
+            held = lasts[milestone.holds(now, start)]
+        except Exception as error:  # A fault in an author's condition must not end the run or its report.
+            log.warning(f"The milestone {milestone.text!r} is left out. {describe(error)}")
+            del self._awaited[number]
+            return None
         return int(held[0]) if len(held) else None
 
 

@@ -1,38 +1,16 @@
-"""The worlds on offer, and the picture and evolved genes that may ship with each.
+"""The worlds on offer, and the ways to start each."""
 
-A world's showcase is the folder `showcase/<its name>/` beside the module that defines it. It may hold
-`picture.webp`, gene files named `<species>.json`, and `command.txt`, the command that evolved them.
-"""
-
-import inspect
-from pathlib import Path
 from typing import Any, Literal
 
 from evolarium.engine.params import Preset, Value
-from evolarium.engine.world import species_of
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.settings import Settings, make_settings
-from evolarium.storage.files import read_text
 from evolarium.viewer.describe import describe_parameters
 from evolarium.viewer.library import Library
+from evolarium.viewer.showcase import Showcase
 
 Start = Literal["continue", "anew", "evolved"]
-
-
-class Showcase:
-    def __init__(self, world_type: WorldType) -> None:
-        try:
-            home = Path(inspect.getfile(world_type)).parent
-        except (OSError, TypeError):  # A world typed into a prompt has no file.
-            home = Path()
-        self.folder = home / "showcase" / world_type.name
-        self.picture = self.folder / "picture.webp"
-        self.command = self.folder / "command.txt"
-
-    @property
-    def gene_files(self) -> list[Path]:
-        return sorted(self.folder.glob("*.json"))
 
 
 def cards(world_types: list[WorldType], library: Library) -> list[dict[str, Any]]:
@@ -42,28 +20,29 @@ def cards(world_types: list[WorldType], library: Library) -> list[dict[str, Any]
 
 def _card(world_type: WorldType, latest: dict[str | None, dict[str, Any]]) -> dict[str, Any]:
     showcase = Showcase(world_type)
+    genes = showcase.genes(None)
     return {
         "name": world_type.name,
         "title": world_type.title or world_type.name,
         "description": world_type.description,
-        "presets": [
-            {"name": name, "description": preset.description, "fits_genes": _fits_genes(world_type, preset)}
-            for name, preset in world_type.presets.items()
-        ],
+        "presets": [_preset(showcase, name, preset) for name, preset in world_type.presets.items()],
         "can_continue": bool(latest),
         "latest": list(latest.values()),
         "has_picture": showcase.picture.is_file(),
-        "has_genes": bool(showcase.gene_files),
-        "evolved_by": read_text(showcase.command).strip() if showcase.command.is_file() else None,
+        "has_genes": genes is not None,
+        "evolved_by": genes.command if genes else None,
     }
 
 
-def _fits_genes(world_type: WorldType, preset: Preset) -> bool:
-    """Whether genes that evolved under the defaults have the shape that this preset needs."""
-    usual = world_type.params_type()
-    changed = usual.changed(preset.params)
-    kinds = species_of(world_type).values()
-    return all(kind.genome(usual).length == kind.genome(changed).length for kind in kinds)
+def _preset(showcase: Showcase, name: str, preset: Preset) -> dict[str, Any]:
+    genes = showcase.genes(name)
+    return {
+        "name": name,
+        "description": preset.description,
+        "featured": preset.featured,
+        "fits_genes": genes is not None,
+        "evolved_by": genes.command if genes else None,
+    }
 
 
 def preset_settings(name: str, preset: str | None) -> list[dict[str, Any]]:
@@ -77,7 +56,10 @@ def settings_to_start(
 ) -> Settings:
     # A name from the page is only looked up, so that it can never be taken for a file to run.
     world_type = find_world(name)
-    genes = Showcase(world_type).gene_files if start == "evolved" else []
+    genes = Showcase(world_type).genes(preset) if start == "evolved" else None
     if start == "evolved" and not genes:
-        raise InputError(f"No evolved genes ship with {world_type.name}.")
-    return make_settings(world_type, preset=preset, seed=seed, params=params, genes=genes)
+        suited = f" that suit the preset {preset}" if preset else ""
+        raise InputError(f"No evolved genes{suited} ship with {world_type.name}.")
+    return make_settings(
+        world_type, preset=preset, seed=seed, params=params, genes=genes.files if genes else []
+    )

@@ -27,6 +27,7 @@ from evolarium.viewer.live import serve_tab
 from evolarium.viewer.playback import Playback
 from evolarium.viewer.room import Room
 from evolarium.viewer.session import Session
+from evolarium.viewer.showcase import Showcase
 
 STATIC = Path(__file__).parent / "static"
 MAX_UPLOAD_BYTES = 8 * 2**20
@@ -90,7 +91,7 @@ def _gallery(request: Request) -> Response:
 
 
 def _picture(request: Request) -> Response:
-    picture = gallery.Showcase(find_world(request.path_params["world"])).picture
+    picture = Showcase(find_world(request.path_params["world"])).picture
     if not picture.is_file():
         return PlainTextResponse("No picture ships with this world.", 404)
     return FileResponse(picture, media_type="image/webp")

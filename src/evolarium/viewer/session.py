@@ -19,6 +19,7 @@ from evolarium.viewer.bookmark import Bookmark, read_bookmark, write_bookmark
 from evolarium.viewer.charts import Series
 from evolarium.viewer.describe import describe_parameters
 from evolarium.viewer.marks import deeds, marks
+from evolarium.viewer.milestones import Milestones
 from evolarium.viewer.pause_when import Condition, ConditionWatcher
 from evolarium.viewer.playback import Playback
 from evolarium.viewer.readers import Copy, Readers
@@ -31,7 +32,11 @@ class Session(Playback):
         self.past: Simulation | None = None
         """An earlier moment on show. The run itself stands still meanwhile."""
         self.series = Series(run.simulation)
+        self.milestones = Milestones(run.simulation)
         self.readers = Readers(run.folder.path)
+        preset = run.simulation.world.presets.get(run.simulation.settings.preset or "")
+        if preset and preset.speed:
+            self.speed = preset.speed
         self.pause_on_extinction = False
         self.jumps = 0
         """Counts the times that a person has gone to another moment."""
@@ -229,7 +234,8 @@ class Session(Playback):
         return {"runs": [self.series.outline() | {"marks": marks(deeds(self.run.simulation))}]}
 
     def news(self) -> dict[str, Any]:
-        news = {"status": self.status(), "verdict": self.readers.verdict}
+        news: dict[str, Any] = {"status": self.status(), "verdict": self.readers.verdict}
+        news["milestones"] = self.milestones.news(is_moving=self.is_moving)
         if (world := self.shown.world).params is not self._described_params:
             self._described_params = world.params
             return news | {

@@ -4,7 +4,7 @@ import { openRun } from "./address.js";
 import { once } from "./clicks.js";
 import { fetchData } from "./connection.js";
 import { byId, element, fill, refill, say, segments } from "./dom.js";
-import { presetName } from "./labels.js";
+import { presetName, presetNames } from "./labels.js";
 import { on, state } from "./state.js";
 
 /** @import { Card } from "./types.js" */
@@ -15,12 +15,14 @@ const USUAL = "The world with its usual settings.";
 const chosen = new Map();
 
 /**
- * The preset of the run that was watched last, until a person chooses another.
+ * The preset of the run that was watched last, or else the first on offer, until a person chooses another.
  * @param {Card} world
  */
 function firstChoice(world) {
-  const choice = chosen.get(world.name);
-  return choice === undefined ? (world.latest[0]?.preset ?? null) : choice;
+  const names = presetNames(world);
+  const wishes = [chosen.get(world.name), world.latest[0]?.preset];
+  const wish = wishes.find((name) => name !== undefined && names.includes(name));
+  return wish === undefined ? names[0] : wish;
 }
 
 /** @param {Card} world */
@@ -28,6 +30,8 @@ function card(world) {
   const description = element("p");
   const starts = element("div", { class: "starts row" });
   const more = element("p", { class: "more" });
+  const command = element("code");
+  const origin = element("details", {}, element("summary", {}, "Where the evolved genes come from"), command);
 
   /** @param {string | null} preset */
   function offer(preset) {
@@ -42,9 +46,13 @@ function card(world) {
     if (about?.fits_genes === false) {
       Object.assign(evolved, { disabled: true, title: "This preset has other genes than those that ship." });
     }
+    const hasGenes = world.has_genes || about?.fits_genes;
     say(description, about?.description ?? USUAL);
     const anew = starter("anew", "Start anew", !latest);
-    fill(starts, latest && starter("continue", "Continue", true), anew, world.has_genes && evolved);
+    fill(starts, latest && starter("continue", "Continue", true), anew, hasGenes && evolved);
+    const { evolved_by: madeBy } = about ?? world;
+    origin.hidden = !madeBy;
+    say(command, madeBy ?? "");
     const href = `#${new URLSearchParams({ new: world.name, preset: preset ?? "" })}`;
     fill(
       more,
@@ -53,10 +61,9 @@ function card(world) {
     );
   }
 
-  const names = [null, ...world.presets.map(({ name }) => name)];
-  const first = names.includes(firstChoice(world)) ? firstChoice(world) : null;
+  const first = firstChoice(world);
   const choices = segments(
-    names.map((name) => [name, presetName(name)]),
+    presetNames(world).map((name) => [name, presetName(name)]),
     first,
     (choice) => {
       chosen.set(world.name, choice);
@@ -64,10 +71,6 @@ function card(world) {
     },
   );
   offer(first);
-  const origin = world.evolved_by && [
-    element("summary", {}, "Where the evolved genes come from"),
-    element("code", {}, world.evolved_by),
-  ];
   const presetRow = element("div", { class: "row", role: "group", "aria-label": "Presets" }, ...choices);
   return element(
     "article",
@@ -78,7 +81,7 @@ function card(world) {
     element("div", { class: "about" }, element("h2", {}, world.title), element("p", {}, world.description)),
     element("div", { class: "presets" }, presetRow, description),
     starts,
-    element("div", { class: "origin" }, more, origin && element("details", {}, ...origin)),
+    element("div", { class: "origin" }, more, origin),
   );
 }
 

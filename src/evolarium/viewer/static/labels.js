@@ -4,11 +4,21 @@ import { addressOf } from "./address.js";
 import { element, format, heading } from "./dom.js";
 import { state } from "./state.js";
 
-/** @import { Label } from "./types.js" */
+/** @import { Card, Label } from "./types.js" */
 
 /** @param {string | null} preset */
 export function presetName(preset) {
   return preset ? heading(preset.replaceAll("-", " ")) : "Default";
+}
+
+/**
+ * A world's presets in the order of offer: the featured first, then null for the defaults.
+ * @param {Card} world
+ */
+export function presetNames({ presets }) {
+  /** @param {boolean} wanted */
+  const names = (wanted) => presets.filter(({ featured }) => featured === wanted).map(({ name }) => name);
+  return [...names(true), null, ...names(false)];
 }
 
 /** @param {Label} label */

@@ -11,6 +11,7 @@ import "./inspector.js";
 import "./keys.js";
 import "./library.js";
 import "./messages.js";
+import "./milestones.js";
 import "./new-run.js";
 import "./pair.js";
 import "./pause-when.js";

@@ -5,7 +5,7 @@ import { once } from "./clicks.js";
 import { fetchData } from "./connection.js";
 import { Controls } from "./controls.js";
 import { byId, element, fill, heading, inputById, say } from "./dom.js";
-import { presetName } from "./labels.js";
+import { presetName, presetNames } from "./labels.js";
 import { on, state } from "./state.js";
 
 /** @import { Card, Parameter, Value } from "./types.js" */
@@ -38,19 +38,20 @@ async function show() {
   const wanted = place.get("new") || shown.world || state.run?.world;
   const world = worlds?.find(({ name }) => name === wanted) ?? worlds?.[0];
   if (!worlds || !world) return;
-  const named = place.get("new") ? place.get("preset") : shown.preset;
+  const presets = presetNames(world).map((name) => name ?? "");
+  const kept = !place.get("new") && world.name === shown.world;
+  const named = kept ? shown.preset : (place.get("preset") ?? presets[0]);
   const preset = world.presets.find(({ name }) => name === named);
   const query = new URLSearchParams(preset ? { preset: preset.name } : {});
   const settings = await fetchData(`api/settings/${encodeURIComponent(world.name)}?${query}`);
   if (!settings || address !== location.hash) return;
 
   fill(worldField, ...worlds.map(({ name, title }) => element("option", { value: name }, title)));
-  const presets = ["", ...world.presets.map(({ name }) => name)];
   fill(presetField, ...presets.map((name) => element("option", { value: name }, presetName(name))));
   if (world.name !== shown.world) changes = {};
   shown = { world: (worldField.value = world.name), preset: (presetField.value = preset?.name ?? "") };
   say(byId("new-description"), preset?.description ?? world.description);
-  byId("new-evolved-row").hidden = !world.has_genes || preset?.fits_genes === false;
+  byId("new-evolved-row").hidden = !(preset ? preset.fits_genes : world.has_genes);
   evolved.checked &&= !byId("new-evolved-row").hidden;
   if (JSON.stringify(settings) !== JSON.stringify(parameters)) {
     fill(byId("new-settings"), ...controls.build((parameters = settings)));

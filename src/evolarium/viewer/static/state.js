@@ -19,6 +19,7 @@ export const state = {
   refusal: null,
   comparison: null,
   verdict: null,
+  milestones: [],
   frame: null,
   drawer: null,
   screen: null,

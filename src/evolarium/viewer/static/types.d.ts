@@ -350,7 +350,13 @@ export interface Card {
   title: string;
   description: string;
   has_picture: boolean;
-  presets: { name: string; description: string; fits_genes: boolean }[];
+  presets: {
+    name: string;
+    description: string;
+    featured: boolean;
+    fits_genes: boolean;
+    evolved_by: string | null;
+  }[];
   /** For each preset that has a run, the one to continue. */
   latest: Label[];
   has_genes: boolean;
@@ -379,6 +385,7 @@ export interface State {
   refusal: { text: string } | null;
   comparison: Comparison | null;
   verdict: Verdict | null;
+  milestones: { text: string; tick: number; generation: number | null }[];
   frame: Frame | null;
   drawer: string | null;
   screen: "worlds" | "new" | "runs" | "run" | null;

@@ -1,0 +1,26 @@
+// The milestones that the run has reached, each leading to its tick.
+
+import { send } from "./connection.js";
+import { byId, element, format, refill, say } from "./dom.js";
+import { isPair, on, state } from "./state.js";
+
+const box = byId("milestones-box");
+const [summary, list] = box.children;
+// On a phone the list would take the world's place.
+box.toggleAttribute("open", innerWidth > 900);
+
+on(["milestones", "labels", "status"], () => {
+  const { milestones, status } = state;
+  box.hidden = !milestones.length || isPair();
+  say(summary, `Milestones (${milestones.length})`);
+  refill(list, milestones, () =>
+    milestones.map(({ text, tick, generation }) => {
+      const when = generation === null ? `Tick ${format(tick)}` : `Generation ${format(generation)}`;
+      const attributes = { title: `Go to tick ${format(tick)}`, onclick: () => send("seek", { tick }) };
+      return element("li", {}, element("button", attributes, element("small", {}, when), text));
+    }),
+  );
+  for (const [at, { tick }] of milestones.entries()) {
+    list.children[at].classList.toggle("ahead", tick > (status?.tick ?? 0));
+  }
+});

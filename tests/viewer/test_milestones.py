@@ -32,12 +32,12 @@ def test_milestones_come_as_they_happen_and_lead_to_their_ticks(serve, visit, tm
     expect(card.locator(".presets button")).to_have_text(["Told", "Default", "Lean"])
     screen.press(card.get_by_text("Start anew"))
     told = page.locator("#milestones button")
-    expect(told).to_have_text(["Tick 60Sooner", "Tick 200<b>Later</b>"])
+    expect(told).to_have_text(["Tick 200<b>Later</b>", "Tick 60Sooner"])
     assert screen.get("[state.labels[0].preset, state.status.speed]") == ["told", 250]
 
     if not told.first.is_visible():
         screen.press("#milestones-box summary")
-    screen.press(told.first)
+    screen.press(told.last)
     screen.until("state.status.tick === 60 && state.status.paused")
     expect(page.locator("#milestones .ahead")).to_have_text(["Tick 200<b>Later</b>"])
     assert screen.flaws() == []

@@ -10,7 +10,8 @@ const [summary, list] = box.children;
 box.toggleAttribute("open", innerWidth > 900);
 
 on(["milestones", "labels", "status"], () => {
-  const { milestones, status } = state;
+  // The newest comes first, where it is seen without scrolling.
+  const milestones = [...state.milestones].reverse();
   box.hidden = !milestones.length || isPair();
   say(summary, `Milestones (${milestones.length})`);
   refill(list, milestones, () =>
@@ -21,6 +22,6 @@ on(["milestones", "labels", "status"], () => {
     }),
   );
   for (const [at, { tick }] of milestones.entries()) {
-    list.children[at].classList.toggle("ahead", tick > (status?.tick ?? 0));
+    list.children[at].classList.toggle("ahead", tick > (state.status?.tick ?? 0));
   }
 });

@@ -20,7 +20,7 @@ def _school(now: kit.Stretches, start: kit.Stretches) -> kit.Array:
     return (now["tetra_polarisation"] > SCHOOLED) & (now["tetra"] >= _FEWEST)
 
 
-def _sharks_go_alone(now: kit.Stretches, start: kit.Stretches) -> kit.Array:
+def _only_tetras_school(now: kit.Stretches, start: kit.Stretches) -> kit.Array:
     return _school(now, start) & (now["shark_polarisation"] < RANDOM)
 
 
@@ -40,6 +40,6 @@ MILESTONES = (
         "Angelfish have evolved a strong gene for fleeing", partial(_has_evolved, "angelfish", "flee")
     ),
     kit.Milestone("Tetras are schooling", _school, _SPAN),
-    kit.Milestone("Tetras school, while sharks go their own ways", _sharks_go_alone, 3 * _SPAN),
+    kit.Milestone("Tetras school, and sharks do not", _only_tetras_school, 3 * _SPAN),
     kit.Milestone("Tetras are twice as dense round sharks as in the whole tank", _gather, 2 * _SPAN),
 )

@@ -18,8 +18,8 @@ _SHELTER: dict[str, float | str] = {
 
 PRESETS = {
     "original": kit.Preset(
-        "Tetras get clever first and form schools, then angelfish learn to hunt and to flee. "
-        "Sharks go alone, and in the end the tetras shelter round them.",
+        "Tetras learn to find food, then angelfish learn to hunt them. "
+        "The tetras form schools, and in the end they shelter round the sharks.",
         _SHELTER
         | {
             "angelfish.confusion": 0.1,

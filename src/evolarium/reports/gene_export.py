@@ -22,7 +22,8 @@ def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path:
     """Of the living or, where a species has died out, of its last members."""
     world, present = simulation.world, {name: one for name, one in by_species.items() if len(one.pool.id)}
     if not present:
-        raise InputError(f"This run has never had a {' or '.join(by_species)}.")
+        plurals = [plural_of(type(world), name) for name in by_species]
+        raise InputError(f"This run has never had any {' or '.join(plurals)}.")
     if gone := listed([plural_of(type(world), name) for name in present if not world.members(name)]):
         logging.getLogger("evolarium").warning(f"The {gone} have died out, so these are the last to die.")
     if path.suffix.lower() != ".json":

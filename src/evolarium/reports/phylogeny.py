@@ -62,7 +62,7 @@ def newick_parts(lineages: Sequence[Lineage]) -> Iterator[str]:
     for lineage in lineages:
         if (lineage.other_parent != NOBODY).any():
             raise InputError(
-                f"Newick holds only trees, and a {lineage.species} can have two parents. "
+                f"Newick holds only trees, and each {lineage.species} can have two parents. "
                 "Export the lineage as .csv."
             )
     if not any(lineages):

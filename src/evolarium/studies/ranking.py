@@ -33,10 +33,10 @@ def ranking_assays(world: World[Any], asked: requests.Assays, species: str | Non
     if not own:
         names = ", ".join(assay.name for assay in world.assays if assay.species == species)
         advice = f" Name one with --assay: {names}." if names else ""
-        raise InputError(f"No {'such' if asked else 'headline'} assay scores a {species}.{advice}")
+        raise InputError(f"No {'such' if asked else 'headline'} assay is for the species {species}.{advice}")
     for assay in own:
         if len(rivals := [one.name for one in own if one.species == assay.species]) > 1:
-            raise InputError(f"A {assay.species} is ranked by one assay. Name one of {', '.join(rivals)}.")
+            raise InputError(f"Genomes are ranked by one assay. Name it with --assay: {', '.join(rivals)}.")
         if assay.higher_is_better is None:
             raise InputError(f"In the {assay.name} assay neither way is better, so no genome is best.")
     return own

@@ -10,7 +10,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from functools import cache, partial
-from importlib.metadata import version
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -41,13 +41,16 @@ def fingerprint(world_type: WorldType) -> str | None:
 
 
 def differ(one: str | None, other: str | None) -> bool:
-    """False too where there is no telling, as between two versions of Python."""
+    """False too where there is no telling, as between two versions of Python or Evolarium."""
     return bool(one and other and one != other and one.split()[:-1] == other.split()[:-1])
 
 
 @cache
 def _toolchain() -> str:
-    return f"evolarium-{version('evolarium')} {sys.implementation.cache_tag}"
+    """A fingerprint takes in the kit's declarations, which any commit may change under one version number."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    source = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    return f"evolarium-{source} {sys.implementation.cache_tag}"
 
 
 def _package(module: str | None) -> str:

@@ -71,8 +71,8 @@ def _text_in_page(path: Path) -> str:
     if found := _IN_PAGE.search(read_text(path, MAX_BYTES)):
         return found[1]
     raise InputError(
-        "It has no run inside it, as a sweep's report or an older one has not. "
-        "Its section on settings says how to make it again."
+        "It has no run inside it. A sweep's report has none, nor has a report from an earlier version; "
+        "their section on settings says how to make them again."
     )
 
 

@@ -17,6 +17,7 @@ from evolarium.engine.phases import Calls, call, phase
 from evolarium.engine.population import Column, Population
 from evolarium.engine.portable import atan2, cos, exp, log, sin, tanh
 from evolarium.engine.random import Random, normal, uniform, uniform_pair
+from evolarium.engine.reuse import reused
 from evolarium.engine.space import Space
 from evolarium.engine.world import Species, State, Things, World
 from evolarium.genetics.chromosome import ByteGenes
@@ -52,7 +53,7 @@ __all__ = [  # noqa: RUF022
     # Mathematics that is the same on every CPU
     "sin", "cos", "exp", "log", "tanh", "atan2",
     # Phases
-    "phase", "call", "Calls", "Live", "is_replaced",
+    "phase", "call", "Calls", "Live", "is_replaced", "reused",
     # Kernels
     "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "look_ahead",
     "uniform", "uniform_pair", "normal", "cell_at", "award", "think_links",

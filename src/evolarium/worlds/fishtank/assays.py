@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.worlds.fishtank.measures import distances, places, schooling
 from evolarium.worlds.fishtank.params import LONGEST_TIME
-from evolarium.worlds.fishtank.state import FULL, SPECIES, chromosome, with_weights
+from evolarium.worlds.fishtank.state import FULL, SPECIES, Fish, chromosome, with_weights
 from evolarium.worlds.fishtank.tank import Tank
 
 SHELTER_RADIUS = 30.0
@@ -81,11 +82,23 @@ def _polarisation(species: str, tank: Tank) -> float:
 
 def _meal_rate(species: str, tank: Tank) -> float:
     """Pauses after a bite are left out: they are the same for all genes, and would hide the difference."""
-    fish, searching = tank.shoals[species].fish, 0
-    for _ in range(_TICKS):
-        searching += len(fish) - int(np.count_nonzero(fish.busy))
-        tank.run(1)
-    return float(1000 * fish.meals.sum() / searching)
+    fish, searching, usual_step = tank.shoals[species].fish, SimpleNamespace(ticks=0), tank.step
+
+    @kit.phase
+    def step(tank: Tank) -> kit.Calls:
+        yield kit.call(_count_searching, fish, add_to=tank.live.read(searching, "ticks"))
+        yield usual_step
+
+    tank.replace(step=step).run(_TICKS)
+    return float(1000 * fish.meals.sum() / searching.ticks)
+
+
+@kit.kernel
+def _count_searching(fish: Fish) -> int:
+    count = 0
+    for row in range(len(fish)):
+        count += not fish.busy[row]
+    return count
 
 
 def _time_sheltered(species: str, tank: Tank) -> float:

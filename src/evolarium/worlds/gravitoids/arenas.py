@@ -33,10 +33,16 @@ def survival_times(
 ) -> Array:
     """The ticks that a genome survives alone in each held-out universe of a seed, with `phases` replaced."""
     settings = _for_scoring(params)
+    order, skies = held_out_skies(world_type, settings, seed, universes)
     try:
-        return _side_by_side(_fleet(world_type, settings, seed, genome, universes).replace(**phases))
+        world = _side_by_side(world_type, settings, seed, universes, **phases)
+        world.skies.tables[:], world.skies.counts[:] = skies
+        world.release(world.ships, genome[np.newaxis], universes)
+        return _fly_out(world)[np.argsort(order)]
     except _NeedsPlanetsError:
-        return one_by_one(_fleet(world_type, settings, seed, genome, 1).replace(**phases), universes)
+        world = _held_out(world_type, settings, seed).replace(**phases)
+        world.release(world.ships, genome[np.newaxis], 1)
+        return np.concatenate([_fly_out(_enter(world, universe)) for universe in range(universes)])
 
 
 @lru_cache(maxsize=8)
@@ -44,11 +50,10 @@ def _for_scoring(params: GravitoidsParams) -> GravitoidsParams:
     return params.changed({"selection": True, "trial.cap": horizon(params)})
 
 
-def _fleet(world_type: Any, params: GravitoidsParams, seed: int, genome: Array, ships: int) -> Rules:
-    """Ships of one genome, in a world where no trial follows another."""
+def _held_out(world_type: Any, params: GravitoidsParams, seed: int) -> Rules:
+    """A world with no ships yet, where no trial follows another."""
     world: Rules = world_type(params, seed, sterile=True)
     world.universe_purpose = _HELD_OUT
-    world.release(world.ships, genome[np.newaxis], ships)
     return world.replace(end_trial_if_over=_pause_if_over)
 
 
@@ -79,11 +84,6 @@ def _enter(world: Rules, universe: int) -> Rules:
     return world
 
 
-def one_by_one(world: Rules, universes: int) -> Array:
-    """The plain way: a trial of its one ship in each universe."""
-    return np.concatenate([_fly_out(_enter(world, universe)) for universe in range(universes)])
-
-
 class _NeedsPlanetsError(Exception):
     """A variant's own rule looks at the planets, and side by side there is no one set of them."""
 
@@ -95,13 +95,14 @@ class _NoPlanets:
     __len__ = __setattr__ = __getattr__
 
 
-def _side_by_side(world: Rules) -> Array:
+@kit.reused
+def _side_by_side(
+    world_type: Any, params: GravitoidsParams, seed: int, universes: int, **phases: Callable[..., Any]
+) -> Rules:
     """The fast way: a universe for each ship, all at once."""
-    world_type: Any = type(world)
-    order, skies = held_out_skies(world_type, world.params, world.seed, len(world.ships))
-    vars(world).update(skies=Skies(skies.tables.copy(), skies.counts), planets=_NoPlanets())
-    times = _fly_out(world.replace(locate=nothing, note_planets=nothing))
-    return times[np.argsort(order)]
+    world = _held_out(world_type, params, seed)
+    vars(world).update(skies=empty_skies(math.ceil(universes / lanes.WIDTH)), planets=_NoPlanets())
+    return world.replace(locate=nothing, note_planets=nothing, **phases)
 
 
 @lru_cache(maxsize=32)
@@ -109,8 +110,7 @@ def held_out_skies(
     world_type: Any, params: GravitoidsParams, seed: int, universes: int
 ) -> tuple[Array, Skies]:
     """Sixteen universes to a sky, and their numbers. Like counts of planets go together, to spare padding."""
-    world: Rules = world_type(params, seed, sterile=True)
-    world.universe_purpose, drawn = _HELD_OUT, []
+    world, drawn = _held_out(world_type, params, seed), []
     for universe in range(universes):
         planets = _enter(world, universe).planets
         drawn.append(np.column_stack([getattr(planets, name) for name in PLANET_COLUMNS]))

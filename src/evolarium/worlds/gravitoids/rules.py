@@ -77,9 +77,7 @@ class Rules(kit.World[GravitoidsParams]):
         else:
             is_over = kit.call(flight.is_over, self.ships, self.live.trial_tick, self.params.trial.cap)
             yield kit.call(self.end_trial_if_over, when=is_over)
-        if len(self.skies.counts) == 1 and not any(
-            kit.is_replaced(self, name, Rules) for name in _SEE_WRECKS
-        ):
+        if not any(kit.is_replaced(self, name, Rules) for name in _SEE_WRECKS):
             yield self.live.set_aside(self.ships, unless="flying")
 
     def fly(self, ticks: int) -> int:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -90,24 +89,34 @@ def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Map
     return world.replace(bury=bury, scene=scene)
 
 
-def alone(species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot: Pilot) -> Rules:
+def alone(
+    species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot: Pilot, *, briefly: bool = False
+) -> Rules:
     """`count` animals that cannot see one another, each among targets of its own.
 
     A variant with its own way to sense or to eat needs real things to do it with, so it shares a field.
+    A world that is wanted `briefly` lasts until the next.
     """
-    world_type: Any = arena.world_type
-    world: Rules = world_type(_empty_torus(arena.params), arena.seed, sterile=True)
-    if any(kit.is_replaced(world, name, Rules) for name in ("sense", "eat")):
-        world = among_targets(species, genomes, arena, -(-count // SHOWN_ANIMALS))
-        return hand_over(world, world.species[species], pilot)  # type: ignore[arg-type]
-    hunts, live = species == "carnivore", world.start().live
+    if any(getattr(arena.world_type, name) is not getattr(Rules, name) for name in ("sense", "eat")):
+        world: Any = among_targets(species, genomes, arena, math.ceil(count / SHOWN_ANIMALS))
+        return hand_over(world, world.species[species], pilot)
+    make = _reused_lone_arena if briefly else _lone_arena
+    world = make(arena.world_type, arena.params, arena.seed, species, count, pilot)
+    world.release(world.species[species], genomes, count)
+    return world  # type: ignore[no-any-return]
+
+
+def _lone_arena(
+    world_type: Any, params: StrangeParams, seed: int, species: str, count: int, pilot: Pilot
+) -> Rules:
+    """It has no animals yet."""
+    empty = _TORUS | {"food.initial": 0, "herbivore.founders": 0, "carnivore.founders": 0}
+    world: Rules = world_type(params.changed(empty), seed, sterile=True).start()
+    hunts, live, usual_settle = species == "carnivore", world.live, world.settle
     animals, prey = (
         (world.carnivores, world.params.herbivore) if hunts else (world.herbivores, world.params.food)
     )
     body, table, key = world.traits(animals), targets.empty_table(count), world.random.key("trials")
-    world.release(animals, genomes, count, dead=True)
-    targets.restart_the_dead(animals, body, key, 0)
-    targets.scatter(animals, table, key)
 
     @kit.phase
     def sense(world: Rules) -> kit.Calls:
@@ -130,6 +139,9 @@ def alone(species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot:
         yield from ()
 
     def settle(world: Rules, kind: Animals, rows: slice | kit.Array) -> None:
+        if not world.tick:
+            usual_settle(kind, rows)
+            targets.scatter(kind, table, key)
         kind.dead[rows] = True
         targets.restart_the_dead(kind, body, key, world.tick)
 
@@ -137,6 +149,4 @@ def alone(species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot:
     return hand_over(world, animals, pilot)
 
 
-@lru_cache(maxsize=8)
-def _empty_torus(params: StrangeParams) -> StrangeParams:
-    return params.changed(_TORUS | {"food.initial": 0, "herbivore.founders": 0, "carnivore.founders": 0})
+_reused_lone_arena = kit.reused(_lone_arena)

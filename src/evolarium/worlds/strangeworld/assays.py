@@ -23,7 +23,7 @@ Score = Callable[[str, Pilot, kit.Array, kit.Arena], float]
 def _meals_alone(species: str, pilot: Pilot, genomes: kit.Array, arena: kit.Arena) -> float:
     """The mean meals of lone trials. Every genome has as many as any other, and each trial its own draws."""
     count = len(genomes) * math.ceil(_FEWEST_TRIALS / len(genomes))
-    world = arenas.alone(species, genomes, arena, count, pilot).run(arenas.TICKS)
+    world = arenas.alone(species, genomes, arena, count, pilot, briefly=True).run(arenas.TICKS)
     return arenas.meals_of(world, species) / len(world.species[species])
 
 

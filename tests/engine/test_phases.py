@@ -223,6 +223,15 @@ def test_rows_that_are_set_aside_are_skipped_and_come_back_in_their_places():
     assert digest(skipping) == digest(every)
 
 
+def test_a_reused_world_is_the_same_one_back_in_its_first_state():
+    make = kit.reused(lambda seed: Phased(ToyParams(), seed).start())
+    first = make(7).run(60)
+    ended = digest(first), first.birth_log.rows.tolist()
+    assert make(7) is first is not make(8)
+    assert digest(first) == digest(started(Plain))
+    assert (digest(first.run(60)), first.birth_log.rows.tolist()) == ended
+
+
 class Crumbs(Dots):
     gone = kit.Column(bool, scratch=True)
 

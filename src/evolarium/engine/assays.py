@@ -34,12 +34,10 @@ class Arena:
 
     def company(self, species: str, genomes: Array, count: int) -> Array:
         """`genomes`, and after them residents of the species or else random genomes, up to `count` in all."""
-        from evolarium.engine.world import species_of
-
         missing = np.arange(max(0, count - len(genomes)))
         if len(residents := self.residents.get(species, ())):
             return np.concatenate([genomes, np.asarray(residents)[missing % len(residents)]])
-        genome = species_of(self.world_type)[species].genome(self.params)
+        genome = self.world_type(self.params, self.seed).members(species).genome
         return np.concatenate([genomes, genome.draw(make_key(self.seed, 0, "company"), missing)])
 
 

@@ -24,7 +24,7 @@ def reused(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
         world = make(*arguments, **named)
         return world, {name: values.copy() for name, values in capture(world).items()}
 
-    def again(*arguments: Arguments.args, **named: Arguments.kwargs) -> Made:
+    def again(*arguments: Any, **named: Any) -> Made:
         world, state = first(threading.get_ident(), *arguments, **named)
         restore(world, state)
         world.take_logs()

@@ -25,6 +25,8 @@ RELEASE = "e8b6480"
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 CACHE = platformdirs.user_cache_path("evolarium-release", appauthor=False) / RELEASE
+CORRECTED = dict.fromkeys(["gravitoids variant windy", "gravitoids variant heavy"], ("/stats/held_out_",))
+"""Wrong results of the release, by case. It scored a variant's champion under the built-in rules."""
 
 
 def installed_release() -> Path:
@@ -86,6 +88,7 @@ def main(words: list[str]) -> int:
         for name, answer in answers(ROOT / "src", ROOT, Path(scratch), *words):
             if name in expected:
                 faults = [answer["error"]] if "error" in answer else [*differences(expected[name], answer)]
+                faults = [fault for fault in faults if not fault.startswith(CORRECTED.get(name, ()))]
                 print(f"{'DIFFERS' if faults else 'same':<8}{name}", *faults[:6], sep="\n    ", flush=True)
                 passed += not faults
     print(f"{passed} of {len(expected)} cases are as in the release ({RELEASE}).")

@@ -1,7 +1,8 @@
 """Checks the working tree on emulated 64-bit ARM, and on Windows under Wine.
 
-    python validation/platforms/check.py [arm] [windows]
+    python validation/platforms/check.py [arm] [windows] [WORD ...]
 
+Other words choose the checks whose titles have them, as in `arm origins`.
 Every answer must equal the pinned one, or the one that this machine gives. It exits with 1 otherwise.
 """
 
@@ -156,7 +157,7 @@ def a_closed_pipe(system: System) -> None:
 
 
 def checks(name: str) -> Iterator[tuple[str, Callable[[System], None]]]:
-    for world in DETERMINISM["WORLDS"]:
+    for world in sorted({*DETERMINISM["WORLDS"], *DETERMINISM["PINNED"]}):
         yield f"{world}, the pinned digest", partial(pinned_digest, world)
         yield f"{world}, two threads", partial(two_threads, world)
     more = [resuming_across_systems]
@@ -166,15 +167,17 @@ def checks(name: str) -> Iterator[tuple[str, Callable[[System], None]]]:
     yield from ((check.__name__.replace("_", " "), check) for check in more)
 
 
-def main(names: list[str]) -> int:
+def main(arguments: list[str]) -> int:
     known, failures = {"windows": systems.windows, "arm": systems.arm}, 0
-    if set(names) - known.keys():
-        sys.exit(__doc__)
-    for name in names or known:
+    words = set(arguments) - known.keys()
+    for name in [name for name in known if name in arguments] or known:
+        chosen = [one for one in checks(name) if not words or any(word in one[0] for word in words)]
+        if not chosen:
+            sys.exit(__doc__)
         print(f"{name}: setting up", flush=True)
         (home := ROOT / "build" / "platforms" / name).mkdir(parents=True, exist_ok=True)
         system = known[name](home)
-        for title, check in checks(name):
+        for title, check in chosen:
             with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
                 try:
                     check(system)

@@ -16,6 +16,7 @@ import venv
 from pathlib import Path
 
 CONSTRAINTS = Path(__file__).resolve().parents[1] / "constraints.txt"
+PINNED = CONSTRAINTS.parent / "tests" / "digests.json"
 
 
 def try_install(source: str, folder: Path) -> None:
@@ -38,7 +39,7 @@ def try_install(source: str, folder: Path) -> None:
         return json.loads(subprocess.check_output([programs / "evolarium", *arguments, "--json"], **bare))
 
     worlds = [world["name"] for world in evolarium("worlds")["worlds"]]
-    assert len(worlds) == 3, worlds
+    assert set(worlds) == json.loads(PINNED.read_text()).keys(), worlds
     for world in worlds:
         summary = evolarium("run", world, "--seed=1", "--ticks=500", "--out", world)
         assert summary["tick"] == 500 and all(summary["population"].values()), summary

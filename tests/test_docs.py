@@ -29,6 +29,7 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```$", text_of(page), re.MULTILINE | re.DOTALL)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="The examples are written for a POSIX shell.")
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
 def test_examples_run_from_an_empty_folder(page, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

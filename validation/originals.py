@@ -96,7 +96,8 @@ def milestones() -> bool:
             ticks = [run[text] for run in runs if text in run]
             median, speed = np.median(ticks or [np.nan]), world_type.presets[PRESET].speed
             by_chance = sum(text in run for run in controls)
-            print_row(text, len(ticks), f"{median:,.0f}", f"{median / speed:.0f}", by_chance)
+            if ticks:
+                print_row(text, len(ticks), f"{median:,.0f}", f"{median / speed:.0f}", by_chance)
     return True
 
 

@@ -44,13 +44,21 @@ def test_more_meals_are_no_skill_when_there_is_more_to_eat():
 
 
 def test_a_gene_that_the_founders_had_has_not_evolved():
-    assert told("fishtank", tetra_gene_food=(6, 7)) == []
-    assert told("fishtank", tetra_gene_food=(0, 7)) == ["Tetras have evolved a strong gene for seeking food"]
+    assert told("fishtank", tetra=500, tetra_gene_food=(6, 7)) == []
+    assert told("fishtank", tetra=500, tetra_gene_food=(0, 7)) == [
+        "Tetras have evolved a strong gene for seeking food"
+    ]
 
 
 def test_a_handful_of_tetras_is_no_school():
-    assert told("fishtank", tetra=5, tetra_polarisation=0.9, tetras_by_sharks=3) == []
+    assert told("fishtank", tetra=5, tetra_polarisation=0.9, tetra_gene_food=(0, 7)) == []
     assert told("fishtank", tetra=500, tetra_polarisation=0.9) == ["Tetras are schooling"]
+
+
+def test_sheltering_takes_both_a_crowd_and_a_gene_for_it():
+    assert told("fishtank", tetra=500, tetras_by_sharks=3) == []
+    assert told("fishtank", tetra=500, tetras_by_sharks=1, tetra_gene_shark_cohesion=(0, 3)) == []
+    assert len(told("fishtank", tetra=500, tetras_by_sharks=3, tetra_gene_shark_cohesion=(0, 3))) == 1
 
 
 def test_the_density_round_sharks_is_a_multiple_of_the_whole_tanks():

@@ -22,6 +22,9 @@ class Stretches:
     def __len__(self) -> int:
         return len(self._lasts)
 
+    def __contains__(self, column: str) -> bool:
+        return column in self._columns
+
     def __getitem__(self, column: str) -> Array:
         """The column's mean over each stretch."""
         # `reduceat` sums from each edge to the next, so every other sum is that of a stretch.

@@ -19,6 +19,7 @@ from evolarium.plugins.registry import find_world, world_names
 from evolarium.reports import heredity, trails
 from evolarium.reports.rerun import recipe
 from evolarium.runs.events import Kill
+from evolarium.runs.story import milestones_of
 from evolarium.studies import verify
 
 HOSTILE = "</script><a href='#x' id=planted>%{x}</a><img src=x onerror=alert(1)>"
@@ -45,6 +46,13 @@ def test_the_page_shows_what_verify_finds():
     assert lines[0] == simulation.stats()["moth"].to_pylist()
 
 
+def test_the_page_lists_the_milestones_reached(monkeypatch):
+    reached = kit.Milestone(HOSTILE, lambda now, start: now["tick"] >= 40)
+    monkeypatch.setattr(MothWood, "milestones", [reached, kit.Milestone("Never", lambda now, start: False)])
+    table = page_of(start(MothWood).step(100)).partition('id="milestones"')[2].partition("</table>")[0]
+    assert [html.unescape(cell) for cell in re.findall("<td.*?>(.*?)</td>", table)] == ["40", HOSTILE]
+
+
 @pytest.mark.parametrize("world", world_names())
 def test_every_world_has_every_section(world, monkeypatch):
     monkeypatch.setattr(verify, "drops_needed", lambda *_: 2)
@@ -56,6 +64,7 @@ def test_every_world_has_every_section(world, monkeypatch):
     simulation = start(world)
     page = page_of(simulation.step(1500) if simulation.generation is None else simulation.step(generations=2))
     assert re.findall("<h2>(.*?)</h2>", page) == [
+        *["Milestones"] * bool(milestones_of(simulation)),
         "Did selection do this?",
         *["The tree of life"] * (world == "origins"),
         *("Then and now", "Populations and measures"),

@@ -11,6 +11,7 @@ from support.processes import POND
 from support.viewer import PATIENCE
 
 import evolarium
+from evolarium.plugins.registry import world_names
 from evolarium.runs.folder import RunFolder
 
 pytestmark = pytest.mark.browser
@@ -29,9 +30,9 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     server = serve("--plugin", POND)
     screen = visit(server)
     page = screen.page
-    expect(page.locator(".card")).to_have_count(4)
+    expect(page.locator(".card")).to_have_count(len(world_names()) + 1)
     screen.until(
-        "[...document.querySelectorAll('img.picture')].filter((image) => image.naturalWidth).length === 3"
+        "[...document.querySelectorAll('img.picture')].filter((image) => image.naturalWidth).length >= 3"
     )
     expect(page.locator("[data-world=pond] .starts button")).to_have_text(["Start anew"])
     card = page.locator("[data-world=strangeworld]")

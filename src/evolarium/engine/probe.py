@@ -36,7 +36,11 @@ class Probe:
                 self._surround(senses[0])
             self.senses.write(world, slice(count), senses)
             world.decide(members)
-            return limited(world, self.actions, self.actions.read(world, slice(count), count))
+            return self.decided(count)
+
+    def decided(self, count: int) -> Array:
+        """The actions of the first `count` copies, as they stand."""
+        return limited(self.world, self.actions, self.actions.read(self.world, slice(count), count))
 
     def _surround(self, senses: Array) -> None:
         """Put in the things that it senses whole. Rows of zeros at the end are padding."""

@@ -12,6 +12,7 @@ from evolarium.kinds.accounts import classified
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
 from evolarium.scene.panels import Panel
+from evolarium.viewer.challenge import challenges_of
 from evolarium.viewer.frames import plain
 
 _SAFE_COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00")
@@ -38,6 +39,7 @@ def describe_run(simulation: Simulation) -> dict[str, Any]:
         "classified": [
             {"species": members.name, "census_every": members.census_every} for members in classified(world)
         ],
+        "challenges": challenges_of(world),
         "keys": plain(world.keys),
     }
 

@@ -271,6 +271,18 @@ class Compare(Command):
             tab.compare(self.species)
 
 
+class Challenge(Command):
+    """Can you beat evolution?"""
+
+    type: Literal["challenge"]
+    species: str | None
+    assay: str | None = None
+
+    def apply(self, room: Room, tab: Tab) -> None:
+        with room.doing("Setting up the arena…"):
+            tab.challenge(self.species, self.assay)
+
+
 class Verify(Command):
     type: Literal["verify"]
     since: str = ""
@@ -284,7 +296,7 @@ class Verify(Command):
 
 Message = (
     Looking | Ready | Open | Visit | Pause | Step | Speed | Skip | PauseOnExtinction | PauseWhen | Seek
-    | Present | Branch | Select | Act | Kill | DropFood | Change | Suggest | Compare | Verify
+    | Present | Branch | Select | Act | Kill | DropFood | Change | Suggest | Compare | Challenge | Verify
 )  # fmt: skip
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 

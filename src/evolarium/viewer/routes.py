@@ -25,6 +25,7 @@ from evolarium.viewer.asking import TooLargeError, ask, ask_room, read, room_of,
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.live import serve_tab
 from evolarium.viewer.playback import Playback
+from evolarium.viewer.responses import responses
 from evolarium.viewer.room import Room
 from evolarium.viewer.session import Session
 from evolarium.viewer.showcase import Showcase
@@ -57,6 +58,7 @@ def make_app(laboratory: Laboratory) -> Starlette:
             Route("/api/stats.csv", _statistics),
             Route("/api/report.html", _report),
             Route("/api/genes/{id}", _genes),
+            Route("/api/responses/{id}", _responses),
             Route("/api/release", _release, methods=["POST"]),
         ],
         exception_handlers=dict.fromkeys((EvolariumError, OSError, ClientDisconnect), _refuse),
@@ -134,6 +136,11 @@ async def _genes(request: Request) -> Response:
         return gene_file_text(world.name, members.name, members.inherited([row]), **origin)
 
     return Response(await ask(request, gene_file), media_type="application/json")
+
+
+async def _responses(request: Request) -> Response:
+    identity = whole_number("The id", request.path_params["id"], 0, 2**63 - 1)
+    return JSONResponse(await ask(request, lambda session: responses(session.shown.world, identity)))
 
 
 async def _release(request: Request) -> Response:

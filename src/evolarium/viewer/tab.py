@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evolarium.engine.world import World, default_switches
 from evolarium.errors import InputError
+from evolarium.viewer.challenge import Challenge
 from evolarium.viewer.comparison import Comparison
 from evolarium.viewer.describe import describe_individual, describe_line
 from evolarium.viewer.frames import Box, FrameWriter, locate
@@ -22,6 +23,7 @@ from evolarium.viewer.session import Session
 
 Identity = Annotated[int, Field(ge=0, lt=2**63)]
 _Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
+_Push = Annotated[float, Field(ge=-1, le=1)]
 _SMALL_FRAME_BYTES = 100_000
 _DETAILS_SECONDS = 0.08
 _SKIPPING_SECONDS = 0.2
@@ -43,6 +45,11 @@ class Look(BaseModel):
     following: bool = False
     details: bool = False
     """Whether the inspector is open."""
+    stick: tuple[_Push, _Push] = (0, 0)
+    """In a challenge, how far a person pushes to the right and down."""
+    pace: Annotated[int, Field(ge=1, le=60)] = 30
+    """A challenge's ticks a second."""
+    only_senses: bool = False
 
 
 class Tab:
@@ -60,6 +67,7 @@ class Tab:
         self._once: dict[str, Any] = {}
         self._comparison: Comparison | None = None
         self._compared: tuple[str, int] | None = None
+        self._challenge: Challenge | None = None
         self._writer = FrameWriter()
         self._subject: tuple[object, ...] = ()
         self._drawn_at = self._details_at = self._arenas_at = -math.inf
@@ -75,6 +83,7 @@ class Tab:
     def show(self, playback: Playback | None) -> None:
         if playback is not self.playback:
             self.compare(None)
+            self.challenge(None)
             # Drawing that was turned off for one run must not set the next one racing.
             self.playback, self.look = playback, self.look.model_copy(update={"drawing": True})
             self.wake()
@@ -93,6 +102,8 @@ class Tab:
         """For what changes the run, which must be on show."""
         if self._compared:
             raise InputError("These arenas only show. Close Then and now to change the run.")
+        if self._challenge:
+            raise InputError("This arena is not the run. Close Can you beat evolution? to change the run.")
         return self.require_session()
 
     def compare(self, species: str | None) -> None:
@@ -102,6 +113,12 @@ class Tab:
             session = self.require_session()
             self._comparison, self._compared = Comparison(session.shown, species), (species, session.jumps)
 
+    def challenge(self, species: str | None, assay: str | None = None) -> None:
+        """Begin a round of Can you beat evolution? or, with None, show the world again."""
+        before, self._challenge, self._subject = self._challenge, None, ()
+        if species is not None:
+            self._challenge = Challenge(self.require_session().shown, species, assay, before)
+
     def draw(self) -> float:
         """Make a frame if one is wanted and there is something new. Returns how long the next can wait."""
         # A second small frame may be under way, to hide the round trip. A large one would be wasted work.
@@ -109,6 +126,8 @@ class Tab:
         if self._frames_made - self.frames_drawn >= most_under_way or self.frame is not None:
             return math.inf
         playback, look, now = self.require_playback(), self.look, time.perf_counter()
+        if self._challenge:
+            return self._draw_challenge(self._challenge, look, now)
         if self._compared and playback.target is None and self._compared[1] != self.require_session().jumps:
             self.compare(self._compared[0])  # "Now" has become another moment.
         if self._comparison and look.drawing:
@@ -170,6 +189,25 @@ class Tab:
         scenes = self._whole(comparison.worlds, look)
         self._comparison, self.topics = comparison, {"comparison": comparison.describe()}
         self._send({"tick": comparison.worlds[0].tick, "look": look.number, "scenes": scenes})
+        return math.inf
+
+    def _draw_challenge(self, challenge: Challenge, look: Look, now: float) -> float:
+        """It makes one tick a frame, so it waits for a person whose tab is slow or hidden."""
+        if not (is_moving := challenge.is_moving(look.stick)) and self._subject == (look,):
+            return math.inf
+        if is_moving and now < self._arenas_at:
+            return self._arenas_at - now
+        self._challenge = None  # An arena that fails is not tried again.
+        if is_moving:
+            self._arenas_at = max(self._arenas_at + 1 / look.pace, now + 0.5 / look.pace)
+            challenge.step(look.stick)
+        self._writer.discard()
+        scene, news = challenge.show(look.only_senses)
+        scenes = [self._writer.add(scene, None, safe=look.safe)] if scene else []
+        self._challenge, self._subject = challenge, (look,)
+        self._send(
+            {"tick": self.require_playback().tick, "look": look.number, "scenes": scenes, "challenge": news}
+        )
         return math.inf
 
     def _send(self, header: dict[str, Any]) -> None:

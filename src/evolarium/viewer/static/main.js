@@ -1,6 +1,7 @@
 // Each module wires up its own part of the page when it loads.
 
 import "./census.js";
+import "./challenge.js";
 import "./charts.js";
 import "./compare.js";
 import "./drawers.js";
@@ -15,6 +16,7 @@ import "./milestones.js";
 import "./new-run.js";
 import "./pair.js";
 import "./pause-when.js";
+import "./responses.js";
 import "./save.js";
 import "./time.js";
 import "./timeline.js";

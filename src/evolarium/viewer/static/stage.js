@@ -72,6 +72,7 @@ function tellLook() {
   }
   const { switches, drawing, safe, inspected, following } = state;
   const look = { view, switches, drawing, safe, inspected, following, details: state.drawer === "inspector" };
+  Object.assign(look, state.hand);
   const text = JSON.stringify(look);
   if (text === lastLook) return;
   lastLook = text;
@@ -86,7 +87,7 @@ function draw() {
   // The server builds the next frame while this one is drawn.
   if (unacknowledged !== null) send("ready", { frame: unacknowledged });
   const { frame } = state;
-  const scenes = state.drawing && frame ? frame.scenes : [];
+  const scenes = state.drawing && frame && !frame.challenge ? frame.scenes : [];
   const pixel = Math.min(2, devicePixelRatio);
   if (
     scenes.length === 1 &&
@@ -172,7 +173,7 @@ on(["frame"], () => {
 });
 on(["connected"], () => (unacknowledged = null));
 on(["connected", "run"], () => (lastLook = ""));
-on(["connected", "switches", "drawing", "safe", "inspected", "following", "drawer"], () => {
+on(["connected", "switches", "drawing", "safe", "inspected", "following", "drawer", "hand"], () => {
   tellLook();
   redraw();
 });

@@ -30,6 +30,7 @@ export const state = {
   following: false,
   ringed: new Set(),
   tool: "select",
+  hand: { stick: [0, 0], pace: 30, only_senses: false },
 };
 
 /** @type {{ topics: (keyof State)[], listener: () => void }[]} */

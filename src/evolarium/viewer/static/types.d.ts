@@ -145,6 +145,31 @@ export interface Frame {
   line?: Line;
   /** Of each of two compared runs. */
   populations?: Record<string, number>[];
+  challenge?: Challenge;
+}
+
+export interface Challenge {
+  stage: "ready" | "playing" | "out" | "over";
+  turns: boolean;
+  unit: string;
+  /** The tick of the run that the evolved are from. */
+  date: number;
+  ticks_left: number;
+  rounds: number;
+  teams: { name: string; colour: string; size: number; alive: number; score: number; mean: number | null }[];
+  /** The person's individual, where the whole arena is shown. */
+  focus: { x: number; y: number; size: number } | null;
+  /** Where the world has no picture of them: each one's name and value, and its share of its range. */
+  senses: [string, number | null, number | null][];
+}
+
+/** What an individual does. Actions go from -1 to 1. */
+export interface Responses {
+  turns: boolean;
+  actions: string[];
+  /** Rows of places round the individual, each with its push to the right and down, or null if it senses nothing. */
+  maps: { thing: string; reach: number; places: ([number, number] | null)[][] }[];
+  curves: { sense: string; low: number; high: number; actions: number[][] }[];
 }
 
 export interface Parameter {
@@ -214,6 +239,7 @@ export interface Run {
   seed: number;
   has_food: boolean;
   has_assays: boolean;
+  challenges: { species: string; assay: string | null }[];
   species: Species[];
   /** The species whose kinds are tracked. */
   classified: { species: string; census_every: number }[];
@@ -396,5 +422,7 @@ export interface State {
   following: boolean;
   /** Individuals to draw a ring round. */
   ringed: Set<number>;
+  /** What a person does in a challenge. It goes to the server with the tab's look. */
+  hand: { stick: number[]; pace: number; only_senses: boolean };
   tool: "select" | "food" | "kill";
 }

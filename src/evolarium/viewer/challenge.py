@@ -95,7 +95,7 @@ class Challenge:
     def show(self, only_senses: bool) -> tuple[Scene | None, dict[str, Any]]:
         """The scene, and the rest as `static/types.d.ts` declares it."""
         game, focus, senses = self._game, None, []
-        if only_senses and self.stage in ("ready", "playing"):
+        if is_sensed := only_senses and self.stage in ("ready", "playing"):
             if (scene := game.sensed(0)) is None:
                 senses = _bars(self._task.senses, game.observations[0])
         else:
@@ -125,6 +125,7 @@ class Challenge:
                 "ticks_left": self._task.ticks - game.steps,
                 "rounds": len(self._results),
                 "teams": teams,
+                "is_sensed": is_sensed,
                 "focus": focus,
                 "senses": senses,
             }

@@ -61,6 +61,10 @@ def _has_places(things: Population) -> bool:
     return {"x", "y"} <= things._columns.keys() and not isinstance(things, Patches)
 
 
+def _move_last(things: Any, place: complex) -> None:
+    things.x[-1], things.y[-1] = place.real, place.imag
+
+
 class _Room:
     """The individual, at rest in the middle, and one other thing at a time. Places are complex numbers."""
 
@@ -76,7 +80,7 @@ class _Room:
         # The picture has a creature that turns facing up.
         self._turn = 1j * _heading(scene, members.id[0]) if self.stick.turns else 1
         if _has_places(members):
-            members.x, members.y = self._middle.real, self._middle.imag
+            _move_last(members, self._middle)
         self._own = {name: getattr(members, name)[0].copy() for name in members._columns}
         self.at_rest = self._senses()
         self.moved = np.zeros(len(probe.senses), np.bool_)
@@ -118,8 +122,7 @@ class _Room:
                 getattr(things, name)[-1] = 0 if name in ("vx", "vy") else getattr(real, name)[row]
 
     def _put(self, things: Population, offset: complex) -> Array:
-        place = self._middle + offset * self._turn
-        things.x[-1], things.y[-1] = place.real, place.imag  # type: ignore[attr-defined]
+        _move_last(things, self._middle + offset * self._turn)
         return self._senses()
 
     def _reach(self, things: Population) -> tuple[float, Array]:

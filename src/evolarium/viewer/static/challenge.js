@@ -145,9 +145,10 @@ function draw() {
 }
 
 /** @param {Challenge} challenge */
-function sentence({ stage, turns, teams }) {
+function sentence({ stage, turns, teams, is_sensed }) {
   const how = turns ? "left and right to turn, up to go ahead" : "the way that you want to push";
-  if (stage === "ready") return `You have the white ring. Press the arrow keys or drag: ${how}.`;
+  const where = is_sensed ? "This is all that it senses." : "You have the white ring.";
+  if (stage === "ready") return `${where} Press the arrow keys or drag: ${how}.`;
   if (stage === "playing") return "Go!";
   if (stage === "out") return "You are out. The others play on.";
   const [you, ...rivals] = teams;
@@ -193,6 +194,12 @@ function bar([name, value, share]) {
 on(["frame"], () => {
   const challenge = state.frame?.challenge;
   if (challenge) showScores(challenge);
+  // A picture of senses needs its key. The arena's own is known from the run.
+  const layers = challenge?.is_sensed ? (state.frame?.scenes[0]?.layers ?? []) : [];
+  const labelled = layers.flatMap(({ label, colour }) => (label && colour ? [[label, colour]] : []));
+  refill(byId("challenge-key"), labelled, () =>
+    labelled.map(([label, colour]) => element("li", {}, swatch(colour), ` ${label}`)),
+  );
   byId("challenge").classList.toggle("waiting", !challenge);
   byId("challenge-again").className = challenge?.stage === "over" ? "primary" : "outlined";
   draw();

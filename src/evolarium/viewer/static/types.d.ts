@@ -155,6 +155,8 @@ export interface Challenge {
   /** The tick of the run that the evolved are from. */
   date: number;
   ticks_left: number;
+  /** Whether only its senses are shown. */
+  is_sensed: boolean;
   rounds: number;
   teams: { name: string; colour: string; size: number; alive: number; score: number; mean: number | null }[];
   /** The person's individual, where the whole arena is shown. */

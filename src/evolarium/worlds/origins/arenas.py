@@ -3,6 +3,7 @@
 Nobody is born, tires or ages, and the killed start again elsewhere. So the tested stay in the first rows.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -81,6 +82,7 @@ def _restart(animals: Animals, width: float, height: float, key: int) -> None:
         if animals.dead[row]:
             across, down = kit.uniform_pair(key, animals.id[row], 0)
             animals.x[row], animals.y[row], animals.dead[row] = across * width, down * height, False
+            animals.restarts[row] += 1
 
 
 def stage(
@@ -127,6 +129,15 @@ def stage(
         return replace(usual_scene(switches), readings=readings)
 
     return world.replace(decide=decide, die=die, scene=scene)
+
+
+def join(trial: Trial, genomes: kit.Array, arena: kit.Arena) -> Rules:
+    """These genomes are the first of the tested. If they are too many, the whole trial grows."""
+    times = math.ceil(len(genomes) / trial.tested)
+    grown = trial._replace(
+        tested=times * trial.tested, scale=times * trial.scale, others=times * trial.others
+    )
+    return stage(grown, arena.company("animal", genomes, grown.tested), arena)
 
 
 def grazed(world: Rules) -> float:

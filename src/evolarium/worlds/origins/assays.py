@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,12 @@ def _scripted(score: Callable[..., float], script: Script, arena: kit.Arena) -> 
     return score(np.zeros((1, genome(arena.params).length), np.float32), arena, script)
 
 
+def _episode(trial: arenas.Trial, **reward: Any) -> kit.Episode:
+    return kit.Episode(
+        ticks=TICKS, deaths=attrgetter("restarts"), stage=partial(arenas.join, trial), **reward
+    )
+
+
 def _behaviour(name: str, score: Callable[..., float], script: Script, **details: Any) -> kit.Assay:
     return kit.Assay(
         name,
@@ -85,11 +92,11 @@ SPECIALISATION = kit.Assay(
 )
 GRAZING = _behaviour(
     "grazing", _grazing, arenas.FORAGING, unit=f"energy grazed in {TICKS} ticks", headline=False,
-    show=partial(stage, PASTURE),
+    show=partial(stage, PASTURE), episode=_episode(PASTURE, gain=attrgetter("clover"), unit="energy grazed"),
 )  # fmt: skip
 FLEEING = _behaviour(
     "fleeing", _fleeing, arenas.FLEEING, unit="percent fewer deaths than when blind to hunters",
-    show=partial(stage, HUNTED),
+    show=partial(stage, HUNTED), episode=_episode(HUNTED),
 )  # fmt: skip
 HUNTING = _behaviour(
     "hunting",
@@ -97,6 +104,7 @@ HUNTING = _behaviour(
     arenas.CHASING,
     unit=f"more kills in {TICKS} ticks than when blind to prey",
     show=_show_hunt,
+    episode=_episode(HUNT, gain=attrgetter("kills"), unit="kills"),
 )
 BRAIN_SIZE = kit.Assay(
     "brain-size", "animal", _links, unit="links", headline=False, sample_size=arenas.GRAZERS

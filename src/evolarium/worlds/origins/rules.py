@@ -14,7 +14,15 @@ class Rules(kit.World[OriginsParams]):
     """No rule knows of grazers or hunters. A subclass may replace any phase that `step` names."""
 
     land = kit.Things(Land)
-    animals = kit.Species("animal", Animals, genome, colour="#f1e3c3", senses=SENSES, actions=ACTIONS)
+    animals = kit.Species(
+        "animal",
+        Animals,
+        genome,
+        colour="#f1e3c3",
+        senses=SENSES | {"memory": (-1.0, 1.0)},
+        actions=ACTIONS,
+        steering=kit.Steering("turn", "pace", turns=True),
+    )
     kills = kit.State(0)
 
     def prepare(self) -> None:

@@ -20,6 +20,7 @@ _GROUNDS = np.array(
 _PLANTS = {"clover": (0.0, "#46a866"), "heather": (1.0, "#9a6cc8"), "sedge": (0.5, "#b79c48")}
 _STONE, _BLOOD, _UNCOUNTED = "#857358", "#ff2e2e", "#c9c9c9"
 _BY_DIET = ("#62f0a8", "#fff06a", "#ff8c1f", "#ff4f36")
+_SENSED = {"food": "#46a866", "weaker": "#f0e442", "stronger": "#ff5a47", "equals": "#56b4e9"}
 
 KEYS = (
     kit.Switch("d", "Colour by diet, not by kind"),
@@ -150,6 +151,19 @@ def _bodies(animals: Animals, by_diet: bool) -> Iterator[kit.Sprites]:
             x[rows], y[rows], size=radius[rows], colour=colour, safe_colour=safe_colour, ids=ids[rows],
             shape=art.animal(form), facing=(ahead_x[rows], ahead_y[rows]), label=labels.get(group, ""),
         )  # fmt: skip
+
+
+def draw_senses(senses: Mapping[str, kit.Array]) -> kit.Scene:
+    """The animal faces up, on a disc as green as the food under it. Each sensed direction is a line."""
+    middle, up = np.array([50.0]), (np.zeros(1), -np.ones(1))
+    lush = min(1.0, float(senses["food_here"]) / SENSES["food_here"][1]) ** 0.5
+    layers: list[kit.Sprites | kit.Lines] = [
+        kit.Sprites(middle, middle, size=9, colour=_SENSED["food"], opacity=lush)
+    ]
+    for name, colour in _SENSED.items():
+        to_x, to_y = middle + 45 * senses[f"{name}_right"], middle - 45 * senses[f"{name}_ahead"]
+        layers.append(kit.Lines(middle, middle, to_x, to_y, colour=colour, width=4, label=name.capitalize()))
+    return kit.Scene(100, 100, [*layers, kit.Sprites(middle, middle, size=3, shape=kit.ARROW, facing=up)])
 
 
 def panels(world: Rules, row: int) -> list[kit.Panel]:

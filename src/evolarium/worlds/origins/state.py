@@ -73,6 +73,8 @@ class Animals(kit.Classified):
     gain = kit.Column(scratch=True)
     dead = kit.Column(bool, scratch=True)
     due = kit.Column(np.int64, scratch=True)
+    restarts = kit.Column(np.int32, scratch=True)
+    """In an arena, how often it has been killed and started again."""
 
     def traits(self, genes: Mapping[str, kit.Array]) -> Sequence[kit.Array]:
         """A hunter's gut drifts unused, so it counts for as much as the animal grazes."""

@@ -74,6 +74,9 @@ class Origins(Rules):
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)
 
+    def sensed(self, kind: Animals, senses: Mapping[str, kit.Array]) -> kit.Scene:
+        return scene.draw_senses(senses)
+
     def inspect(self, kind: Animals, row: int) -> Sequence[kit.Panel]:
         self.perceive()  # It writes to scratch columns alone.
         return scene.panels(self, row)

@@ -81,6 +81,8 @@ class _Room:
         self._turn = 1j * _heading(scene, members.id[0]) if self.stick.turns else 1
         if _has_places(members):
             _move_last(members, self._middle)
+        if "energy" in members._columns:  # One that is full may take no notice of food.
+            members._arrays["energy"][0] /= 2
         self._own = {name: getattr(members, name)[0].copy() for name in members._columns}
         self.at_rest = self._senses()
         self.moved = np.zeros(len(probe.senses), np.bool_)
@@ -104,9 +106,14 @@ class _Room:
                     seen[felt.tobytes()] = self._map(things, reach) | {"felt": felt}
                     self.moved |= felt
                 self._world.remove(things, [len(things) - 1])
+            is_ambiguous = things is self._self and len(self._world.species) == 1
             for one in seen.values():
                 labels = np.array(self._probe.senses.labels)[one.pop("felt")]
-                yield one | {"thing": f"{real.name}: {', '.join(labels[:3])}" if len(seen) > 1 else real.name}
+                yield one | {
+                    "thing": f"{real.name}: {', '.join(labels[:3])}"
+                    if len(seen) > 1 or is_ambiguous
+                    else real.name
+                }
 
     def _felt_by(self, seen: dict[bytes, dict[str, Any]]) -> Array:
         return np.any([np.zeros_like(self.moved), *(one["felt"] for one in seen.values())], axis=0)  # type: ignore[no-any-return]

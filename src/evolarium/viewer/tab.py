@@ -47,7 +47,7 @@ class Look(BaseModel):
     """Whether the inspector is open."""
     stick: tuple[_Push, _Push] = (0, 0)
     """In a challenge, how far a person pushes to the right and down."""
-    pace: Annotated[int, Field(ge=1, le=60)] = 30
+    pace: Annotated[int, Field(ge=0, le=60)] = 30
     """A challenge's ticks a second."""
     only_senses: bool = False
 
@@ -193,7 +193,7 @@ class Tab:
 
     def _draw_challenge(self, challenge: Challenge, look: Look, now: float) -> float:
         """It makes one tick a frame, so it waits for a person whose tab is slow or hidden."""
-        if not (is_moving := challenge.is_moving(look.stick)) and self._subject == (look,):
+        if not (is_moving := look.pace > 0 and challenge.is_moving(look.stick)) and self._subject == (look,):
             return math.inf
         if is_moving and now < self._arenas_at:
             return self._arenas_at - now

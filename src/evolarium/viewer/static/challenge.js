@@ -2,7 +2,7 @@
 
 import { fitted } from "./camera.js";
 import { send } from "./connection.js";
-import { byId, clamp, element, fill, format, heading, inputById, refill, say, segments, swatch } from "./dom.js";
+import { byId, clamp, element, fill, format, heading, inputById, press, refill, say, segments, swatch } from "./dom.js";
 import { tint } from "./panels.js";
 import { drawScene } from "./renderer.js";
 import { on, state, update } from "./state.js";
@@ -58,10 +58,19 @@ task.onchange = byId("challenge-again").onclick = begin;
 inputById("only-senses").onchange = () => setHand({ only_senses: inputById("only-senses").checked });
 /** @type {[string, string][]} */
 const PACES = [
+  ["0", "Pause"],
   ["10", "Slow"],
   ["30", "Normal"],
 ];
-fill(byId("challenge-pace"), ...segments(PACES, "30", (pace) => setHand({ pace: Number(pace) })));
+let lastPace = "30";
+
+/** @param {string} pace */
+function setPace(pace) {
+  if (Number(pace)) lastPace = pace;
+  setHand({ pace: Number(pace) });
+  PACES.forEach(([choice], at) => press(byId("challenge-pace").children[at], choice === pace));
+}
+fill(byId("challenge-pace"), ...segments(PACES, lastPace, setPace));
 
 // These keys are taken before the run's own, which must not hear them.
 for (const type of /** @type {const} */ (["keydown", "keyup"])) {
@@ -76,6 +85,8 @@ for (const type of /** @type {const} */ (["keydown", "keyup"])) {
         else if (!event.repeat) held.add(event.key);
         const along = (/** @type {number} */ axis) => [...held].reduce((sum, key) => sum + PUSHES[key][axis], 0);
         setHand({ stick: [along(0), along(1)] });
+      } else if (event.key.toLowerCase() === "p" && !target.matches("select")) {
+        if (isDown && !event.repeat) setPace(state.hand.pace ? "0" : lastPace);
       } else if ([" ", "Enter"].includes(event.key) && (target === canvas || target === document.body)) {
         if (isDown && state.frame?.challenge?.stage === "over") begin();
       } else {
@@ -147,6 +158,7 @@ function draw() {
 /** @param {Challenge} challenge */
 function sentence({ stage, turns, teams, is_sensed }) {
   const how = turns ? "left and right to turn, up to go ahead" : "the way that you want to push";
+  if (!state.hand.pace && stage !== "over") return "Paused.";
   const where = is_sensed ? "This is all that it senses." : "You have the white ring.";
   if (stage === "ready") return `${where} Press the arrow keys or drag: ${how}.`;
   if (stage === "playing") return "Go!";

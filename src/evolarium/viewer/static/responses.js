@@ -89,7 +89,7 @@ function drawMap({ thing, reach, places }, turns) {
   context.translate(SIDE / 2, SIDE / 2);
   context.fillStyle = "#5fe3c3";
   context.fill(new Path2D(turns ? "M0 -7L6 6L0 3L-6 6Z" : "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"));
-  return figure(canvas, thing, `within ${format(Math.round(reach))}`);
+  return figure(canvas, thing, `to ${format(Math.round(reach))} each way`);
 }
 
 /** @param {Responses["curves"][number]} curve */

@@ -1,0 +1,170 @@
+"""Can you beat evolution? and What it does."""
+
+import numpy as np
+import pytest
+from support.controlled import each_species
+from support.processes import EXAMPLES
+from support.viewer import SIZES
+
+import evolarium
+from evolarium import kit
+from evolarium.runs.folder import RunFolder
+from evolarium.settings.config import world_of_file
+from evolarium.viewer.challenge import Challenge, challenges_of
+from evolarium.viewer.frames import to_json
+from evolarium.viewer.responses import responses
+from evolarium.worlds.strangeworld import StrangeWorld
+
+Garden = world_of_file(EXAMPLES / "snails.py")
+CHASER = [1.0, 0.0, 0.0, 1.0]
+
+
+@each_species
+def test_every_species_can_be_played_and_pictured_and_the_run_stays_as_it_was(world, species):
+    simulation = evolarium.make(world, seed=1, params={"scale": 0.3}).step(30)
+    before = simulation.digest()
+    for offer in (one for one in challenges_of(simulation.world) if one["species"] == species):
+        challenge = Challenge(simulation, **offer, before=None)
+        assert not challenge.is_moving((0, 0)) and challenge.is_moving((0, -1))
+        challenge.step((0, -1))
+        (arena, news), (_, sensed) = challenge.show(False), challenge.show(True)
+        assert [team["name"] for team in news["teams"]] == ["You", "Evolved", "Founders"]
+        assert arena.layers[-3].x.tolist() == [news["focus"]["x"]] and sensed["focus"] is None
+    pictures = responses(simulation.world, int(simulation.world.members(species).id[0]))
+    assert pictures["maps"] and to_json(pictures) and simulation.digest() == before
+
+
+def test_all_three_are_scored_alike():
+    """The person steers as the evolved do, and the founders crawl away from food."""
+    simulation = evolarium.make(Garden, seed=1, genes={"snail": [[-gene for gene in CHASER]]})
+    garden = simulation.world
+    garden.remove(garden.snails, np.arange(len(garden.snails)))
+    garden.release(garden.snails, np.array([CHASER]), 5)
+    challenge = None
+    for _ in range(4):
+        challenge = Challenge(simulation, "snail", None, challenge)
+        while challenge.stage != "over":
+            challenge.step([value for _, value, _ in challenge.show(True)[1]["senses"]])
+    news = challenge.show(True)[1]
+    you, evolved, founders = (team["mean"] for team in news["teams"])
+    assert news["rounds"] == 4 and you == pytest.approx(evolved, rel=0.35) and founders < evolved / 5
+
+
+def test_what_it_does_points_a_chaser_at_the_food():
+    garden = evolarium.make(Garden, seed=1, genes={"snail": [CHASER]}).world
+    (picture,) = responses(garden, 0)["maps"]
+    places = picture["places"]
+    assert picture["thing"] == "leaves" and 40 <= picture["reach"] < 54
+    assert places[6][9] == [1, 0] and places[3][6] == [0, -1] and places[0][0] is None
+    assert responses(garden, 10**9) is None
+
+
+def test_what_it_does_has_one_that_turns_facing_up():
+    class Steered(StrangeWorld):
+        name = "steered"
+
+        def decide(self, kind):
+            kind.rotation, kind.displacement = 1000 * np.sign(kind.right_green - kind.left_green), kind.health
+
+    world = evolarium.make(Steered, seed=1).world
+    pictures = responses(world, int(world.herbivores.id[0]))
+    food = next(picture["places"] for picture in pictures["maps"] if picture["thing"] == "food")
+    assert food[4][9] == [1, -0.6] and food[4][3] == [-1, -0.6] and food[10][6] is None
+    assert pictures["curves"][0]["sense"] == "health"
+    assert pictures["curves"][0]["actions"][1] == pytest.approx(np.linspace(0, 1, 21))
+
+
+def test_a_world_with_no_senses_offers_neither():
+    world = evolarium.make(EXAMPLES / "wolf_sheep.py", seed=1, params={"scale": 0.01}).world
+    assert challenges_of(world) == [] and responses(world, int(world.sheep.id[0])) is None
+
+
+def test_steering_by_an_action_that_is_not_there_is_named():
+    declared = Garden.snails
+
+    class Crooked(Garden):
+        name = "crooked"
+        snails = kit.Species(
+            "snail", declared.columns, declared.genome(None), senses=declared.senses(None),
+            actions=declared.actions(None), steering=kit.Steering("go_x", "goy"),
+        )  # fmt: skip
+
+    with pytest.raises(evolarium.InputError, match="Did you mean 'go_y'"):
+        Challenge(evolarium.make(Crooked, seed=1), "snail", None, None)
+
+
+def drag(screen, by):
+    """A real finger comes down on the arena, moves, and stays there. Gives the way to lift it."""
+    box = screen.page.locator("#challenge-arena").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    device = screen.page.context.new_cdp_session(screen.page)
+
+    def touch(kind, *points):
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points)})
+
+    touch("touchStart", {"x": x, "y": y})
+    touch("touchMove", {"x": x + by[0], "y": y + by[1]})
+    return lambda: touch("touchEnd")
+
+
+@pytest.mark.browser
+def test_a_ship_is_flown_by_keys_and_by_touch_and_the_run_keeps_its_digest(serve, visit):
+    empty_space = {"planets.fewest": 0, "planets.most": 0, "trial.cap": 200}
+    server = serve("gravitoids", "--seed", 1, *(f"--set={key}={value}" for key, value in empty_space.items()))
+    game = "state.frame?.challenge"
+    with server.client() as client:
+        client.go_to(100)
+
+    screen = visit(server, **SIZES["laptop"])
+    page = screen.page
+    screen.until("state.status")
+    screen.open("challenge")
+    screen.until(f"{game}?.stage === 'ready'")
+    assert screen.get(f"[{game}.focus.x, {game}.focus.y]") == [400, 300] and screen.flaws() == []
+    page.keyboard.press("k")  # In the run, that would end the trial.
+    page.keyboard.down("ArrowLeft")
+    screen.until(f"{game}.focus?.x < 380")
+    assert screen.get(f"{game}.focus?.y ?? 300") == 300
+    screen.until(f"{game}.stage === 'over'")
+    page.keyboard.up("ArrowLeft")
+    assert 30 < screen.get(f"{game}.teams[0].score") < 50
+    assert page.inner_text("#challenge-say").startswith("You lost to the evolved")
+    page.keyboard.press("Enter")
+    screen.until(f"{game}.stage === 'ready' && {game}.rounds === 1")
+    screen.press("#only-senses")
+    screen.until(f"{game}.is_sensed")
+    assert screen.get("state.frame.scenes[0].layers.some(({ individuals }) => individuals)") is False
+
+    phone = visit(server, **SIZES["phone"])
+    phone.until("state.status")
+    phone.get("send('pause')")  # Now the run goes on meanwhile.
+    phone.open("challenge")
+    phone.until(f"{game}?.stage === 'ready'")
+    assert phone.flaws() == []
+    lift = drag(phone, (0, 60))
+    phone.until(f"{game}.focus?.y > 320")
+    assert phone.get(f"{game}.focus?.x ?? 400") == 400
+    lift()
+    phone.until("state.hand.stick[1] === 0")
+    phone.open("inspector")
+    phone.until("!state.frame.challenge && state.status.tick > 100")
+    for one in (screen, phone):
+        one.expect_no_server()
+    server.stop()
+
+    (folder,) = (server.folder / "evolarium-runs").glob("gravitoids-*")
+    watched = evolarium.load(folder)
+    assert watched.tick > 100 and not list(RunFolder(folder).read_events())
+    assert (
+        watched.digest()
+        == evolarium.make("gravitoids", seed=1, params=empty_space).step(watched.tick).digest()
+    )
+
+
+@pytest.mark.browser
+def test_the_inspector_shows_what_it_does(watch):
+    _, screen = watch(EXAMPLES / "snails.py", tick=20)
+    screen.open("inspector")
+    screen.press("#suggestions button")
+    screen.page.wait_for_selector("#response-pictures canvas")
+    assert screen.page.inner_text("#response-pictures figcaption").startswith("Leaves")

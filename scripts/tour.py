@@ -51,6 +51,10 @@ def tour(browser: Any) -> None:
         screen.page.keyboard.press("v")
         screen.go_to(6025)
         shoot(screen, "inspector")
+        screen.open("challenge")
+        screen.until("state.frame.challenge")
+        screen.page.keyboard.down("ArrowUp")
+        shoot(screen, "challenge")
     with watching(browser, "gravitoids", "--seed", 1) as screen:
         screen.go_to(400_000)
         screen.page.keyboard.press("k")

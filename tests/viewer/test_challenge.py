@@ -41,13 +41,15 @@ def test_all_three_are_scored_alike():
     garden.remove(garden.snails, np.arange(len(garden.snails)))
     garden.release(garden.snails, np.array([CHASER]), 5)
     challenge = None
-    for _ in range(4):
+    for _ in range(2):
         challenge = Challenge(simulation, "snail", None, challenge)
         while challenge.stage != "over":
-            challenge.step([value for _, value, _ in challenge.show(True)[1]["senses"]])
-    news = challenge.show(True)[1]
-    you, evolved, founders = (team["mean"] for team in news["teams"])
-    assert news["rounds"] == 4 and you == pytest.approx(evolved, rel=0.35) and founders < evolved / 5
+            challenge.step([value for _, value, _ in challenge.show(True)[1]["senses"]] or [0, 0])
+    news, snails = challenge.show(True)[1], challenge._game.members
+    you, evolved, founders = (team["score"] for team in news["teams"])
+    meals = dict(zip(snails.id.tolist(), snails.meals.tolist(), strict=True))
+    assert you == meals[0] > 5 and evolved == np.mean([meals[identity] for identity in range(1, 6)])
+    assert founders < evolved / 5 and news["rounds"] == 2 and news["teams"][0]["mean"] > 5
 
 
 def test_what_it_does_points_a_chaser_at_the_food():

@@ -6,6 +6,7 @@ import random
 import re
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -121,8 +122,8 @@ def meddle(run, chance, end):
 
 
 def direct_run(simulation, tick):
-    """With no folder, checkpoint or replay."""
-    direct = evolarium.Simulation.start(simulation.settings, threads=1)
+    """With no folder, checkpoint or replay, and room for its whole history."""
+    direct = evolarium.Simulation.start(replace(simulation.settings, history_mb=1000), threads=1)
     for event in (event for event in simulation.events if event.tick <= tick):
         direct.step(event.tick - direct.tick).intervene(event)
     return direct.step(tick - direct.tick)
@@ -148,5 +149,7 @@ def test_any_run_is_rerun_from_its_report_and_forks_as_a_direct_run(cli, seed):
     forked, direct = cli(f"fork second --at {tick} --out third --json").json, direct_run(whole, tick)
     assert forked["digest"] == direct.digest()
     verdict = evolarium.verify("third", workers=1)
-    is_explained = direct.pedigree().start_tick and "no longer on record" in " ".join(verdict["notes"])
-    assert is_explained or verdict == evolarium.verify(direct, workers=1)
+    if "no longer on record" in " ".join(verdict["notes"]):
+        assert direct.history.whole_size("births") > whole.history.tables["births"].budget
+    else:
+        assert verdict == evolarium.verify(direct, workers=1)

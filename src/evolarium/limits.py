@@ -1,5 +1,7 @@
 """Sizes past which the engine refuses, far above real use and checked before allocating."""
 
+from contextvars import ContextVar
+
 MAX_SEED = 2**53 - 1
 """The largest integer that every JSON reader keeps exactly."""
 
@@ -10,6 +12,9 @@ MAX_POPULATION = 5_000_000
 
 MAX_POPULATION_BYTES = 4 * 2**30
 """Columns and genes of one population, for worlds with large genomes."""
+
+population_limits = ContextVar("population_limits", default=(MAX_POPULATION, MAX_POPULATION_BYTES))
+"""The rows and bytes that a new population is held to. A classroom lowers them for each pupil."""
 
 MAX_GRID_CELLS = 16_000_000
 """Cells in a neighbour grid. A sparser world gets larger cells."""

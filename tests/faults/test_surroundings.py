@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import subprocess
+from contextvars import ContextVar
 from pathlib import Path
 
 import pytest
@@ -85,7 +86,7 @@ def test_a_second_process_may_read_a_live_run_but_not_write_to_it(cli):
 
 
 def test_a_boom_past_the_limit_stops_the_run_saved(cli, monkeypatch):
-    monkeypatch.setattr(population, "MAX_POPULATION", 500)
+    monkeypatch.setattr(population, "population_limits", ContextVar("limits", default=(500, 2**30)))
     result = cli("run meadow --seed 1 --set most=1e6 --out run")
     assert result.status == 1
     assert "past the limit of 500" in result.err and "resume" not in result.err

@@ -9,6 +9,7 @@ import shutil
 import signal
 import struct
 import subprocess
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -31,7 +32,7 @@ CHROMIUM_FLAGS = ("--disable-gpu", "--disable-background-networking", "--disable
 class Viewer:
     def __init__(self, process, folder: Path, log: Path):
         self.process, self.folder, self._log = process, folder, log
-        self.url = process.stdout.readline().strip()
+        self.url = process.stdout.readline().strip().removeprefix("Teacher: ")
         assert self.url.startswith("http://"), self.said()
         self.port = urlsplit(self.url).port
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=PATIENCE, trust_env=False)
@@ -40,9 +41,9 @@ class Viewer:
         return self._log.read_text(encoding="utf-8")
 
     @contextlib.contextmanager
-    def client(self, query="", **options):
+    def client(self, query="", path="/", **options):
         with connect(
-            f"ws://127.0.0.1:{self.port}/live{query}", max_size=None, proxy=None, **options
+            f"ws://127.0.0.1:{self.port}{path}live{query}", max_size=None, proxy=None, **options
         ) as socket:
             yield Client(socket)
 
@@ -82,7 +83,7 @@ class Client:
     """Speaks the page's protocol, and keeps the newest value of each topic."""
 
     def __init__(self, socket):
-        self.socket, self.topics, self.frames = socket, {}, []
+        self.socket, self.topics, self.frames, self.texts = socket, {}, [], []
         self._commands = 1
 
     def send(self, kind, **fields):
@@ -90,12 +91,14 @@ class Client:
         self.socket.send(json.dumps({"type": kind, **fields}))
 
     def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
         while not condition():
-            message = self.socket.recv(PATIENCE)
+            message = self.socket.recv(max(0, deadline - time.monotonic()))
             if isinstance(message, bytes):
                 self.frames.append(frame_header(message))
             else:
                 self.topics |= json.loads(message)
+                self.texts.append(message)
 
     @property
     def status(self):
@@ -203,7 +206,7 @@ _FLAWS = """() => {
         const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
         if (!part.contains(onTop) && !onTop?.contains(part)) note("covered", part);
     }
-    for (const box of shown("aside, #home, #rail, #title-card, #differences, .scrolls, #board")) {
+    for (const box of shown("aside, dialog, #home, #rail, #title-card, #differences, .scrolls, #board")) {
         if (box.scrollWidth > box.clientWidth + 1) note("scrolls sideways", box);
     }
     return flaws;
@@ -238,7 +241,11 @@ class Screen:
 
     def load(self, url):
         self.page.goto(url)
-        self.page.evaluate(EXPOSE)
+        self.expose()
+
+    def expose(self):
+        if self.page.locator("#stage").count():
+            self.page.evaluate(EXPOSE)
 
     def get(self, expression):
         return self.page.evaluate(f"() => ({expression})")
@@ -276,7 +283,7 @@ class Screen:
 
     def reload(self):
         self.page.reload()
-        self.page.evaluate(EXPOSE)
+        self.expose()
 
     def picture(self):
         """The world as drawn, in red, green and blue."""

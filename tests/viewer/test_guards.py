@@ -12,7 +12,7 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from evolarium.errors import InputError
-from evolarium.viewer.messages import MAX_MESSAGE_BYTES, Command, parse_message
+from evolarium.viewer.messages import MAX_MESSAGE_BYTES, Command, SlowCommand, parse_message
 from evolarium.viewer.routes import MAX_UPLOAD_BYTES
 
 FUZZ = settings(max_examples=150, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
@@ -138,7 +138,8 @@ def test_the_reader_refuses_any_other_text_cleanly(text):
 def test_fuzzed_commands_are_carried_out_or_refused_and_the_run_goes_on(server):
     fields = {
         kind.model_fields["type"].annotation.__args__[0]: list(kind.model_fields)[1:]
-        for kind in Command.__subclasses__()
+        for kind in (*Command.__subclasses__(), *SlowCommand.__subclasses__())
+        if kind is not SlowCommand
     }
     fields["look"] = ["view", "switches", "inspected"]
     del fields["verify"], fields["branch"]  # They take their time.

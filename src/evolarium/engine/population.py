@@ -13,7 +13,7 @@ from evolarium.compiler.native import move_bytes
 from evolarium.compiler.records import Record
 from evolarium.engine.phases import Cell, note_move
 from evolarium.errors import EvolariumError, InputError, unknown
-from evolarium.limits import MAX_POPULATION, MAX_POPULATION_BYTES
+from evolarium.limits import population_limits
 
 Declared = TypeVar("Declared")
 _CACHE_LINE = 64
@@ -98,7 +98,8 @@ class Population:
             shape = (1,) if width is None else (1, width)
             self._arrays[column.name] = np.full(shape, column.default, column.dtype)
         self._row_bytes = np.array([row.nbytes for row in self._arrays.values()])
-        self.limit = min(MAX_POPULATION, MAX_POPULATION_BYTES // self._bytes_per_row())
+        most_rows, most_bytes = population_limits.get()
+        self.limit = min(most_rows, most_bytes // self._bytes_per_row())
         self._allocate(0)
 
     def __len__(self) -> int:

@@ -34,7 +34,7 @@ def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun |
     An error that is returned is the disk's, and so no failure of the run.
     """
     simulation = Simulation.start(plan.settings(run), threads=1)
-    world, thinning, files = simulation.world, Thinning(simulation.world), {}
+    thinning, files = Thinning(simulation.world), {}
     if plan.keep_runs:
         try:
             files = _run_recorded(simulation, thinning, scratch)
@@ -44,6 +44,24 @@ def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun |
             raise
     else:
         _run_forgetting(simulation, thinning)
+    return _measured(simulation, thinning, files)
+
+
+def measure_recorded(simulation: Simulation) -> FinishedRun:
+    """The same of a run that was made elsewhere, as it stands."""
+    thinning = Thinning(simulation.world)
+    _thin_history(simulation, thinning)
+    return _measured(simulation, thinning, {})
+
+
+def _thin_history(simulation: Simulation, thinning: Thinning) -> None:
+    stats = simulation.history.table("stats")
+    for values in zip(*stats.values(), strict=True):
+        thinning.add(dict(zip(stats, values, strict=True)))
+
+
+def _measured(simulation: Simulation, thinning: Thinning, files: dict[str, bytes]) -> FinishedRun:
+    world = simulation.world
     digest, measures, arena = simulation.digest(), statistics_row(world), arena_of(world)
     stats, samples = thinning.columns(measures), {}
     for assay in world.assays:
@@ -77,9 +95,7 @@ def _run_recorded(simulation: Simulation, thinning: Thinning, scratch: Path | No
     with room as temporary:
         with Run.create(simulation, Path(temporary)) as run:
             run.run_to(simulation.settings.length)
-        stats = simulation.history.table("stats")
-        for values in zip(*stats.values(), strict=True):
-            thinning.add(dict(zip(stats, values, strict=True)))
+        _thin_history(simulation, thinning)
         files = (path for path in run.folder.path.rglob("*") if path.is_file())
         return {
             path.relative_to(temporary).as_posix(): path.read_bytes()

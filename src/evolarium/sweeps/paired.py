@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evolarium.arrays import Array
+from evolarium.studies.verdicts import SIGNIFICANCE
 
 MOST_EXACT_PAIRS = 32
 _RESAMPLES = 9999
@@ -34,6 +35,11 @@ def paired_test(a: ArrayLike, b: ArrayLike) -> PairedTest:
         margin = float(stats.t.ppf(0.975, pairs - 1) * differences.std(ddof=1)) / math.sqrt(pairs)
         interval = [mean - margin, mean + margin]
     return PairedTest(pairs, mean, interval, _permutation_p(differences))
+
+
+def pairs_needed(comparisons: int) -> int:
+    """With fewer, nothing can be shown: even the real swap and its mirror are too many."""
+    return math.ceil(math.log2(2 * comparisons / SIGNIFICANCE))
 
 
 def _permutation_p(differences: Array) -> float:

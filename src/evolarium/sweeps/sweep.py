@@ -70,7 +70,7 @@ def run_sweep(
         try:
             report(total - len(missing), total)
             for done, outcome in enumerate(pool.outcomes(work, missing), total - len(missing) + 1):
-                add(_store(plan, folder, *outcome))
+                add(store_run(plan, folder, *outcome))
                 report(done, total)
         finally:
             pool.close()
@@ -92,7 +92,7 @@ def _missing_runs(plan: SweepPlan, folder: SweepFolder) -> list[RunId]:
     return [run for run in plan.grid.fair_order() if not is_whole.get(run)]
 
 
-def _store(
+def store_run(
     plan: SweepPlan,
     folder: SweepFolder,
     run: RunId,

@@ -10,10 +10,10 @@ from evolarium.arrays import Array
 from evolarium.engine.assays import Assay
 from evolarium.studies.results import paragraph
 from evolarium.studies.sentences import chance, counted, figure, listed
-from evolarium.studies.verdicts import SIGNIFICANCE
 from evolarium.sweeps.common_arena import CommonScores
 from evolarium.sweeps.contrast import Contrast
 from evolarium.sweeps.grid import Grid, shown
+from evolarium.sweeps.paired import pairs_needed
 from evolarium.sweeps.results import Results
 
 Comparison = Mapping[str, Any]
@@ -119,8 +119,7 @@ def notes(
             f"Scores are of each run's last population in one common arena, which has {values}"
             f"{' and otherwise ' * bool(values)}what the settings share.{others}"
         )
-    # No swap but the real one and its mirror can do better than the real one.
-    needed = math.ceil(math.log2(2 * len(comparisons) / SIGNIFICANCE))
+    needed = pairs_needed(len(comparisons))
     if (pairs := max(comparison["pairs"] for comparison in comparisons)) < needed:
         found.append(
             f"With {counted(pairs, 'pair')} and {counted(len(comparisons), 'comparison')}, no difference "

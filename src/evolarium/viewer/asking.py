@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from typing import TypeVar
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from evolarium.errors import InputError
@@ -43,10 +42,18 @@ async def ask(request: Request, question: Callable[[Session], Result]) -> Result
     return await ask_room(request, put)
 
 
+async def errand(request: Request, work: Callable[[], Result]) -> Result:
+    return await asyncio.wrap_future(room_of(request).errand(work))
+
+
+async def in_worker(request: Request, work: Callable[[], Result]) -> Result:
+    return await asyncio.wrap_future(room_of(request).in_worker(work))
+
+
 async def read(request: Request, question: Callable[[Copy], Result]) -> Result:
     """Put a question that needs the run's whole past to a worker. It is of the moment on show."""
     readers, copy = await ask(request, lambda session: (session.readers, session.copy()))
-    return await run_in_threadpool(readers.read, room_of(request).workers, question, copy)
+    return await errand(request, lambda: readers.read(room_of(request).workers, question, copy))
 
 
 async def upload(request: Request, what: str, limit: int) -> AsyncIterator[bytes]:

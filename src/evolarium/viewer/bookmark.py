@@ -36,4 +36,4 @@ def read_bookmark(run: Path) -> Bookmark | None:
 
 
 def write_bookmark(run: Path, bookmark: Bookmark) -> None:
-    write_text(run / VIEWER_FOLDER / "bookmark.json", bookmark.model_dump_json())
+    write_text(run / VIEWER_FOLDER / "bookmark.json", bookmark.model_dump_json(), durable=False)

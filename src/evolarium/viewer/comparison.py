@@ -1,13 +1,15 @@
 """Then and now: the founders' genomes and today's, each in a copy of the same arena."""
 
-import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.assays import Assay
+from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.world import World
 from evolarium.errors import InputError
@@ -25,6 +27,11 @@ from evolarium.studies.sampling import (
 )
 from evolarium.viewer.frames import plain
 
+Scores = dict[str, Any]
+Elsewhere = Callable[[Callable[[], Scores]], Future[Scores]]
+"""Does the scoring while the arenas go on."""
+
+_IN_THIS_PROCESS = ThreadPoolExecutor(2, thread_name_prefix="scores")
 _SHOWN = 100
 _ROUND_TICKS = 1800
 
@@ -39,7 +46,7 @@ def to_show(members: Organisms) -> Array:
 class Comparison:
     """It reads the simulation once, and from then on leaves it alone. Its scores are those of a verdict."""
 
-    def __init__(self, simulation: Simulation, species: str) -> None:
+    def __init__(self, simulation: Simulation, species: str, elsewhere: Elsewhere | None = None) -> None:
         world, settings = simulation.world, simulation.settings
         members = world.members(species)
         at_start = type(world)(settings.params, settings.seed, threads=world.threads).start(settings.genes)
@@ -50,6 +57,7 @@ class Comparison:
         self._species, self._arena, self._rounds = species, arena_of(world), 0
         self._assay = assay = next((a for a in world.assays if a.species == species and a.headline), None)
         self.worlds = self._stage()
+        self._scoring: Future[Scores] | None = None
         self._description: dict[str, Any] = {
             "species": species,
             "tick": world.tick,
@@ -70,7 +78,9 @@ class Comparison:
                 else "the founders",
                 sentences.who(type(world), assay, len(now), len(members)),
             ]
-            threading.Thread(target=self._score, args=(assay, then, now), name="scores", daemon=True).start()
+            self._scoring = (elsewhere or _IN_THIS_PROCESS.submit)(
+                partial(_score, assay, then, now, self._arena)
+            )
 
     def _stage(self) -> list[World[Any]]:
         count = min(map(len, self._samples))
@@ -82,16 +92,9 @@ class Comparison:
             for genes in self._samples
         ]
 
-    def _score(self, assay: Assay, then: Array, now: Array) -> None:
-        try:
-            evolved, met = score_and_meet(assay, now, self._arena)
-            news = {
-                "scores": plain([score_pool(assay, assay.score, then, self._arena), evolved]),
-                "against": sentences.opponents(self._arena.world_type, assay, met, "the run's own living {}"),
-            }
-        except Exception as error:
-            news = {"error": f"The {assay.name} assay failed. {describe(error)}"}
-        self._description = self._description | news
+    def cancel(self) -> None:
+        if self._scoring:
+            self._scoring.cancel()
 
     def step(self) -> None:
         """Both start again with another seed after a while, or once both have lost the species."""
@@ -102,4 +105,16 @@ class Comparison:
             world.run(1)
 
     def describe(self) -> dict[str, Any]:
+        if self._scoring and self._scoring.done():
+            error = self._scoring.exception()
+            failure = error and {"error": f"The {self._description['assay']} assay failed. {describe(error)}"}
+            self._description, self._scoring = self._description | (failure or self._scoring.result()), None
         return self._description
+
+
+def _score(assay: Assay, then: Array, now: Array, arena: Arena) -> Scores:
+    evolved, met = score_and_meet(assay, now, arena)
+    return {
+        "scores": plain([score_pool(assay, assay.score, then, arena), evolved]),
+        "against": sentences.opponents(arena.world_type, assay, met, "the run's own living {}"),
+    }

@@ -85,7 +85,8 @@ def locate(scene: Scene, identity: int) -> dict[str, float] | None:
 class FrameWriter:
     """Writes one tab's frames. A shape is sent only if the frame before did not use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, repeats_shapes: bool = False) -> None:
+        self._repeats_shapes = repeats_shapes
         self._arrays: list[bytes] = []
         self._length = 0
         self._shapes: dict[int, tuple[Shape, str, Any]] = {}
@@ -100,7 +101,7 @@ class FrameWriter:
         return {**plain(look), "layers": layers}
 
     def finish(self, header: dict[str, Any]) -> bytes:
-        known = {name for _, name, _ in self._shapes_before.values()}
+        known = () if self._repeats_shapes else {name for _, name, _ in self._shapes_before.values()}
         shapes = {name: parts for _, name, parts in self._shapes.values() if name not in known}
         text = to_json({**header, "shapes": shapes}).encode()
         text += b" " * (-(len(text) + 4) % 8)

@@ -3,6 +3,7 @@
 import ipaddress
 import secrets
 import socket
+from collections.abc import Callable
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -22,24 +23,31 @@ _HEADERS = {
 }
 
 
+async def refuse(reason: str, scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "websocket":
+        await send({"type": "websocket.close", "code": 1008})
+    else:
+        await PlainTextResponse(reason, 403)(scope, receive, send)
+
+
 class Guard:
     """ASGI middleware that checks Host, Origin and, if there is one, the token.
 
     The token comes once in the URL, and from then on in a cookie.
     """
 
-    def __init__(self, app: ASGIApp, host: str, token: str | None) -> None:
-        self._app, self._host, self._token = app, host.lower(), token
+    def __init__(
+        self, app: ASGIApp, host: str, token: str | None, is_page: Callable[[str], bool] = "/".__eq__
+    ) -> None:
+        """`is_page` says which paths another site may link to."""
+        self._app, self._host, self._token, self._is_page = app, host.lower(), token, is_page
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         connection = HTTPConnection(scope)
         # Cookies ignore ports, so two viewers on one machine need two names.
         cookie = f"evolarium-{scope['server'][1]}"
         if reason := self._refusal(connection, cookie):
-            if scope["type"] == "websocket":
-                await send({"type": "websocket.close", "code": 1008})
-            else:
-                await PlainTextResponse(reason, 403)(scope, receive, send)
+            await refuse(reason, scope, receive, send)
             return
 
         async def send_with_headers(message: Message) -> None:
@@ -60,7 +68,8 @@ class Guard:
         # A browser always names the origin of a WebSocket or a POST. Other programs need not.
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             return "Pages of other sites may not use this viewer."
-        if headers.get("sec-fetch-site") in ("cross-site", "same-site") and connection.scope["path"] != "/":
+        is_link = connection.scope.get("method") == "GET" and self._is_page(connection.scope["path"])
+        if headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link:
             return "Pages of other sites may not use this viewer."
         if self._token:
             given = connection.query_params.get("token") or connection.cookies.get(cookie, "")

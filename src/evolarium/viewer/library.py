@@ -63,6 +63,10 @@ class Library:
         ]
         return sorted(labelled, key=lambda entry: -entry["changed"])
 
+    def count(self) -> int:
+        """Deleted runs too."""
+        return len(self._paths()) + len(self._binned())
+
     def label(self, identity: str) -> dict[str, Any]:
         """One entry."""
         entry = _entry(self.path(identity)) or {"name": identity, "preset": None, "forked_from": None}

@@ -4,10 +4,8 @@ import contextlib
 import io
 import shutil
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
@@ -16,19 +14,17 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from evolarium.errors import EvolariumError, InputError
-from evolarium.plugins.registry import WorldType, usable_worlds
+from evolarium.plugins.registry import usable_worlds
 from evolarium.runs.folder import RunFolder, load
 from evolarium.runs.listing import MAX_NAME_LENGTH
 from evolarium.storage.files import delete, writing
-from evolarium.viewer.asking import ask_room, room_of, upload
+from evolarium.viewer.asking import TooLargeError, ask_room, in_worker, room_of, upload
 from evolarium.viewer.bookmark import VIEWER_FOLDER, Bookmark, write_bookmark
 from evolarium.viewer.library import KEEP_DELETED_DAYS, Library
 from evolarium.viewer.room import Room
 from evolarium.viewer.watched import open_file
 
-MAX_RUN_BYTES = 2**30
 _PICTURE_WIDTH = 320
-Result = TypeVar("Result")
 
 
 def _list(request: Request) -> Response:
@@ -39,17 +35,8 @@ def _list(request: Request) -> Response:
         entry | {"title": titles.get(entry["world"]), "tick": ticks.get(entry["id"], entry["tick"])}
         for entry in room.library.entries()
     ]
-    limits = {"days": KEEP_DELETED_DAYS, "bytes": MAX_RUN_BYTES}
+    limits = {"days": KEEP_DELETED_DAYS, "bytes": room.share.upload_bytes}
     return JSONResponse({"runs": runs, "deleted": room.library.deleted(), "limits": limits})
-
-
-async def _in_worker(request: Request, work: Callable[[], Result]) -> Result:
-    """A worker knows a person's own worlds only if they travel with its task."""
-
-    def do(_: list[WorldType]) -> Result:
-        return work()
-
-    return await run_in_threadpool(lambda: next(room_of(request).workers.results(do, [usable_worlds()]))[1])
 
 
 async def _saved_folder(request: Request) -> RunFolder:
@@ -66,7 +53,7 @@ async def _picture(request: Request) -> Response:
     if file.is_file():
         return FileResponse(file, media_type="image/webp")
     try:
-        picture = await _in_worker(request, partial(_draw, folder.path.absolute()))
+        picture = await in_worker(request, partial(_draw, folder.path.absolute()))
     except EvolariumError:  # The run says what is wrong with it when it is opened.
         return Response(status_code=204)
     with contextlib.suppress(EvolariumError):
@@ -121,7 +108,7 @@ async def _download(request: Request) -> Response:
     remove = partial(shutil.rmtree, file.parent, ignore_errors=True)
     with contextlib.ExitStack() as on_failure:
         on_failure.callback(remove)
-        await _in_worker(request, partial(_pack, folder.path.absolute(), file))
+        await in_worker(request, partial(_pack, folder.path.absolute(), file))
         on_failure.pop_all()
     return FileResponse(file, media_type="application/octet-stream", background=BackgroundTask(remove))
 
@@ -132,14 +119,16 @@ def _pack(run: Path, file: Path) -> None:
 
 async def _upload(request: Request) -> Response:
     room, given = room_of(request), request.query_params.get("name", "")
+    await run_in_threadpool(room.require_space, for_run=True)
     file = _scratch(room.library) / "upload.evo"
     try:
         with file.open("wb") as opened:
-            async for part in upload(request, "A run's file", MAX_RUN_BYTES):
+            async for part in upload(request, "A run's file", room.share.upload_bytes):
                 opened.write(part)
-        path = await _in_worker(request, partial(_unpack, file, room.library.root.absolute()))
+        path = await in_worker(request, partial(_unpack, file, room.library.root.absolute()))
     except InputError as error:
-        raise type(error)(str(error).replace(str(file), given[:100] or "The upload")) from None
+        text = str(error).replace(str(file), given[:100] or "The upload")
+        raise (TooLargeError if isinstance(error, TooLargeError) else InputError)(text) from None
     finally:
         shutil.rmtree(file.parent, ignore_errors=True)
     with contextlib.suppress(InputError):  # Then it goes by its id.

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,11 +12,12 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from evolarium.plugins.user_errors import describe
 from evolarium.viewer.frames import to_json
 from evolarium.viewer.laboratory import Laboratory
-from evolarium.viewer.messages import Looking, Ready, parse_message
+from evolarium.viewer.messages import Command, Looking, Ready, SlowCommand, parse_message
 from evolarium.viewer.room import Room
 from evolarium.viewer.tab import Tab
 
-MAX_TABS = 64
+_MESSAGES_A_SECOND = 300
+"""Far more than a page sends. A flood is read no faster."""
 _BUSY_SECONDS = 0.2
 """A laboratory that is busy cannot say so itself, so the sender looks in this often."""
 _TRY_AGAIN_LATER = 1013
@@ -26,8 +28,8 @@ async def serve_tab(socket: WebSocket) -> None:
     """The tab shows the room's current run, or the one in `?run=`. With an empty one, it will say."""
     room: Room = socket.scope["room"]
     await socket.accept()
-    if len(room.tabs) >= MAX_TABS:
-        await socket.close(_TRY_AGAIN_LATER, f"The viewer already has {MAX_TABS} tabs.")
+    if len(room.tabs) >= room.share.tabs:
+        await socket.close(_TRY_AGAIN_LATER, f"{room.share.tabs} tabs are open already. Close one of them.")
         return
     line = _Line(socket, socket.app.state.laboratory, room)
     wanted = socket.query_params.get("run", room.current)
@@ -47,7 +49,7 @@ def _rejoin(room: Room, tab: Tab, identity: str | None) -> None:
     """Unlike a visit, this leaves the current run alone, which the command line may just have chosen."""
     if identity:
         tab.show(room.session(identity))
-        room.current = room.current or identity
+        room.current = room.current if room.current in room.sessions else identity
 
 
 class _Line:
@@ -56,7 +58,7 @@ class _Line:
         self._loop, self._news = asyncio.get_running_loop(), asyncio.Event()
         self._answered = 0
         """Commands that have been carried out or refused. The arrival counts as the first."""
-        self.tab = Tab(self._wake)
+        self.tab = Tab(self._wake, room.share.frames_a_second, room.in_worker if room.share.workers else None)
 
     def _wake(self) -> None:
         with contextlib.suppress(RuntimeError):  # The server has shut down.
@@ -75,9 +77,25 @@ class _Line:
         self._answered += 1
         self.tab.tell("refusal", {"text": str(describe(error))})
 
+    async def _obey(self, command: Command) -> None:
+        job: Callable[[], object] = partial(command.apply, self._room, self.tab)
+        if isinstance(command, SlowCommand):
+            try:
+                job = await asyncio.wrap_future(
+                    self._room.errand(partial(command.prepare, self._room, self.tab))
+                )
+            except Exception as error:
+                self._refuse(error)
+                return
+        await self.carry_out(job)
+
     async def take_messages(self) -> None:
         """One at a time, so that no flood of commands can queue up."""
+        free_at = 0.0
         while (received := await self._socket.receive())["type"] == "websocket.receive":
+            free_at = max(free_at, time.monotonic() - 1) + 1 / _MESSAGES_A_SECOND
+            if (early := free_at - time.monotonic()) > 0:
+                await asyncio.sleep(early)
             try:
                 message = parse_message(received.get("text"))
             except Exception as error:
@@ -88,8 +106,8 @@ class _Line:
             elif isinstance(message, Ready):
                 self.tab.frames_drawn = message.frame
             else:
-                await self.carry_out(partial(message.apply, self._room, self.tab))
-            self._laboratory.wake()
+                await self._obey(message)
+            self._laboratory.wake(self._room)
 
     def _topics(self) -> dict[str, Any]:
         playback = self.tab.playback
@@ -100,7 +118,7 @@ class _Line:
     async def send_news(self) -> None:
         sent: dict[str, Any] = {}
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Either way, the tab has gone.
-            while True:
+            while not self._room.is_closed:
                 self._news.clear()
                 frame = (
                     self.tab.frame
@@ -111,11 +129,20 @@ class _Line:
                 }
                 sent = topics
                 if changed := changed | self.tab.take_told():
-                    await self._socket.send_text(to_json(changed))
+                    await self._socket.send_text(to_json(self._without_paths(changed)))
                 if frame is not None:
                     self.tab.frame = None
                     await self._socket.send_bytes(frame)
-                    self._laboratory.wake()
+                    self._laboratory.wake(self._room)
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(_BUSY_SECONDS):
                         await self._news.wait()
+            await self._socket.close()
+
+    def _without_paths(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            # A name is a person's own, whatever it looks like.
+            return {key: one if key == "name" else self._without_paths(one) for key, one in value.items()}
+        if isinstance(value, list):
+            return [self._without_paths(one) for one in value]
+        return self._room.without_paths(value) if isinstance(value, str) else value

@@ -21,7 +21,7 @@ def deeds(simulation: Simulation) -> list[tuple[int, str]]:
         for tick, changes in simulation.settings.schedule
         if tick <= simulation.tick
     ]
-    by_hand = [(event.tick, _words(event, simulation.world)) for event in simulation.events]
+    by_hand = [(event.tick, in_words(event, simulation.world)) for event in simulation.events]
     return sorted(scheduled + by_hand, key=lambda deed: deed[0])
 
 
@@ -45,7 +45,7 @@ def _change(changes: Mapping[str, Value]) -> str:
     return "Set " + ", ".join(f"{key} to {str(value).lower()}" for key, value in changes.items())
 
 
-def _words(event: events.Event, world: World[Any]) -> str:
+def in_words(event: events.Event, world: World[Any]) -> str:
     match event:
         case events.Change():
             return _change(event.params)

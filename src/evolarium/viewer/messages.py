@@ -1,6 +1,7 @@
 """What the page may say over the WebSocket, and what each message does. Anything else is refused."""
 
 import random
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Literal
 
@@ -11,16 +12,17 @@ from evolarium.engine.params import Value, flat_values, read_changes, read_numbe
 from evolarium.engine.world import default_switches
 from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK
-from evolarium.plugins.registry import find_world
 from evolarium.runs import events
 from evolarium.runs.listing import checked_name
 from evolarium.runs.run import Run
+from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
-from evolarium.settings.settings import whole_number
+from evolarium.settings.settings import Settings, whole_number
 from evolarium.viewer.bookmark import Tick, TicksPerSecond
 from evolarium.viewer.gallery import Start, settings_to_start
 from evolarium.viewer.pause_when import Condition
 from evolarium.viewer.room import Room
+from evolarium.viewer.session import Session
 from evolarium.viewer.tab import Identity, Look, Tab
 from evolarium.viewer.watched import continue_latest, start_watched
 
@@ -48,7 +50,13 @@ class Command(_Message):
         raise NotImplementedError
 
 
-class Open(Command):
+class SlowCommand(Command):
+    def prepare(self, room: Room, tab: Tab) -> Callable[[], object]:
+        """Runs as an errand of the room, and gives what is left to do on the laboratory's thread."""
+        raise NotImplementedError
+
+
+class Open(SlowCommand):
     """Start a world, or go on with its latest run under a preset."""
 
     type: Literal["open"]
@@ -60,18 +68,21 @@ class Open(Command):
     name: str = ""
     paused: bool = False
 
-    def apply(self, room: Room, tab: Tab) -> None:
-        latest = room.library.latest(find_world(self.world).name) if self.start == "continue" else {}
-        if entry := latest.get(self.preset):
-            path, usual = (
-                room.library.path(entry["id"]),
-                settings_to_start(self.world, "anew", self.preset, None, {}),
-            )
-            opener = partial(continue_latest, path, usual, room.threads, room.library.root)
-            room.show(tab, room.sessions.get(entry["id"]) or room.open(opener))
-            return
+    def prepare(self, room: Room, tab: Tab) -> Callable[[], object]:
         name = checked_name(self.name) if self.name.strip() else None
-        settings = settings_to_start(self.world, self.start, self.preset, self.seed, self.params)
+        settings = room.admit(settings_to_start(self.world, self.start, self.preset, self.seed, self.params))
+        latest = room.library.latest(settings.world_type.name) if self.start == "continue" else {}
+        if entry := latest.get(self.preset):
+            return partial(self._continue, room, tab, entry["id"], settings)
+        return partial(self._start, room, tab, name, settings)
+
+    def _continue(self, room: Room, tab: Tab, identity: str, settings: Settings) -> None:
+        opener = partial(
+            continue_latest, room.library.path(identity), settings, room.threads, room.library.root
+        )
+        room.show(tab, room.sessions.get(identity) or room.open(opener))
+
+    def _start(self, room: Room, tab: Tab, name: str | None, settings: Settings) -> None:
         session = room.open(partial(start_watched, settings, room.threads, room.library.root))
         session.set_paused(self.paused)
         if name:
@@ -111,6 +122,8 @@ class Step(Command):
     type: Literal["step"]
 
     def apply(self, room: Room, tab: Tab) -> None:
+        if room.is_held:
+            raise InputError("Time stands still until the teacher lets the class go on.")
         tab.require_playback().step()
 
 
@@ -171,15 +184,20 @@ class Present(Command):
         tab.require_session().return_to_present()
 
 
-class Branch(Command):
+class Branch(SlowCommand):
     type: Literal["branch"]
     undoing: bool = False
 
-    def apply(self, room: Room, tab: Tab) -> None:
+    def prepare(self, room: Room, tab: Tab) -> Callable[[], object]:
         original = tab.require_session()
+        return partial(self._branch, room, tab, original, original.before_events() if self.undoing else None)
+
+    def _branch(self, room: Room, tab: Tab, original: Session, start: Simulation | None) -> None:
+        if tab.playback is not original:
+            raise InputError("That run is no longer on show.")
 
         def make() -> tuple[Run, str]:
-            run = original.branch(undoing=self.undoing, root=room.library.root)
+            run = original.branch(start, room.library.root)
             name = room.library.label(original.key)["name"]
             return (
                 run,
@@ -291,6 +309,8 @@ class Verify(Command):
         since = whole_number("The tick to test from", self.since.strip() or 0, 0, MAX_TICK)
         session = tab.require_session()
         if not session.readers.is_verifying:
+            if room.share.workers and any(other.readers.is_verifying for other in room.sessions.values()):
+                raise InputError("Another of your runs is being tested. Wait for its verdict first.")
             session.readers.verify(room.workers, session.copy(), since)
 
 

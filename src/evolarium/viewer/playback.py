@@ -32,6 +32,7 @@ class Playback(ABC):
         """What its tabs are told. A value is replaced, never changed, so other threads may read it."""
         self._next_tick_at = self._rate_since = time.perf_counter()
         self._rate, self._rate_ticks = 0.0, 0
+        self._top_speed = 0.0
 
     @property
     @abstractmethod
@@ -81,7 +82,14 @@ class Playback(ABC):
 
     def _advance(self, until: int, deadline: float) -> int:
         first = self.tick
-        self._run(until, deadline)
+        while self.tick < until and self.is_moving:
+            # Compiled ticks do not look at the clock, so they are asked for no more than will fit.
+            tick, began = self.tick, time.perf_counter()
+            fitting = min(deadline - began, 1) * self._top_speed
+            self._run(min(until, tick + max(1, int(fitting))), deadline)
+            self._top_speed = max(1, self.tick - tick) / max(1e-6, time.perf_counter() - began)
+            if time.perf_counter() >= deadline:
+                break
         if self.target is not None and self.tick >= self.target:
             self.target = None
         self._rate_ticks += self.tick - first

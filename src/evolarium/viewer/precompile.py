@@ -10,7 +10,7 @@ from evolarium.errors import EvolariumError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.simulation import Simulation
-from evolarium.settings.settings import make_settings
+from evolarium.settings.settings import Settings, make_settings
 
 
 class Precompiler:
@@ -29,9 +29,15 @@ class Precompiler:
         # A world that fails here will say so when someone starts it.
         with contextlib.suppress(EvolariumError, IndexError):
             while True:
-                list(self._workers.outcomes(_first_ticks, [waiting.popleft()]))
+                list(self._workers.outcomes(_warm_up, [waiting.popleft()]))
 
 
-def _first_ticks(world_type: WorldType) -> None:
-    simulation = Simulation.start(make_settings(world_type, seed=0), threads=1)
-    simulation.step(world_type.sample_every).world.scene(default_switches(world_type))
+def _warm_up(world_type: WorldType) -> None:
+    first_ticks(make_settings(world_type, seed=0), world_type.sample_every)
+
+
+def first_ticks(settings: Settings, ticks: int) -> Simulation:
+    """They compile whatever it takes to run and draw a world."""
+    simulation = Simulation.start(settings, threads=1).step(ticks)
+    simulation.world.scene(default_switches(settings.world_type))
+    return simulation

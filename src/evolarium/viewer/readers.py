@@ -90,7 +90,7 @@ class Readers:
         try:
             return next(workers.results(question, [copy]))[1]
         finally:
-            self._discard(copy)
+            self.discard(copy)
 
     @property
     def is_busy(self) -> bool:
@@ -117,7 +117,7 @@ class Readers:
         except Exception as error:
             self._tell(copy, notes=[f"The test failed. {describe(error)}"])
         finally:
-            self._discard(copy)
+            self.discard(copy)
 
     def _note_progress(self, copy: Copy, done: int, total: int) -> None:
         if self._is_closed:
@@ -127,7 +127,7 @@ class Readers:
     def _tell(self, copy: Copy, **news: Any) -> None:
         self.verdict = {"tick": copy.tick, "progress": None, "tests": [], "notes": [], **news}
 
-    def _discard(self, copy: Copy) -> None:
+    def discard(self, copy: Copy) -> None:
         copy.remove()
         self._copies.discard(copy)
 
@@ -167,7 +167,7 @@ def statistics_csv(copy: Copy) -> bytes:
     return "".join(csv_parts(pa.table(with_rates(simulation, columns)))).encode()
 
 
-def report_html(copy: Copy) -> bytes:
+def report_html(copy: Copy) -> str:
     from evolarium.reports.run_page import run_page
 
-    return run_page(copy.simulation(), Workers(1), None).encode()
+    return run_page(copy.simulation(), Workers(1), None)

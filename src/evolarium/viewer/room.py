@@ -7,30 +7,36 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from evolarium.compiler.activity import compiler_activity
 from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.workers import Workers
+from evolarium.plugins.registry import usable_worlds
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.run import Run
+from evolarium.settings.settings import Settings
 from evolarium.viewer.describe import describe_run
 from evolarium.viewer.library import Library
 from evolarium.viewer.pair import Pair
 from evolarium.viewer.playback import Playback
 from evolarium.viewer.reloading import SavedFile, settings_after_edit
 from evolarium.viewer.session import Session
+from evolarium.viewer.share import WHOLE, Share, SharedWorkers
 from evolarium.viewer.tab import Tab
 from evolarium.viewer.watched import remember, start_watched
 
 log = logging.getLogger("evolarium")
 
+Result = TypeVar("Result")
 Opener = Callable[[], tuple[Run, str]]
 """Gives a run, and a sentence that says where it came from."""
 
+_ERRANDS = 4
 _STATUS_SECONDS = 0.1
 _NOTICE_SECONDS = 10
 _RELOAD_SECONDS = 3.0
@@ -42,10 +48,23 @@ _ACTIVITIES = {
 
 
 class Room:
+    goes_on_alone = True
+    """Whether the current run goes on once its last tab has closed."""
+
     def __init__(
-        self, library: Library, workers: Workers, threads: int | None, say: Callable[[str], object]
+        self,
+        library: Library,
+        workers: Workers,
+        threads: int | None,
+        say: Callable[[str], object],
+        share: Share = WHOLE,
     ) -> None:
-        self.library, self.workers, self.threads = library, workers, threads
+        self.library, self.threads, self.share = library, threads, share
+        self.workers = SharedWorkers(workers, share)
+        self.is_held = False
+        """Whether time stands still here, whatever its tabs ask for."""
+        self.is_closed = False
+        self._errands = ThreadPoolExecutor(_ERRANDS, thread_name_prefix="errand")
         self.sessions: dict[str, Session] = {}
         """The open runs, by id."""
         self.current: str | None = None
@@ -71,8 +90,42 @@ class Room:
         notice = {"number": next(self._numbers), "text": text, "is_error": is_error}
         self._notices.append((time.monotonic(), notice))
 
+    def tell(self, **topics: Any) -> None:
+        self._publish(self.topics, topics)
+
     def note_library_change(self) -> None:
-        self._publish(self.topics, {"library": next(self._numbers)})
+        self.tell(library=next(self._numbers))
+
+    def errand(self, work: Callable[[], Result]) -> Future[Result]:
+        """Do something slow on one of the room's own few threads, where it holds up no other room."""
+
+        def within_share() -> Result:
+            with self.share.in_force():
+                return work()
+
+        return self._errands.submit(within_share)
+
+    def in_worker(self, work: Callable[[], Result]) -> Future[Result]:
+        """A worker knows a person's own worlds only if they travel with its task."""
+        return self.errand(lambda: next(self.workers.results(lambda _: work(), [usable_worlds()]))[1])
+
+    # What a room that shares the computer with others overrides.
+
+    def without_paths(self, text: str, *, is_document: bool = False) -> str:
+        return text
+
+    def admit(self, settings: Settings) -> Settings:
+        """Those that a new run may have here. It may take long."""
+        return settings
+
+    def require_space(self, *, for_run: bool) -> None:
+        """Before more is written to the library."""
+
+    def _prepare(self, session: Session) -> None:
+        """A run has been opened."""
+
+    def _work(self, playback: Playback, seconds: float, *, hurry: bool) -> float:
+        return playback.work(seconds, hurry=hurry)
 
     # From the server's thread.
 
@@ -104,6 +157,7 @@ class Room:
 
     def open(self, opener: Opener) -> Session:
         """Open a run, say where it came from, and make it the current one."""
+        self.require_space(for_run=True)
         with self.doing("Opening the world…"):
             run, sentence = opener()
             session = self._adopt(run, paused=False)
@@ -130,6 +184,7 @@ class Room:
                 "folder": str(run.folder.path),
             }
             session.topics["labels"] = [self.library.label(identity)]
+            self._prepare(session)
             session.release_selection()
             with self._reporting():
                 session.open_at_bookmark(else_paused=paused)
@@ -180,6 +235,7 @@ class Room:
         if session := self.sessions.get(identity):
             self._close(session)
         key = self.library.delete(identity)
+        self.current = None if self.current == identity else self.current
         self.note_library_change()
         return key
 
@@ -205,17 +261,17 @@ class Room:
         if error:
             self._faults[saved.filename] = f"{error}\nMend {name} and save it, and it will load again."
             self._say(self._faults[saved.filename])
-        self._publish(self.topics, {"faults": list(self._faults.values())})
+        self.tell(faults=list(self._faults.values()))
         self.note_library_change()
 
     def turn(self, seconds: float) -> float:
         """Ticks, then frames. Returns how long the next turn can wait."""
         waits, playbacks = [math.inf], self._active()
-        for playback in playbacks:
+        for playback in () if self.is_held else playbacks:
             tabs = self._tabs_of(playback)
             try:
                 hurry = bool(tabs) and not any(tab.look.drawing for tab in tabs)
-                waits.append(playback.work(seconds / len(playbacks), hurry=hurry))
+                waits.append(self._work(playback, seconds / len(playbacks), hurry=hurry))
             except Exception as error:
                 playback.halt(f"Paused: {describe(error)}")
                 self._say(str(playback.halted))
@@ -233,6 +289,8 @@ class Room:
         self._draw()
 
     def close(self) -> None:
+        self.is_closed = True
+        self.workers.close()
         with contextlib.ExitStack() as closing:
             for session in list(self.sessions.values()):
                 closing.callback(self._close, session)
@@ -264,7 +322,7 @@ class Room:
                 self._watched_at[identity] = now
             elif now - self._watched_at.get(identity, math.inf) > _RELOAD_SECONDS:
                 self._leave_alone(session)
-            elif identity not in self._watched_at and identity != self.current:
+            elif identity not in self._watched_at and not self._is_wanted(session):
                 self._put_away(session)
 
     def _leave_alone(self, session: Session) -> None:
@@ -275,8 +333,11 @@ class Room:
             if session.run.simulation.is_whole:
                 session.run.save()
                 session.run.write_gene_files()
-        if session.key != self.current:
+        if not self._is_wanted(session):
             self._put_away(session)
+
+    def _is_wanted(self, session: Session) -> bool:
+        return session.key == self.current and (self.goes_on_alone or session.target is not None)
 
     def _put_away(self, session: Session) -> None:
         """A verdict or a download that is under way finishes first."""
@@ -287,7 +348,6 @@ class Room:
     def _close(self, session: Session) -> None:
         del self.sessions[session.key]
         self._watched_at.pop(session.key, None)
-        self.current = None if self.current == session.key else self.current
         session.close()
         if saved := session.run.folder.checkpoints():
             self._say(f"Saved {session.run.folder.path} at tick {max(saved):,}.")
@@ -295,7 +355,7 @@ class Room:
     def _publish_state(self) -> None:
         self._published_at = now = time.monotonic()
         notices = [notice for at, notice in list(self._notices) if now - at < _NOTICE_SECONDS]
-        self._publish(self.topics, {"notices": notices})
+        self.tell(notices=notices)
         for playback in self._active():
             self._publish(playback.topics, playback.news())
 

@@ -1,7 +1,7 @@
 """The routes of a room. They serve the page alone, which asks for each by a relative address."""
 
 import mimetypes
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -34,12 +34,13 @@ STATIC = Path(__file__).parent / "static"
 MAX_UPLOAD_BYTES = 8 * 2**20
 
 
-def make_app(laboratory: Laboratory) -> Starlette:
-    """It serves whichever room `in_room` has put into a request's scope."""
+def make_app(laboratory: Laboratory, first: Sequence[Route] = ()) -> Starlette:
+    """It serves whichever room is in a request's scope. The `first` routes go before its own."""
     # Windows may have .js on record as plain text, which a browser will not run as a module.
     mimetypes.add_type("text/javascript", ".js")
     app = Starlette(
         routes=[
+            *first,
             Route("/", lambda _: FileResponse(STATIC / "index.html")),
             Route("/plotly.min.js", _plotly),
             Mount("/static", StaticFiles(directory=STATIC)),
@@ -61,7 +62,7 @@ def make_app(laboratory: Laboratory) -> Starlette:
             Route("/api/responses/{id}", _responses),
             Route("/api/release", _release, methods=["POST"]),
         ],
-        exception_handlers=dict.fromkeys((EvolariumError, OSError, ClientDisconnect), _refuse),
+        exception_handlers=REFUSALS,
     )
     app.state.laboratory = laboratory
     return app
@@ -74,9 +75,16 @@ def in_room(app: ASGIApp, room: Room) -> ASGIApp:
     return serve
 
 
-def _refuse(_: Request, error: Exception) -> Response:
+def _refuse(request: Request, error: Exception) -> Response:
     status = 413 if isinstance(error, TooLargeError) else 400 if isinstance(error, InputError) else 500
-    return PlainTextResponse(str(error).encode(errors="replace"), status)
+    if room := request.scope.get("room"):
+        text = room.without_paths(str(error))
+    else:  # A stranger is told only of their own mistakes.
+        text = "The server could not do that. Please try again." if status == 500 else str(error)
+    return PlainTextResponse(text.encode(errors="replace"), status)
+
+
+REFUSALS: dict[Any, Any] = dict.fromkeys((EvolariumError, OSError, ClientDisconnect), _refuse)
 
 
 def _plotly(_: Request) -> Response:
@@ -149,6 +157,7 @@ async def _release(request: Request) -> Response:
 
     def release(session: Session) -> None:
         world = session.shown.world
+        room_of(request).require_space(for_run=False)
         with about(request.query_params.get("name", "The upload")[:100]):
             pools = parse_genes(decode(body), type(world), world.params)
         for genes in pools:
@@ -170,5 +179,5 @@ async def _statistics(request: Request) -> Response:
 
 
 async def _report(request: Request) -> Response:
-    page = await read(request, readers.report_html)
+    page = room_of(request).without_paths(await read(request, readers.report_html), is_document=True)
     return Response(page, media_type="text/html", headers={"content-disposition": "attachment"})

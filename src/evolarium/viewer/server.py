@@ -21,7 +21,7 @@ from evolarium.runs.run import RUNS
 from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.library import Library
-from evolarium.viewer.room import Opener
+from evolarium.viewer.room import Opener, Room
 from evolarium.viewer.routes import in_room, make_app
 
 USUAL_PORT = 8642
@@ -44,8 +44,8 @@ def serve(
     """
     host = plain_host(host)
     token = None if host in LOOPBACK else secrets.token_urlsafe(24)
-    laboratory = Laboratory(threads)
-    room = laboratory.add_room(Library(RUNS), say)
+    laboratory = Laboratory(reloads=True)
+    laboratory.add_room(room := Room(Library(RUNS), laboratory.workers, threads, say))
 
     def begin(url: str) -> None:
         url += f"?token={token}" if token else ""
@@ -104,7 +104,8 @@ def run_server(
                 laboratory.close()
             finally:
                 server.should_exit = True
-                laboratory.refuse_jobs_until(lambda: not thread.is_alive())
+                if thread.is_alive():
+                    thread.join()
 
 
 def _explain_delay(interruption: Interruption, say: Callable[[str], object]) -> None:

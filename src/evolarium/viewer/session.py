@@ -2,8 +2,9 @@
 
 import contextlib
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evolarium.engine.organisms import NOBODY
 from evolarium.engine.state import digest
@@ -25,6 +26,13 @@ from evolarium.viewer.playback import Playback
 from evolarium.viewer.readers import Copy, Readers
 
 
+class Goal(NamedTuple):
+    """A run pauses when it gets so far, once."""
+
+    length: Length
+    reached: Callable[[], object]
+
+
 class Session(Playback):
     def __init__(self, run: Run, key: str | None = None) -> None:
         super().__init__(key or run.folder.path.name)
@@ -38,6 +46,7 @@ class Session(Playback):
         if preset and preset.speed:
             self.speed = preset.speed
         self.pause_on_extinction = False
+        self.goal: Goal | None = None
         self.jumps = 0
         """Counts the times that a person has gone to another moment."""
         self._watcher: ConditionWatcher | None = None
@@ -117,10 +126,14 @@ class Session(Playback):
             raise
 
     def _stride(self, until: int, seconds: float) -> None:
+        if self._has_reached_goal():
+            return
         if self.pause_on_extinction:
             self._tick_watchfully()
         else:
-            self.run.stride(until, seconds)
+            self.run.stride(min(until, (self.goal and self.goal.length.ticks) or until), seconds)
+        if self._has_reached_goal():
+            return
         if self._watcher and (fact := self._watcher.check()):
             self._watcher = None
             self.halt(f"Paused: {fact}")
@@ -131,6 +144,14 @@ class Session(Playback):
                 else "the world has finished"
             )
             self.halt(f"Paused: {fact} at tick {self.tick:,}.")
+
+    def _has_reached_goal(self) -> bool:
+        if (goal := self.goal) is None or not self.run.simulation.is_over(goal.length):
+            return False
+        self.set_paused(True)
+        goal.reached()
+        self.goal = None
+        return True
 
     def _tick_watchfully(self) -> None:
         """A rescue may come in the very tick of an extinction, so rescues count too."""
@@ -161,29 +182,27 @@ class Session(Playback):
         self.changes += 1
         self.jumps += 1
 
-    def branch(self, *, undoing: bool = False, root: Path = RUNS) -> Run:
-        """A new run that goes on from the moment on show. This one stays as it is.
-
-        With `undoing`, it starts before whatever a person did at that very tick.
-        """
+    def branch(self, start: Simulation | None = None, root: Path = RUNS) -> Run:
+        """A new run that goes on from `start`, or else from the moment on show. This one stays as it is."""
         if self.past and self.target is not None:
             raise InputError("The replay has not arrived yet. Branch once it has, or stop it first.")
         if self.run.simulation.is_whole:
             self.run.save()
-        start = self._before_events() if undoing else self.past or self._reread()
+        start = start or self.past or self._reread()
         self.return_to_present()
         return branch(start, self.run.folder.path, new_folder(start, root))
 
     def _reread(self) -> Simulation:
         return self.run.folder.at(self.tick, self.shown.world.threads)
 
-    def _before_events(self) -> Simulation:
-        """The tick's own checkpoint will not do, for it holds the events."""
+    def before_events(self) -> Simulation:
+        """The tick on show, without what a person did at it. It may take long, and any thread may ask."""
         tick, threads = self.tick, self.shown.world.threads
         if tick == 0:
             return Simulation.start(self.shown.settings, threads)
-        earlier = self.run.folder.at(tick - 1, threads)
+        earlier = self.run.folder.before(tick - 1, threads).run_to(Length(ticks=tick - 1))
         earlier.future_events.clear()
+        earlier.record = None
         return earlier.run_to(Length(ticks=tick))
 
     def intervene(self, event: Event) -> None:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from evolarium.engine.world import World, default_switches
 from evolarium.errors import InputError
 from evolarium.viewer.challenge import Challenge
-from evolarium.viewer.comparison import Comparison
+from evolarium.viewer.comparison import Comparison, Elsewhere
 from evolarium.viewer.describe import describe_individual, describe_line
 from evolarium.viewer.frames import Box, FrameWriter, locate
 from evolarium.viewer.pair import Pair
@@ -53,7 +53,13 @@ class Look(BaseModel):
 
 
 class Tab:
-    def __init__(self, wake: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        wake: Callable[[], object],
+        frames_a_second: float = math.inf,
+        elsewhere: Elsewhere | None = None,
+    ) -> None:
+        self._frame_seconds, self._elsewhere = 1 / frames_a_second, elsewhere
         self.wake = wake
         """Tells the tab's sender, from any thread, that there may be news."""
         self.playback: Playback | None = None
@@ -108,10 +114,15 @@ class Tab:
 
     def compare(self, species: str | None) -> None:
         """Show Then and now for a species or, with None, the world again."""
+        if self._comparison:
+            self._comparison.cancel()
         self._comparison, self._compared, self._subject, self.topics = None, None, (), {}
         if species is not None:
             session = self.require_session()
-            self._comparison, self._compared = Comparison(session.shown, species), (species, session.jumps)
+            self._comparison, self._compared = (
+                Comparison(session.shown, species, self._elsewhere),
+                (species, session.jumps),
+            )
 
     def challenge(self, species: str | None, assay: str | None = None) -> None:
         """Begin a round of Can you beat evolution? or, with None, show the world again."""
@@ -138,6 +149,8 @@ class Tab:
         is_hurried = playback.is_moving and (playback.target is not None or not look.drawing)
         if is_hurried and now - self._drawn_at < _SKIPPING_SECONDS and self._subject[:2] == subject[:2]:
             return _SKIPPING_SECONDS
+        if (early := self._drawn_at + self._frame_seconds - now) > 0:
+            return early
         self._subject, self._drawn_at = subject, now
         self._writer.discard()
         header = {"tick": playback.tick, "look": look.number, "changes": playback.changes}

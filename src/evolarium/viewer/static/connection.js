@@ -24,8 +24,8 @@ export function connect(query) {
     update({ connected: true, answered: 0 });
   };
   socket.onmessage = ({ data }) => (typeof data === "string" ? takeNews(JSON.parse(data)) : takeFrame(data));
-  socket.onclose = () => {
-    update({ connected: false });
+  socket.onclose = ({ reason }) => {
+    update({ connected: false, closing: reason });
     for (const { resolve } of waiting.splice(0)) resolve(false);
     setTimeout(connect, RETRY_MILLISECONDS, query);
   };

@@ -29,7 +29,7 @@ function scaleOf(parameter, low, high) {
  * @param {(value: Value) => void} change
  * @returns {{ field: HTMLElement, slider?: HTMLElement, display: (value: Value) => void }}
  */
-function inputsFor(parameter, change) {
+export function inputsFor(parameter, change) {
   const { kind, choices, low, high } = parameter;
   if (kind === "bool") {
     const field = element("input", { type: "checkbox", role: "switch" });

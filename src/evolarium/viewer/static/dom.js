@@ -164,6 +164,13 @@ export function heading(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_.]/g, " ");
 }
 
+/** @param {Record<string, unknown>} changes Settings by key. */
+export function changeWords(changes) {
+  return Object.entries(changes)
+    .map(([key, value]) => `${heading(key)}: ${value}`)
+    .join("; ");
+}
+
 /**
  * @param {number} value
  * @param {number} low

@@ -18,7 +18,7 @@ on(["screen", "run", "labels"], () => {
     byId(`${name}-screen`).hidden = name !== screen;
   }
   const strips = byId(isHome ? "home-strips" : "strips");
-  if (byId("faults").parentElement !== strips) strips.prepend(byId("faults"));
+  if (byId("faults").parentElement !== strips) strips.prepend(byId("lesson"), byId("faults"));
   const names = labels.map(({ name }) => name).join(" and ");
   leave.hidden = !run;
   if (run) leave.href = addressOnShow();

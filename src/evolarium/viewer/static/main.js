@@ -10,6 +10,7 @@ import "./hands.js";
 import "./home.js";
 import "./inspector.js";
 import "./keys.js";
+import "./lesson.js";
 import "./library.js";
 import "./messages.js";
 import "./milestones.js";

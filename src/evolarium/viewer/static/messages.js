@@ -29,13 +29,13 @@ on(["notices"], () => {
 });
 on(["refusal"], () => state.refusal && announce(state.refusal.text, true));
 
-on(["connected", "busy", "status"], () => {
-  const target = state.connected && !state.busy ? state.status?.skipping_to : null;
+on(["connected", "busy", "status", "lesson", "closing"], () => {
+  const target = state.connected && !state.busy && !state.lesson?.is_held ? state.status?.skipping_to : null;
   const verb = state.status?.in_past || isPair() ? "Replaying" : "Skipping ahead";
   const skipping = target ? `${verb} to tick ${format(target)}…` : null;
   const text = state.connected
     ? (state.busy ?? skipping)
-    : "The viewer has stopped. Waiting for it to come back…";
+    : state.closing || "The viewer has stopped. Waiting for it to come back…";
   byId("busy").hidden = !text;
   byId("stop-skip").hidden = !skipping;
   say(byId("busy-text"), text ?? "");

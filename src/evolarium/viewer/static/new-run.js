@@ -4,7 +4,7 @@ import { go, openRun, readAddress } from "./address.js";
 import { once } from "./clicks.js";
 import { fetchData } from "./connection.js";
 import { Controls } from "./controls.js";
-import { byId, element, fill, heading, inputById, say } from "./dom.js";
+import { byId, changeWords, element, fill, inputById, say } from "./dom.js";
 import { presetName, presetNames } from "./labels.js";
 import { on, state } from "./state.js";
 
@@ -25,8 +25,8 @@ const controls = new Controls("setting", (key, value) => {
 
 function showChanges() {
   for (const { key, value } of parameters) controls.show(key, changes[key] ?? value);
-  const words = Object.entries(changes).map(([key, value]) => `${heading(key)}: ${value}`);
-  say(byId("new-changes"), words.length ? `Changed: ${words.join("; ")}` : "");
+  const words = changeWords(changes);
+  say(byId("new-changes"), words && `Changed: ${words}`);
 }
 
 async function show() {

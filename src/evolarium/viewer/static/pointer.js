@@ -21,7 +21,9 @@ let travelled = 0;
  * @param {boolean} onlyLook
  */
 export function inspect(id, onlyLook) {
-  if (!onlyLook && !state.status?.in_past) send("select", { id });
+  // A stray tap must not spoil a pupil's part in an experiment.
+  const isDealt = state.lesson?.task?.run === state.run?.id;
+  if (!onlyLook && !isDealt && !state.status?.in_past) send("select", { id });
   update({ inspected: id, drawer: "inspector" });
 }
 

@@ -5,11 +5,13 @@
 /** @type {State} */
 export const state = {
   connected: false,
+  closing: "",
   run: undefined,
   labels: [],
   answered: 0,
   library: 0,
   faults: [],
+  lesson: null,
   differences: null,
   timeline: [],
   status: null,

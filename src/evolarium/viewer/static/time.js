@@ -63,12 +63,12 @@ fill(
 /** @type {number | null | undefined} */
 let shownSpeed;
 
-on(["status"], () => {
+on(["status", "lesson"], () => {
   const { status } = state;
   if (!status) return;
   press(byId("pause"), status.paused);
   extinction.checked = Boolean(status.pause_on_extinction);
-  const isMoving = !status.paused || status.skipping_to !== null;
+  const isMoving = (!status.paused || status.skipping_to !== null) && !state.lesson?.is_held;
   say(byId("rate"), isMoving ? `${format(Math.round(status.rate))} ticks/s` : "Paused");
   if (status.speed !== shownSpeed) {
     shownSpeed = status.speed;

@@ -221,6 +221,27 @@ export interface Library {
   limits: { days: number; bytes: number };
 }
 
+/** A pupil's part in an experiment. */
+export interface Task {
+  experiment: number;
+  treatment: string;
+  changes: Record<string, Value>;
+  seed: number;
+  unit: "ticks" | "generations";
+  end: number;
+  run: string | null;
+  status: "waiting" | "running" | "measuring" | "done" | "failed";
+  interventions: string[];
+  failure: string | null;
+}
+
+export interface Lesson {
+  is_teacher?: boolean;
+  nickname?: string;
+  is_held?: boolean;
+  task?: Task | null;
+}
+
 export interface Mark {
   tick: number;
   text: string;
@@ -394,6 +415,8 @@ export interface Card {
 /** What the page knows. Each entry is a topic that parts of the page can listen to. */
 export interface State {
   connected: boolean;
+  /** Why the server closed the line, if it said. */
+  closing: string;
   /** Undefined until the server has said whether a run is open. */
   run: Run | null | undefined;
   /** Of the run on show, or of the two that are compared. */
@@ -404,6 +427,8 @@ export interface State {
   library: number;
   /** Why own worlds' files cannot be loaded. */
   faults: string[];
+  /** Null outside a classroom. */
+  lesson: Lesson | null;
   differences: Differences | null;
   timeline: Outline[];
   status: Status | null;

@@ -1,0 +1,182 @@
+"""A class in its folder: the roster, a room for the teacher and for each pupil, and the lesson."""
+
+import shutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from evolarium.classroom.experiment import Deal, Experiment
+from evolarium.classroom.lesson import Lesson
+from evolarium.classroom.pupil_room import PupilRoom, Trials
+from evolarium.classroom.roster import Pupil, Roster
+from evolarium.errors import EvolariumError, InputError
+from evolarium.storage.files import write_failure
+from evolarium.viewer.frames import FrameWriter
+from evolarium.viewer.laboratory import Laboratory
+from evolarium.viewer.library import Library
+from evolarium.viewer.room import Room
+from evolarium.viewer.session import Session
+from evolarium.viewer.share import Share
+
+_TEACHERS_SHARE = Share(weight=4)
+
+
+def claim(folder: Path) -> FileLock:
+    """Lock a folder that is new, empty or a class's."""
+    lock = FileLock(folder / ".lock", timeout=0, thread_local=False)
+    try:
+        is_other = folder.exists() and not (folder / "class.json").exists()
+        if is_other and (
+            not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())
+        ):
+            raise InputError(f"{folder} exists and does not hold a class. Choose another --out.")
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise EvolariumError(f"{folder} is in use by another classroom. Stop that one first.") from None
+    except OSError as error:
+        raise write_failure(folder, error) from None
+    return lock
+
+
+class Classroom:
+    """Its methods belong to the laboratory's thread. Any thread may read the roster and look up a room."""
+
+    def __init__(
+        self, folder: Path, runs: Path, places: int, laboratory: Laboratory, say: Callable[[str], object]
+    ) -> None:
+        self.folder, self.places, self.laboratory, self._say = folder, places, laboratory, say
+        self.roster = Roster.kept_in(folder / "class.json")
+        self.addresses: list[str] = []
+        """For the pupils, the likeliest first."""
+        self.is_private = True
+        """Whether only this computer can reach it."""
+        self.trials, self.frames = Trials(), FrameWriter(repeats_shapes=True)
+        self.teachers_room = Room(Library(runs), laboratory.workers, 1, say, _TEACHERS_SHARE)
+        self.teachers_room.tell(lesson={"is_teacher": True})
+        laboratory.add_room(self.teachers_room)
+        self.rooms: dict[int, PupilRoom] = {}
+        later = partial(laboratory.submit, self.teachers_room)
+        self.lesson = Lesson(folder / "experiments", self.rooms, self.teachers_room.workers, later)
+        for pupil in self.roster.pupils:
+            self._add_room(pupil)
+        self.lesson.resume()
+
+    def _add_room(self, pupil: Pupil) -> None:
+        room = PupilRoom(self.folder / "pupils" / str(pupil.number), self.laboratory.workers, self.trials)
+        room.on_open = partial(self.lesson.set_goal, pupil.number)
+        room.on_delete = partial(self.lesson.note_deletion, pupil.number)
+        room.on_tidy = partial(self._look_over, pupil)
+        room.is_held = self.roster.is_held
+        self.rooms[pupil.number] = room
+        self._look_over(pupil)
+        self.laboratory.add_room(room)
+
+    def join(self, nickname: str) -> str:
+        """Returns the new pupil's token."""
+        pupil, token = self.roster.add(nickname, self.places)
+        self._add_room(pupil)
+        return token
+
+    def remove(self, number: int) -> None:
+        """With their nickname and their runs."""
+        if (room := self.rooms.get(number)) is None:
+            raise InputError("That pupil is no longer in the class.")
+        self.roster.remove(number)
+        try:
+            self.laboratory.remove_room(room)
+        finally:
+            del self.rooms[number]
+            shutil.rmtree(room.library.root, ignore_errors=True)
+            self.lesson.forget(number)
+
+    def arrange(self, *, is_held: bool | None, is_open: bool | None) -> None:
+        roster = self.roster
+        roster.is_held = roster.is_held if is_held is None else is_held
+        roster.is_open = roster.is_open if is_open is None else is_open
+        for room in self.rooms.values():
+            room.is_held = roster.is_held
+            self.laboratory.wake(room)
+        roster.save()
+
+    def _look_over(self, pupil: Pupil) -> None:
+        self.lesson.look_over(pupil.number)
+        room, experiment, deal = (
+            self.rooms[pupil.number],
+            self.lesson.current,
+            self.lesson.deal_of(pupil.number),
+        )
+        task = _task(experiment, deal) if experiment and deal else None
+        room.tell(lesson={"nickname": pupil.nickname, "is_held": room.is_held, "task": task})
+
+    def shown(self, number: int) -> Session | None:
+        """The run that a pupil has open."""
+        room = self.rooms.get(number)
+        return room.sessions.get(room.current or "") if room else None
+
+    def board(self, experiment_number: int | None) -> dict[str, Any]:
+        """All that the teacher's page shows, but for the worlds themselves."""
+        experiments = self.lesson.experiments
+        asked = [one for one in experiments if one.number == experiment_number] or experiments[-1:]
+        return {
+            "addresses": self.addresses,
+            "is_private": self.is_private,
+            "is_open": self.roster.is_open,
+            "is_held": self.roster.is_held,
+            "places": self.places,
+            "pupils": [self._tile(pupil) for pupil in self.roster.pupils],
+            "experiments": [one.number for one in experiments],
+            "experiment": self._results(asked[0]) if asked else None,
+        }
+
+    def nicknames(self) -> dict[int, str]:
+        return {pupil.number: pupil.nickname for pupil in self.roster.pupils}
+
+    def _tile(self, pupil: Pupil) -> dict[str, Any]:
+        session, experiment = self.shown(pupil.number), self.lesson.current
+        deal = self.lesson.deal_of(pupil.number)
+        return {
+            "number": pupil.number,
+            "nickname": pupil.nickname,
+            "is_here": bool(self.rooms[pupil.number].tabs),
+            "run": session and {
+                "id": session.key,
+                "title": session.topics["run"]["title"],
+                "tick": session.tick,
+                "is_moving": session.is_moving,
+            },
+            "task": _task(experiment, deal) if experiment and deal else None,
+        }  # fmt: skip
+
+    def _results(self, experiment: Experiment) -> dict[str, Any]:
+        comparison, is_current = self.lesson.comparison(experiment)
+        nicknames = self.nicknames()
+        deals = [
+            _task(experiment, deal)
+            | {
+                "nickname": nicknames.get(deal.pupil or 0),
+                "value": (deal.measures or {}).get(experiment.measure),
+            }
+            for deal in experiment.deals
+        ]
+        described = experiment.model_dump(exclude={"params", "deals"})
+        return described | {"deals": deals, "comparison": comparison, "is_compared": is_current}
+
+
+def _task(experiment: Experiment, deal: Deal) -> dict[str, Any]:
+    treatment = experiment.treatments[deal.treatment]
+    return {
+        "experiment": experiment.number,
+        "treatment": treatment.name,
+        "changes": dict(treatment.changes),
+        "seed": deal.seed,
+        "unit": experiment.unit,
+        "end": experiment.end,
+        "run": deal.run,
+        "status": deal.status,
+        "interventions": list(deal.interventions),
+        "failure": deal.failure,
+    }

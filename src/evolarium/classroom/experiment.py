@@ -1,0 +1,224 @@
+"""An experiment: what the teacher asks for, and which seed and treatment each pupil has been dealt.
+
+Its folder holds `experiment.json`, and in `sweep/` the results as a sweep keeps them.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
+
+from evolarium.engine.params import Value, flat_values, read_changes
+from evolarium.errors import InputError, shorten
+from evolarium.limits import MAX_SEED, MAX_TICK
+from evolarium.plugins.registry import find_world
+from evolarium.runs.folder import load
+from evolarium.runs.listing import checked_name
+from evolarium.runs.run import Run, branch, new_folder
+from evolarium.runs.simulation import Simulation
+from evolarium.settings.settings import Length, Settings, make_settings, whole_number
+from evolarium.storage.archive import write_archive
+from evolarium.storage.files import about, read_text, write_text
+from evolarium.sweeps.grid import Grid, RunId
+from evolarium.sweeps.plan import SweepPlan
+
+MOST_TREATMENTS = 6
+MOST_DEALS = 1000
+_FILE = "experiment.json"
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Treatment(_Strict):
+    name: str
+    changes: dict[str, Value] = {}
+
+
+class Design(_Strict):
+    """As the board's form sends it. It starts from a world, or from one of the teacher's runs."""
+
+    world: str = ""
+    preset: str | None = None
+    run: str | None = None
+    length: str | int
+    """In generations where the world has them, and else in ticks."""
+    first_seed: str | int = 1
+    treatments: Annotated[list[Treatment], Field(max_length=MOST_TREATMENTS)]
+    measure: str
+
+
+class Deal(_Strict):
+    treatment: int
+    seed: int
+    pupil: int | None = None
+    """None once that pupil has left the class."""
+    run: str | None = None
+    """Its id in the pupil's library."""
+    given_events: int = 0
+    """Those that the run was dealt with. Any more are the pupil's."""
+    end: int | None = None
+    """The tick at which it reached the experiment's length."""
+    interventions: list[str] = []
+    measures: dict[str, float | None] | None = None
+    digest: str | None = None
+    failure: str | None = None
+
+    @property
+    def is_pooled(self) -> bool:
+        return self.measures is not None and not self.interventions
+
+    @property
+    def status(self) -> Literal["waiting", "running", "measuring", "done", "failed"]:
+        if self.failure or self.measures is not None:
+            return "failed" if self.failure else "done"
+        return "measuring" if self.end is not None else "running" if self.run else "waiting"
+
+    def start_again(self) -> None:
+        for name in type(self).model_fields.keys() - {"treatment", "seed", "pupil"}:
+            setattr(self, name, type(self).model_fields[name].get_default(call_default_factory=True))
+
+
+class Experiment(_Strict):
+    version: Literal[1] = 1
+    number: int
+    world: str
+    title: str
+    preset: str | None
+    params: dict[str, Value]
+    """What the treatments share."""
+    saved_run: str | None
+    """The name of the run that it starts from, whose state is in `start.evo`."""
+    unit: Literal["ticks", "generations"]
+    start: int
+    end: int
+    first_seed: int
+    treatments: list[Treatment]
+    measure: str
+    is_over: bool = False
+    deals: list[Deal] = []
+    _folder: Path = PrivateAttr()
+
+    @classmethod
+    def of(cls, design: Design, saved: tuple[str, Simulation] | None, parent: Path, number: int) -> Self:
+        """Checked, but not yet stored."""
+        name, simulation = saved or (None, None)
+        base = (
+            simulation.settings
+            if simulation
+            else make_settings(find_world(design.world), preset=design.preset)
+        )
+        params = simulation.world.params if simulation else base.params
+        is_generational = base.world_type.default_generations is not None
+        start = 0 if not simulation else simulation.world.generation if is_generational else simulation.tick
+        experiment = cls(
+            number=number,
+            world=base.world_type.name,
+            title=base.world_type.title or base.world_type.name,
+            preset=base.preset,
+            params=flat_values(params),
+            saved_run=name,
+            unit="generations" if is_generational else "ticks",
+            start=start,
+            end=start + whole_number("The length", design.length, 1, MAX_TICK - start),
+            first_seed=whole_number("The first seed", design.first_seed, 0, MAX_SEED - MOST_DEALS),
+            treatments=[],
+            measure=design.measure,
+        )
+        experiment._folder = parent / str(number)
+        if len(design.treatments) < 2:
+            raise InputError("An experiment needs two or more treatments.")
+        for treatment in design.treatments:
+            label = checked_name(treatment.name)
+            with about(f"The treatment {shorten(label)}"):
+                changes = read_changes(params, treatment.changes, live=simulation is not None)
+                params.changed(changes)
+            changes = {key: value for key, value in changes.items() if value != experiment.params[key]}
+            for other in experiment.treatments:
+                if other.name.casefold() == label.casefold():
+                    raise InputError(
+                        f"Two treatments are named {shorten(label)}. Give each a name of its own."
+                    )
+                if other.changes == changes:
+                    raise InputError(f"{other.name} and {label} have the same settings. Change one of them.")
+            experiment.treatments.append(Treatment(name=label, changes=changes))
+        return experiment
+
+    @classmethod
+    def all_in(cls, parent: Path) -> list[Self]:
+        found = []
+        for file in parent.glob(f"*/{_FILE}"):
+            try:
+                found.append(cls.model_validate_json(read_text(file)))
+            except ValidationError:
+                raise InputError(f"{file} is damaged. Restore it, or move its folder away.") from None
+            found[-1]._folder = file.parent
+        return sorted(found, key=lambda experiment: experiment.number)
+
+    @property
+    def folder(self) -> Path:
+        return self._folder
+
+    @property
+    def length(self) -> Length:
+        return Length(**{self.unit: self.end})
+
+    def save(self) -> None:
+        write_text(self._folder / _FILE, self.model_dump_json(indent=1) + "\n")
+
+    def keep_start(self, simulation: Simulation) -> None:
+        """Without its past, which every pupil would otherwise get a copy of."""
+        write_archive(self._folder / "start.evo", simulation.snapshot())
+
+    def settings(self, changes: dict[str, Value], seed: int) -> Settings:
+        settings = make_settings(
+            find_world(self.world), seed=seed, preset=self.preset, params=self.params | changes
+        )
+        return replace(settings, length=self.length)
+
+    def plan(self, seeds: Sequence[int]) -> SweepPlan:
+        cases = {
+            treatment.name: self.settings(treatment.changes, self.first_seed) for treatment in self.treatments
+        }
+        return SweepPlan(
+            self.settings({}, self.first_seed), cases, Grid(list(cases), {}, seeds), keep_runs=False
+        )
+
+    def latest_deal(self, pupil: int) -> Deal | None:
+        own = [deal for deal in self.deals if deal.pupil == pupil]
+        return next((deal for deal in own if not deal.is_pooled), own[-1] if own else None)
+
+    def deal_to(self, pupil: int) -> Deal:
+        """Seed by seed, so that pairs are complete as early as can be."""
+        deal = next((one for one in self.deals if one.pupil is None and not one.is_pooled), None)
+        if deal is None:
+            if len(self.deals) >= MOST_DEALS:
+                raise InputError("This experiment has all the runs that it can take.")
+            turn, treatment = divmod(len(self.deals), len(self.treatments))
+            self.deals.append(deal := Deal(treatment=treatment, seed=self.first_seed + turn))
+        deal.start_again()
+        deal.pupil = pupil
+        return deal
+
+    def new_run(self, deal: Deal, root: Path, history_mb: int) -> Run:
+        changes = self.treatments[deal.treatment].changes
+        if self.saved_run is None:
+            simulation = Simulation.start(
+                replace(self.settings(changes, deal.seed), history_mb=history_mb), 1
+            )
+            return Run.create(simulation, new_folder(simulation, root))
+        simulation = load(self._folder / "start.evo", threads=1)
+        simulation.settings = replace(simulation.settings, history_mb=history_mb, until=None)
+        parent = Path(f"the start of experiment {self.number}")
+        return branch(simulation, parent, new_folder(simulation, root), changes, deal.seed)
+
+    def seeds(self) -> list[int]:
+        return list(dict.fromkeys(itertools.chain([self.first_seed], (deal.seed for deal in self.deals))))
+
+
+def run_id(deal: Deal) -> RunId:
+    return RunId(deal.treatment, deal.seed)

@@ -1,0 +1,110 @@
+"""Pupils' results, measured and compared by the very code of `sweep` and `compare`."""
+
+import csv
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evolarium.classroom.experiment import Deal, Experiment, run_id
+from evolarium.errors import InputError
+from evolarium.jobs.workers import Workers
+from evolarium.plugins.registry import WorldType, find_world
+from evolarium.runs.folder import RunFolder
+from evolarium.runs.statistics import statistics_row
+from evolarium.settings.settings import Settings
+from evolarium.sweeps.compare import compare_results
+from evolarium.sweeps.contrast import read_contrast
+from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.grid import CASE
+from evolarium.sweeps.one_run import FinishedRun, measure_recorded
+from evolarium.sweeps.paired import pairs_needed
+from evolarium.sweeps.plan import score_column
+from evolarium.sweeps.results import Results
+from evolarium.sweeps.sweep import store_run
+from evolarium.viewer.charts import line_names
+from evolarium.viewer.precompile import first_ticks
+
+
+def measures_of(settings: Settings) -> dict[str, str]:
+    """What can be compared: each column with its name in words. For a worker."""
+    simulation = first_ticks(settings, 1)
+    world, row = simulation.world, statistics_row(simulation.world)
+    scores = {score_column(a): f"Score: {a.species} {a.name}" for a in world.assays if a.headline}
+    return scores | {column: name for column, name in line_names(simulation).items() if column in row}
+
+
+def measure_run(task: tuple[WorldType, Path, int]) -> FinishedRun:
+    """A run's folder at a tick. For a worker, which the world has to travel to."""
+    _, folder, tick = task
+    return measure_recorded(RunFolder(folder).at(tick, threads=1))
+
+
+def _sweep_folder(experiment: Experiment) -> SweepFolder:
+    return SweepFolder(experiment.folder / "sweep")
+
+
+def pool(experiment: Experiment, deal: Deal, finished: FinishedRun) -> None:
+    plan, folder = experiment.plan(experiment.seeds()), _sweep_folder(experiment)
+    with folder.claimed(plan) as add:
+        add(store_run(plan, folder, run_id(deal), finished, None))
+
+
+def compare_pooled(experiment: Experiment, measure: str, workers: Workers) -> dict[str, Any]:
+    """The comparisons of `evolarium compare`, with the notes that bear on a class."""
+    is_score = measure in map(score_column, find_world(experiment.world).assays)
+    nothing = {"measure": measure, "is_score": is_score, "comparisons": [], "notes": []}
+    pooled = [deal.seed for deal in experiment.deals if deal.is_pooled]
+    if len(set(pooled)) == len(pooled):
+        return nothing
+    results = Results(_sweep_folder(experiment))
+    try:
+        document = compare_results(
+            results, read_contrast(results.grid, CASE, {}), [measure], {}, workers, None
+        )
+    except InputError as error:
+        return nothing | {"notes": [str(error).partition(" Give `")[0]]}
+    comparisons = document["comparisons"]
+    notes = [note for note in document["notes"] if "sweep" not in note]
+    needed = pairs_needed(len(comparisons))
+    if max(comparison["pairs"] for comparison in comparisons) < needed:
+        notes.append(f"It takes {needed} pairs to show a difference, however large. Pupils can run another.")
+    return nothing | {"comparisons": comparisons, "notes": notes}
+
+
+def results_csv(
+    experiment: Experiment, nicknames: Mapping[int, str], comparison: Mapping[str, Any] | None
+) -> str:
+    """A row for each run that was dealt. A score that was compared also comes as the common arena gave it."""
+    names = [treatment.name for treatment in experiment.treatments]
+    is_score = comparison and comparison.get("is_score")
+    common = {
+        (one[side], pair["seed"]): {f"{one['measure']}_in_common_arena": pair[side]}
+        for one in (comparison["comparisons"] if comparison and is_score else ())
+        for pair in one["by_seed"]
+        for side in "ab"
+    }
+    rows = [
+        {
+            "pupil": _inert(nicknames.get(deal.pupil or 0, "")),
+            "treatment": _inert(names[deal.treatment]),
+            "seed": deal.seed,
+            "status": deal.status,
+            "interfered": "yes" if deal.interventions else "no",
+            "digest": deal.digest,
+            **(deal.measures or {}),
+            **common.get((names[deal.treatment], deal.seed), {}),
+        }
+        for deal in experiment.deals
+    ]
+    first = ("pupil", "treatment", "seed", "status", "interfered", "digest")
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys([*first, *(name for row in rows for name in row)])))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would take it for a formula. Some also split cells at a semicolon."""
+    return ("'" if text[:1] in tuple("=+-@") else "") + text.replace(";", ",")

@@ -1,0 +1,121 @@
+"""A pupil's room: a whole viewer, within a share of the laptop's time, memory and disk."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from evolarium.classroom.privacy import PathHider
+from evolarium.compiler.kernels import compile_clock
+from evolarium.errors import InputError
+from evolarium.jobs.workers import Workers
+from evolarium.settings.settings import Settings
+from evolarium.viewer.library import Library
+from evolarium.viewer.playback import Playback
+from evolarium.viewer.precompile import first_ticks
+from evolarium.viewer.room import Room
+from evolarium.viewer.session import Session
+from evolarium.viewer.share import Share
+
+SHARE = Share(tabs=3, population=(20_000, 50 * 2**20), upload_bytes=20 * 2**20, workers=1, frames_a_second=30)
+DISK_BYTES = 300 * 10**6
+MOST_RUNS = 100
+HISTORY_MB = 50
+LARGEST_SCALE = 10
+SLOWEST_TICK_SECONDS = 0.05
+"""Of the processor. Nobody else's world moves during a tick."""
+_SLOW_TURNS_ALLOWED = 3
+_DISK_SECONDS = 15
+_TOO_HEAVY = "That world is too heavy for a computer that the whole class shares. Try a smaller scale."
+_FULL = "Your share of the disk is used up. In Runs, delete some runs, and then delete them for good."
+
+
+class Trials:
+    """Tries settings out in a worker first, so that nothing heavy or uncompiled can hold up the class."""
+
+    def __init__(self) -> None:
+        self._passed: set[tuple[object, ...]] = set()
+
+    def admit(self, settings: Settings, workers: Workers) -> Settings:
+        if settings.params.scale > LARGEST_SCALE:
+            raise InputError(f"In a classroom, scale can be {LARGEST_SCALE} at most.")
+        if (key := (settings.world_type, settings.params)) not in self._passed:
+            if next(workers.results(_seconds_a_tick, [settings]))[1] > SLOWEST_TICK_SECONDS:
+                raise InputError(_TOO_HEAVY)
+            self._passed.add(key)
+        return replace(settings, history_mb=HISTORY_MB)
+
+
+def _seconds_a_tick(settings: Settings) -> float:
+    simulation = first_ticks(settings, 1)
+    began = time.process_time()
+    simulation.step(2)
+    return (time.process_time() - began) / 2
+
+
+class PupilRoom(Room):
+    goes_on_alone = False
+
+    def __init__(self, folder: Path, workers: Workers, trials: Trials) -> None:
+        super().__init__(Library(folder), workers, 1, lambda _: None, SHARE)
+        self._trials = trials
+        self.on_open: Callable[[Session], object] = lambda _: None
+        self.on_delete: Callable[[str], object] = lambda _: None
+        self.on_tidy: Callable[[], object] = lambda: None
+        self._hider = PathHider([folder, *folder.parents[:3]])
+        self._slow_turns, self._measured_at, self._is_full = 0, time.monotonic(), False
+        self.current = next((entry["id"] for entry in self.library.entries()), None)
+
+    def without_paths(self, text: str, *, is_document: bool = False) -> str:
+        return self._hider.in_document(text) if is_document else self._hider.in_message(text)
+
+    def admit(self, settings: Settings) -> Settings:
+        return self._trials.admit(settings, self.workers)
+
+    def require_space(self, *, for_run: bool) -> None:
+        self._measure_disk()
+        if self._is_full:
+            raise InputError(_FULL)
+        if for_run and self.library.count() >= MOST_RUNS:
+            raise InputError(
+                f"You have {MOST_RUNS} runs. In Runs, delete some, and then delete them for good."
+            )
+
+    def _measure_disk(self) -> None:
+        sizes = {}
+        for parent, _, names in os.walk(self.library.root):
+            for name in names:
+                with contextlib.suppress(OSError):  # It has just been replaced.
+                    status = Path(parent, name).stat()
+                    sizes[status.st_ino] = status.st_size  # A reader's copy is made of links.
+        self._measured_at, self._is_full = time.monotonic(), sum(sizes.values()) > DISK_BYTES
+
+    def _prepare(self, session: Session) -> None:
+        session.topics["run"]["folder"] = ""
+        self.on_open(session)
+
+    def delete(self, identity: str) -> str:
+        self.on_delete(identity)
+        return super().delete(identity)
+
+    def _tidy(self) -> None:
+        super()._tidy()
+        with self._reporting():
+            self.on_tidy()
+
+    def _work(self, playback: Playback, seconds: float, *, hurry: bool) -> float:
+        if playback.is_moving and isinstance(playback, Session) and not playback.past:
+            if self._is_full or time.monotonic() - self._measured_at > _DISK_SECONDS:
+                self._measure_disk()
+            if self._is_full:
+                playback.halt(f"Paused. {_FULL}")
+        tick, began, compiled = playback.tick, time.thread_time(), compile_clock.seconds
+        wait = super()._work(playback, seconds, hurry=hurry)
+        if ticks := playback.tick - tick:
+            is_slow = time.thread_time() - began > 2 * SLOWEST_TICK_SECONDS * ticks
+            self._slow_turns = self._slow_turns + 1 if is_slow and compile_clock.seconds == compiled else 0
+            if self._slow_turns >= _SLOW_TURNS_ALLOWED:
+                playback.halt(f"Paused. {_TOO_HEAVY}")
+        return wait

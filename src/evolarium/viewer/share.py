@@ -1,0 +1,72 @@
+"""What one room may take of the computer."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import psutil
+
+from evolarium.jobs.workers import Outcome, Result, Task, Workers
+from evolarium.limits import MAX_POPULATION, MAX_POPULATION_BYTES, population_limits
+
+
+@dataclass(frozen=True)
+class Share:
+    """The defaults are for a person who has the computer to themselves."""
+
+    tabs: int = 64
+    population: tuple[int, int] = (MAX_POPULATION, MAX_POPULATION_BYTES)
+    """The rows and bytes of any one."""
+    upload_bytes: int = 2**30
+    workers: int | None = None
+    """At work for it at once. None is all."""
+    frames_a_second: float = math.inf
+    weight: float = 1
+    """Its claim on the laboratory's time beside other rooms', when there is not enough for all."""
+
+    @contextlib.contextmanager
+    def in_force(self) -> Iterator[None]:
+        """For whatever worlds this thread makes meanwhile."""
+        before = population_limits.set(self.population)
+        try:
+            yield
+        finally:
+            population_limits.reset(before)
+
+
+WHOLE = Share()
+
+
+class SharedWorkers(Workers):
+    """One room's use of the pool. With a limit, its tasks queue one by one, so that rooms take turns."""
+
+    def __init__(self, pool: Workers, share: Share) -> None:
+        super().__init__(1)
+        self._shared, self._share = pool, share
+        self._queue = ThreadPoolExecutor(share.workers or 1, thread_name_prefix="share")
+
+    @property
+    def count(self) -> int:
+        return self._share.workers or self._shared.count
+
+    def outcomes(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Outcome[Task, Result]]:
+        work = partial(_in_background, self._share, function)
+        if self._share.workers is None:
+            yield from self._shared.outcomes(work, tasks)
+            return
+        for task in tasks:
+            self._require_open()
+            yield self._queue.submit(next, self._shared.outcomes(work, [task])).result()
+
+
+def _in_background(share: Share, function: Callable[[Task], Result], task: Task) -> Result:
+    """A worker gives way to the worlds that people are watching."""
+    with contextlib.suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    with share.in_force():
+        return function(task)

@@ -1,0 +1,81 @@
+// In a classroom: who this is, their part in the experiment, and whether the teacher has paused everyone.
+
+import { addressOf, go } from "./address.js";
+import { once } from "./clicks.js";
+import { request, send } from "./connection.js";
+import { byId, changeWords, element, format, refill } from "./dom.js";
+import { on, state } from "./state.js";
+
+/** @import { Task } from "./types.js" */
+
+const LOOK_MILLISECONDS = 2000;
+
+/** The run that the page last went to because it was dealt. @type {string | null | undefined} */
+let dealt;
+
+/** @param {string} label */
+function handOut(label) {
+  const onclick = once(() => request("api/task", { method: "POST" }));
+  return element("button", { class: "outlined", onclick }, label);
+}
+
+/** @param {Task} task */
+function runToEnd({ unit, end }) {
+  send("present");
+  // The run pauses at its end by itself, whichever tick that turns out to be.
+  send(unit === "ticks" ? "seek" : "skip", unit === "ticks" ? { tick: end } : { ticks: 1e12 });
+}
+
+/**
+ * @param {Task} task
+ * @param {boolean} isOnShow
+ */
+function aboutTask(task, isOnShow) {
+  const { treatment, seed, unit, end, run, status, interventions } = task;
+  const which = element("b", { title: changeWords(task.changes) }, `${treatment}, seed ${seed}`);
+  /** @type {(...words: string[]) => HTMLElement} */
+  const say = (...words) => element("span", {}, "Your experiment: ", which, ". ", ...words);
+  if (interventions.length) {
+    return [say(`It will not count, for it was changed: ${interventions[0]}.`), handOut("Start it again")];
+  }
+  if (status === "failed")
+    return [say(`It could not be measured. ${task.failure}`), handOut("Start it again")];
+  if (status === "done") return [say("Its result is on the board."), handOut("Run another")];
+  if (status === "measuring") return [say("Measuring it…")];
+  if (!run) return [say(), handOut("Start it")];
+  return [
+    say(`Let it run to ${unit.slice(0, -1)} ${format(end)}, and change nothing.`),
+    isOnShow
+      ? element("button", { class: "primary", onclick: () => runToEnd(task) }, "Skip to the end")
+      : element("a", { class: "button primary", href: addressOf(run) }, "Go to it"),
+  ];
+}
+
+on(["lesson", "run", "screen"], () => {
+  const { lesson, run, screen } = state;
+  if (!lesson) return;
+  const { task, is_held: isHeld } = lesson;
+  const isOnShow = screen === "run" && run?.id === task?.run;
+  byId("lesson").hidden = !task && !isHeld;
+  byId("lesson").classList.toggle("is-marked", Boolean(isHeld || task?.interventions.length));
+  refill(byId("lesson"), [task, isHeld, isOnShow], () => {
+    if (isHeld) return [element("span", {}, "Your teacher has paused the class. You can still look around.")];
+    return task ? aboutTask(task, isOnShow) : [];
+  });
+  refill(byId("motto"), lesson.nickname ?? "", () =>
+    lesson.is_teacher
+      ? [element("a", { href: "./" }, "Back to the class's board")]
+      : ["Hello, ", element("em", {}, lesson.nickname), ". ", element("a", { href: "../?anew" }, "Not you?")],
+  );
+  if (task?.run !== dealt && task?.run && task.run === run?.id) {
+    dealt = task.run;
+    if (task.status === "running" && screen && screen !== "run") go(addressOf(dealt));
+  }
+});
+
+// Whoever has been removed is sent back to the door.
+setInterval(async () => {
+  if (state.connected || !state.lesson?.nickname) return;
+  const answer = await fetch("./", { method: "HEAD" }).catch(() => undefined);
+  if (answer?.redirected) location.replace("../?removed");
+}, LOOK_MILLISECONDS);

@@ -24,6 +24,8 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/sweep.py
 	$(BIN)/python benchmarks/wolf_sheep.py
 	$(BIN)/python benchmarks/viewer.py
+	$(BIN)/python benchmarks/library.py
+	$(BIN)/python benchmarks/classroom.py
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt mpe2==1.2.0
 	$(BIN)/python benchmarks/envs.py
 

@@ -15,6 +15,7 @@ from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
+from support.classroom import classroom  # noqa: E402
 from support.viewer import Screen, chromium, viewer  # noqa: E402
 
 
@@ -35,8 +36,12 @@ def shoot(screen: Screen, name: str) -> None:
     screen.until("!notices.children.length && busy.hidden")
     screen.get("document.activeElement.blur()")
     screen.page.wait_for_timeout(2500)  # The timeline's picture is drawn every two seconds.
-    picture = Image.open(io.BytesIO(screen.page.screenshot()))
-    picture.save(ROOT / "docs" / "images" / f"viewer-{name}.webp", quality=82, method=6)
+    keep(screen.page, f"viewer-{name}")
+
+
+def keep(page: Any, name: str) -> None:
+    picture = Image.open(io.BytesIO(page.screenshot()))
+    picture.save(ROOT / "docs" / "images" / f"{name}.webp", quality=82, method=6)
 
 
 def tour(browser: Any) -> None:
@@ -71,6 +76,36 @@ def tour(browser: Any) -> None:
         screen.open("compare")
         screen.until("state.frame.scenes.length === 2 && state.frame.tick > 200")
         shoot(screen, "then-and-now")
+        screen.open("compare")
+        screen.go_to(0)
+        screen.page.click("#branch")
+        screen.until("state.labels[0].forked_from")
+        screen.get("send('change', { key: 'food.layout', value: 'scattered' })")
+        screen.go_to(10_000)
+        screen.page.click("#run-origin a:text('Compare')")
+        screen.page.get_by_text("Genes of the tetras").evaluate("(title) => title.scrollIntoView({ block: 'center' })")
+        shoot(screen, "compare")
+        screen.page.click("#open-runs")
+        screen.until("[...document.querySelectorAll('.run img')].filter((one) => one.naturalWidth).length === 2")
+        shoot(screen, "runs")
+    board(browser)
+
+
+def board(browser: Any) -> None:
+    with tempfile.TemporaryDirectory() as folder, classroom(Path(folder)) as lesson, contextlib.ExitStack() as tabs:
+        treatments = [{"name": "Clumps"}, {"name": "Scattered", "changes": {"food.layout": "scattered"}}]
+        design = {"world": "fishtank", "length": 5000, "measure": "tetra_gene_cohesion"}
+        lesson.teacher.post("api/experiments", **design, treatments=treatments)
+        for nickname in ("Otter", "Wren", "Newt", "Lynx"):
+            pupil = tabs.enter_context(lesson.join(nickname).client(max_queue=None))
+            pupil.until(lambda: pupil.status)  # noqa: B023
+            pupil.do("skip", ticks=5000)
+        lesson.results(done=4)
+        page = tabs.enter_context(browser.new_context(viewport={"width": 1280, "height": 720})).new_page()
+        page.goto(lesson.server.url)
+        page.wait_for_selector("#pairs .point")
+        page.wait_for_timeout(2500)
+        keep(page, "classroom-board")
 
 
 def origins(browser: Any) -> None:

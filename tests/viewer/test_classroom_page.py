@@ -108,9 +108,7 @@ def test_a_lesson_gives_the_figures_of_a_sweep_though_the_server_is_killed(visit
         assert (again.address, again.server.url) == (lesson.address, lesson.server.url)
         sum_.load(again.address)
         for pupil, run, tick in zip(pupils, runs, (600, 0, 200, 300), strict=True):
-            pupil.until(
-                f"state.connected && state.run?.id === '{run}' && state.status.tick === {tick}"
-            )
+            pupil.until(f"state.connected && state.run?.id === '{run}' && state.status.tick === {tick}")
         for pupil in pupils[1:]:
             pupil.press("#lesson .primary")
         (comparison,) = again.results(done=4)["comparison"]["comparisons"]

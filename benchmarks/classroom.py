@@ -88,7 +88,9 @@ async def keep_board_open(lesson: Class) -> None:
     async with httpx.AsyncClient(base_url=url, headers=headers, timeout=60, trust_env=False) as teacher:
         while True:
             for first in range(1, PUPILS + 1, TILES_AT_ONCE):
-                frame = teacher.get("api/class/frame", params={"pupil": [*range(first, first + TILES_AT_ONCE)]})
+                frame = teacher.get(
+                    "api/class/frame", params={"pupil": [*range(first, first + TILES_AT_ONCE)]}
+                )
                 (await asyncio.gather(frame, asyncio.sleep(TILE_SECONDS)))[0].raise_for_status()
             (await teacher.get("api/class")).raise_for_status()
 
@@ -132,7 +134,9 @@ async def soak(server: psutil.Process, minutes: float) -> bool:
     for sample in range(1, 41):
         await asyncio.sleep(60 * minutes / 40)
         samples.append(megabytes(server))
-        print(f"{minutes * sample / 40:>6.1f}" + "{:>12.0f}{:>12.0f}{:>13.0f}".format(*samples[-1]), flush=True)
+        print(
+            f"{minutes * sample / 40:>6.1f}" + "{:>12.0f}{:>12.0f}{:>13.0f}".format(*samples[-1]), flush=True
+        )
     met = []
     for at, name in enumerate(("server", "workers")):
         series = [sample[at] for sample in samples]
@@ -146,7 +150,10 @@ async def teach(lesson: Class, seconds: float, soak_minutes: float | None) -> bo
     server, pupils = psutil.Process(lesson.server.process.pid), []
     async with contextlib.AsyncExitStack() as sockets, asyncio.TaskGroup() as group:
         for number in range(PUPILS):
-            cookie, url = lesson.join(f"Pupil {number}").cookie, f"ws://127.0.0.1:{lesson.server.port}/room/live"
+            cookie, url = (
+                lesson.join(f"Pupil {number}").cookie,
+                f"ws://127.0.0.1:{lesson.server.port}/room/live",
+            )
             socket = connect(url, additional_headers=cookie, max_size=None, proxy=None, ping_interval=None)
             pupils.append(Pupil(await sockets.enter_async_context(socket)))
             await pupils[-1].do("open", world="fishtank", start="anew", seed=1000 + number, paused=True)

@@ -33,7 +33,9 @@ def seconds_until(screen: Screen, deed: str, condition: str) -> float:
 
 def long_list(folder: Path) -> bool:
     first = folder / "evolarium-runs" / "fishtank-0"
-    with Run.create(Simulation.start(resolve("fishtank", seed=0, ticks=500, checkpoint_every=50)), first) as run:
+    with Run.create(
+        Simulation.start(resolve("fishtank", seed=0, ticks=500, checkpoint_every=50)), first
+    ) as run:
         run.run_to(run.simulation.settings.length)
     for number in range(1, RUNS):
         shutil.copytree(first, first.with_name(f"fishtank-{number}"), copy_function=os.link)
@@ -46,7 +48,9 @@ def long_list(folder: Path) -> bool:
             assert f"{RUNS} runs" in screen.get("document.querySelector('#runs-search').placeholder")
             seconds_until(screen, "history.back()", "state.screen === 'run'")
     wait = 1000 * statistics.median(waits)
-    return report(f"ms to list {RUNS} runs (the first time, {1000 * waits[0]:.0f})", wait, "1000 or less", wait <= 1000)
+    return report(
+        f"ms to list {RUNS} runs (the first time, {1000 * waits[0]:.0f})", wait, "1000 or less", wait <= 1000
+    )
 
 
 def first_frames(folder: Path) -> bool:
@@ -57,8 +61,12 @@ def first_frames(folder: Path) -> bool:
         time.sleep(GALLERY_SECONDS)
         for world in world_names():
             start = f"document.querySelector('[data-world={world}] .starts .primary').click()"
-            wait = 1000 * seconds_until(screen, start, f"state.run?.world === '{world}' && state.frame?.tick > 0")
-            met.append(report(f"{world}: ms from Start to a frame that moves", wait, "3000 or less", wait <= 3000))
+            wait = 1000 * seconds_until(
+                screen, start, f"state.run?.world === '{world}' && state.frame?.tick > 0"
+            )
+            met.append(
+                report(f"{world}: ms from Start to a frame that moves", wait, "3000 or less", wait <= 3000)
+            )
             seconds_until(screen, "send('pause'), location.hash = '#worlds'", "state.screen === 'worlds'")
     return all(met)
 

@@ -83,16 +83,24 @@ def tour(browser: Any) -> None:
         screen.get("send('change', { key: 'food.layout', value: 'scattered' })")
         screen.go_to(10_000)
         screen.page.click("#run-origin a:text('Compare')")
-        screen.page.get_by_text("Genes of the tetras").evaluate("(title) => title.scrollIntoView({ block: 'center' })")
+        screen.page.get_by_text("Genes of the tetras").evaluate(
+            "(title) => title.scrollIntoView({ block: 'center' })"
+        )
         shoot(screen, "compare")
         screen.page.click("#open-runs")
-        screen.until("[...document.querySelectorAll('.run img')].filter((one) => one.naturalWidth).length === 2")
+        screen.until(
+            "[...document.querySelectorAll('.run img')].filter((one) => one.naturalWidth).length === 2"
+        )
         shoot(screen, "runs")
     board(browser)
 
 
 def board(browser: Any) -> None:
-    with tempfile.TemporaryDirectory() as folder, classroom(Path(folder)) as lesson, contextlib.ExitStack() as tabs:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        classroom(Path(folder)) as lesson,
+        contextlib.ExitStack() as tabs,
+    ):
         treatments = [{"name": "Clumps"}, {"name": "Scattered", "changes": {"food.layout": "scattered"}}]
         design = {"world": "fishtank", "length": 5000, "measure": "tetra_gene_cohesion"}
         lesson.teacher.post("api/experiments", **design, treatments=treatments)

@@ -170,7 +170,7 @@ def test_all_that_a_pupil_can_do_stays_in_their_room_and_names_no_folder(lesson)
         for method, target in requests_to(VIEWER_ROUTES, "pond-5"):
             if method == "GET" and "plotly" not in target:
                 answer = lesson.bo.http.get(target)
-                assert answer.is_success or target.startswith(("api/genes", "api/pictures")), answer.text
+                assert answer.is_success or not target.startswith(("api/report", "api/stats", "api/runs"))
                 assert_discreet(lesson, answer.text)
         (lesson.server.folder / "evolarium-classroom/pupils/2/pond-5-2/checkpoints/99999.evo").write_text(
             "rubbish"

@@ -86,7 +86,8 @@ def test_a_run_that_was_interfered_with_is_marked_and_left_out_until_it_is_made_
     )
     assert comparison["by_seed"] == [{"seed": 1, "a": usual, "b": lean}]
     bos_browser.post("api/task")
-    assert [dealt(bo, number)[key] for key in ("seed", "treatment")] == [2, "Usual"]
+    bo.until(lambda: bo.topics["lesson"]["task"]["seed"] == 2)
+    assert dealt(bo, number)["treatment"] == "Usual"
 
 
 def test_an_experiment_goes_on_from_a_saved_run_with_each_pupils_seed(lesson, pupils):

@@ -59,4 +59,6 @@ def test_pauses_reloads_a_closed_lid_and_restarts_leave_the_table_as_it_is(serve
         tank.change({"food.layout": layout})
         last = tank.step(END).stats().to_pylist()[-1]
         for gene in ("cohesion", "alignment"):
-            assert table[gene.title()][side] == pytest.approx(last[f"tetra_gene_{gene}"], rel=0.006, abs=0.001)
+            assert table[gene.title()][side] == pytest.approx(
+                last[f"tetra_gene_{gene}"], rel=0.006, abs=0.001
+            )

@@ -3,7 +3,7 @@
 python benchmarks/classroom.py              an orderly class, then an unruly one; exits with 1 on a miss
 python benchmarks/classroom.py --soak 20    the unruly class for 20 minutes, following the memory
 
-In the unruly class one pupil runs flat out, one never reads its socket, and five ask for verdict after verdict.
+In the unruly class one runs flat out, one never reads its socket, and five ask for verdict after verdict.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Takes the pictures of docs/viewer.md and docs/worlds/origins.md from the real viewer.
+"""Takes the pictures of the viewer, the classroom and Origins in docs/ from the real pages.
 
 python scripts/tour.py      needs Chromium on PATH
 """

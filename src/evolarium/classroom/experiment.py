@@ -64,7 +64,7 @@ class Deal(_Strict):
     end: int | None = None
     """The tick at which it reached the experiment's length."""
     interventions: list[str] = []
-    measures: dict[str, float | None] | None = None
+    measures: dict[str, int | float | None] | None = None
     digest: str | None = None
     failure: str | None = None
 

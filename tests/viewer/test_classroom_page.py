@@ -30,7 +30,7 @@ def join(visit, lesson, nickname, size):
     assert pupil.flaws() == []
     pupil.page.fill("#nickname", nickname)
     pupil.press("#enter")
-    expect(pupil.page.locator("#motto em")).to_have_text(nickname)
+    expect(pupil.page.locator("#motto b")).to_have_text(nickname)
     pupil.expose()
     return pupil
 

@@ -32,7 +32,7 @@ function runToEnd({ unit, end }) {
  */
 function aboutTask(task, isOnShow) {
   const { treatment, seed, unit, end, run, status, interventions } = task;
-  const which = element("b", { title: changeWords(task.changes) }, `${treatment}, seed ${seed}`);
+  const which = element("b", { title: changeWords(task.changes) }, `${treatment}, seed\u00a0${seed}`);
   /** @type {(...words: string[]) => HTMLElement} */
   const say = (...words) => element("span", {}, "Your experiment: ", which, ". ", ...words);
   if (interventions.length) {
@@ -65,7 +65,7 @@ on(["lesson", "run", "screen"], () => {
   refill(byId("motto"), lesson.nickname ?? "", () =>
     lesson.is_teacher
       ? [element("a", { href: "./" }, "Back to the class's board")]
-      : ["Hello, ", element("em", {}, lesson.nickname), ". ", element("a", { href: "../?anew" }, "Not you?")],
+      : ["Hello, ", element("b", {}, lesson.nickname), ". ", element("a", { href: "../?anew" }, "Not you?")],
   );
   if (task?.run !== dealt && task?.run && task.run === run?.id) {
     dealt = task.run;

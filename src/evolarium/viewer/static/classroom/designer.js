@@ -119,12 +119,12 @@ async function whileSaying(words, work) {
 }
 
 async function loadChoices() {
-  const wanted = JSON.stringify(start());
+  const number = loads;
   choices = undefined;
   byId("design-fields").hidden = true;
   /** @type {Choices} */
   const answer = await (await ask(`api/experiments/choices?${new URLSearchParams(start())}`)).json();
-  if (wanted !== JSON.stringify(start())) return;
+  if (number !== loads) return;
   choices = answer;
   const before = measure.value;
   fill(measure, ...answer.measures.map(([column, name]) => option(column, name)));

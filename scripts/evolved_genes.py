@@ -11,6 +11,7 @@ import numpy as np
 from evolarium.arrays import Array
 from evolarium.engine.world import World
 from evolarium.jobs.workers import Workers
+from evolarium.kinds.classified import Classified
 from evolarium.plugins.registry import WorldType, find_world, world_names
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.genefiles import gene_file_text
@@ -24,6 +25,8 @@ SEED, GENOMES, DEFAULT_LENGTHS, FEWEST_TICKS = 1, 20, 3, 50_000
 def varied(world: World[Any], species: str) -> Array:
     """Distinct genomes of the living, at random. A generation is full of untried ones, so there the best."""
     members = world.members(species)
+    if isinstance(members, Classified):
+        return world.specimens(members)  # Twenty would leave out the rarer kinds.
     if world.default_generations is None:
         genomes = members.inherited(world.random.order("showcase", members.id))
     else:

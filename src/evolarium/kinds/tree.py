@@ -40,7 +40,8 @@ def bands(members: Classified, tick: int, width: float, height: float) -> list[B
         first, last = int(taxa.first_tick[lane]), int(ends[chain[-1]])
         numbers[place] = _numbers(taxa, chain, ticks, first, last)
         curve = _CURVE_STEPS * span / _STEPS
-        out[place] = _eased((ticks - first + 1) / min(curve, last - first + 1)) if first else 1
+        leaving = np.clip(last - first, curve / 2, curve)  # A short life has to come out sooner.
+        out[place] = _eased((ticks - first) / leaving) if first else 1
         room[place] = out[place] * _eased(1 - (ticks - last) / curve)
     crowd = max(1.0, room.sum(axis=0).max(initial=0))
     gap = min(_WIDEST_GAP, 0.35 * height / crowd)

@@ -102,7 +102,7 @@ HUNTING = _behaviour(
     "hunting",
     _hunting,
     arenas.CHASING,
-    unit=f"more kills in {TICKS} ticks than when blind to prey",
+    unit=f"more kills than when blind to prey, for each of the {HUNT.tested} most carnivorous",
     show=_show_hunt,
     episode=_episode(HUNT, gain=attrgetter("kills"), unit="kills"),
 )

@@ -26,7 +26,7 @@ def lay_out(land: Land, params: OriginsParams, seed: int) -> None:
         plant = np.argsort(np.argsort(regions, kind="stable"), kind="stable") * plants // len(land)
     elif params.land.layout == "islands":
         east, south = 1.5 * b + 0.35 * kit.sin(2 * a + 1), 2 * a + 0.35 * kit.sin(1.5 * b)
-        fertility = -0.9 * (kit.cos(east) + kit.cos(south)) + 0.25
+        fertility = 0.75 * (1 - kit.cos(east)) * (1 - kit.cos(south)) - 0.4
         plant = (np.floor(east / (2 * math.pi)) + np.floor(south / (2 * math.pi))) % plants
     else:
         fertility = 0.5 + 0.5 * (kit.sin(a) * kit.sin(b) + 0.5 * kit.sin(2 * a + b + 1))

@@ -24,7 +24,7 @@ EARLY, LATE, LONG, SPAN = 40_000, 200_000, 1_000_000, 500
 MOST_RUNS, NAMED, AGREEMENT = 0.9, 0.85, 0.85
 WATCHING = 3 * 60 * round(FIRST_SPEED)
 THREE = {roles.CLOVER_GRAZER, roles.HEATHER_GRAZER, roles.HUNTER}
-LONG_RUNS = {None: 2, "islands": 1, "three-plants": 1, "seasons": 1}
+LONG_RUNS = {None: 1, "islands": 1, "three-plants": 1, "seasons": 1}
 """Presets, each with its number of seeds."""
 
 

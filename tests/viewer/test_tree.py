@@ -1,4 +1,4 @@
-"""The tree of life, in a browser, on a world that only asks for its kinds."""
+"""The tree of life in a browser, on a world that only asks for its kinds; and the drawing of Origins."""
 
 import numpy as np
 import pytest
@@ -49,3 +49,24 @@ def test_a_world_with_no_kinds_has_no_tree(watch):
     server, screen = watch("strangeworld")
     expect(screen.page.locator("#life")).to_be_hidden()
     assert "tracks no kinds" in server.http.get("/api/kinds").text
+
+
+_BOTH_WAYS = """async () => {
+    const { drawScene } = await import("/static/renderer.js");
+    const { swarmOf } = await import("/static/swarm.js");
+    const [scene, context] = [state.frame.scenes[0], stage.getContext("2d")];
+    const sprites = scene.layers.filter((layer) => layer.kind === "sprites");
+    const oneByOne = sprites.map((layer) => ({ ...layer, shape: { ...layer.shape, isShaded: true } }));
+    const [swarm, plain, blank] = [sprites, oneByOne, []].map((layers) => {
+        drawScene(context, { ...scene, layers }, { zoom: 1.5, left: -200, top: -100 }, 1);
+        return context.getImageData(0, 0, stage.width, stage.height).data;
+    });
+    const apart = (other) => plain.reduce((sum, value, at) => sum + (value - other[at]) ** 2, 0);
+    return [swarmOf(sprites, 1.5).length, swarmOf(oneByOne, 1.5).length, apart(swarm) / apart(blank)];
+}"""
+
+
+def test_a_swarm_looks_as_its_sprites_do_one_by_one(watch):
+    _, screen = watch("origins", tick=5)
+    in_swarm, in_plain, error = screen.page.evaluate(_BOTH_WAYS)
+    assert in_swarm and not in_plain and 0 < error < 0.1

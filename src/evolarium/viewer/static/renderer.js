@@ -4,6 +4,7 @@
 import { drawDots } from "./dots.js";
 import { drawRaster } from "./raster.js";
 import { drawArt, reachOf, stampOf } from "./shapes.js";
+import { drawSwarm, swarmOf } from "./swarm.js";
 
 /** @import { Lines, Projection, Rectangle, Scene, Sprites } from "./types.js" */
 
@@ -37,11 +38,15 @@ export function drawScene(context, scene, projection, pixel) {
   const dotted = layers.flatMap((layer) =>
     layer.kind === "sprites" && isDotted(layer, zoom) ? [layer] : [],
   );
+  const shaped = layers.flatMap((layer) => (layer.kind === "sprites" && !dotted.includes(layer) ? [layer] : []));
+  const swarm = scene.antialias && !scene.wireframe ? swarmOf(shaped, zoom) : [];
   for (const layer of layers) {
     if (layer.kind === "lines") drawLines(context, layer, projection, pixel);
     else if (layer.kind === "raster") drawRaster(context, layer, projection);
     else if (layer === dotted[0]) drawDots(context, dotted, projection, scene.antialias);
-    else if (!dotted.includes(layer)) drawSprites(context, layer, scene, projection, pixel);
+    else if (layer === swarm[0]) drawSwarm(context, swarm, projection, { left, top, width, height });
+    else if (shaped.includes(layer) && !swarm.includes(layer))
+      drawSprites(context, layer, scene, projection, pixel);
     context.resetTransform();
     context.globalAlpha = 1;
   }

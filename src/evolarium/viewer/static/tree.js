@@ -18,6 +18,8 @@ let species = "";
 let chosen = null;
 /** @type {number[]} */
 let members = [];
+/** Asking the page for it at every frame would lay the page out once more each time. */
+let size = { width: 0, height: 0 };
 let lastAsked = "";
 let isAsking = false;
 let isResting = false;
@@ -68,9 +70,7 @@ async function refresh() {
   if (!every || !status || state.screen !== "run" || isPair() || isAsking) return;
   /** @type {Record<string, string>} */
   const query = { species, safe: `${state.safe}` };
-  if (isOpen() && tree.clientWidth >= 200) {
-    Object.assign(query, { width: tree.clientWidth, height: tree.clientHeight });
-  }
+  if (isOpen() && size.width >= 200) Object.assign(query, size);
   if (isOpen() && chosen !== null) query.kind = `${chosen}`;
   const address = ofRun("api/kinds", query);
   // Kinds change only at a census, but a kind's members change at every tick.
@@ -186,4 +186,7 @@ on(["run"], () => {
 on(["run", "connected"], () => (lastAsked = ""));
 on(["run", "drawer", "screen"], arrange);
 on(["status", "safe"], refresh);
-new ResizeObserver(refresh).observe(tree);
+new ResizeObserver(() => {
+  size = { width: tree.clientWidth, height: tree.clientHeight };
+  refresh();
+}).observe(tree);

@@ -43,12 +43,12 @@ class WolfSheep(kit.World[kit.Params]):
         cells = self.walk(sheep)
         fed = kit.winners(self.random, "graze", sheep.id, cells, land.wait[cells] == 0)
         land.wait[cells[fed]] = REGROWTH
-        self.live(sheep, GRASS_MEAL * fed, least=1, fertility=0.4)
+        self.thrive(sheep, GRASS_MEAL * fed, least=1, fertility=0.4)
         prey, hunters = land.under(sheep), self.walk(wolves)
         flocks, packs = (np.bincount(cells, minlength=len(land)) for cells in (prey, hunters))
         self.remove(sheep, kit.winners(self.random, "eaten", sheep.id, prey, packs[prey]))
         fed = kit.winners(self.random, "hunt", wolves.id, hunters, flocks[hunters])
-        self.live(wolves, SHEEP_MEAL * fed, least=0, fertility=0.2)
+        self.thrive(wolves, SHEEP_MEAL * fed, least=0, fertility=0.2)
         land.wait -= land.wait > 0
 
     def walk(self, kind):
@@ -57,7 +57,7 @@ class WolfSheep(kit.World[kit.Params]):
             place += np.where((place + step < 0) | (place + step > self.side), -step, step)
         return self.land.under(kind)
 
-    def live(self, kind, meals, least, fertility):
+    def thrive(self, kind, meals, least, fertility):
         kind.energy += meals - 1
         self.remove(kind, kind.energy < least)
         parents = np.flatnonzero(self.random.chance("breed", kind.id, fertility))

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from evolarium import kit
+from evolarium.engine.genome import checked_genomes
+from evolarium.errors import InputError
 
 IDS = np.arange(4000)
 BODY = kit.Traits(
@@ -34,6 +36,13 @@ def test_each_trait_has_its_own_start_range_and_step():
 def test_an_impossible_trait_is_refused(wrong):
     with pytest.raises(ValueError):
         kit.Trait(*wrong[:2], **wrong[2])
+
+
+def test_given_genes_are_held_to_the_range_of_each():
+    genome = kit.Parts(body=BODY, wide=kit.RealGenes(1, -500, 500))
+    assert checked_genomes(genome, [[1, -3, 500]], "ant").tolist() == [[1, -3, 500]]
+    with pytest.raises(InputError, match="size of ant goes from 1 to 100, so it cannot be 0"):
+        checked_genomes(genome, [[1, -3, 500], [0, -3, 500]], "ant")
 
 
 def test_parts_share_no_random_numbers():

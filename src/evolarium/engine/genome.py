@@ -85,6 +85,10 @@ class Genome(ABC):
         self.crossover_kernel[0](children, second, key, matings, *self.crossover_kernel[1:])
         return children
 
+    def ranges(self) -> tuple[Array, Array]:
+        """The lowest and the highest value of each gene."""
+        return np.full(self.length, self.low), np.full(self.length, self.high)
+
     def pieces(self, key: int) -> "list[Piece]":
         """The stretches that are inherited each by operators of its own: here, the whole."""
         return [Piece(self, slice(0, self.length), key)]
@@ -170,4 +174,17 @@ def checked_genomes(genome: Genome, given: Any, owner: str) -> Array:
     if wrong.any():
         allowed = f"{'whole ' if is_whole else ''}numbers from {genome.low:g} to {genome.high:g}"
         raise InputError(f"Genes for {owner} must be {allowed}, not {values[wrong][0]}.")
+    if type(genome).ranges is not Genome.ranges:
+        _check_each_range(genome, values, owner)
     return np.ascontiguousarray(values, genome.dtype)
+
+
+def _check_each_range(genome: Genome, values: Array, owner: str) -> None:
+    low, high = genome.ranges()
+    rounding = 1e-6 * np.maximum(abs(low), abs(high))
+    for row, gene in np.argwhere((values < low - rounding) | (values > high + rounding))[:1]:
+        name = genome.names[gene] if gene < len(genome.names) else f"number {gene}"
+        raise InputError(
+            f"The gene {name} of {owner} goes from {low[gene]:g} to {high[gene]:g}, "
+            f"so it cannot be {values[row, gene]:g}."
+        )

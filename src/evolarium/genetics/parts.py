@@ -47,7 +47,7 @@ class Parts(Genome):
     def ranges(self) -> tuple[Array, Array]:
         ranges = np.empty((2, self.length))
         for part, view in zip(self.parts.values(), self.split(ranges), strict=True):
-            view[:] = part.ranges() if hasattr(part, "ranges") else [[part.low], [part.high]]
+            view[:] = part.ranges()
         return ranges[0], ranges[1]
 
     def draw(self, key: int, ids: Array) -> Array:

@@ -56,9 +56,8 @@ class Classified(Organisms):
 
         By default it is each gene, in quarters of its range.
         """
-        genome: Any = self.genome
-        low, high = genome.ranges() if hasattr(genome, "ranges") else (genome.low, genome.high)
-        spans = np.broadcast_to((high - low) * genome.unit, genome.length)
+        genome = self.genome
+        spans = np.ptp(genome.ranges(), axis=0) * genome.unit
         return [4 * genes[name] / (span or 1) for name, span in zip(genome.names, spans, strict=False)]
 
     def role(self, genes: Mapping[str, float]) -> Role:

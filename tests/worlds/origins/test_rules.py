@@ -202,6 +202,11 @@ def test_death_by_hunger_and_age_and_the_rescue_of_the_last():
     assert len(world.run(1).animals) == 20 and animals.rescues == 1
 
 
+def test_an_empty_land_stays_empty_and_can_be_looked_at():
+    world = land(founders=0, scale=0.01).start().run(250)
+    assert not len(world.animals) and world.measure()["kinds"] == 0 and world.scene({}).layers
+
+
 def test_the_order_of_rows_changes_nothing():
     source, ends = Origins(OriginsParams(), 1).start().run(3000), []
     for order in (np.arange(len(source.animals)), np.arange(len(source.animals))[::-1]):

@@ -51,7 +51,7 @@ def test_long_descent_stays_in_range_and_thinks_as_a_plain_sum_does():
     genes = genome.draw(1, IDS)
     for generation in range(60):
         genome.mutate(genes, generation, IDS)
-    low, high = genome.ranges()
+    low, high = genome.gene_ranges()
     assert ((low <= genes) & (genes <= high)).all() and genes[:, 0].max() == 5
     values = np.random.default_rng(1).uniform(-0.3, 0.3, (len(IDS), 4))
     sums = np.zeros((len(IDS), 6))

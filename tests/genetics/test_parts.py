@@ -60,7 +60,7 @@ def test_parts_keep_their_types_ranges_and_names():
     brain, body = genome.split(genomes)
     assert genome.names == ("size", "diet") and np.array_equal(body, genomes[:, :2])
     assert set(brain.ravel()) == set(range(-5, 6))
-    assert np.array(genome.ranges()).tolist() == [[1, -3, -5, -5, -5, -5], [100, -1, 5, 5, 5, 5]]
+    assert np.array(genome.gene_ranges()).tolist() == [[1, -3, -5, -5, -5, -5], [100, -1, 5, 5, 5, 5]]
 
 
 @pytest.mark.parametrize("genome", [BODY, kit.Parts(body=BODY), kit.LinkGenes(["a"], ["b"])])

@@ -85,11 +85,11 @@ class Genome(ABC):
         self.crossover_kernel[0](children, second, key, matings, *self.crossover_kernel[1:])
         return children
 
-    def ranges(self) -> tuple[Array, Array]:
+    def gene_ranges(self) -> tuple[Array, Array]:
         """The lowest and the highest value of each gene."""
         return np.full(self.length, self.low), np.full(self.length, self.high)
 
-    def pieces(self, key: int) -> "list[Piece]":
+    def _pieces(self, key: int) -> "list[Piece]":
         """The stretches that are inherited each by operators of its own: here, the whole."""
         return [Piece(self, slice(0, self.length), key)]
 
@@ -174,13 +174,13 @@ def checked_genomes(genome: Genome, given: Any, owner: str) -> Array:
     if wrong.any():
         allowed = f"{'whole ' if is_whole else ''}numbers from {genome.low:g} to {genome.high:g}"
         raise InputError(f"Genes for {owner} must be {allowed}, not {values[wrong][0]}.")
-    if type(genome).ranges is not Genome.ranges:
+    if type(genome).gene_ranges is not Genome.gene_ranges:
         _check_each_range(genome, values, owner)
     return np.ascontiguousarray(values, genome.dtype)
 
 
 def _check_each_range(genome: Genome, values: Array, owner: str) -> None:
-    low, high = genome.ranges()
+    low, high = genome.gene_ranges()
     rounding = 1e-6 * np.maximum(abs(low), abs(high))
     for row, gene in np.argwhere((values < low - rounding) | (values > high + rounding))[:1]:
         name = genome.names[gene] if gene < len(genome.names) else f"number {gene}"

@@ -177,7 +177,7 @@ class Live:
             kind._brood.reserve(rows.stop - rows.start)
             return rows
 
-        pieces = kind.genome.pieces(world._genes_key)
+        pieces = kind.genome._pieces(world._genes_key)
         operators = [compiled_operators(piece.genome, operator) for piece in pieces]
         if world.sterile and not is_replaced(world, method, Lifecycle):
             return self.sum()
@@ -206,7 +206,7 @@ class Live:
         inherited, *_ = stores = kind._late_stores()
         calls = [call(organisms.copy_out, inherited, parents, first)]
         calls += [call(organisms.copy_out, inherited, others, second)] * is_paired
-        for number, crossing in enumerate(kind.genome.pieces(world._genes_key ^ 1)):
+        for number, crossing in enumerate(kind.genome._pieces(world._genes_key ^ 1)):
             (piece, place, key), (cross, mutate) = pieces[number], operators[number] or ((), ())
             one, other, back = first, second, []
             if piece is not kind.genome:

@@ -33,7 +33,7 @@ class Brood:
         self.family = np.empty((4, 64), np.int64)
         """The rows of their parents and of their other parents, their ids, and their matings."""
         self.genomes = np.empty((2, 64, genome.length), genome.dtype)
-        self.pieces = [np.empty((2, 64, one.length), one.dtype) for one, *_ in genome.pieces(0)]
+        self.pieces = [np.empty((2, 64, one.length), one.dtype) for one, *_ in genome._pieces(0)]
         """The same, for each part of a genome of parts."""
 
     def piece(self, number: int, parent: int) -> Array:

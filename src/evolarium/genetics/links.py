@@ -75,7 +75,7 @@ class LinkGenes(Genome):
         self.low, self.high = -float(limit), float(max(limit, links, self.neurons))
         self.mutation_kernel, self.crossover_kernel = (_mutate, *self._plan), (_share_weights,)
 
-    def ranges(self) -> tuple[Array, Array]:
+    def gene_ranges(self) -> tuple[Array, Array]:
         room, limit, sources = self.length // 3, self._plan.limit, len(self.senses) + self.hidden
         return np.array([0, *(0, 0, -limit) * room]), np.array(
             [room, *(sources - 1, self.neurons - 1, limit) * room]

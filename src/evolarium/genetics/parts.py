@@ -44,10 +44,10 @@ class Parts(Genome):
             raise ValueError(f"These genomes have {self.length} genes, and no shape like {np.shape(genes)}.")
         return [genes[..., self.places[name]] for name in self.parts]
 
-    def ranges(self) -> tuple[Array, Array]:
+    def gene_ranges(self) -> tuple[Array, Array]:
         ranges = np.empty((2, self.length))
         for part, view in zip(self.parts.values(), self.split(ranges), strict=True):
-            view[:] = part.ranges()
+            view[:] = part.gene_ranges()
         return ranges[0], ranges[1]
 
     def draw(self, key: int, ids: Array) -> Array:
@@ -72,9 +72,9 @@ class Parts(Genome):
             children[:, place] = part.cross(one, other, own_key, matings)
         return children
 
-    def pieces(self, key: int) -> list[Piece]:
+    def _pieces(self, key: int) -> list[Piece]:
         if (type(self).mutate, type(self).cross) != (Parts.mutate, Parts.cross):
-            return super().pieces(key)  # A subclass with an operator of its own has to see every birth.
+            return super()._pieces(key)  # A subclass with an operator of its own has to see every birth.
         return self._each(key)
 
     def _each(self, key: int) -> list[Piece]:

@@ -59,11 +59,11 @@ class Traits(Genome):
         self.low, self.high = float(self._table[:, _LOW].min()), float(self._table[:, _HIGH].max())
         self.mutation_kernel = _mutate, self._table
 
-    def ranges(self) -> tuple[Array, Array]:
+    def gene_ranges(self) -> tuple[Array, Array]:
         return self._table[:, _LOW], self._table[:, _HIGH]
 
     def draw(self, key: int, ids: Array) -> Array:
-        chances, (low, high) = np.empty((len(ids), self.length)), self.ranges()
+        chances, (low, high) = np.empty((len(ids), self.length)), self.gene_ranges()
         fill_uniform(key, ids, chances)
         genomes: Array = (low + (high - low) * chances).astype(self.dtype)
         for gene, start in enumerate(self._starts):

@@ -57,7 +57,7 @@ class Classified(Organisms):
         By default it is each gene, in quarters of its range.
         """
         genome = self.genome
-        spans = np.ptp(genome.ranges(), axis=0) * genome.unit
+        spans = np.ptp(genome.gene_ranges(), axis=0) * genome.unit
         return [4 * genes[name] / (span or 1) for name, span in zip(genome.names, spans, strict=False)]
 
     def role(self, genes: Mapping[str, float]) -> Role:

@@ -22,6 +22,7 @@ TASKS = [
     ("gravitoids", "ship", "survival"),
     ("fishtank", "tetra", "foraging"),
     ("fishtank", "angelfish", "hunting"),
+    ("origins", "animal", "grazing"),
 ]
 Case = Callable[[], int]
 """Plays for a while, and gives the agent-steps that it made."""

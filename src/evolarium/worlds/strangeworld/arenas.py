@@ -9,6 +9,7 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.worlds.strangeworld import targets
+from evolarium.worlds.strangeworld.body import PLACING, place_anew
 from evolarium.worlds.strangeworld.params import StrangeParams
 from evolarium.worlds.strangeworld.pilots import STRAIGHT, Pilot, hand_over
 from evolarium.worlds.strangeworld.rules import Rules
@@ -75,12 +76,16 @@ def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Map
     usual_scene = world.scene
 
     def restart(animals: Animals, count: int) -> None:
-        world.settle(animals, animals.due[:count])
+        world.settle(animals, animals.due[:count].copy())
 
     @kit.phase
     def bury(world: Rules, animals: Animals) -> kit.Calls:
         yield (dead := kit.call(_revive, animals))
-        yield kit.call(restart, animals, dead, when=dead)
+        if kit.is_replaced(world, "settle", Rules):
+            yield kit.call(restart, animals, dead, when=dead)
+        else:
+            keys = map(world.live.key, PLACING)
+            yield kit.call(place_anew, animals, dead, world.traits(animals), world.field, *keys, when=dead)
 
     def scene(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
         meals = {"Catches": world.herbivores_eaten} if len(world.carnivores) else {"Meals": world.food_eaten}

@@ -11,6 +11,8 @@ from evolarium.worlds.strangeworld.params import LIMIT, AnimalParams
 from evolarium.worlds.strangeworld.state import Animals, Food
 
 DEGREE = math.pi / 180
+PLACING = "x", "y", "heading"
+"""The purposes of the keys that `place_anew` takes."""
 
 
 class Field(kit.Group):
@@ -61,6 +63,21 @@ def scatter(food: Food, count: int, field: Field, key: int) -> None:
     for row in range(len(food) - count, len(food)):
         across, down = kit.uniform_pair(key, food.id[row], 0)
         food.x[row], food.y[row] = across * field.width, down * field.height
+
+
+@kit.kernel
+def place_anew(
+    animals: Animals, count: int, body: AnimalParams, field: Field, x_key: int, y_key: int, heading_key: int
+) -> None:
+    """Give the first `count` rows that are listed in `due` a random place, and the health of a newborn."""
+    for listed in range(count):
+        row = animals.due[listed]
+        identity = animals.id[row]
+        animals.x[row] = field.width * kit.uniform(x_key, identity, 0)
+        animals.y[row] = field.height * kit.uniform(y_key, identity, 0)
+        animals.heading_x[row], animals.heading_y[row] = direction(kit.uniform(heading_key, identity, 0))
+        animals.health[row] = body.newborn_health
+        animals.rotation[row] = animals.displacement[row] = 0
 
 
 @kit.kernel

@@ -72,12 +72,9 @@ class Rules(kit.World[StrangeParams]):
             self.found(animals, self.scaled(traits.founders))
 
     def settle(self, kind: Animals, rows: slice | kit.Array) -> None:
-        ids = kind.id[rows]
-        kind.x[rows] = self.random.uniform("x", ids, 0, self.field.width)
-        kind.y[rows] = self.random.uniform("y", ids, 0, self.field.height)
-        kind.heading_x[rows], kind.heading_y[rows] = body.direction(self.random.uniform("heading", ids))
-        kind.health[rows] = self.traits(kind).newborn_health
-        kind.rotation[rows] = kind.displacement[rows] = 0
+        listed = np.arange(len(kind))[rows]
+        kind.due[: len(listed)] = listed
+        body.place_anew(kind, len(listed), self.traits(kind), self.field, *map(self.random.key, body.PLACING))
 
     @kit.phase
     def step(self) -> kit.Calls:

@@ -17,7 +17,7 @@ def test_it_gives_what_the_individual_decides_and_changes_nothing(world, species
     by_name = simulation.probe(members.id[-1])
     seen = senses.read(live, slice(None), len(members))
     several = simulation.probe(members.id[-1], seen[-3:])
-    assert simulation.digest() == before
+    assert simulation.digest() == before and simulation.probe(members.id[0], seen[:0]).shape == (0, 2)
     live.decide(members)
     decided = limited(live, actions, actions.read(live, slice(None), len(members)))[-1]
     assert list(by_name.values()) == several[-1].tolist() == decided.tolist()

@@ -1,5 +1,6 @@
 """The environments keep the contracts of Gymnasium and PettingZoo, for every species that there is."""
 
+import pickle
 import warnings
 
 import gymnasium
@@ -83,3 +84,9 @@ def test_gymnasium_wrappers_count_the_episodes_of_a_vector():
             assert np.array_equal(info["episode"]["r"], info["episode"]["l"])
             lengths += info["episode"]["l"][info["_episode"]].tolist()
     assert len(lengths) > 100 and min(lengths) > 10 and max(lengths) < 60
+
+
+def test_a_copy_plays_the_same_episodes_after_a_reset():
+    env = envs.vector("gravitoids", count=2)
+    env.reset(seed=[None, None])
+    assert np.array_equal(record(pickle.loads(pickle.dumps(env)), 1, 20), record(env, 1, 20))

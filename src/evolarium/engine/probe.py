@@ -84,8 +84,8 @@ def probe(world: World[Any], identity: int, given: Any) -> Any:
     values = senses.checked(values, values.shape[:1] if values.ndim > 1 else ())
     if values.ndim == 1:
         return one(values[np.newaxis])[0]
-    if len(values) and any(
-        signal.population for signal in senses.signals
-    ):  # Each has surroundings of its own.
+    if not len(values):
+        return np.empty((0, len(one.actions)), np.float32)
+    if any(signal.population for signal in senses.signals):  # Each has surroundings of its own.
         return np.concatenate([one(vector[np.newaxis]) for vector in values])
     return copies(1 << (len(values) - 1).bit_length())(values)

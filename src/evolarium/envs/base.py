@@ -36,6 +36,10 @@ class Played:
         """The name of each value in an observation, and in an action."""
         self.assay, self.ticks = task.assay, task.ticks
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A world cannot be pickled, so a copy for another process begins with a reset."""
+        return vars(self) | {"_current": None}
+
     @property
     def world(self) -> Any:
         """The arena of this episode, in the middle of a tick."""

@@ -81,7 +81,8 @@ class VectorEnv(Played, gymnasium.vector.VectorEnv[Array, Array, Array]):
         if options and "reset_mask" in options:
             raise InputError("reset_mask is not offered: each individual starts again by itself.")
         if seed is not None and np.ndim(seed):
-            seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
+            given = [one for one in seed if one is not None]  # type: ignore[union-attr]
+            seed = int(np.random.SeedSequence(given).generate_state(1)[0]) if given else None
         super().reset(seed=seed)  # type: ignore[arg-type]
         self._ended[:] = self._ages[:] = 0
         return self._begin(self.np_random, apart=True).observations.copy(), {}

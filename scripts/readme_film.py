@@ -13,7 +13,7 @@ FILM = Path(__file__).parents[1] / "docs" / "images" / "origins.webp"
 SEED, FRAMES, MILLISECONDS = 3, 70, 55
 EARLY, LATE = 500, 40_000
 WORLD_WIDTH, LEFT, TOP, SIDE, HEIGHT, GAP = 1800, 640, 40, 444, 400, 6
-"""In pixels: the whole world as it is drawn, the part of it that is shown, and the space between the halves."""
+"""In pixels: the whole world as it is drawn, the part that is shown, and the gap between the halves."""
 
 
 def close_ups(start: int, caption: str) -> list[Image.Image]:

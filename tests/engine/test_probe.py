@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.controlled import each_species
 from support.processes import EXAMPLES
+from support.runs import workplace  # noqa: F401
 
 import evolarium
 from evolarium import InputError

@@ -6,17 +6,14 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support.controlled import each_task
+from support.controlled import Garden, each_task
 from support.processes import EXAMPLES
 
 import evolarium
 from evolarium import EvolariumError, InputError, envs, kit
 from evolarium.engine.state import digest
-from evolarium.settings.config import world_of_file
 from evolarium.worlds.gravitoids import Gravitoids
 from evolarium.worlds.strangeworld import StrangeWorld
-
-Garden = world_of_file(EXAMPLES / "snails.py")
 
 
 @cache

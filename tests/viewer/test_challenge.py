@@ -1,21 +1,23 @@
 """Can you beat evolution? and What it does."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from support.controlled import each_species
+from support.controlled import Garden, each_species
 from support.processes import EXAMPLES
-from support.viewer import SIZES
+from support.runs import workplace  # noqa: F401
+from support.viewer import SIZES, frame_header
 
 import evolarium
 from evolarium import kit
 from evolarium.runs.folder import RunFolder
-from evolarium.settings.config import world_of_file
 from evolarium.viewer.challenge import Challenge, challenges_of
 from evolarium.viewer.frames import to_json
 from evolarium.viewer.responses import responses
+from evolarium.viewer.tab import Look, Tab
 from evolarium.worlds.strangeworld import StrangeWorld
 
-Garden = world_of_file(EXAMPLES / "snails.py")
 CHASER = [1.0, 0.0, 0.0, 1.0]
 
 
@@ -50,6 +52,18 @@ def test_all_three_are_scored_alike():
     meals = dict(zip(snails.id.tolist(), snails.meals.tolist(), strict=True))
     assert you == meals[0] > 5 and evolved == np.mean([meals[identity] for identity in range(1, 6)])
     assert founders < evolved / 5 and news["rounds"] == 2 and news["teams"][0]["mean"] > 5
+
+
+def test_a_challenge_stands_still_while_a_teacher_holds_everyone():
+    tab = Tab(lambda: None)
+    tab.playback, tab.look = SimpleNamespace(key="run", tick=0), Look(stick=(1.0, 0.0))
+    tab._challenge = Challenge(evolarium.make(Garden, seed=1), "snail", None, None)
+    stages = []
+    for is_held in (True, False):
+        tab.draw(is_held=is_held)
+        stages.append(frame_header(tab.frame)["challenge"]["stage"])
+        tab.frame = None
+    assert stages == ["ready", "playing"]
 
 
 def test_what_it_does_points_a_chaser_at_the_food():

@@ -307,7 +307,7 @@ class Room:
         for tab in self.tabs:
             if playback := tab.playback:
                 try:
-                    waits.append(tab.draw())
+                    waits.append(tab.draw(is_held=self.is_held))
                 except Exception as error:  # A world's scene would fail again at every tick.
                     playback.halt(f"Paused, for it cannot be drawn. {describe(error)}")
                     tab.skip()

@@ -130,14 +130,18 @@ class Tab:
         if species is not None:
             self._challenge = Challenge(self.require_session().shown, species, assay, before)
 
-    def draw(self) -> float:
-        """Make a frame if one is wanted and there is something new. Returns how long the next can wait."""
+    def draw(self, *, is_held: bool = False) -> float:
+        """Make a frame if one is wanted and there is something new. Returns how long the next can wait.
+
+        While a teacher holds everyone, a challenge stands still too.
+        """
         # A second small frame may be under way, to hide the round trip. A large one would be wasted work.
         most_under_way = 2 if self._last_size < _SMALL_FRAME_BYTES else 1
         if self._frames_made - self.frames_drawn >= most_under_way or self.frame is not None:
             return math.inf
         playback, look, now = self.require_playback(), self.look, time.perf_counter()
         if self._challenge:
+            look = look.model_copy(update={"pace": 0}) if is_held else look
             return self._draw_challenge(self._challenge, look, now)
         if self._compared and playback.target is None and self._compared[1] != self.require_session().jumps:
             self.compare(self._compared[0])  # "Now" has become another moment.

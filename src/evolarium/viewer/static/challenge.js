@@ -158,6 +158,7 @@ function draw() {
 /** @param {Challenge} challenge */
 function sentence({ stage, turns, teams, is_sensed }) {
   const how = turns ? "left and right to turn, up to go ahead" : "the way that you want to push";
+  if (state.lesson?.is_held) return "Your teacher has paused everyone.";
   if (!state.hand.pace && stage !== "over") return "Paused.";
   const where = is_sensed ? "This is all that it senses." : "You have the white ring.";
   if (stage === "ready") return `${where} Press the arrow keys or drag: ${how}.`;
@@ -203,7 +204,7 @@ function bar([name, value, share]) {
   return [element("span", {}, heading(name)), track, element("output", {}, format(value))];
 }
 
-on(["frame"], () => {
+on(["frame", "lesson"], () => {
   const challenge = state.frame?.challenge;
   if (challenge) showScores(challenge);
   // A picture of senses needs its key. The arena's own is known from the run.

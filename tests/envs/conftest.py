@@ -1,0 +1,1 @@
+from support.runs import workplace  # noqa: F401

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 START := EVOLARIUM_VENV="$(VENV)" $(PYTHON) start.py
 
-.PHONY: run test lint bench validate faults promises platforms docs
+.PHONY: run test quick lint bench validate faults promises platforms docs
 
 # Set up and open the viewer. ARGS go to the command, as in: make run ARGS="watch fishtank"
 run:
@@ -11,6 +11,9 @@ run:
 
 test:
 	@$(START) --test $(ARGS)
+
+quick:
+	@$(START) --test -q tests/engine tests/genetics tests/storage tests/test_determinism.py::test_the_digest_is_pinned_to_the_rules_version
 
 lint: $(VENV)/installed-dev node_modules/.installed
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Installs Evolarium in a clean environment, then runs every world and serves the viewer from it.
+"""Installs Evolarium in a clean environment, then runs every world and serves the viewer and the classroom.
 
     python scripts/try_install.py WHEEL_OR_GIT_URL
 
@@ -45,7 +45,11 @@ def try_install(source: str, folder: Path) -> None:
         assert summary["tick"] == 500 and all(summary["population"].values()), summary
         print(world, summary["digest"])
 
-    command = [programs / "evolarium", "watch", worlds[0], "--port=0", "--no-browser"]
+    for arguments in (["watch", worlds[0]], ["classroom"]):
+        try_server([programs / "evolarium", *arguments, "--port=0", "--no-browser"], bare)
+
+
+def try_server(command: list, bare: dict) -> None:
     with subprocess.Popen(command, stdout=subprocess.PIPE, **bare) as server:
         try:
             url = next(found[0] for line in server.stdout if (found := re.search(r"http://[\w.:]+", line)))
@@ -55,7 +59,7 @@ def try_install(source: str, folder: Path) -> None:
             assert assets, page
             for asset in assets:
                 assert browser.open(f"{url}/{asset}", timeout=120).read(), asset
-            print("The viewer serves its page and", ", ".join(assets))
+            print(f"`{command[1]}` serves its page and", ", ".join(assets))
         finally:
             server.terminate()
 

@@ -30,7 +30,7 @@ from support.classroom import Class, classroom
 PUPILS = 30
 KEY_SECONDS = 2.0
 """Between one pupil's keys, on average."""
-TILES_AT_ONCE, TILE_SECONDS = 6, 0.08
+TILES_AT_ONCE, TILE_SECONDS = 6, 0.15
 """As the board's page asks for them."""
 
 
@@ -117,7 +117,10 @@ async def measure(label: str, pupils: list[Pupil], server: psutil.Process, secon
     ticks, frames = (min(column) / seconds for column in zip(*counts, strict=True))
     wait = 1000 * statistics.quantiles([wait for pupil in pupils for wait in pupil.waits], n=20)[-1]
     memory = megabytes(server)[2]
-    print(f"{label}: the server had {used / seconds:.2f} of a core")
+    mean_ticks, mean_frames = (statistics.mean(column) / seconds for column in zip(*counts, strict=True))
+    print(
+        f"{label}: {mean_ticks:.1f} ticks and {mean_frames:.1f} frames on average, on {used / seconds:.2f} cores"
+    )
     return all(
         [
             report("  ticks a second", ticks, "30 or more", ticks >= 30),

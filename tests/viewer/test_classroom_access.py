@@ -25,6 +25,9 @@ class Broken(Pond):
 
     def step(self):
         super().step()
+        began = time.thread_time()
+        while self.params.sight > 90 and time.thread_time() - began < 0.11:
+            pass
         if self.tick == 8:
             open(__file__ + ".missing")
 """
@@ -197,6 +200,11 @@ def test_a_foreign_origin_or_host_is_refused_whoever_asks(lesson):
 def test_a_pupil_is_held_to_a_share(lesson):
     with lesson.bo.client() as bo:
         assert "scale can be 10 at most" in bo.do("open", world="pond", start="anew", params={"scale": 1000})
+        assert "too heavy" in bo.do("open", world="broken", start="anew", params={"sight": 99})
+        bo.do("open", world="broken", start="anew", paused=True)
+        bo.do("change", key="sight", value=99)
+        bo.do("pause")
+        bo.until(lambda: "too heavy" in (bo.status["halted"] or ""))
         crowd = {"scale": 9, "founders": 10_000}
         assert "past the limit of 20,000" in bo.do("open", world="pond", start="anew", params=crowd)
         with contextlib.ExitStack() as tabs, pytest.raises(ConnectionClosed, match="3 tabs are open"):

@@ -111,10 +111,12 @@ class PupilRoom(Room):
                 self._measure_disk()
             if self._is_full:
                 playback.halt(f"Paused. {_FULL}")
-        tick, began, compiled = playback.tick, time.thread_time(), compile_clock.seconds
+        # The processor's clock is slow to read, so it only confirms what the wall's has suggested.
+        clock = time.thread_time if self._slow_turns else time.perf_counter
+        tick, began, compiled = playback.tick, clock(), compile_clock.seconds
         wait = super()._work(playback, seconds, hurry=hurry)
         if ticks := playback.tick - tick:
-            is_slow = time.thread_time() - began > 2 * SLOWEST_TICK_SECONDS * ticks
+            is_slow = clock() - began > 2 * SLOWEST_TICK_SECONDS * ticks
             self._slow_turns = self._slow_turns + 1 if is_slow and compile_clock.seconds == compiled else 0
             if self._slow_turns >= _SLOW_TURNS_ALLOWED:
                 playback.halt(f"Paused. {_TOO_HEAVY}")

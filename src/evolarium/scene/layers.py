@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 
 from evolarium.scene.shapes import DISC, Shape
 
+_COLOUR = re.compile("#[0-9a-fA-F]{6}")
+
 
 def _is_colour(colour: object) -> bool:
-    return isinstance(colour, str) and bool(re.fullmatch("#[0-9a-fA-F]{6}", colour))
+    return isinstance(colour, str) and _COLOUR.fullmatch(colour) is not None
 
 
 def _check_colours(owner: object, *names: str) -> None:
@@ -28,10 +30,16 @@ def _check_colours(owner: object, *names: str) -> None:
 
 def _take_array(owner: object, name: str, shape: tuple[int, ...]) -> None:
     """Let a list stand for an array, and refuse a wrong shape on the line that made the layer."""
-    values = np.asarray(getattr(owner, name))
+    values = np.asarray(given := getattr(owner, name))
     if values.shape != shape or values.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be numbers of shape {shape}, not {values.dtype} of {values.shape}.")
-    object.__setattr__(owner, name, values)
+    if values is not given:
+        object.__setattr__(owner, name, values)
+
+
+def _is_one(value: Any) -> bool:
+    """Whether it is a single value. NumPy is slow to say so of a plain number."""
+    return value is None or isinstance(value, float) or not np.ndim(value)
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ class Sprites:
 
     def __post_init__(self) -> None:
         count = np.size(self.x)
-        optional = [name for name in ("size", "opacity", "ids") if np.ndim(getattr(self, name))]
+        optional = [name for name in ("size", "opacity", "ids") if not _is_one(getattr(self, name))]
         for name in ("x", "y", *optional):
             _take_array(self, name, (count,))
         _check_colours(self, "glow", "safe_colour")
@@ -74,7 +82,7 @@ class Sprites:
                 object.__setattr__(self, "colour", np.nan_to_num(self.colour).clip(0, 255).astype(np.uint8))
         if self.facing is not None and [np.shape(axis) for axis in self.facing] != [(count,)] * 2:
             raise ValueError(f"facing must be two arrays, x and y, of shape {(count,)}.")
-        if not isinstance(self.shape, Sequence):
+        if not isinstance(self.shape, (tuple, Sequence)):
             object.__setattr__(self, "shape", (self.shape,))
 
 

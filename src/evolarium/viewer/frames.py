@@ -12,6 +12,7 @@ import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
+import pydantic_core
 
 from evolarium.arrays import Array
 from evolarium.scene.layers import Layer, Lines, Raster, Scene, Sprites
@@ -103,7 +104,8 @@ class FrameWriter:
     def finish(self, header: dict[str, Any]) -> bytes:
         known = () if self._repeats_shapes else {name for _, name, _ in self._shapes_before.values()}
         shapes = {name: parts for _, name, parts in self._shapes.values() if name not in known}
-        text = to_json({**header, "shapes": shapes}).encode()
+        # Several times as fast as Python's own, which is slow to write floats.
+        text = pydantic_core.to_json({**header, "shapes": shapes}, inf_nan_mode="null")
         text += b" " * (-(len(text) + 4) % 8)
         frame = b"".join([struct.pack("<I", len(text)), text, *self._arrays])
         self._shapes_before = self._shapes
@@ -165,15 +167,11 @@ class FrameWriter:
             colour, glow = (colour, layer.safe_colour) if glow else (layer.safe_colour, None)
         largest = _largest(layer.size)
         box = box.grown(_REACH * largest + 1e-6)
-        x, y = layer.x, layer.y
-        seen = (x >= box.left) & (x <= box.right) & (y >= box.top) & (y <= box.bottom)
-        count = int(np.count_nonzero(seen))
-        rows = slice(None) if count == len(x) else seen.nonzero()[0]
         step_x, step_y = (box.right - box.left) / _STEPS, (box.bottom - box.top) / _STEPS
+        x, y, rows = _on_grid(layer, box.left, box.top, step_x, step_y)
         arrays = {}
-        if count:
-            arrays["x"] = self._put(((x[rows] - box.left) / step_x + 0.5).clip(0, _STEPS), "<u2")
-            arrays["y"] = self._put(((y[rows] - box.top) / step_y + 0.5).clip(0, _STEPS), "<u2")
+        if count := len(x):
+            arrays["x"], arrays["y"] = self._put(x, "<u2"), self._put(y, "<u2")
             if isinstance(layer.size, np.ndarray):
                 arrays["sizes"] = self._put(layer.size[rows], "<f4")
             if isinstance(layer.opacity, np.ndarray):
@@ -219,9 +217,32 @@ class FrameWriter:
         }
 
 
+def _on_grid(
+    layer: Sprites, left: float, top: float, step_x: float, step_y: float
+) -> tuple[Array, Array, Array | slice]:
+    """The sprites that lie on a grid of `_STEPS`: their places on it, to be rounded down, and their rows."""
+    if not len(layer.x):
+        return layer.x, layer.y, slice(None)
+    # A small layer costs by the number of NumPy's calls, and as a rule all of it is in view.
+    places = np.array((layer.x, layer.y), float)
+    x, y = places[0], places[1]
+    x -= left - step_x / 2
+    x *= 1 / step_x
+    y -= top - step_y / 2
+    y *= 1 / step_y
+    flat = places.ravel()
+    if flat[flat.argmin()] >= 0 and flat[flat.argmax()] < _STEPS + 1:  # Not if any is NaN.
+        return x, y, slice(None)
+    rows = ((x >= 0) & (x < _STEPS + 1) & (y >= 0) & (y < _STEPS + 1)).nonzero()[0]
+    return x[rows], y[rows], rows
+
+
 def _largest(size: float | Array) -> float:
     if isinstance(size, np.ndarray):
-        return float(size.max(initial=0, where=np.isfinite(size)))
+        largest = float(size[size.argmax()]) if len(size) else 0.0
+        return (
+            max(0, largest) if math.isfinite(largest) else float(size.max(initial=0, where=np.isfinite(size)))
+        )
     return float(size)
 
 

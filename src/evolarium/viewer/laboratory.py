@@ -20,10 +20,12 @@ Result = TypeVar("Result")
 
 _WORK_SECONDS = 0.012
 """The longest that a key waits for a world, unless one tick takes longer."""
-_ROUND_SECONDS = 0.03
+_ROUND_SECONDS = 0.015
 """For the ticks of all the rooms that are waiting. Their frames come on top."""
 _CREDIT_SECONDS = 0.03
 """The most that a room can save up by resting."""
+_DEBT_SECONDS = 0.1
+"""The most that one turn counts for. Each second of it would cost a room half a minute in a full class."""
 _LONGEST_REST_SECONDS = 0.1
 _MOST_WORKERS = 8
 
@@ -118,7 +120,7 @@ class Laboratory:
             wait = room.turn(seconds)
         now, self._at_work.room = time.perf_counter(), None
         account.due_at = now + min(wait, _LONGEST_REST_SECONDS)
-        account.used += (now - began) / room.share.weight
+        account.used += min(now - began, _DEBT_SECONDS) / room.share.weight
 
     def _do(self, room: Room, job: Callable[[], Any], future: Future[Any]) -> None:
         if not future.set_running_or_notify_cancel():

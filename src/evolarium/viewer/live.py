@@ -56,11 +56,14 @@ class _Line:
     def __init__(self, socket: WebSocket, laboratory: Laboratory, room: Room) -> None:
         self._socket, self._laboratory, self._room = socket, laboratory, room
         self._loop, self._news = asyncio.get_running_loop(), asyncio.Event()
-        self._answered = 0
+        self._answered, self._is_woken = 0, False
         """Commands that have been carried out or refused. The arrival counts as the first."""
         self.tab = Tab(self._wake, room.share.frames_a_second, room.in_worker if room.share.workers else None)
 
     def _wake(self) -> None:
+        if self._is_woken:
+            return
+        self._is_woken = True
         with contextlib.suppress(RuntimeError):  # The server has shut down.
             self._loop.call_soon_threadsafe(self._news.set)
 
@@ -120,6 +123,7 @@ class _Line:
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Either way, the tab has gone.
             while not self._room.is_closed:
                 self._news.clear()
+                self._is_woken = False
                 frame = (
                     self.tab.frame
                 )  # Taken first, so that the topics that go before it are at least as new.

@@ -86,7 +86,7 @@ class Playback(ABC):
             # Compiled ticks do not look at the clock, so they are asked for no more than will fit.
             tick, began = self.tick, time.perf_counter()
             fitting = min(deadline - began, 1) * self._top_speed
-            self._run(min(until, tick + max(1, int(fitting))), deadline)
+            self._run(min(until, tick + max(1, math.ceil(fitting))), deadline)
             self._top_speed = max(1, self.tick - tick) / max(1e-6, time.perf_counter() - began)
             if time.perf_counter() >= deadline:
                 break

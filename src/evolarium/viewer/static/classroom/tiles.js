@@ -10,7 +10,7 @@ import { ask, change, rest } from "./server.js";
 /** @import { Board, Pupil } from "./types.js" */
 
 const TILES_AT_ONCE = 6;
-const TILE_MILLISECONDS = 80;
+const TILE_MILLISECONDS = 150;
 const PROJECTOR_MILLISECONDS = 30;
 
 const projector = /** @type {HTMLDialogElement} */ (byId("projector"));

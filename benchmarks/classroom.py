@@ -118,9 +118,7 @@ async def measure(label: str, pupils: list[Pupil], server: psutil.Process, secon
     wait = 1000 * statistics.quantiles([wait for pupil in pupils for wait in pupil.waits], n=20)[-1]
     memory = megabytes(server)[2]
     mean_ticks, mean_frames = (statistics.mean(column) / seconds for column in zip(*counts, strict=True))
-    print(
-        f"{label}: {mean_ticks:.1f} ticks and {mean_frames:.1f} frames on average, on {used / seconds:.2f} cores"
-    )
+    print(f"{label}: {mean_ticks:.1f} ticks, {mean_frames:.1f} frames on average; {used / seconds:.2f} cores")
     return all(
         [
             report("  ticks a second", ticks, "30 or more", ticks >= 30),

@@ -19,6 +19,7 @@ from evolarium.viewer.routes import make_app
 VIEWER_ROUTES = [route for route in make_app(None).routes if isinstance(route, Route)]
 PRIVATE_NAME = "Ada's secret"
 BROKEN = """
+import time
 
 class Broken(Pond):
     name = "broken"

@@ -1,10 +1,10 @@
 """The scores of Then and now."""
 
-import threading
 from dataclasses import replace
 
 from support.cells import only_test
 from support.moths import CAMOUFLAGE, MothWood
+from support.processes import wait_for
 from support.runs import start, workplace  # noqa: F401
 
 from evolarium.viewer.comparison import Comparison
@@ -12,9 +12,7 @@ from evolarium.viewer.comparison import Comparison
 
 def described(simulation, species="moth"):
     comparison = Comparison(simulation, species)
-    for thread in threading.enumerate():
-        if thread.name == "scores":
-            thread.join()
+    wait_for(lambda: comparison.describe()["error"] or comparison.describe()["scores"] != [None, None])
     return comparison.describe()
 
 

@@ -19,7 +19,14 @@ from evolarium.viewer.room import Room
 from evolarium.viewer.session import Session
 from evolarium.viewer.share import Share
 
-SHARE = Share(tabs=3, population=(20_000, 50 * 2**20), upload_bytes=20 * 2**20, workers=1, frames_a_second=30)
+SHARE = Share(
+    tabs=3,
+    population=(20_000, 50 * 2**20),
+    upload_bytes=20 * 2**20,
+    workers=1,
+    frames_a_second=30,
+    status_seconds=0.25,
+)
 DISK_BYTES = 300 * 10**6
 MOST_RUNS = 100
 HISTORY_MB = 50

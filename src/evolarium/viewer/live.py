@@ -20,8 +20,33 @@ _MESSAGES_A_SECOND = 300
 """Far more than a page sends. A flood is read no faster."""
 _BUSY_SECONDS = 0.2
 """A laboratory that is busy cannot say so itself, so the sender looks in this often."""
+_CROWD, _CROWD_SECONDS = 8, 0.01
 _TRY_AGAIN_LATER = 1013
 _NOTHING_SHOWN: dict[str, Any] = {"run": None, "labels": [], "status": None, "verdict": None}
+
+
+class Bell:
+    """Wakes tabs' senders from any thread. That is dear, so in a crowd they are woken together."""
+
+    def __init__(self) -> None:
+        self.tabs = 0
+        self._waiting: set[asyncio.Event] = set()
+        self._is_heard = False
+
+    def ring(self, loop: asyncio.AbstractEventLoop, news: asyncio.Event) -> None:
+        self._waiting.add(news)
+        if not self._is_heard:
+            self._is_heard = True
+            with contextlib.suppress(RuntimeError):  # The server has shut down.
+                loop.call_soon_threadsafe(self._answer, loop)
+
+    def _answer(self, loop: asyncio.AbstractEventLoop) -> None:
+        if self._waiting and self.tabs >= _CROWD:
+            loop.call_later(_CROWD_SECONDS, self._answer, loop)
+        else:
+            self._is_heard = False
+        while self._waiting:
+            self._waiting.pop().set()
 
 
 async def serve_tab(socket: WebSocket) -> None:
@@ -36,12 +61,14 @@ async def serve_tab(socket: WebSocket) -> None:
     # An open run shows at once, even while the laboratory is busy compiling.
     line.tab.playback = room.sessions.get(wanted or "")
     room.join(line.tab)
+    socket.app.state.bell.tabs += 1
     sender = asyncio.create_task(line.send_news())
     try:
         await line.carry_out(partial(_rejoin, room, line.tab, wanted))
         await line.take_messages()
     finally:
         room.leave(line.tab)
+        socket.app.state.bell.tabs -= 1
         sender.cancel()
 
 
@@ -55,17 +82,11 @@ def _rejoin(room: Room, tab: Tab, identity: str | None) -> None:
 class _Line:
     def __init__(self, socket: WebSocket, laboratory: Laboratory, room: Room) -> None:
         self._socket, self._laboratory, self._room = socket, laboratory, room
-        self._loop, self._news = asyncio.get_running_loop(), asyncio.Event()
-        self._answered, self._is_woken = 0, False
+        self._news = asyncio.Event()
+        self._answered = 0
         """Commands that have been carried out or refused. The arrival counts as the first."""
-        self.tab = Tab(self._wake, room.share.frames_a_second, room.in_worker if room.share.workers else None)
-
-    def _wake(self) -> None:
-        if self._is_woken:
-            return
-        self._is_woken = True
-        with contextlib.suppress(RuntimeError):  # The server has shut down.
-            self._loop.call_soon_threadsafe(self._news.set)
+        wake = partial(socket.app.state.bell.ring, asyncio.get_running_loop(), self._news)
+        self.tab = Tab(wake, room.share.frames_a_second, room.in_worker if room.share.workers else None)
 
     async def carry_out(self, job: Callable[[], object]) -> None:
         try:
@@ -123,7 +144,6 @@ class _Line:
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Either way, the tab has gone.
             while not self._room.is_closed:
                 self._news.clear()
-                self._is_woken = False
                 frame = (
                     self.tab.frame
                 )  # Taken first, so that the topics that go before it are at least as new.

@@ -37,7 +37,6 @@ Opener = Callable[[], tuple[Run, str]]
 """Gives a run, and a sentence that says where it came from."""
 
 _ERRANDS = 4
-_STATUS_SECONDS = 0.1
 _NOTICE_SECONDS = 10
 _RELOAD_SECONDS = 3.0
 """With no tab for this long, a run's last one has closed and is not just reloading."""
@@ -275,7 +274,7 @@ class Room:
             except Exception as error:
                 playback.halt(f"Paused: {describe(error)}")
                 self._say(str(playback.halted))
-        is_due = time.monotonic() - self._published_at > _STATUS_SECONDS
+        is_due = time.monotonic() - self._published_at > self.share.status_seconds
         if is_due or any(not p.is_moving and p.tick != p.topics["status"]["tick"] for p in playbacks):
             self._publish_state()
         waits += self._draw()

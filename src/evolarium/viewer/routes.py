@@ -23,7 +23,7 @@ from evolarium.storage.files import about, decode
 from evolarium.viewer import gallery, kinds, library_routes, readers
 from evolarium.viewer.asking import TooLargeError, ask, ask_room, read, room_of, upload
 from evolarium.viewer.laboratory import Laboratory
-from evolarium.viewer.live import serve_tab
+from evolarium.viewer.live import Bell, serve_tab
 from evolarium.viewer.playback import Playback
 from evolarium.viewer.responses import responses
 from evolarium.viewer.room import Room
@@ -64,7 +64,7 @@ def make_app(laboratory: Laboratory, first: Sequence[Route] = ()) -> Starlette:
         ],
         exception_handlers=REFUSALS,
     )
-    app.state.laboratory = laboratory
+    app.state.laboratory, app.state.bell = laboratory, Bell()
     return app
 
 

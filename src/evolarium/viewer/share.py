@@ -24,6 +24,8 @@ class Share:
     workers: int | None = None
     """At work for it at once. None is all."""
     frames_a_second: float = math.inf
+    status_seconds: float = 0.1
+    """Between reports of the tick and the populations, while nothing else happens."""
     weight: float = 1
     """Its claim on the laboratory's time beside other rooms', when there is not enough for all."""
 

@@ -24,6 +24,7 @@ EARLY, LATE, LONG, SPAN = 40_000, 200_000, 1_000_000, 500
 MOST_RUNS, NAMED, AGREEMENT = 0.9, 0.85, 0.85
 WATCHING = 3 * 60 * round(FIRST_SPEED)
 THREE = {roles.CLOVER_GRAZER, roles.HEATHER_GRAZER, roles.HUNTER}
+TESTED = ("specialisation", "fleeing", "hunting")
 LONG_RUNS = {None: 1, "islands": 1, "three-plants": 1, "seasons": 1}
 """Presets, each with its number of seeds."""
 
@@ -89,7 +90,8 @@ def kinds(seeds: list[int]) -> bool:
 def evidence(seeds: list[int]) -> bool:
     holds = True
     for selection in (True, False):
-        result = evolarium.verify("origins", seeds=seeds, params={"selection": selection}, workers=1)
+        params = {"selection": selection}
+        result = evolarium.verify("origins", seeds=seeds, params=params, assays=TESTED, workers=1)
         print(f"selection = {selection}\n{result}")
         holds &= all((test["verdict"] == "selected") == selection for test in result["tests"])
     return holds

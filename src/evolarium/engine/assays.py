@@ -86,7 +86,7 @@ class Assay:
     higher_is_better: bool | None = True
     """None where neither way is better, as with size. The test is then two-sided."""
     headline: bool = True
-    """Whether `verify` tests it. Keep to few, since p is corrected for their number."""
+    """Whether `verify` tests it. Keep to one headline assay a species."""
     sample_size: int = 20
     choose: Callable[[Any], Array] | None = None
     """The rows to sample from a world, such as its champion's. By default, living individuals at random."""

@@ -63,6 +63,10 @@ def test_a_variant_is_scored_by_its_own_rules():
     assert HUNTING.score(GOOD["hunting"], replace(ARENA, world_type=Rooted)) == 0
 
 
+def test_it_has_one_headline_assay():
+    assert [assay.name for assay in Origins.assays if assay.headline] == ["specialisation"]
+
+
 def test_every_claim_can_hold_and_can_fail():
     def course(holds):
         drop = kit.GeneDrop(30.0 * holds, np.linspace(-1, 1, 19))

@@ -74,6 +74,7 @@ def _behaviour(name: str, score: Callable[..., float], script: Script, **details
         name,
         "animal",
         score,
+        headline=False,
         sample_size=arenas.GRAZERS,
         yardsticks={
             DRIVING_STRAIGHT: partial(_scripted, score, arenas.STRAIGHT),
@@ -91,7 +92,7 @@ SPECIALISATION = kit.Assay(
     "specialisation", "animal", _specialisation, unit="out of 1", sample_size=arenas.GRAZERS
 )
 GRAZING = _behaviour(
-    "grazing", _grazing, arenas.FORAGING, unit=f"energy grazed in {TICKS} ticks", headline=False,
+    "grazing", _grazing, arenas.FORAGING, unit=f"energy grazed in {TICKS} ticks",
     show=partial(stage, PASTURE), episode=_episode(PASTURE, gain=attrgetter("clover"), unit="energy grazed"),
 )  # fmt: skip
 FLEEING = _behaviour(

@@ -216,7 +216,8 @@ def test_a_damaged_course_is_noticed_and_can_be_made_anew(sweep, cli):
     shutil.copy(second, first)
     assert "belongs to another run. Delete it" in cli("export out stats -o stats.csv").err
     first.unlink()
-    assert (sweep(CASES).json["ran"], courses()) == (1, whole)
+    second.write_bytes(b"")
+    assert (sweep(CASES).json["ran"], courses()) == (2, whole)
 
 
 def test_a_sweep_of_the_first_format_is_finished_extended_and_reported(cli):

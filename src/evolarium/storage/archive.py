@@ -54,7 +54,7 @@ def _first_line(version: int) -> bytes:
     return b"EVOLARIUM CHECKPOINT %d\n" % version
 
 
-def write_archive(path: Path, archive: Archive) -> None:
+def write_archive(path: Path, archive: Archive, *, durable: bool = True) -> None:
     arrays = {
         name: np.asarray(values, values.dtype.newbyteorder("<"), order="C")
         for name, values in archive.arrays.items()
@@ -68,7 +68,7 @@ def write_archive(path: Path, archive: Archive) -> None:
     checksum = hashlib.sha256()
     parts: list[bytes | memoryview] = [_first_line(VERSION), header]
     parts += [values.reshape(-1).view(np.uint8).data for values in arrays.values()]
-    with writing(path) as file:
+    with writing(path, durable=durable) as file:
         for part in parts:
             checksum.update(part)
             file.write(part)

@@ -23,7 +23,8 @@ class Course(NamedTuple):
     def write(self, path: Path) -> None:
         parts = {"stats": self.stats, "samples": self.samples, "residents": self.residents}
         arrays = {f"{part}/{name}": values for part in parts for name, values in parts[part].items()}
-        write_archive(path, Archive({"digest": self.digest}, arrays))
+        # Syncing would slow short runs by a tenth, and a course that a power cut takes can be made anew.
+        write_archive(path, Archive({"digest": self.digest}, arrays), durable=False)
 
 
 def read_course(path: Path, digest: str) -> Course:

@@ -80,6 +80,11 @@ def run_sweep(
     return Swept(results, len(missing))
 
 
+def _is_there(path: Path) -> bool:
+    """A power cut can leave a file empty."""
+    return path.is_dir() or (path.is_file() and path.stat().st_size > 0)
+
+
 def _missing_runs(plan: SweepPlan, folder: SweepFolder) -> list[RunId]:
     """Those that have not finished, or that lack a file."""
     is_whole = {}
@@ -88,7 +93,7 @@ def _missing_runs(plan: SweepPlan, folder: SweepFolder) -> list[RunId]:
         files = [folder.course_file(run)] if entry.get("course") else []
         if plan.keep_runs and entry["status"] == "ok":
             files.append(folder.run_dir(plan.grid, run))
-        is_whole[run] = not entry.get("retry") and all(file.exists() for file in files)
+        is_whole[run] = not entry.get("retry") and all(map(_is_there, files))
     return [run for run in plan.grid.fair_order() if not is_whole.get(run)]
 
 

@@ -16,7 +16,7 @@ from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 
 MEADOW = Path(meadow.__file__)
-BUILT_IN = ("strangeworld", "gravitoids", "fishtank")
+BUILT_IN = ("strangeworld", "gravitoids", "fishtank", "origins")
 
 
 @pytest.fixture(autouse=True)

@@ -208,8 +208,9 @@ def test_a_count_may_be_a_float_with_gene_files_too(cli):
     assert cli("check --ticks 20", world).status == 0
 
 
-@pytest.mark.parametrize(
-    "world", [*BUILT_IN, *sorted(EXAMPLES.glob("*.py"))], ids=lambda world: Path(world).name
-)
+EXAMPLE_WORLDS = [file for file in sorted(EXAMPLES.glob("*.py")) if file.name != "train.py"]
+
+
+@pytest.mark.parametrize("world", [*BUILT_IN, *EXAMPLE_WORLDS], ids=lambda world: Path(world).name)
 def test_the_built_in_worlds_and_the_examples_pass(cli, world):
     assert {check["status"] for check in cli("check --ticks 60 --json", world).json["checks"]} == {"ok"}

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from importlib.metadata import entry_points
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from support.processes import POND
 from support.viewer import PATIENCE
 
 import evolarium
-from evolarium.plugins.registry import world_names
+from evolarium.plugins.registry import ENTRY_POINT_GROUP
 from evolarium.runs.folder import RunFolder
 
 pytestmark = pytest.mark.browser
@@ -30,7 +31,7 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     server = serve("--plugin", POND)
     screen = visit(server)
     page = screen.page
-    expect(page.locator(".card")).to_have_count(len(world_names()) + 1)
+    expect(page.locator(".card")).to_have_count(len(entry_points(group=ENTRY_POINT_GROUP)) + 1)
     screen.until(
         "[...document.querySelectorAll('img.picture')].filter((image) => image.naturalWidth).length >= 3"
     )

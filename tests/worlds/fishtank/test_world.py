@@ -162,7 +162,8 @@ def test_the_inspector_shows_the_weighted_urges():
     put(tank, "tetra", weights={"flee": 2.5})
     put(tank, "angelfish", 300, 310)
     arrows = tank.inspect(tank.tetras, 0)[1].vectors
-    assert arrows == dict.fromkeys(tank.tetras.genome.names, (0, 0)) | {"flee": (0, -2.5)}
+    pulls = {f"pull by {name}": (0, 0) for name in tank.tetras.genome.names}
+    assert arrows == pulls | {"pull by flee": (0, -2.5)}
 
 
 def test_charts_name_real_measures():

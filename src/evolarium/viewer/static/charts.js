@@ -49,7 +49,8 @@ function isInView(target) {
 const subjectNow = () => JSON.stringify([state.run?.id, span, state.status?.tick, state.status?.changes]);
 
 async function refresh() {
-  if (state.drawer !== "charts" || state.screen !== "run" || document.hidden || isRefreshing) return;
+  if (state.drawer !== "charts" || state.screen !== "run" || !state.run) return;
+  if (document.hidden || isRefreshing) return;
   isRefreshing = true;
   const subject = subjectNow();
   try {
@@ -228,7 +229,7 @@ async function drawVisible() {
 async function refreshShares() {
   const subject = JSON.stringify([state.run?.id, state.status?.tick]);
   const began = performance.now();
-  if (!isInView(byId("shares")) || began < sharesDueAt || subject === sharesSubject) return;
+  if (!state.run || !isInView(byId("shares")) || began < sharesDueAt || subject === sharesSubject) return;
   sharesDueAt = Infinity;
   /** @type {Shares[] | undefined} */
   const everyone = await fetchData(ofRun("api/shares"));

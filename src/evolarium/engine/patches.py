@@ -67,11 +67,7 @@ class Patches(Population):
         raise TypeError(f"{self.name} has a row for each cell, so none can be added or removed.")
 
     def _restore(self, state: Mapping[str, Array]) -> None:
-        for name, column in self._state().items():
-            if name in state:
-                if state[name].shape != column.shape:
-                    raise InputError(f"{self.name}.{name} has shape {state[name].shape}, not {column.shape}.")
-                column[:] = state[name]
+        self._restore_columns(state)
 
 
 @helper

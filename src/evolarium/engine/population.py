@@ -202,6 +202,9 @@ class Population:
         if self._capacity < len(state["id"]) <= 3 * self.limit + 2 * _CACHE_LINE and state["id"].ndim == 1:
             self._allocate(len(state["id"]))
         self._append(len(state["id"]), 0)
+        self._restore_columns(state)
+
+    def _restore_columns(self, state: Mapping[str, Array]) -> None:
         for name, column in Population._state(self).items():
             if name in state:
                 if state[name].shape != column.shape:

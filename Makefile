@@ -22,25 +22,16 @@ lint: $(VENV)/installed-dev node_modules/.installed
 	$(BIN)/lint-imports
 	npx --no-install tsc -p .
 
+# Runs every script named, even after one has missed a target, and then fails if any did.
+each = status=0; for name in $(2); do echo "== $$name"; $(BIN)/python -u $(1)/$$name.py || status=1; done; exit $$status
+
 bench: $(VENV)/installed-dev
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/sweep.py
-	$(BIN)/python benchmarks/wolf_sheep.py
-	$(BIN)/python benchmarks/viewer.py
-	$(BIN)/python benchmarks/library.py
-	$(BIN)/python benchmarks/classroom.py
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt mpe2==1.2.0
-	$(BIN)/python benchmarks/envs.py
+	@$(call each,benchmarks,speed sweep wolf_sheep envs viewer library classroom)
 
 # The long statistical checks.
 validate: $(VENV)/installed-dev
-	$(BIN)/python validation/strangeworld.py
-	$(BIN)/python validation/gravitoids.py
-	$(BIN)/python validation/fishtank.py
-	$(BIN)/python validation/origins.py
-	$(BIN)/python validation/evidence.py
-	$(BIN)/python validation/calibration.py
-	$(BIN)/python validation/comparisons.py
+	@$(call each,validation,calibration comparisons evidence originals origins strangeworld gravitoids fishtank pond lesson)
 
 faults: $(VENV)/installed-dev
 	$(BIN)/python validation/faults.py

@@ -1,7 +1,7 @@
 """Times the environments beside `simple_tag` of the package mpe2, and beside the yardstick.
 
 Each case is stepped with random actions that were drawn beforehand, resets included, on one thread. The
-cases take turns, and a figure is the median of the rounds, in agent-steps for each second of CPU time.
+cases take turns, and a figure is the median of the rounds, in agent-steps a second.
 """
 
 import statistics
@@ -60,8 +60,8 @@ def vector_case(env, steps: int) -> Case:
 
 
 def rate(case: Case) -> float:
-    began = time.process_time()
-    return case() / (time.process_time() - began)
+    began = time.perf_counter()
+    return case() / (time.perf_counter() - began)
 
 
 if __name__ == "__main__":

@@ -16,9 +16,9 @@ RUNS, TICKS = 21, 100
 
 
 def one_run(seed: int) -> tuple[float, int]:
-    began = time.process_time()
+    began = time.perf_counter()
     simulation = evolarium.make(EXAMPLE, seed=seed, threads=1).step(TICKS)
-    return time.process_time() - began, simulation.world.agent_steps
+    return time.perf_counter() - began, simulation.world.agent_steps
 
 
 if __name__ == "__main__":

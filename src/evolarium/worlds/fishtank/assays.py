@@ -1,6 +1,6 @@
 """Scores for genomes, in small tanks where nobody is born, starves, fills up or grows old.
 
-The other fish in an arena have all their weights at zero, so they wander and react to nothing.
+The other fish in a scored arena have all their weights at zero, so they wander and react to nothing.
 """
 
 import math

@@ -10,19 +10,8 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.searching import (
-    TINY,
-    living,
-    row_in,
-    set_urge,
-)
-from evolarium.worlds.fishtank.state import (
-    ALIGNMENT,
-    COHESION,
-    DEAD,
-    SEPARATION,
-    Fish,
-)
+from evolarium.worlds.fishtank.searching import TINY, living, row_in, set_urge
+from evolarium.worlds.fishtank.state import ALIGNMENT, COHESION, DEAD, SEPARATION, Fish
 
 _BLOCK = lanes.WIDTH * lanes.WIDTH
 _SUMS = 6

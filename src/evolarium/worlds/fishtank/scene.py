@@ -27,8 +27,8 @@ _NEWBORN_SIZE, _LARGEST_INFANT = 0.5, 0.8
 _GLOWS = {INFANT: ("#4dff7a", "#f0e442"), MATURE: ("#ff5fc8", "#ffffff")}
 _URGE_COLOURS = ("#56b4e9", "#e69f00", "#f0e442", "#4fd37a", "#ff7fd0", "#ff5a47", "#b79cff", "#ffffff")
 _LINE_LENGTH = 5.0
-_SENSED_SIDE = 100.0
 """Of an urge's line in the tank, for each unit of weight."""
+_SENSED_SIDE = 100.0
 
 SWITCHES = (
     kit.Switch("g", "Glow of infants and mature fish", True),

@@ -7,12 +7,7 @@ import numpy as np
 from evolarium import kit
 from evolarium.kit import lanes
 from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.state import (
-    DEAD,
-    MATURE,
-    NONE,
-    Fish,
-)
+from evolarium.worlds.fishtank.state import DEAD, MATURE, NONE, Fish
 
 TINY = 1e-9
 """Keeps a division by a distance of zero finite."""

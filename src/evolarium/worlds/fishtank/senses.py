@@ -23,16 +23,7 @@ from evolarium.worlds.fishtank.searching import (
     span,
     wants_food,
 )
-from evolarium.worlds.fishtank.state import (
-    DEAD,
-    FLEE,
-    FOOD,
-    MATE,
-    MATURE,
-    NONE,
-    Edible,
-    Fish,
-)
+from evolarium.worlds.fishtank.state import DEAD, FLEE, FOOD, MATE, MATURE, NONE, Edible, Fish
 
 
 @kit.helper

@@ -128,7 +128,7 @@ def _sedge() -> kit.Shape:
     return tuple(
         kit.Polygon([(x / 5, 0.7), (x / 2 - 0.08, 0), (x, y), (x / 2 + 0.08, 0.05)], opacity=0.8)
         for x, y in tips
-    )  # fmt: skip
+    )
 
 
 PLANTS = {"clover": _clover(), "heather": _heather(), "sedge": _sedge()}

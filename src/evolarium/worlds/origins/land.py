@@ -63,7 +63,7 @@ def grow(land: Land, params: LandParams, tick: int) -> None:
 
 @kit.helper
 def digestion(gut: float, flavour: float, plants: int) -> float:
-    """1.5 for the plant that a gut suits best, and 0.5 for any other."""
+    """1.5 for a gut that is made for this plant, falling to 0.5 for one that is made for another."""
     misfit = abs(gut - flavour) * np.float32(max(1, plants - 1))
     return np.float32(1.5) - min(misfit, np.float32(1))  # type: ignore[return-value]
 

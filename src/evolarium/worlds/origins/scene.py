@@ -21,6 +21,7 @@ _PLANTS = {"clover": (0.0, "#46a866"), "heather": (1.0, "#9a6cc8"), "sedge": (0.
 _STONE, _BLOOD, _UNCOUNTED = "#857358", "#ff2e2e", "#c9c9c9"
 _BY_DIET = ("#62f0a8", "#fff06a", "#ff8c1f", "#ff4f36")
 _SENSED = {"food": "#46a866", "weaker": "#f0e442", "stronger": "#ff5a47", "equals": "#56b4e9"}
+_SIGHT: kit.Shape = (kit.Circle(opacity=0.08), kit.Circle(outline=True, opacity=0.4))
 
 KEYS = (
     kit.Switch("d", "Colour by diet, not by kind"),
@@ -67,9 +68,6 @@ def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
     return kit.Scene(world.width, world.height, layers, background="#16130f", readings=readings)
 
 
-_SIGHT: kit.Shape = (kit.Circle(opacity=0.08), kit.Circle(outline=True, opacity=0.4))
-
-
 def _ground(world: Rules) -> kit.Raster:
     land = world.land
     bare, grown = _GROUNDS[(2 * land.flavour).astype(np.intp)].swapaxes(0, 1)
@@ -96,11 +94,8 @@ def _plants(world: Rules, has_tufts: bool) -> Iterator[kit.Sprites]:
     is_tall = (land.height > params.cover) & has_tufts
     for name, (flavour, colour) in list(_PLANTS.items())[: params.plants]:
         rows = np.flatnonzero(is_tall & (land.flavour == flavour))
-        size = (
-            PATCH
-            * (0.1 + 0.42 * np.sqrt(land.height[rows] - np.float32(params.cover)).clip(0))
-            * (1 + 0.15 * luck[rows])
-        )
+        above_cover = land.height[rows] - np.float32(params.cover)
+        size = PATCH * (0.1 + 0.42 * np.sqrt(above_cover)) * (1 + 0.15 * luck[rows])
         yield kit.Sprites(
             x[rows], y[rows], size=size, colour=colour, shape=art.PLANTS[name], label=name.capitalize()
         )

@@ -20,8 +20,6 @@ from evolarium.worlds.strangeworld.params import (
 from evolarium.worlds.strangeworld.state import Animals
 
 _INPUTS, _OUTPUTS = len(INPUTS), len(OUTPUTS)
-RIGHT, LEFT, HEALTH, ROTATION, DISPLACEMENT = 0, 3, 6, 7, 8
-"""Numbers of inputs. An antenna's three are its number plus RED, GREEN and BLUE."""
 SIGNALS = (_INPUTS + MOST_HIDDEN_LAYERS * WIDEST_LAYER + _OUTPUTS) * lanes.WIDTH
 """Room for the signals of the largest brain."""
 

@@ -57,7 +57,7 @@ class Animals(kit.Organisms):
     """Of an animal that has been caught, the row of the carnivore that gets it."""
     fed = kit.Column(np.bool_, scratch=True)
     due = kit.Column(np.int64, scratch=True)
-    """Room to list the rows of those whose meal has earned a litter."""
+    """Room to list the rows of those whose meal has earned a litter, or who are to be placed anew."""
     restarts = kit.Column(np.int32, scratch=True)
     """In an arena, how often it has died and started again."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evolarium.plugins.registry import load_plugin, read_plugin
+from evolarium.plugins.registry import load_plugin_file
 from evolarium.runs import folder
 from evolarium.runs.provenance import Provenance
 from evolarium.runs.simulation import Simulation
@@ -47,8 +47,7 @@ def rerun(
 
     The result is the summary of `evolarium rerun`, whose `reproduced` says whether the digest is the same.
     """
-    if plugin is not None:
-        load_plugin(read_plugin(Path(plugin)))
+    load_plugin_file(plugin)
     provenance = Provenance.read(source)
     with provenance.start(None if out is None else expand_home(out), threads) as run:
         run.run_past_stops(provenance.tick)
@@ -60,6 +59,5 @@ def load(path: str | Path, *, plugin: str | Path | None = None, threads: int | N
 
     `plugin` is the Python file that defines its world, if that is not yet known.
     """
-    if plugin is not None:
-        load_plugin(read_plugin(Path(plugin)))
+    load_plugin_file(plugin)
     return folder.load(expand_home(path), threads)

@@ -8,7 +8,7 @@ from typing import Any, cast
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_SEED, MAX_TICK
-from evolarium.plugins.registry import load_plugin, read_plugin
+from evolarium.plugins.registry import load_plugin_file
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.settings.settings import whole_number
@@ -59,8 +59,7 @@ def verify(
     `plugin` is the Python file that defines the world, if that is not yet known.
     The result is the JSON document of `evolarium verify`, and prints as its sentences.
     """
-    if plugin is not None:
-        load_plugin(read_plugin(Path(plugin)))
+    load_plugin_file(plugin)
     start = 0 if since is None else whole_number("since", since, 0, MAX_TICK)
     request = Request(assays, start, per_gene)
     options: dict[str, Any] = {"seed": seed, "ticks": ticks, "generations": generations}
@@ -72,8 +71,8 @@ def verify(
     if seed is not None and seeds is not None:
         raise InputError("Give seed or seeds, not both.")
     settings = resolve(cast(Target, target), **options)
-    if start and start >= (settings.length.ticks or MAX_TICK):
-        raise InputError(f"The runs end at tick {settings.length.ticks:,}, so since must be less than that.")
+    if (end := settings.length.ticks) and start >= end:
+        raise InputError(f"The runs end at tick {end:,}, so since must be less than that.")
     if seeds is None:
         seeds = [(settings.seed + number) % (MAX_SEED + 1) for number in range(DEFAULT_RUNS)]
     seed_list = requests.read_seeds(seeds)
@@ -101,7 +100,7 @@ def _verify_existing(
 
 
 def _runs_in(target: Any) -> list[requests.Run]:
-    """None where the target is something to run afresh."""
+    """Empty where the target is something to run afresh."""
     if isinstance(target, str) or not isinstance(target, Iterable):
         return [target] if requests.is_run(target) else []
     if not (runs := list(target)):

@@ -21,7 +21,7 @@ def new(
     as_json: options.Json = False,
 ) -> None:
     """Write a small, working, evolving world to start from."""
-    from evolarium.plugins.registry import world_names
+    from evolarium.plugins.registry import is_world_name
     from evolarium.storage.files import write_text
 
     if file.suffix.lower() != ".py":
@@ -35,7 +35,7 @@ def new(
             f"{file} would hide the module {file.stem} from scripts beside it. Choose another name."
         )
     name = re.sub(r"[^\w-]+", "-", file.stem).strip("-")[:60] or "pond"
-    if name.lower() in map(str.lower, world_names()):
+    if is_world_name(name):
         name = f"my-{name}"
     template = files("evolarium.authoring").joinpath("pond.py").read_text("utf-8")
     write_text(file, template.replace('name = "pond"', f'name = "{name}"'))

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -15,10 +15,6 @@ from evolarium.cli.app import app
 
 _LOG_SECONDS = 10
 
-Workers = Annotated[
-    str | None, Option("--workers", metavar="N", help="Local processes. All cores by default.")
-]
-Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")]
 Since = Annotated[str | None, Option("--since", metavar="TICK", help="Test the span from this tick on.")]
 Output = Annotated[Path, Option("--out", "--output", "-o", metavar="FILE", help="The file to write.")]
 
@@ -52,8 +48,8 @@ def verify(
     sets: options.Sets = None,
     preset: options.Preset = None,
     genes: options.Genes = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,
@@ -80,7 +76,7 @@ def verify(
             scheduler=scheduler,
             progress=update,
         )
-    _print(result, as_json)
+    output.print_document(result, as_json)
 
 
 @app.command()
@@ -125,7 +121,7 @@ def assay(
             preset=preset,
             seed=seed,
         )
-    _print(result, as_json)
+    output.print_document(result, as_json)
 
 
 @app.command()
@@ -133,7 +129,7 @@ def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's or a sweep's folder.")],
     out: Output,
     since: Since = None,
-    workers: Workers = None,
+    workers: options.Workers = None,
     threads: options.Threads = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,
@@ -171,7 +167,7 @@ def export(
         str | None, Option("--from", metavar="TICK", help="The first tick of tracks. 0 by default.")
     ] = None,
     ticks: Annotated[str | None, Option(metavar="N", help="How many ticks of tracks.")] = None,
-    workers: Workers = None,
+    workers: options.Workers = None,
     threads: options.Threads = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,
@@ -218,13 +214,6 @@ def _worker_count(workers: str | None, threads: int | None, scheduler: str | Non
     from evolarium.engine.threads import thread_count
 
     return workers if workers or scheduler or threads is None else thread_count(threads)
-
-
-def _print(document: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        output.print_json(document)
-    else:
-        print(document)
 
 
 def _print_written(path: Path, as_json: bool) -> None:

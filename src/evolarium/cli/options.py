@@ -29,6 +29,10 @@ Generations = Annotated[
 Threads = Annotated[
     int | None, Option("--threads", metavar="N", help="All cores by default. Changes no result.")
 ]
+Workers = Annotated[
+    str | None, Option("--workers", metavar="N", help="Local processes. All cores by default.")
+]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 Plugins = Annotated[
     list[Path] | None,
@@ -48,7 +52,7 @@ def parse_sets(assignments: Sequence[str] | None) -> dict[str, str]:
 
 
 def load_plugins(files: Sequence[Path] | None) -> None:
-    from evolarium.plugins.registry import load_plugin, read_plugin
+    from evolarium.plugins.registry import load_plugin_file
 
     for file in files or ():
-        load_plugin(read_plugin(file))
+        load_plugin_file(file)

@@ -30,6 +30,13 @@ def print_json(document: Any) -> None:
     print(json.dumps(document, allow_nan=False), file=_json_streams[-1] if _json_streams else sys.stdout)
 
 
+def print_document(document: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        print(document)
+
+
 def tell(message: str) -> None:
     with contextlib.suppress(OSError):  # A closed terminal or a full log must not keep a run from saving.
         print(message, file=sys.stderr, flush=True)

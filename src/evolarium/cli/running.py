@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     from evolarium.runs.run import Run
     from evolarium.settings.settings import Length
 
+NewFolder = Annotated[Path | None, Option(metavar="DIR", help="By default, a new one in evolarium-runs/.")]
+
 
 @app.command()
 def run(
     target: options.Target,
     ticks: options.Ticks = None,
     generations: options.Generations = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="By default, a new one in evolarium-runs/.")
-    ] = None,
+    out: NewFolder = None,
     until: options.Until = None,
     name: options.Name = None,
     checkpoint_every: Annotated[str | None, Option(metavar="N", help="Ticks between checkpoints.")] = None,
@@ -150,9 +150,7 @@ def fork(
 @app.command()
 def rerun(
     source: Annotated[Path, Argument(metavar="REPORT.html|RUN", help="A report, or a run's folder or file.")],
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="By default, a new one in evolarium-runs/.")
-    ] = None,
+    out: NewFolder = None,
     threads: options.Threads = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,

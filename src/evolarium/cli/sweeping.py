@@ -15,11 +15,6 @@ from evolarium.shell import command_line
 
 _LOG_SECONDS = 30
 
-Workers = Annotated[
-    str | None, Option("--workers", metavar="N", help="Local processes. All cores by default.")
-]
-Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")]
-
 
 @app.command()
 def sweep(
@@ -27,8 +22,8 @@ def sweep(
         Path, Argument(metavar="FILE.toml", help="A config with seeds or replicates, and [vary] or [[case]].")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the results.")],
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     ticks: options.Ticks = None,
     generations: options.Generations = None,
     until: options.Until = None,
@@ -112,8 +107,8 @@ def compare(
         list[str] | None,
         Option(metavar="KEY=VALUE", help="Keep to this value of a varied key or of case. Repeatable."),
     ] = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
@@ -133,10 +128,7 @@ def compare(
             scheduler=scheduler,
             progress=update,
         )
-    if as_json:
-        output.print_json(result)
-    else:
-        print(result)
+    output.print_document(result, as_json)
 
 
 def _by_key(flag: str, assignments: list[str] | None) -> dict[str, list[str]]:

@@ -75,7 +75,7 @@ def _opener(
     target: str | None, fresh: bool, settings: dict[str, Any], threads: int | None
 ) -> "Opener | None":
     """How to open the first run. Whatever can be refused is refused here, before anything is served."""
-    from evolarium.plugins.registry import world_names
+    from evolarium.plugins.registry import is_world_name
     from evolarium.runs.folder import RunFolder
     from evolarium.runs.listing import find_run
     from evolarium.settings.config import resolve
@@ -85,7 +85,7 @@ def _opener(
         if fresh or settings:
             raise InputError("Name the world that these settings are for: evolarium watch WORLD …")
         return None
-    is_world = target.lower() in world_names() or Path(target).suffix.lower() in (".py", ".toml")
+    is_world = is_world_name(target) or Path(target).suffix.lower() in (".py", ".toml")
     path = Path(target) if is_world else find_run(target)
     if path.suffix.lower() == ".evo" and not path.is_dir():
         if fresh or settings:
@@ -93,7 +93,7 @@ def _opener(
         return partial(open_file, path, threads)
     folder = RunFolder(path)
     is_path = path.is_dir() or (len(path.parts) > 1 and not path.suffix)
-    if folder.is_run or (is_path and target.lower() not in world_names()):
+    if folder.is_run or (is_path and not is_world_name(target)):
         folder.require_run()
         if not fresh and not settings:
             return partial(continue_folder, path, threads)

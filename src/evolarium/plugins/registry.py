@@ -56,6 +56,10 @@ def world_names() -> list[str]:
     return list(_installed() | _registered)
 
 
+def is_world_name(name: str) -> bool:
+    return name.strip().lower() in map(str.lower, world_names())
+
+
 def find_world(name: str) -> WorldType:
     """A known world. Looking one up never runs a file that the name points at."""
     for known in world_names():
@@ -129,6 +133,12 @@ def load_plugin(plugin: Plugin) -> list[WorldType]:
     for world_type in worlds:
         register(world_type)
     return worlds
+
+
+def load_plugin_file(path: str | Path | None) -> None:
+    """The `plugin` argument of the API, which may be left out."""
+    if path is not None:
+        load_plugin(read_plugin(Path(path)))
 
 
 def plugin_of(defined: Any) -> Plugin | None:

@@ -14,7 +14,8 @@ from evolarium.errors import EvolariumError, InputError
 
 PLUGIN_PREFIX = "evolarium_plugin_"
 _PACKAGE = Path(__file__).parents[1]
-_LIBRARIES = [_PACKAGE, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))]
+_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("platlib", "purelib", "stdlib")]
+"""Innermost first, since site-packages may lie inside the standard library's folder."""
 _SHOWN_PLACES = 3
 _SENT = "<dynamic-code>"
 """The file of a function that has reached a worker from a script or a notebook."""
@@ -48,7 +49,7 @@ def _is_users(filename: str) -> bool:
     path = Path(filename)
     if path.suffix != ".py" or path.is_relative_to(_PACKAGE):
         return False
-    for library in reversed(_LIBRARIES):
+    for library in _LIBRARIES:
         if path.is_relative_to(library):
             packages = {entry.module.partition(".")[0] for entry in entry_points(group="evolarium.worlds")}
             return path.relative_to(library).parts[0].removesuffix(".py") in packages

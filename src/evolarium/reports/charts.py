@@ -50,7 +50,7 @@ def history_plots(world_type: WorldType, stats: Columns) -> Iterator[Plot]:
     return (line_plot(world_type, one, stats) for one in charts if stats.keys() & one.lines.values())
 
 
-def line_plot(world_type: WorldType, declared: Chart, stats: Columns, **layout: Any) -> Plot:
+def line_plot(world_type: WorldType, declared: Chart, stats: Columns) -> Plot:
     x_name = "generation" if "generation" in stats else "tick"
     x, per = stats[x_name], _RISE_TICKS if x_name == "tick" else 1
     shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.int64))
@@ -69,7 +69,7 @@ def line_plot(world_type: WorldType, declared: Chart, stats: Columns, **layout: 
         for (name, column), owner in zip(lines.items(), owners, strict=True)
     ]
     rate = (f"per {per} ticks" if x_name == "tick" else "per generation") if declared.running_total else ""
-    layout = {"hovermode": "x unified", "yaxis": {"rangemode": "tozero"}} | layout
+    layout: dict[str, Any] = {"hovermode": "x unified", "yaxis": {"rangemode": "tozero"}}
     return Plot(declared.title, chart(traces, x_name, f"{declared.unit} {rate}".strip(), **layout))
 
 

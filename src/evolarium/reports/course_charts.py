@@ -80,7 +80,7 @@ class CourseCharts:
             )
 
     def of(self, name: str) -> list[Plot]:
-        """None for a statistic that never changes. Charts of one statistic share their scale."""
+        """No chart for a statistic that never changes. Charts of one statistic share their scale."""
         bands = [found[name] for lines in self._panels.values() for _, _, found in lines if name in found]
         means = np.concatenate([[], *(band.mean for band in bands)])
         if name == self._clock or len(np.unique(means[np.isfinite(means)])) < 2:

@@ -102,7 +102,7 @@ class History:
 
     def _pending(self, name: str) -> Columns:
         if name == "stats":
-            return as_columns(self.new_statistics) or {"tick": np.empty(0, np.int64)}
+            return as_columns(self.new_statistics) or _no_rows(name)
         return _logged(self._world, name)
 
     def collect(self) -> None:

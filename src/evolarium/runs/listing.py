@@ -71,11 +71,8 @@ def _start_of(folder: RunLayout) -> dict[str, Any]:
                 if is_config
                 else read_header(file)["settings"]
             )
-            if [type(start["world"]), type(start["seed"]), type(start.get("preset") or "")] == [
-                str,
-                int,
-                str,
-            ]:
+            types = type(start["world"]), type(start["seed"]), type(start.get("preset") or "")
+            if types == (str, int, str):
                 return start
     raise InputError(f"{folder.path} has neither settings nor a checkpoint that can be read.")
 

@@ -104,9 +104,8 @@ def read_start(
     with as_damage():
         if not isinstance(header["settings"]["genes"], dict):  # A list would name files to open.
             raise DamagedError("It is damaged: its founders' genes are not genomes.")
-        return Settings.from_plain(header["settings"], world_type), [
-            parse_event(plain) for plain in header["events"]
-        ]
+        settings = Settings.from_plain(header["settings"], world_type)
+        return settings, [parse_event(plain) for plain in header["events"]]
 
 
 def _unpack(archive: Archive, world_type: WorldType, threads: int) -> Snapshot:

@@ -10,7 +10,14 @@ import tomlkit
 from evolarium.engine.params import flat_values, flatten, parameters, read_changes
 from evolarium.engine.world import World
 from evolarium.errors import InputError, shorten, unknown
-from evolarium.plugins.registry import WorldType, find_world, load_plugin, read_plugin, register, world_names
+from evolarium.plugins.registry import (
+    WorldType,
+    find_world,
+    is_world_name,
+    load_plugin,
+    read_plugin,
+    register,
+)
 from evolarium.settings.parsing import by_lower_keys, parse_toml
 from evolarium.settings.settings import Settings, make_settings, preset_changes
 from evolarium.storage.files import MAX_BYTES, about, expand_home, read_text
@@ -38,12 +45,14 @@ def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
     with about(path):
         config = by_lower_keys(parse_toml(read_text(path, limit)).items())
         _check_keys(config, (*KEYS, *extra_keys))
-        files = config.get("genes", [])
-        config["genes"] = [
-            path.parent / expand_home(str(file).strip().replace("\\", "/"))
-            for file in (files if isinstance(files, list) else [files])
-        ]
+        config["genes"] = gene_paths(config.get("genes", []), path.parent)
         return config
+
+
+def gene_paths(given: object, home: Path) -> list[Path]:
+    """The one or several files that a config in the folder `home` names."""
+    files = given if isinstance(given, list | tuple) else [given]
+    return [home / expand_home(str(file).strip().replace("\\", "/")) for file in files]
 
 
 def _check_keys(config: Mapping[str, Any], known: Collection[str]) -> None:
@@ -105,7 +114,7 @@ def target_config(target: Target) -> dict[str, Any]:
             settings = settings_from(config)
         _warn_of_idle_preset(path, settings)
         return config
-    if (path / "settings.toml").is_file() and str(target).lower() not in map(str.lower, world_names()):
+    if (path / "settings.toml").is_file() and not is_world_name(str(target)):
         raise InputError(
             f"{target} is a run's folder. `evolarium resume` continues it, and {path / 'settings.toml'} "
             "starts it anew."

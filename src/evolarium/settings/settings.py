@@ -61,7 +61,7 @@ class Settings:
     """Ends the run short of its length, at the first row of statistics where it holds."""
 
     def to_plain(self) -> dict[str, Any]:
-        """As JSON types alone, for checkpoints and for workers."""
+        """As JSON types alone, for checkpoints, sweeps and `config --json`."""
         return {
             "world": self.world_type.name,
             "seed": self.seed,

@@ -1,1 +1,1 @@
-"""Gene drops, verdicts, claims and sweeps."""
+"""Gene drops, verdicts, assays and claims."""

@@ -9,7 +9,7 @@ from evolarium.engine.assays import Assay
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED
-from evolarium.plugins.registry import WorldType, world_names
+from evolarium.plugins.registry import WorldType, is_world_name
 from evolarium.runs import folder
 from evolarium.runs.listing import find_run
 from evolarium.runs.simulation import Simulation
@@ -41,9 +41,7 @@ def is_run(target: Run | Target) -> bool:
     path = expand_home(target)
     if folder.RunFolder(path).is_run:
         return True
-    if path.suffix.lower() in (".py", ".toml") or str(target).strip().lower() in map(
-        str.lower, world_names()
-    ):
+    if path.suffix.lower() in (".py", ".toml") or is_world_name(str(target)):
         return False
     return find_run(target).exists() or len(path.parts) > 1 or bool(path.suffix)
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from evolarium.engine.params import flat_values, read_changes
 from evolarium.errors import InputError, shorten, unknown
-from evolarium.settings.config import KEYS, SWEEP_KEYS, settings_from
+from evolarium.settings.config import KEYS, SWEEP_KEYS, gene_paths, settings_from
 from evolarium.settings.parsing import by_lower_keys
 from evolarium.settings.settings import Settings
-from evolarium.storage.files import about, expand_home
+from evolarium.storage.files import about
 from evolarium.sweeps.grid import shown
 
 _KEYS = ("name", "preset", "set", "genes", "schedule")
@@ -59,7 +59,6 @@ def _settings(
     for key in changes.keys() & fixed.keys():
         raise InputError(f"It sets {key}, so --set cannot fix it.")
     if not isinstance(files := own.get("genes", {}), Mapping):
-        files = files if isinstance(files, list | tuple) else [files]
-        own["genes"] = [home / expand_home(str(file).strip().replace("\\", "/")) for file in files]
+        own["genes"] = gene_paths(files, home)
     # An empty list is no option, but in the config it takes away what the other cases share.
     return settings_from({**config, **own}, **{**options, **own, "params": changes | fixed})

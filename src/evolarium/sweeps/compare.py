@@ -12,7 +12,7 @@ import numpy as np
 from evolarium.arrays import Array
 from evolarium.errors import InputError, unknown
 from evolarium.jobs.workers import Workers
-from evolarium.plugins.registry import load_plugin, read_plugin
+from evolarium.plugins.registry import load_plugin_file
 from evolarium.storage.files import expand_home
 from evolarium.studies.results import Document
 from evolarium.studies.verdicts import SIGNIFICANCE, holm
@@ -47,8 +47,7 @@ def compare(
     `arena` changes. `where` keeps to a value, or a list of values, of any varied key.
     The result is the JSON document of `evolarium compare`, and prints as its sentences.
     """
-    if plugin is not None:
-        load_plugin(read_plugin(Path(plugin)))
+    load_plugin_file(plugin)
     if not isinstance(sweep, str | Path):
         raise InputError("Give the folder of a sweep: the `out` that `sweep` was called with.")
     results = Results(SweepFolder(expand_home(sweep)))

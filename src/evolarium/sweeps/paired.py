@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evolarium.arrays import Array
+from evolarium.significance import mean_interval
 from evolarium.studies.verdicts import SIGNIFICANCE
 
 MOST_EXACT_PAIRS = 32
@@ -24,17 +25,12 @@ class PairedTest(NamedTuple):
 
 def paired_test(a: ArrayLike, b: ArrayLike) -> PairedTest:
     """Two-sided: how often swapping within pairs gives a difference as large. A NaN leaves its pair out."""
-    from scipy import stats
-
     differences = np.asarray(b, float) - np.asarray(a, float)
     differences = differences[np.isfinite(differences)]
     if not (pairs := len(differences)):
         return PairedTest(0, None, None, 1.0)
-    mean, interval = float(differences.mean()), None
-    if pairs > 1:
-        margin = float(stats.t.ppf(0.975, pairs - 1) * differences.std(ddof=1)) / math.sqrt(pairs)
-        interval = [mean - margin, mean + margin]
-    return PairedTest(pairs, mean, interval, _permutation_p(differences))
+    interval = list(mean_interval(differences.tolist())) if pairs > 1 else None
+    return PairedTest(pairs, float(differences.mean()), interval, _permutation_p(differences))
 
 
 def pairs_needed(comparisons: int) -> int:

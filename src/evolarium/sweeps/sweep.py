@@ -12,7 +12,7 @@ import pyarrow as pa
 from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.local import WorkerDiedError
 from evolarium.jobs.workers import Workers
-from evolarium.plugins.registry import load_plugin, read_plugin
+from evolarium.plugins.registry import load_plugin_file
 from evolarium.storage.files import expand_home
 from evolarium.storage.tables import write_table
 from evolarium.sweeps.folder import Entry, SweepFolder
@@ -45,8 +45,7 @@ def sweep(
     It uses `workers` local processes, all cores by default, or the Dask cluster at `scheduler`.
     `progress(done, total)` is called as runs finish.
     """
-    if plugin is not None:
-        load_plugin(read_plugin(Path(plugin)))
+    load_plugin_file(plugin)
     checked = read_plan(plan)
     if checked.keep_runs and out is None:
         raise InputError("keep_runs needs a folder to keep them in. Give one as out.")

@@ -131,7 +131,7 @@ def notes(
 
 
 def circumstances(results: Results, among: Array) -> Iterator[str]:
-    """The runs that did not simply reach their end. `among` masks the settings that count."""
+    """The runs that did not simply reach their end. `among` masks the settings or runs that count."""
 
     def named(mask: Array) -> str:
         runs = [(results.grid.values(run.setting), run.seed) for run in results.runs(mask)]

@@ -21,6 +21,7 @@ from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings, default_length, make_settings, whole_number
 from evolarium.viewer.asking import ask_room, errand, room_of, upload
 from evolarium.viewer.describe import describe_parameters
+from evolarium.viewer.messages import not_valid
 from evolarium.viewer.routes import STATIC
 from evolarium.viewer.share import SharedWorkers
 
@@ -45,9 +46,7 @@ async def read_form(request: Request, form: type[Form]) -> Form:
             b"".join([part async for part in upload(request, "A form", _MAX_FORM_BYTES)])
         )
     except ValidationError as error:
-        problem = error.errors()[0]
-        place = "".join(f"{part}: " for part in problem["loc"])[:80]
-        raise InputError(f"Not a valid form: {place}{problem['msg'][:200]}.") from None
+        raise not_valid("form", error) from None
 
 
 def _classroom(request: Request) -> Classroom:

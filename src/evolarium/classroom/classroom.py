@@ -117,7 +117,7 @@ class Classroom:
         room = self.rooms.get(number)
         return room.sessions.get(room.current or "") if room else None
 
-    def board(self, experiment_number: int | None) -> dict[str, Any]:
+    def board(self, experiment_number: int) -> dict[str, Any]:
         """All that the teacher's page shows, but for the worlds themselves."""
         experiments = self.lesson.experiments
         asked = [one for one in experiments if one.number == experiment_number] or experiments[-1:]

@@ -18,9 +18,9 @@ from evolarium.classroom import board_routes
 from evolarium.classroom.board_routes import read_form
 from evolarium.classroom.classroom import Classroom
 from evolarium.classroom.pupil_room import PupilRoom
-from evolarium.classroom.roster import Pupil, is_same
+from evolarium.classroom.roster import Pupil
 from evolarium.viewer.asking import ask_room
-from evolarium.viewer.guards import refuse
+from evolarium.viewer.guards import is_same, refuse
 from evolarium.viewer.routes import REFUSALS, STATIC, make_app
 
 WRONG_CODES_A_MINUTE = 10

@@ -3,8 +3,6 @@
 Its folder holds `experiment.json`, and in `sweep/` the results as a sweep keeps them.
 """
 
-import itertools
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -180,7 +178,8 @@ class Experiment(_Strict):
         )
         return replace(settings, length=self.length)
 
-    def plan(self, seeds: Sequence[int]) -> SweepPlan:
+    def plan(self) -> SweepPlan:
+        seeds = list(dict.fromkeys([self.first_seed, *(deal.seed for deal in self.deals)]))
         cases = {
             treatment.name: self.settings(treatment.changes, self.first_seed) for treatment in self.treatments
         }
@@ -215,9 +214,6 @@ class Experiment(_Strict):
         simulation.settings = replace(simulation.settings, history_mb=history_mb, until=None)
         parent = Path(f"the start of experiment {self.number}")
         return branch(simulation, parent, new_folder(simulation, root), changes, deal.seed)
-
-    def seeds(self) -> list[int]:
-        return list(dict.fromkeys(itertools.chain([self.first_seed], (deal.seed for deal in self.deals))))
 
 
 def run_id(deal: Deal) -> RunId:

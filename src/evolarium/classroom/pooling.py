@@ -45,7 +45,7 @@ def _sweep_folder(experiment: Experiment) -> SweepFolder:
 
 
 def pool(experiment: Experiment, deal: Deal, finished: FinishedRun) -> None:
-    plan, folder = experiment.plan(experiment.seeds()), _sweep_folder(experiment)
+    plan, folder = experiment.plan(), _sweep_folder(experiment)
     with folder.claimed(plan) as add:
         add(store_run(plan, folder, run_id(deal), finished, None))
 

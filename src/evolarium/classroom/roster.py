@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from evolarium.errors import InputError
 from evolarium.storage.files import read_text, write_text
+from evolarium.viewer.guards import is_same
 
 CODE_LENGTH = 6
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
@@ -20,10 +21,6 @@ _JOINER = "\u200d"
 
 def new_token() -> str:
     return secrets.token_urlsafe(24)
-
-
-def is_same(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def _hashed(token: str) -> str:

@@ -23,6 +23,10 @@ _HEADERS = {
 }
 
 
+def is_same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
 async def refuse(reason: str, scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "websocket":
         await send({"type": "websocket.close", "code": 1008})
@@ -73,7 +77,7 @@ class Guard:
             return "Pages of other sites may not use this viewer."
         if self._token:
             given = connection.query_params.get("token") or connection.cookies.get(cookie, "")
-            if not secrets.compare_digest(given.encode(errors="replace"), self._token.encode()):
+            if not is_same(given, self._token):
                 return "This viewer needs its token. Open the whole address that it printed."
         return None
 

@@ -1,4 +1,4 @@
-"""The one thread that touches worlds, and how rooms share it. Other threads hand it jobs."""
+"""The one thread that steps the worlds on show, and how rooms share it. Other threads hand it jobs."""
 
 import contextlib
 import threading

@@ -144,9 +144,8 @@ class _Line:
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Either way, the tab has gone.
             while not self._room.is_closed:
                 self._news.clear()
-                frame = (
-                    self.tab.frame
-                )  # Taken first, so that the topics that go before it are at least as new.
+                # Taken first, so that the topics that go before it are at least as new.
+                frame = self.tab.frame
                 topics = self._topics() | {"answered": self._answered}
                 changed = {
                     name: value for name, value in topics.items() if name not in sent or sent[name] != value

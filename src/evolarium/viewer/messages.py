@@ -330,6 +330,10 @@ def parse_message(text: str | None) -> Message:
     try:
         return _MESSAGE.validate_json(text)
     except ValidationError as error:
-        problem = error.errors()[0]
-        place = "".join(f"{part}: " for part in problem["loc"])[:80]
-        raise InputError(f"Not a valid message: {place}{problem['msg'][:200]}.") from None
+        raise not_valid("message", error) from None
+
+
+def not_valid(what: str, error: ValidationError) -> InputError:
+    problem = error.errors()[0]
+    place = "".join(f"{part}: " for part in problem["loc"])[:80]
+    return InputError(f"Not a valid {what}: {place}{problem['msg'][:200]}.")

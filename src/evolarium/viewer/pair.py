@@ -67,10 +67,11 @@ class Pair(Playback):
         return self._sides[0].shown.tick == self._sides[1].shown.tick
 
     def seek(self, tick: int) -> None:
+        tick = min(tick, self.end)
         for side in self._sides:
-            side.go_back(min(tick, self.end))
+            side.go_back(tick)
         self.set_paused(True)
-        self.target = min(tick, self.end) if min(tick, self.end) > self.tick else None
+        self.target = tick if tick > self.tick else None
 
     def set_paused(self, paused: bool) -> None:
         if not paused and self.tick >= self.end:

@@ -100,7 +100,7 @@ class Readers:
     def is_verifying(self) -> bool:
         return self.verdict is not None and self.verdict["progress"] is not None
 
-    def verify(self, workers: Workers, copy: Copy, since: int = 0) -> None:
+    def verify(self, workers: Workers, copy: Copy, since: int) -> None:
         self._tell(copy, progress=0)
         threading.Thread(
             target=self._verify, args=(workers, copy, since), name="verdict", daemon=True

@@ -13,7 +13,6 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evolarium.engine.world import species_of
 from evolarium.errors import EvolariumError, InputError
 from evolarium.plugins.registry import find_world, usable_worlds
 from evolarium.runs.events import MAX_RELEASE, Release
@@ -24,6 +23,7 @@ from evolarium.viewer import gallery, kinds, library_routes, readers
 from evolarium.viewer.asking import TooLargeError, ask, ask_room, read, room_of, upload
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.live import Bell, serve_tab
+from evolarium.viewer.marks import in_words
 from evolarium.viewer.playback import Playback
 from evolarium.viewer.responses import responses
 from evolarium.viewer.room import Room
@@ -161,10 +161,9 @@ async def _release(request: Request) -> Response:
         with about(request.query_params.get("name", "The upload")[:100]):
             pools = parse_genes(decode(body), type(world), world.params)
         for genes in pools:
-            genomes = genes.genomes[:count].tolist()
-            session.intervene(Release(species=genes.species, genomes=genomes, count=count))
-            name = genes.species if count == 1 else species_of(type(world))[genes.species].plural
-            room_of(request).notify(f"Released {count:,} {name}.")
+            event = Release(species=genes.species, genomes=genes.genomes[:count].tolist(), count=count)
+            session.intervene(event)
+            room_of(request).notify(f"{in_words(event, world)}.")
 
     await ask(request, release)
     return PlainTextResponse("Released.")

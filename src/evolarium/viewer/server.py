@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from evolarium.compiler.activity import compiler_activity
 from evolarium.errors import EvolariumError, InputError, shorten
 from evolarium.interrupts import Interruption, deferred_interrupts
-from evolarium.runs.run import RUNS
+from evolarium.runs.layout import RUNS
 from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.library import Library

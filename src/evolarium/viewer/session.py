@@ -11,8 +11,9 @@ from evolarium.engine.state import digest
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError
 from evolarium.runs.events import Event, Press, Select
+from evolarium.runs.layout import RUNS
 from evolarium.runs.record import ReplayError
-from evolarium.runs.run import RUNS, Run, branch, new_folder
+from evolarium.runs.run import Run, branch, new_folder
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import unpack
 from evolarium.settings.settings import Length
@@ -257,9 +258,7 @@ class Session(Playback):
         news["milestones"] = self.milestones.news(is_moving=self.is_moving)
         if (world := self.shown.world).params is not self._described_params:
             self._described_params = world.params
-            return news | {
-                "parameters": describe_parameters(world.params, self.run.simulation.settings.params)
-            }
+            news["parameters"] = describe_parameters(world.params, self.run.simulation.settings.params)
         return news
 
     def status(self) -> dict[str, Any]:

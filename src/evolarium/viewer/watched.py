@@ -6,7 +6,8 @@ from pathlib import Path
 
 from evolarium.errors import InputError
 from evolarium.runs.folder import NoCheckpointError, RunFolder, load
-from evolarium.runs.run import RUNS, Run, new_folder
+from evolarium.runs.layout import RUNS
+from evolarium.runs.run import Run, new_folder
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import by_species, read_genes
@@ -21,7 +22,7 @@ def _pointer(world: str, root: Path) -> Path:
     return root / f".watched-{world}"
 
 
-def last_watched(world: str, root: Path = RUNS) -> Path | None:
+def last_watched(world: str, root: Path) -> Path | None:
     try:
         path = root / read_text(_pointer(world, root)).strip()
         return path if path.parent == root and path.is_dir() else None
@@ -29,7 +30,7 @@ def last_watched(world: str, root: Path = RUNS) -> Path | None:
         return None
 
 
-def remember(run: Run, root: Path = RUNS) -> None:
+def remember(run: Run, root: Path) -> None:
     """Make this the run that the next `watch WORLD` continues, if it lives under `root`."""
     path = run.folder.path.resolve()
     if path.parent == root.resolve():

@@ -67,11 +67,15 @@ function arrive() {
     update({ screen: "run" });
     keepView();
   } else if (place.has("run")) {
-    const tick = wholeNumber(place.get("tick"));
-    send("visit", { run: place.get("run"), beside: place.get("beside"), tick });
+    visit(place);
   } else if (state.run !== undefined) {
     go(state.run ? addressOnShow() : "#worlds", true);
   }
+}
+
+/** @param {URLSearchParams} place */
+function visit(place) {
+  send("visit", { run: place.get("run"), beside: place.get("beside"), tick: wholeNumber(place.get("tick")) });
 }
 
 /** @param {string | null} text */
@@ -142,12 +146,7 @@ export function begin() {
   on(["status"], () => isPair() && state.status?.paused && keepView());
   on(["connected"], () => {
     const place = readAddress();
-    if (!state.connected || !place.has("beside")) return;
-    send("visit", {
-      run: place.get("run"),
-      beside: place.get("beside"),
-      tick: wholeNumber(place.get("tick")),
-    });
+    if (state.connected && place.has("beside")) visit(place);
   });
   if (!readAddress().has("run")) arrive();
   connect(wantedRun);

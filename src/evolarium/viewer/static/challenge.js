@@ -2,7 +2,7 @@
 
 import { fitted } from "./camera.js";
 import { send } from "./connection.js";
-import { byId, clamp, element, fill, format, heading, inputById, press, refill, say, segments, swatch } from "./dom.js";
+import { byId, clamp, contextOf, element, fill, format, heading, inputById, press, refill, say, segments, swatch } from "./dom.js";
 import { tint } from "./panels.js";
 import { drawScene } from "./renderer.js";
 import { on, state, update } from "./state.js";
@@ -132,7 +132,7 @@ function draw() {
   const pixel = Math.min(2, devicePixelRatio);
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * pixel));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const context = contextOf(canvas);
   context.clearRect(0, 0, width, height);
   const { challenge, scenes } = state.frame ?? {};
   if (challenge && scenes?.length) {

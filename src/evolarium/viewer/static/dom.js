@@ -1,4 +1,4 @@
-// Building elements and words. Text only ever enters the page as text nodes, never as markup.
+// Building elements and words. Text that goes through these enters the page as text nodes, never as markup.
 
 /** @typedef {Node | string | null | undefined | false} Child */
 

@@ -221,7 +221,7 @@ export function individualAt(scene, x, y, reach) {
       const size = layer.sizes ? layer.sizes[sprite] : layer.size;
       const distance = Math.hypot(spriteX - x, spriteY - y);
       if (distance - size <= reach && (!nearest || distance <= nearest.distance)) {
-        nearest = { id: layer.ids[sprite], x: spriteX, y: spriteY, size, distance };
+        nearest = { id: layer.ids[sprite], distance };
       }
     }
   }

@@ -34,7 +34,7 @@ export function redraw() {
   isScheduled = true;
 }
 
-export function relayout() {
+function relayout() {
   needsLayout = true;
   redraw();
 }

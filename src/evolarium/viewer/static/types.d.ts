@@ -1,4 +1,4 @@
-// What the server sends. The Python side is frames.py, describe.py and session.py.
+// What the server sends, and what the page knows.
 
 export type Value = boolean | number | string;
 export type Point = [number, number];
@@ -136,7 +136,7 @@ export interface Frame {
   /** The number of the newest `look` that this frame answers. */
   look: number;
   changes?: number;
-  /** The world, or the two arenas of "then and now". */
+  /** The world, the arena of a challenge, the two arenas of "then and now", or two compared runs. */
   scenes: Scene[];
   inspected?: number;
   focus?: { x: number; y: number; size: number } | null;

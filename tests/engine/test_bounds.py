@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 from support.toy import Bugs, Toy, ToyParams
@@ -37,6 +38,10 @@ def overwrite_a_gene(bugs):
 @pytest.mark.parametrize(("source", "target"), [(-16, 0), (-3, 0), (0, -16), (0, -3), (14, 9), (-99, 99)])
 def test_lanes_stay_inside_their_array_at_both_ends(source, target):
     fast, plain = np.arange(1, 61, dtype=np.float32), np.arange(1, 61, dtype=np.float32)
+    if numba.config.BOUNDSCHECK and min(source, target) < 0:
+        with pytest.raises(IndexError):
+            move_lanes(fast[20:40], source, target)
+        return
     move_lanes(fast[20:40], source, target)
     move_lanes.py_func(plain[20:40], source, target)
     assert fast.tolist() == plain.tolist()

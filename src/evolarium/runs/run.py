@@ -21,8 +21,7 @@ from evolarium.runs.checkpoints import Checkpoints
 from evolarium.runs.description import write_description
 from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.folder import RunFolder, load
-from evolarium.runs.layout import RUNS as RUNS
-from evolarium.runs.layout import RunLayout
+from evolarium.runs.layout import RUNS, RunLayout
 from evolarium.runs.listing import find_run
 from evolarium.runs.missing import missing_files
 from evolarium.runs.record import Record, ReplayError

@@ -234,7 +234,7 @@ async function refreshShares() {
   /** @type {Shares[] | undefined} */
   const everyone = await fetchData(ofRun("api/shares"));
   sharesDueAt = performance.now() + Math.max(SHARES_MILLISECONDS, 4 * (performance.now() - began));
-  if (!everyone || state.drawer !== "charts") return;
+  if (!everyone || state.drawer !== "charts" || JSON.parse(subject)[0] !== state.run?.id) return;
   sharesSubject = subject;
   const list = byId("share-plots");
   refill(

@@ -39,6 +39,8 @@ class _PlanetsOfEach:
         self._tables = tables[:, :most]
 
     def __getattr__(self, column: str) -> Array:
+        if column not in PLANET_COLUMNS:
+            raise AttributeError(column)
         skies, most, _, width = self._tables.shape
         return self._tables[:, :, PLANET_COLUMNS.index(column)].swapaxes(1, 2).reshape(skies * width, most)
 

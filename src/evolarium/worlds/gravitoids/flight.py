@@ -84,7 +84,7 @@ def accelerate(
 
 @kit.kernel
 def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseParams) -> None:
-    """In the first sky, and in every other that a ship still flies in."""
+    """In a lone sky, or in each of several that a ship still flies in."""
     require_lanes(tables)
     for number in range(len(counts)):
         if len(counts) == 1 or lanes.count(in_flight(ships, number * WIDTH)):

@@ -133,7 +133,7 @@ def _fear_lines(world: Rules, flying: Array) -> kit.Lines:
 
 def _thrust_lines(world: Rules, flying: Array) -> kit.Lines:
     """The way that thrust pushes each ship."""
-    ships, stretch = world.ships, THRUST_LENGTH / min(world.params.ship.max_thrust or 1, SURVIVABLE_THRUST)
+    ships, stretch = world.ships, THRUST_LENGTH / min(world.params.ship.max_thrust + 1e-9, SURVIVABLE_THRUST)
     x, y = ships.x[flying], ships.y[flying]
     to_x, to_y = x + stretch * ships.thrust_x[flying], y + stretch * ships.thrust_y[flying]
     return kit.Lines(x, y, to_x, to_y, colour=THRUST_RED, safe_colour="#ffb000", width=1.5, label="Thrust")

@@ -78,7 +78,8 @@ def main(arguments: list) -> None:
     elif arguments[:1] == ["--test"]:
         install(True)
         os.chdir(ROOT)
-        run("-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:])
+        # Tests often wait for a server or a browser, so three keep two cores busy.
+        run("-m", "pytest", "--numprocesses=3", "--dist=worksteal", *arguments[1:])
     else:
         install(False)
         run("-P", "-m", "evolarium", *arguments)

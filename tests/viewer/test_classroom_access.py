@@ -62,9 +62,8 @@ def lesson(tmp_path_factory):
             running.deleted = running.ada.http.delete("api/runs/pond-42").json()["key"]
             running.adas_folder = folder / "evolarium-classroom/pupils/1"
             running.ada.http.get("api/stats.csv").raise_for_status()  # It is saved, and then lies still.
-            wait_for(
-                lambda: '"tick":120' in (running.adas_folder / "pond-41/.viewer/bookmark.json").read_text()
-            )
+            bookmark = running.adas_folder / "pond-41/.viewer/bookmark.json"
+            wait_for(lambda: bookmark.exists() and '"tick":120' in bookmark.read_text())
             yield running
         assert running.server.stop() == 130 and "Traceback" not in running.server.said()
 

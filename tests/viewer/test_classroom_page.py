@@ -97,7 +97,7 @@ def test_a_lesson_gives_the_figures_of_a_sweep_though_the_server_is_killed(visit
         ada.press("#lesson .primary")
         expect(ada.page.locator("#lesson")).to_contain_text("Its result is on the board")
         bookmark = next(tmp_path.glob("evolarium-classroom/pupils/4/pond-*/.viewer/bookmark.json"))
-        wait_for(lambda: '"tick":300' in bookmark.read_text())
+        wait_for(lambda: bookmark.exists() and '"tick":300' in bookmark.read_text())
         for screen in (teacher, *pupils):
             screen.expect_no_server()
         runs = [pupil.get("state.run.id") for pupil in pupils]

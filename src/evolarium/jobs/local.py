@@ -44,8 +44,9 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,
-            # Ctrl-C is for the client alone, which then ends its workers.
-            start_new_session=True,
+            # Ctrl-C is for the client alone, which then ends its workers. A new session would do that
+            # too, but Linux gives each session an equal share of the CPU, however low its priority.
+            process_group=0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin and self._process.stdout

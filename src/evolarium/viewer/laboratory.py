@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 _WORK_SECONDS = 0.012
 """The longest that a key waits for a world, unless one tick takes longer."""
-_ROUND_SECONDS = 0.015
+_ROUND_SECONDS = 0.01
 """For the ticks of all the rooms that are waiting. Their frames come on top."""
 _CREDIT_SECONDS = 0.03
 """The most that a room can save up by resting."""

@@ -69,6 +69,6 @@ class SharedWorkers(Workers):
 def _in_background(share: Share, function: Callable[[Task], Result], task: Task) -> Result:
     """A worker gives way to the worlds that people are watching."""
     with contextlib.suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
     with share.in_force():
         return function(task)

@@ -25,7 +25,7 @@ MOST_RESULTS = 8
 _WORD, _STATUS = ir.IntType(64), ir.IntType(32)
 _ADAPTER = ir.FunctionType(_STATUS, [_WORD] * 5)
 """Takes a kernel's address, that of its arguments' addresses, that of its results, `start` and `stop`."""
-_adapters: dict[str, tuple[int, Any]] = {}
+_adapters: dict[str, int] = {}
 _adapters_lock = threading.Lock()
 
 
@@ -99,10 +99,18 @@ def _adapter(layout: Any, kinds: Sequence[Any], takes_rows: bool) -> int:
     builder.ret(builder.call(builder.inttoptr(address, layout.as_pointer()), values))
     with _adapters_lock:
         if (text := str(module)) not in _adapters:
-            machine = binding.Target.from_default_triple().create_target_machine(opt=0, jit=True)
-            engine = binding.create_mcjit_compiler(binding.parse_assembly(text), machine)
-            _adapters[text] = engine.get_function_address("adapter"), engine
-        return _adapters[text][0]
+            parsed, name = binding.parse_assembly(text), f"adapter{len(_adapters)}"
+            parsed.get_function("adapter").name = name
+            _engine().add_module(parsed)
+            _adapters[text] = _engine().get_function_address(name)
+        return _adapters[text]
+
+
+@cache
+def _engine() -> Any:
+    """One for all adapters, since each would take most of a megabyte."""
+    machine = binding.Target.from_default_triple().create_target_machine(opt=0, jit=True)
+    return binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
 
 
 def _load(builder: Any, address: Any) -> Any:

@@ -106,15 +106,18 @@ class Grid:
 
         Returns the number of slots in use.
         """
-        things, places = 0, [_columns(population, "x", "y", *self._carry) for population in populations]
-        if (total := sum(len(x) for x, *_ in places)) > self._room:
+        things, total, places = 0, 0, []
+        for population in populations:
+            places.append(columns := _columns(population, "x", "y", *self._carry))
+            total += len(columns[0])
+        if total > self._room:
             self._allocate(total + total // 2)
-        for kind, (x, y, *_) in enumerate(places):
-            things = _take_in(self, things, x, y, kind)
+        for kind, columns in enumerate(places):
+            things = _take_in(self, things, columns[0], columns[1], kind)
         slots = _sort(self, _add_images(self, things) if self.wrap else things)
-        for kind, (_, _, *carried) in enumerate(places):
-            for name, values in zip(self._carry, carried, strict=True):
-                _carry(self, slots, kind, values, getattr(self, name))
+        for kind, columns in enumerate(places):
+            for position, name in enumerate(self._carry, 2):
+                _carry(self.row, self.kind, slots, kind, columns[position], getattr(self, name))
         return slots
 
     def _filling(self, populations: Sequence[Any]) -> list[Call]:
@@ -123,6 +126,9 @@ class Grid:
         def column(population: Any, name: str) -> Late:
             return Late(lambda: population._arrays[name], population)
 
+        def own(name: str) -> Late:
+            return Late(partial(getattr, self, name))
+
         things: Any = 0
         for kind, population in enumerate(populations):
             _columns(population, "x", "y", *self._carry)
@@ -130,7 +136,7 @@ class Grid:
         fits = call(_fits, self, call(sum, *populations))
         slots = call(_sort, self, call(_add_images, self, things) if self.wrap else things)
         carrying = [
-            call(_carry, self, slots, kind, column(population, name), Late(partial(getattr, self, name)))
+            call(_carry, own("row"), own("kind"), slots, kind, column(population, name), own(name))
             for kind, population in enumerate(populations)
             for name in self._carry
         ]
@@ -143,10 +149,14 @@ class Grid:
 
 def _columns(population: Any, *names: str) -> list[Array]:
     """Kernels check no index, so these have to be as long as one another."""
-    columns = [np.ascontiguousarray(getattr(population, name)) for name in names]
-    if any(column.shape != (len(columns[0]),) for column in columns):
-        shapes = ", ".join(f"{name} {column.shape}" for name, column in zip(names, columns, strict=True))
-        raise ValueError(f"A grid needs one value of each column for each thing, not the shapes {shapes}.")
+    columns: list[Array] = []
+    for name in names:
+        columns.append(column := np.ascontiguousarray(getattr(population, name)))
+        if column.ndim != 1 or len(column) != len(columns[0]):
+            shapes = ", ".join(f"{name} {np.shape(getattr(population, name))}" for name in names)
+            raise ValueError(
+                f"A grid needs one value of each column for each thing, not the shapes {shapes}."
+            )
     return columns
 
 
@@ -291,7 +301,7 @@ def _pad(grid: Grid, first: int) -> None:
 
 
 @kernel
-def _carry(grid: Grid, slots: int, kind: int, values: Array, carried: Array) -> None:
+def _carry(rows: Array, kinds: Array, slots: int, kind: int, values: Array, carried: Array) -> None:
     for slot in range(slots):
-        if grid.kind[slot] == kind:
-            carried[slot] = values[np.uint64(grid.row[slot])] if grid.row[slot] >= 0 else 0
+        if kinds[slot] == kind:
+            carried[slot] = values[np.uint64(rows[slot])] if rows[slot] >= 0 else 0

@@ -130,8 +130,8 @@ class Live:
     def set_aside(self, things: Population, *, unless: str) -> Call:
         """Let kernels skip the rows that are false in the column `unless`. It changes no result.
 
-        In the compiled ticks that follow, the other rows are the whole population, in another order, and
-        none may be added or removed. Python always finds every row in its place.
+        In the compiled ticks that follow, the population has lost all but fifteen of them at most, and is in
+        another order. No row may be added or removed. Python always finds every row in its place.
         """
         planner = self._world._planner
         rows = planner.set_aside.setdefault(things, SetAside(things))

@@ -56,13 +56,18 @@ class SetAside:
 
 @kernel
 def _list_unmarked(layout: View, column: int, rows: Array, done: int) -> int:
-    """Add the rows that are false in a column to `rows`, from the highest down."""
-    marks, count = layout.bytes[layout.starts[column] : layout.starts[column] + len(layout)], 0
-    for first in range((len(marks) - 1) // lanes.WIDTH * lanes.WIDTH, -1, -lanes.WIDTH):
-        if lanes.count(lanes.load(marks, first) > 0) < min(lanes.WIDTH, len(marks) - first):
-            for row in range(min(first + lanes.WIDTH, len(marks)) - 1, first - 1, -1):
-                rows[done + count] = row
-                count += not marks[row]
+    """Add rows that are false in a column to `rows`, from the highest down.
+
+    It leaves whole lots of sixteen, since a lot that is cut short is slow to load and store.
+    """
+    marks, marked = layout.bytes[layout.starts[column] : layout.starts[column] + len(layout)], 0
+    for first in range(0, len(marks), lanes.WIDTH):
+        marked += lanes.count(lanes.load(marks, first) > 0)
+    row, count, spare = len(marks), 0, len(marks) - (marked + lanes.WIDTH - 1) // lanes.WIDTH * lanes.WIDTH
+    while count < spare:
+        row -= 1
+        rows[done + count] = row
+        count += not marks[row]
     return count
 
 

@@ -1,5 +1,6 @@
 """A row of a run's statistics, and a population as a table."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def statistics_row(world: World[Any]) -> dict[str, float]:
 
 
 def as_columns(rows: list[dict[str, float]]) -> dict[str, Array]:
-    names = dict.fromkeys(name for row in rows for name in row)
+    names = dict.fromkeys(chain.from_iterable(rows))
     return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
 

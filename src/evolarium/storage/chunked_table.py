@@ -84,6 +84,7 @@ class ChunkedTable:
         self._stretches: list[_Stretch] = []
         self._damaged: set[Path] = set()
         self._is_same_folder: Callable[[], bool] | None = None
+        self._stored: tuple[Path, list[_Stretch]] | None = None
 
     @property
     def size(self) -> int:
@@ -171,19 +172,24 @@ class ChunkedTable:
 
         Files that go on past its end stay, until it has caught up with them.
         """
+        if self._stored == (folder, self._stretches):
+            return
         self._merge_small()
-        for stretch in list(self._stretches):
+        done = set(self._stored[1]) if self._stored and self._stored[0] == folder else set()
+        for stretch in [stretch for stretch in self._stretches if stretch not in done]:
             path = folder / stretch.filename
             if stretch.source != path and (columns := self._read(stretch)) is not None:
                 parquet.write(path, columns)
                 self._stretches[self._stretches.index(stretch)] = _Stretch(stretch.start, stretch.end, path)
         self._is_same_folder = None
         wanted = {stretch.source for stretch in self._stretches}
-        for path in sorted(_files(folder).keys() - wanted - files_past(folder, self.end).keys()):
+        passed = {path for path, (_, end) in _files(folder).items() if end <= self.end}
+        for path in sorted(passed - wanted):
             if path in self._damaged:
                 log.warning(f"The damaged file is kept as {set_aside(path)}.")
             else:
                 delete(path)
+        self._stored = folder, list(self._stretches)
 
     def _merge_small(self) -> None:
         small = min(_SMALL_BYTES, self.budget // (2 * _MERGED_AT_ONCE))

@@ -24,6 +24,11 @@ def release() -> Path:
     return installed_release() / "site"
 
 
+def sources() -> Path:
+    """The release's checkout."""
+    return release().with_name("source")
+
+
 def working_tree() -> Path:
     return ROOT / "src"
 

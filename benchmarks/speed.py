@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 
 import peers as frameworks
-from commands import ROOT, Stretch, rate, release, run, timed, working_tree
+from commands import ROOT, Stretch, rate, release, run, sources, timed, working_tree
 from yardstick import LARGE, SMALL, run_yardstick
 
 RELEASED_WORLDS = ("strangeworld", "fishtank", "gravitoids")
@@ -38,12 +38,13 @@ def profile(stretch: Stretch) -> None:
     print("    " + subprocess.check_output([*command, *stretch.settings], text=True), end="", flush=True)
 
 
-def against_release(label: str, stretch: Stretch, target: float, repeats: int) -> None:
-    for package in (release(), working_tree()):
-        run(package, stretch, stretch.short)  # It compiles.
-    turns = [
-        (rate(release(), stretch), rate(working_tree(), stretch), run_yardstick()[0]) for _ in range(repeats)
-    ]
+def against_release(
+    label: str, stretch: Stretch, target: float, repeats: int, released: Stretch | None = None
+) -> None:
+    cases = (release(), released or stretch), (working_tree(), stretch)
+    for case in cases:
+        run(*case, stretch.short)  # It compiles.
+    turns = [(rate(*cases[0]), rate(*cases[1]), run_yardstick()[0]) for _ in range(repeats)]
     old, new, _ = turns[-1]
     in_y = median(new.agent_steps / y for _, new, y in turns)
     more = f", {in_y:.2f} Y, {new.individuals:,.0f} individuals"
@@ -61,9 +62,9 @@ def default(repeats: int) -> None:
     ):
         against_release(str(stretch.world), stretch, target, repeats)
         profile(stretch)
-    against_release(
-        "examples/flock.py", Stretch(ROOT / "examples" / "flock.py", 100, 30_000), NO_WORSE, repeats
-    )
+    released, today = (Stretch(root / "examples" / "flock.py", 100, 30_000) for root in (sources(), ROOT))
+    against_release("examples/flock.py", today, NO_WORSE, repeats, released)
+    against_release("  the release's own file", released, NO_WORSE, repeats)
 
 
 def origins(repeats: int) -> None:
@@ -153,7 +154,7 @@ if __name__ == "__main__":
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help="all of them by default")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     if strangers := set(options.sections) - set(sections):
         parser.error(f"unknown section {strangers.pop()!r}; choose from {', '.join(sections)}")

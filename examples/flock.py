@@ -91,10 +91,11 @@ class Flock(kit.World[FlockParams]):
         birds.vx[rows] = self.random.uniform("vx", ids, -1, 1)
         birds.vy[rows] = self.random.uniform("vy", ids, -1, 1)
 
-    def step(self) -> None:
-        self.grid.fill(self.birds)
-        self.parallel(steer, len(self.birds), self.birds, self.grid, self.params)
-        self.parallel(fly, len(self.birds), self.birds, self.side, cost=0.02)
+    @kit.phase
+    def step(self) -> kit.Calls:
+        yield self.live.fill(self.grid, self.birds)
+        yield kit.call(steer, self.birds, self.grid, self.params, rows=self.birds)
+        yield kit.call(fly, self.birds, self.side, rows=self.birds, cost=0.02)
 
     def measure(self) -> dict[str, float]:
         birds = self.birds

@@ -29,6 +29,7 @@ WORLDS = {
     "strangeworld": (500, ""),
     "gravitoids": (2000, "trial = { count = 2, cap = 150 }"),
     "fishtank": (500, ""),
+    "origins": (500, ""),
 }
 """Ticks and parameters. The ships' trials are short, so that generations pass."""
 CONFIG = """

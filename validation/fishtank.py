@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterable, Mapping
 
 import numpy as np
+from checks import run_checks
 
 import evolarium
 from evolarium import kit
@@ -101,15 +102,5 @@ def causes() -> bool:
 CHECKS = {"survival": survival, "verdict": verdict, "shelter": shelter, "causes": causes}
 
 
-def main() -> int:
-    names = sys.argv[1:] or ["survival", "verdict", "shelter"]
-    if not set(names) <= set(CHECKS):
-        print(__doc__, file=sys.stderr)
-        return 2
-    missed = [name for name in names if not CHECKS[name]()]
-    print(f"\nMissed: {', '.join(missed)}." if missed else "\nMet.")
-    return 1 if missed else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_checks(CHECKS, __doc__, "survival", "verdict", "shelter"))

@@ -13,6 +13,7 @@ Each uses seeds 14001 to 14010, which no setting was tuned on. Together they tak
 import sys
 
 import numpy as np
+from checks import run_checks
 from evidence import print_heading, print_row
 
 import evolarium
@@ -104,15 +105,5 @@ def milestones() -> bool:
 CHECKS = {check.__name__: check for check in (claims, foraging, survival, milestones)}
 
 
-def main() -> int:
-    names = sys.argv[1:] or list(CHECKS)
-    if not set(names) <= set(CHECKS):
-        print(__doc__, file=sys.stderr)
-        return 2
-    missed = [name for name in names if not CHECKS[name]()]
-    print(f"\nMissed: {', '.join(missed)}." if missed else "\nMet.")
-    return 1 if missed else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_checks(CHECKS, __doc__))

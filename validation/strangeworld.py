@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from checks import run_checks
 
 from evolarium import kit
 from evolarium.studies.lab import SeedLab
@@ -86,15 +87,5 @@ def causes() -> bool:
 CHECKS = {"foraging": foraging, "chase": chase, "causes": causes}
 
 
-def main() -> int:
-    names = sys.argv[1:] or ["foraging", "chase"]
-    if not set(names) <= set(CHECKS):
-        print(__doc__, file=sys.stderr)
-        return 2
-    missed = [name for name in names if not CHECKS[name]()]
-    print(f"\nMissed: {', '.join(missed)}." if missed else "\nMet.")
-    return 1 if missed else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_checks(CHECKS, __doc__, "foraging", "chase"))

@@ -76,6 +76,14 @@ def test_a_task_is_tried_again_when_its_worker_dies(workers, tmp_path):
     assert "died each time (exit status 9)" in str(outcomes[99].error)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no sessions")
+def test_a_worker_is_out_of_reach_of_ctrl_c_but_in_our_session_where_its_priority_counts():
+    with Workers(2) as pool:
+        [(_, (session, group))] = pool.results(lambda _: (os.getsid(0), os.getpgid(0)), [0])
+    assert session == os.getsid(0)
+    assert group != os.getpgid(0)
+
+
 def test_another_thread_can_stop_the_work():
     with Workers(1, inline=False) as one, ThreadPoolExecutor() as threads:
         sleeping = threads.submit(lambda: list(one.results(time.sleep, [600])))

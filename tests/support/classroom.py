@@ -70,8 +70,9 @@ class Class:
 
 @contextlib.contextmanager
 def classroom(folder, *arguments, **options):
+    # As in a terminal of its own. In ours, other tests would starve its workers, whose priority is low.
     with (
-        viewer(folder, *arguments, command=("classroom",), **options) as server,
+        viewer(folder, *arguments, command=("classroom",), start_new_session=True, **options) as server,
         contextlib.ExitStack() as closing,
     ):
         yield Class(server, closing)

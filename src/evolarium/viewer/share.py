@@ -67,8 +67,9 @@ class SharedWorkers(Workers):
 
 
 def _in_background(share: Share, function: Callable[[Task], Result], task: Task) -> Result:
-    """A worker gives way to the worlds that people are watching."""
-    with contextlib.suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+    """Where the computer is shared, a worker gives way to the worlds that others are watching."""
+    if share.workers:
+        with contextlib.suppress(psutil.Error):
+            psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     with share.in_force():
         return function(task)

@@ -25,7 +25,8 @@ DEFAULT_LENGTHS = 3
 TICKS_TO_SPREAD = 45
 """A generation ends with everyone at the start, which makes a poor picture."""
 PICTURE_SIZE = (768, 432)
-SHARE_OF_WIDTH = 0.55
+SHARE_OF_WIDTH, CLOSER = 0.55, {"strangeworld": 0.28}
+"""Of the world, in the picture. Small animals need a closer look."""
 
 _AIM_AT_THE_BUSIEST_PLACE = """(share) => {
     const scene = state.frame.scenes[0];
@@ -61,7 +62,7 @@ def make(browser: Any, name: str, folder: Path) -> None:
         )
         screen.until("drawn.frames > 0")
         screen.settled()
-        page.evaluate(_AIM_AT_THE_BUSIEST_PLACE, SHARE_OF_WIDTH)
+        page.evaluate(_AIM_AT_THE_BUSIEST_PLACE, CLOSER.get(name, SHARE_OF_WIDTH))
         picture = Image.fromarray(screen.picture().astype(np.uint8))
         picture.resize(PICTURE_SIZE, Image.Resampling.LANCZOS).save(showcase.picture, quality=85, method=6)
         page.close()

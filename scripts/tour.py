@@ -65,7 +65,7 @@ def tour(browser: Any) -> None:
         screen.page.keyboard.press("k")
         screen.go_to(400_060)
         screen.open("charts")
-        screen.page.wait_for_selector(".js-plotly-plot >> nth=2")
+        screen.page.wait_for_selector(".js-plotly-plot >> nth=1")
         shoot(screen, "charts")
     with watching(browser, "fishtank", "--seed", 1) as screen:
         screen.go_to(20_000)

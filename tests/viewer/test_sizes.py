@@ -56,6 +56,7 @@ def test_runs_speed_and_time(screen, server):
     feast = new_run(screen, "lagoon", next(SEEDS), preset="feast")
     screen.use_rail("#open-gallery")
     card, before = page.locator("[data-world=lagoon]"), set(runs.glob("lagoon-*"))
+    expect(card).to_contain_text(f"Continues {feast}")  # The cards have been drawn again.
     screen.press(card.get_by_text("Default"))
     twice(screen, card.get_by_text("Start anew"))
     screen.until(f"state.screen === 'run' && state.run.id !== '{feast}' && state.status.tick > 3")
@@ -110,6 +111,7 @@ def test_runs_speed_and_time(screen, server):
     twice(screen, page.locator("#branch"))
     on_show(screen, f"{feast}-2")
     assert not (runs / f"{feast}-3").exists() and not page.locator("#notices .error").count()
+    evolarium.make(server.folder / "lagoon.py")  # So that this process knows the world.
     assert evolarium.load(runs / feast).tick == present
 
 

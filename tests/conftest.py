@@ -1,5 +1,13 @@
 import pytest
 
+from evolarium.plugins import registry
+
+
+@pytest.fixture(autouse=True)
+def own_worlds(monkeypatch):
+    """No test can lean on a world that an earlier one made known."""
+    monkeypatch.setattr(registry, "_registered", dict(registry._registered))
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")

@@ -111,8 +111,7 @@ def test_runs_speed_and_time(screen, server):
     twice(screen, page.locator("#branch"))
     on_show(screen, f"{feast}-2")
     assert not (runs / f"{feast}-3").exists() and not page.locator("#notices .error").count()
-    evolarium.make(server.folder / "lagoon.py")  # So that this process knows the world.
-    assert evolarium.load(runs / feast).tick == present
+    assert evolarium.load(runs / feast, plugin=server.folder / "lagoon.py").tick == present
 
 
 def test_hands_keys_and_the_inspector(screen, server):

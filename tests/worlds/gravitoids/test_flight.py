@@ -8,7 +8,7 @@ import pytest
 from worlds.gravitoids import reference
 from worlds.gravitoids.scenes import FLEES_NEAREST, INERT, empty, genome, place, put_planet, started
 
-from evolarium.worlds.gravitoids import GravitoidsParams, sky
+from evolarium.worlds.gravitoids import GravitoidsParams, flight, sky
 from evolarium.worlds.gravitoids.universe import draw_planets
 
 INSTANT = {"ship.thrust_change": 40}
@@ -61,6 +61,22 @@ def test_a_pinned_planet_pulls_but_never_moves():
     pinned, free = reference.planets_of(world)
     assert (pinned.place, pinned.velocity) == (100 + 100j, 0)
     assert free.place.real < 199
+
+
+@pytest.mark.parametrize("gravity", [0, 1.0])
+@pytest.mark.parametrize("count", [0, 1, 2, 7, 16, 17])
+def test_shared_planets_move_bit_for_bit_as_others_do(count, gravity):
+    """Few places and speeds, so that planets line up, and zeros of both signs meet."""
+    world, draw = started({"universe.gravity": gravity}), np.random.default_rng(count).choice
+    plain, fast = sky.empty_skies(1), sky.empty_skies(1)
+    places, speeds = [5, 100, 333.3], [-0.0, 0.0, 2.7, -40]
+    for field, values in enumerate([places, places, speeds, speeds, [10, 30], [0, 20, 180], [0, 1]]):
+        plain.tables[0, :count, field] = fast.tables[0, :count, field] = draw(values, (count, 1))
+    plain.counts[0] = fast.counts[0] = count
+    for _ in range(50):
+        flight.move_planets(world.ships, *plain, world.params.universe, False)
+        flight.move_planets(world.ships, *fast, world.params.universe, True)
+        assert fast.tables.tobytes() == plain.tables.tobytes()
 
 
 def test_planets_bounce_off_the_edges_and_pass_through_each_other():

@@ -83,9 +83,12 @@ def accelerate(
 
 
 @kit.kernel
-def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseParams) -> None:
-    """In a lone sky, or in each of several that a ship still flies in."""
+def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseParams, shared: bool) -> None:
+    """In a lone sky, which may be `shared` by all lanes, or in each one that a ship still flies in."""
     require_lanes(tables)
+    if shared and counts[0] <= WIDTH:
+        physics.move_shared_planets(tables[0][: counts[0]], universe)
+        return
     for number in range(len(counts)):
         if len(counts) == 1 or lanes.count(in_flight(ships, number * WIDTH)):
             physics.move_planets(tables[number][: counts[number]], universe)

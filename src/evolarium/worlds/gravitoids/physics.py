@@ -38,7 +38,11 @@ class Motion(NamedTuple):
 @kit.helper
 def attraction(x: Lanes, y: Lanes, planet: Array, universe: UniverseParams) -> tuple[Lanes, Lanes]:
     """The acceleration at (x, y) toward each unit of a planet's mass."""
-    dx, dy = get(planet, X) - x, get(planet, Y) - y
+    return _attraction_across(get(planet, X) - x, get(planet, Y) - y, universe)
+
+
+@kit.helper
+def _attraction_across(dx: Lanes, dy: Lanes, universe: UniverseParams) -> tuple[Lanes, Lanes]:
     softened = dx * dx + dy * dy + universe.softening * universe.softening
     pull = universe.gravity / (softened * np.sqrt(softened))
     return pull * dx, pull * dy
@@ -99,12 +103,46 @@ def move_planets(sky: Array, universe: UniverseParams) -> None:
         planet = sky[index]
         x, vx = _glide(get(planet, X), get(planet, VX), get(planet, RADIUS), universe.width)
         y, vy = _glide(get(planet, Y), get(planet, VY), get(planet, RADIUS), universe.height)
-        put(planet, LAST_X, get(planet, X))
-        put(planet, LAST_Y, get(planet, Y))
-        put(planet, X, x)
-        put(planet, Y, y)
-        put(planet, VX, vx)
-        put(planet, VY, vy)
+        _put_motion(planet, Motion(x, y, vx, vy))
+
+
+@kit.helper
+def move_shared_planets(sky: Array, universe: UniverseParams) -> None:
+    """The same bits sooner, for up to sixteen planets that are alike in all lanes.
+
+    Each planet takes one lane, and feels the others in the same order and with the same signs.
+    """
+    x, y, vx, vy = _across(sky, X), _across(sky, Y), _across(sky, VX), _across(sky, VY)
+    free, radius = _across(sky, FREE), _across(sky, RADIUS)
+    for index in range(len(sky)):
+        other, is_earlier, is_itself = sky[index], lanes.index() < index, lanes.index() == index
+        dx = np.where(is_earlier, x - get(other, X), get(other, X) - x)
+        dy = np.where(is_earlier, y - get(other, Y), get(other, Y) - y)
+        pull_x, pull_y = _attraction_across(dx, dy, universe)
+        mass = np.where(is_earlier, -get(other, PLANET_MASS), get(other, PLANET_MASS)) * free
+        vx, vy = np.where(is_itself, vx, vx + pull_x * mass), np.where(is_itself, vy, vy + pull_y * mass)
+    (x, vx), (y, vy) = _glide(x, vx, radius, universe.width), _glide(y, vy, radius, universe.height)
+    for at in range(len(sky)):
+        moved = Motion(lanes.full(x[at]), lanes.full(y[at]), lanes.full(vx[at]), lanes.full(vy[at]))
+        _put_motion(sky[at], moved)
+
+
+@kit.helper
+def _across(sky: Array, field: int) -> Lanes:
+    values = lanes.full(0)
+    for index in range(len(sky)):
+        values = np.where(lanes.index() == index, get(sky[index], field), values)
+    return values
+
+
+@kit.helper
+def _put_motion(planet: Array, moved: Motion) -> None:
+    put(planet, LAST_X, get(planet, X))
+    put(planet, LAST_Y, get(planet, Y))
+    put(planet, X, moved.x)
+    put(planet, Y, moved.y)
+    put(planet, VX, moved.vx)
+    put(planet, VY, moved.vy)
 
 
 @kit.helper

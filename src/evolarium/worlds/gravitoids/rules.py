@@ -122,7 +122,8 @@ class Rules(kit.World[GravitoidsParams]):
 
     @kit.phase
     def move_planets(self) -> kit.Calls:
-        yield kit.call(flight.move_planets, self.ships, *self.skies, self.params.universe)
+        shared = not kit.is_replaced(self, "locate", Rules)
+        yield kit.call(flight.move_planets, self.ships, *self.skies, self.params.universe, shared)
 
     @kit.phase
     def note_planets(self) -> kit.Calls:

@@ -54,3 +54,10 @@ def test_every_operation_matches_numpy_to_the_bit(dtype):
         assert exercise(first, second, compiled[:length]) == exercise.py_func(first, second, plain[:length])
         assert compiled.tolist() == plain.tolist()
         assert (compiled[length:] == 7).all()
+
+
+@pytest.mark.parametrize("shape", [(0, 16), (1,), (3, 5, 16), (100_000, 16)])
+def test_a_table_of_zeros_starts_on_a_cache_line(shape):
+    table = lanes.zeros(*shape)
+    assert (table.shape, table.dtype, table.any()) == (shape, np.float32, False)
+    assert not table.size or table.ctypes.data % 64 == 0

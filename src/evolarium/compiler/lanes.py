@@ -7,20 +7,31 @@ the same whatever vector instructions the CPU has. The bodies below are the plai
 function, and what runs outside a kernel.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Final
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from evolarium.arrays import Array
 from evolarium.compiler import lanes_codegen as codegen
 
 __all__ = [
     "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "scratch", "store", "total",
-    "totals",
+    "totals", "zeros",
 ]  # fmt: skip
 
 WIDTH: Final = codegen.WIDTH
+CACHE_LINE: Final = 64
+
+
+def zeros(*shape: int, dtype: DTypeLike = np.float32) -> Array:
+    """A table for kernels, made outside them. It starts on a cache line, so its rows of 16 load faster."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    data = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -data.ctypes.data % CACHE_LINE
+    return data[start : start + size].view(dtype).reshape(shape)
 
 
 @codegen.compiled_as(codegen.full)

@@ -7,7 +7,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import helper, kernel
-from evolarium.compiler.lanes import WIDTH
+from evolarium.compiler.lanes import WIDTH, zeros
 from evolarium.compiler.records import Record
 from evolarium.engine.genome import Genome, checked_genomes, of_shape
 from evolarium.engine.phases import Cell, Late, note_move
@@ -208,7 +208,7 @@ def _read_only(array: Array) -> Array:
 def _enlarged(store: Array, rows: int, used: int) -> Array:
     lanes = store.shape[2]
     # Room for the rows that the columns round up to. Pages that are never touched cost no memory.
-    larger = np.zeros((rows // lanes + 144 // lanes, *store.shape[1:]), store.dtype)
+    larger = zeros(rows // lanes + 144 // lanes, *store.shape[1:], dtype=store.dtype)
     blocks = -(-used // lanes)
     larger[:blocks] = store[:blocks]
     return larger

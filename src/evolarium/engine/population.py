@@ -16,7 +16,6 @@ from evolarium.errors import EvolariumError, InputError, unknown
 from evolarium.limits import population_limits
 
 Declared = TypeVar("Declared")
-_CACHE_LINE = 64
 _ROW = np.dtype(np.int64)
 
 
@@ -123,11 +122,11 @@ class Population:
     def _allocate(self, rows: int) -> None:
         """Put all columns in one new buffer."""
         # An odd number of cache lines keeps the columns from competing for the same cache sets.
-        room = (rows // _CACHE_LINE + 1 | 1) * _CACHE_LINE
+        room = (rows // lanes.CACHE_LINE + 1 | 1) * lanes.CACHE_LINE
         self._capacity = room - 1  # The last row holds each column's default.
         sizes = self._row_bytes * room
-        data = np.zeros(sizes.sum() + _CACHE_LINE, np.uint8)
-        starts = np.cumsum(sizes) - sizes + -data.ctypes.data % _CACHE_LINE
+        data = lanes.zeros(sizes.sum(), dtype=np.uint8)
+        starts = np.cumsum(sizes) - sizes
         for (name, old), start, size in zip(self._arrays.items(), starts, sizes, strict=True):
             new = data[start : start + size].view(old.dtype).reshape(room, *old.shape[1:])
             new[: self._length], new[-1] = old[: self._length], old[-1]
@@ -199,7 +198,10 @@ class Population:
         """Columns that `state` lacks, being newer than it, take their defaults."""
         self._count.value = 0
         # A run that has passed the limit is saved as it stands, and `_reserve` lets it get this far.
-        if self._capacity < len(state["id"]) <= 3 * self.limit + 2 * _CACHE_LINE and state["id"].ndim == 1:
+        if (
+            self._capacity < len(state["id"]) <= 3 * self.limit + 2 * lanes.CACHE_LINE
+            and state["id"].ndim == 1
+        ):
             self._allocate(len(state["id"]))
         self._append(len(state["id"]), 0)
         self._restore_columns(state)

@@ -32,9 +32,7 @@ class Skies(NamedTuple):
 
 
 def empty_skies(count: int) -> Skies:
-    return Skies(
-        np.zeros((count, MAX_PLANETS, PLANET_FIELDS, lanes.WIDTH), np.float32), np.zeros(count, np.int64)
-    )
+    return Skies(lanes.zeros(count, MAX_PLANETS, PLANET_FIELDS, lanes.WIDTH), np.zeros(count, np.int64))
 
 
 @kit.helper

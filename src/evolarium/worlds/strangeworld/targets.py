@@ -22,7 +22,7 @@ _ROWS = TARGETS * 4
 
 
 def empty_table(animals: int) -> Array:
-    return np.zeros((math.ceil(animals / lanes.WIDTH), TARGETS, 4, lanes.WIDTH), np.float32)
+    return lanes.zeros(math.ceil(animals / lanes.WIDTH), TARGETS, 4, lanes.WIDTH)
 
 
 @kit.helper

@@ -1,10 +1,11 @@
 """Times the environments beside `simple_tag` of the package mpe2, and beside the yardstick.
 
 Each case is stepped with random actions that were drawn beforehand, resets included, on one thread. The
-cases take turns, and a figure is the median of the rounds, in agent-steps a second.
+cases take turns, and a figure is the median of the rounds, in agent-steps a second. A miss exits with 1.
 """
 
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -14,6 +15,7 @@ from yardstick import run_yardstick
 from evolarium import envs
 
 AGENTS, BATCH, ROUNDS, DRAWN = 32, 1024, 5, 64
+TARGETS = ("parallel", "simple_tag", 50), ("vector", "Y", 0.5)
 TASKS = [
     ("strangeworld", "herbivore", "foraging"),
     ("strangeworld", "carnivore", "hunting"),
@@ -94,3 +96,4 @@ if __name__ == "__main__":
             f"| {', '.join(task)} | {median(herd):,.0f} | {median(herd, 'simple_tag'):.0f} "
             f"| {median(batch):,.0f} | {median(batch, 'Y'):.2f} |"
         )
+    sys.exit(any(median((*task, kind), unit) < least for task in TASKS for kind, unit, least in TARGETS))

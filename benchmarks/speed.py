@@ -1,4 +1,4 @@
-"""Prints each speed target beside what this machine does. Run it on an otherwise idle machine.
+"""Prints each speed target beside what this machine does, and exits with 1 on a miss. Run it alone.
 
 python benchmarks/speed.py [--repeats N] [SECTION ...]
 """
@@ -16,11 +16,14 @@ from yardstick import LARGE, SMALL, run_yardstick
 
 RELEASED_WORLDS = ("strangeworld", "fishtank", "gravitoids")
 NO_WORSE = 0.95
+missed: list[str] = []
 
 
 def row(label: str, measured: str, target: str = "", is_met: bool | None = None) -> None:
     verdict = {True: "met", False: "MISSED", None: ""}[is_met]
     print(f"{label:<36}{measured:<64}{target:<12}{verdict}", flush=True)
+    if is_met is False:
+        missed.append(label)
 
 
 def ratio_row(label: str, ratios: list[float], target: float, more: str = "", is_right: bool = True) -> None:
@@ -161,3 +164,4 @@ if __name__ == "__main__":
     row("Case", "Speed over the release's, or over one thread's (range)", "Target")
     for section in options.sections or sections:
         sections[section](options.repeats)
+    sys.exit(bool(missed))

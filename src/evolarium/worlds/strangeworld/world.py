@@ -21,6 +21,7 @@ class StrangeWorld(Rules):
         "Watch aimless spinning give way to herbivores that sweep the field and swerve toward food."
     )
     default_ticks = 4000
+    selection_matters = True  # The selected animal cannot die.
     presets = PRESETS
     assays = ASSAYS
     claims = CLAIMS

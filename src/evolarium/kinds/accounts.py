@@ -77,7 +77,12 @@ def account(members: Classified, taxon: int) -> dict[str, Any]:
     taxa, parent, last = members.taxa, int(members.taxa.parent[taxon]), int(members.taxa.last_tick[taxon])
     means = taxa.named(taxa.means[taxon])
     heirs = np.flatnonzero((taxa.parent == taxon) & (taxa.origin == Origin.SUCCEEDED))
-    eaten = sum(means[column] for column in members.meals.values())
+    meals = {food: means[column] for food, column in members.meals.items()}
+    if len(heirs) and not any(meals.values()):
+        # A kind that changed keeps the figures of its first census, when founders had not eaten yet.
+        last_means = taxa.named(taxa.first_means[heirs[0]])
+        meals = {food: last_means[column] for food, column in members.meals.items()}
+    eaten = sum(meals.values())
     return {
         "id": taxon,
         "name": taxa.name(taxon),
@@ -92,5 +97,5 @@ def account(members: Classified, taxon: int) -> dict[str, Any]:
         "count": int(taxa.count[taxon]),
         "peak": int(taxa.peak[taxon]),
         "genes": {name: means[name] for name in members.genome.names},
-        "meals": {food: means[column] / eaten if eaten else None for food, column in members.meals.items()},
+        "meals": {food: amount / eaten if eaten else None for food, amount in meals.items()},
     }

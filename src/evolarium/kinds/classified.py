@@ -1,5 +1,6 @@
 """A species whose kinds are tracked. The observer reads the animals, and no rule reads the observer."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -48,6 +49,8 @@ class Classified(Organisms):
     """The members that a new kind needs."""
     meals: ClassVar[Mapping[str, str]] = {}
     """For each food, the column that counts how much of it an individual has had."""
+    notes_kills: ClassVar[bool] = False
+    """Whether its members kill one another, and its world says so through `note_kills`."""
 
     taxon = Column(np.int32, NONE, meaning="The id of its kind, or -1 before its first census")
 
@@ -75,7 +78,15 @@ class Classified(Organisms):
         if missing := [column for column in self.meals.values() if column not in self._columns]:
             raise TypeError(f"The meals of {name} name {missing[0]!r}, which is not one of its columns.")
         self.taxa = Taxa((*genome.names, *self.meals.values()))
+        self.are_kills_watched = False
+        """Only then does `note_kills` do anything, so a phase can leave it out."""
+        self._kills_seen = Counter[tuple[int, int]]()
         self._first_name = make_key(own_genes_key, number, "names") >> 32
+
+    def note_kills(self, killers: Array, prey: Array) -> None:
+        """Say which rows have killed which, before the dead are removed. Kinds' cards then name the prey."""
+        if self.are_kills_watched:
+            self._kills_seen.update(zip(self.taxon[killers].tolist(), self.taxon[prey].tolist(), strict=True))
 
     def role_of(self, taxon: int) -> Role:
         """A kind keeps the role that it began with."""

@@ -6,7 +6,7 @@ import { byId, element, fill, format, heading, refill, segments } from "./dom.js
 import { inspect } from "./pointer.js";
 import { isPair, on, state, update } from "./state.js";
 
-/** @import { Kind, Kinds } from "./types.js" */
+/** @import { KillCount, Kind, Kinds } from "./types.js" */
 
 const REST_MILLISECONDS = 1000;
 const ROOMY = "(min-width: 700px) and (min-height: 640px)";
@@ -124,15 +124,18 @@ function closeButton() {
   return element("button", { class: "close", "aria-label": "Close", onclick: () => choose(null) }, "✕");
 }
 
+/** @param {Kind["parent"]} kind */
+function linkTo(kind) {
+  return kind && element("button", { class: "inline", onclick: () => choose(kind.id) }, kind.name);
+}
+
 /** @param {Kind} kind */
 function kindCard(kind) {
-  const relative = (/** @type {Kind["parent"]} */ one) =>
-    one && element("button", { class: "inline", onclick: () => choose(one.id) }, one.name);
   const moment = (/** @type {number} */ tick) =>
     element("button", { class: "inline", onclick: () => send("seek", { tick }) }, `tick ${format(tick)}`);
   const began = { founded: "Arrived", split: "Branched off from ", succeeded: "Changed from " }[kind.origin];
-  const ended = kind.heir ? [", and changed into ", relative(kind.heir)] : [", and died out"];
-  const story = [began, relative(kind.parent), " at ", moment(kind.first_tick)];
+  const ended = kind.heir ? [", and changed into ", linkTo(kind.heir)] : [", and died out"];
+  const story = [began, linkTo(kind.parent), " at ", moment(kind.first_tick)];
   if (kind.last_tick !== null) story.push(...ended, " by ", moment(kind.last_tick));
   const meet = () => members.length && inspect(members[Math.floor(Math.random() * members.length)], true);
   return [
@@ -148,6 +151,7 @@ function kindCard(kind) {
       { id: "kind-text" },
       element("h3", {}, kind.name, " ", element("span", {}, kind.role)),
       element("p", {}, ...story),
+      element("p", { id: "kind-hunts" }),
       element("div", { id: "kind-meals" }),
       element("dl", { id: "kind-genes" }),
     ),
@@ -156,7 +160,20 @@ function kindCard(kind) {
 }
 
 /** @param {Kind} kind */
-function showFigures({ portrait, fate, count, peak, meals, genes, colour }) {
+function whoEatsWhom({ id, hunts }) {
+  if (!hunts || !(hunts.prey.length || hunts.hunters.length)) return [];
+  const named = (/** @type {KillCount} */ one) => (one.id === id ? "its own kind" : linkTo(one));
+  const prey = hunts.prey.flatMap((one, at) => [at ? ", " : "it kills ", `${format(one.kills)} of `, named(one)]);
+  const hunters = hunts.hunters
+    .filter((one) => one.id !== id)
+    .flatMap((one, at) => [at ? ", " : "it loses ", `${format(one.kills)} to `, named(one)]);
+  return [`In ${format(hunts.ticks)} ticks `, ...prey, prey.length && hunters.length ? "; " : "", ...hunters, "."];
+}
+
+/** @param {Kind} kind */
+function showFigures(kind) {
+  const { portrait, fate, count, peak, meals, genes, colour } = kind;
+  refill(byId("kind-hunts"), [kind.id, kind.hunts], () => whoEatsWhom(kind));
   byId("kind-portrait").innerHTML = portrait;
   fill(byId("kind-count"), fate === "living" ? `${format(count)} alive` : `${format(peak)} at most`);
   const bars = meals.flatMap(([food, share]) => {

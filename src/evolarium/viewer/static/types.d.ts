@@ -269,6 +269,12 @@ export interface Run {
   keys: Key[];
 }
 
+export interface KillCount {
+  id: number;
+  name: string;
+  kills: number;
+}
+
 export interface Kind {
   id: number;
   name: string;
@@ -284,6 +290,8 @@ export interface Kind {
   heir: { id: number; name: string } | null;
   genes: [string, number | null][];
   meals: [string, number][];
+  /** Of a living kind: the kinds that it kills in the next `ticks`, and those that kill it. */
+  hunts: { ticks: number; prey: KillCount[]; hunters: KillCount[] } | null;
   count: number;
   /** Ids, the youngest first. */
   members: number[];

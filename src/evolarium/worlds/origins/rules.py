@@ -90,6 +90,12 @@ class Rules(kit.World[OriginsParams]):
             body.bite, self.animals, self.params.bite, self.width, self.height, self.live.key("bites"),
             add_to=self.live.kills,
         )  # fmt: skip
+        if self.animals.are_kills_watched:
+            yield kit.call(self._note_kills)
+
+    def _note_kills(self) -> None:
+        (prey,) = self.animals.dead.nonzero()
+        self.animals.note_kills(self.animals.killer[prey], prey)
 
     @kit.phase
     def die(self) -> kit.Calls:

@@ -20,6 +20,7 @@ class Land(kit.Patches):
 
 class Animals(kit.Classified):
     meals = {"clover": "clover", "heather": "heather", "sedge": "sedge", "meat": "meat"}
+    notes_kills = True
 
     x = kit.Column(meaning="Distance from the left edge", unit="px")
     y = kit.Column(meaning="Distance from the top edge", unit="px")

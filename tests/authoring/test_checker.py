@@ -126,7 +126,7 @@ BROKEN = {
         "looking changes nothing",
         "'Late' fails",
     ),
-    "no scene": ("def scene(self, switches):\n    pass", "looking changes nothing", "NoneType"),
+    "no scene": ("def scene(self, switches):\n    pass", "looking changes nothing", "returns None"),
     "a reset in prepare": (after_prepare("self.meals = 0"), "changes in mid-run", "`populate`"),
     "rows that depend on others": (
         after_step(

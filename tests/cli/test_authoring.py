@@ -89,7 +89,7 @@ def test_an_error_in_a_worker_points_there_too(cli):
 
 
 def test_an_error_with_no_line_of_the_authors_suggests_check(cli):
-    result = cli("run --ticks 3", write_pond("def measure(self):\n    pass"))
+    result = cli("run --ticks 3", write_pond("sample_every = None"))
     assert (result.status, "evolarium check" in result.err) == (1, True)
 
 

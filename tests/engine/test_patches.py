@@ -43,3 +43,15 @@ def test_cells_cannot_come_or_go():
     with pytest.raises(ValueError, match="one length"):
         field.land.at([1, 2], [1])
     assert len(field.land) == 6
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+@pytest.mark.parametrize("size", [*range(1, 101), 0.1, 0.3, 0.7, 1 / 3, 2.2])
+def test_a_point_on_a_border_is_in_the_cell_that_starts_there(size, wrap):
+    land = Land("land", kit.Params())
+    land.cover(kit.Space(10 * size, size, wrap=wrap), size)
+    borders, top = (np.arange(10) * size).astype(np.float32), np.zeros(10)
+    assert land.at(borders, top).tolist() == list(range(10))
+    if isinstance(size, int):
+        assert land.at(np.nextafter(borders[1:], np.float32(0)), top[1:]).tolist() == list(range(9))
+    assert land.at(-borders, top).tolist() == ([0, *range(9, 0, -1)] if wrap else [0] * 10)

@@ -16,14 +16,13 @@ from evolarium.compiler.lanes import WIDTH
 from evolarium.engine import state
 from evolarium.engine.milestones import Stretches
 from evolarium.engine.population import declared
+from evolarium.engine.returns import ReturnError, has_finished
 from evolarium.engine.world import State, World, default_switches
 from evolarium.errors import EvolariumError, unknown
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.statistics import as_columns, statistics_row
 from evolarium.scene.drawing import draw
-from evolarium.scene.layers import Scene
-from evolarium.scene.panels import Panel
 from evolarium.settings.settings import Settings, preset_changes
 from evolarium.studies.sampling import arena_of, sample_of
 
@@ -59,7 +58,7 @@ class Result(NamedTuple):
 class _BreachError(EvolariumError):
     def __init__(self, problem: str, mend: str) -> None:
         super().__init__(problem)
-        self.mend = mend
+        self.problem, self.mend = problem, mend
 
 
 def _saved(world: World[Any]) -> dict[str, Array]:
@@ -112,28 +111,12 @@ def _look(world: World[Any]) -> dict[str, float]:
     """Do all that a viewer or a run does without touching, and return the statistics."""
     defaults = default_switches(type(world))
     for switches in (defaults, {key: not value for key, value in defaults.items()}):
-        scene = world.scene(switches)
-        if not isinstance(scene, Scene):
-            raise _BreachError(
-                f"`scene` returns {type(scene).__name__}.", "Return kit.Scene(width, height, [layers])."
-            )
-        draw(scene, 64)
+        draw(world.scene(switches), 64)
     for members in world.species.values():
         world.specimens(members)
-        panels = world.inspect(members, 0) if members else ()
-        if not isinstance(panels, list | tuple) or not all(isinstance(panel, Panel) for panel in panels):
-            raise _BreachError(
-                "`inspect` returns no list of panels.", "Return a list such as [kit.Facts(...)]."
-            )
-    measures = world.measure()
-    if not isinstance(measures, Mapping) or not all(
-        isinstance(name, str) and np.ndim(value) == 0 and np.asarray(value).dtype.kind in "biuf"
-        for name, value in measures.items()
-    ):
-        raise _BreachError(
-            "`measure` returns something other than single numbers by name.",
-            'Return a dict such as {"energy": ants.energy.sum()}, with float("nan") for no value.',
-        )
+        if members:
+            world.inspect(members, 0)
+    has_finished(world)
     return statistics_row(world)
 
 
@@ -399,8 +382,8 @@ def check_world(settings: Settings, ticks: int) -> Iterator[Result]:
             continue
         try:
             trial(trials)
-        except _BreachError as breach:
-            yield Result(name, "failed", str(breach), breach.mend)
+        except (_BreachError, ReturnError) as breach:
+            yield Result(name, "failed", breach.problem, breach.mend)
         except Exception as error:
             yield Result(name, "failed", str(describe(error)), "Correct that error, and check again.")
         else:

@@ -9,6 +9,7 @@ import numpy as np
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
 from evolarium.engine.random import fill_uniform, uniform
+from evolarium.engine.returns import wrong_return
 from evolarium.errors import InputError
 
 
@@ -121,6 +122,13 @@ def of_shape(genome: Genome, genomes: Any, count: int) -> Array:
     return np.ascontiguousarray(genomes, genome.dtype)
 
 
+def returned_genomes(genome: Genome, method: Any, genomes: Any, count: int) -> Array:
+    """The same, of what a genome's own `draw` or `cross` has returned."""
+    if np.shape(genomes) != (count, genome.length):
+        raise wrong_return(method, genomes, f"an array of shape {(count, genome.length)}, a genome a row")
+    return np.ascontiguousarray(genomes, genome.dtype)
+
+
 def _mutates(genome: Genome, operator: Operator) -> bool:
     return operator is Operator.MUTATION or (operator is Operator.CROSSOVER and genome.mutates_after_crossing)
 
@@ -147,9 +155,13 @@ def inherit(
     """The genomes of newborns with parents. `first` is used up; `second` matters to a crossover alone."""
     if operator is Operator.CROSSOVER:
         # A mating is numbered by its first child's id, so its draws need a key of their own.
-        first = of_shape(genome, genome.cross(first, second, key ^ 1, matings), len(ids))
+        children = genome.cross(first, second, key ^ 1, matings)
+        first = returned_genomes(genome, genome.cross, children, len(ids))
     if _mutates(genome, operator):
-        genome.mutate(first, key, ids)
+        mutate: Any = genome.mutate
+        returned = mutate(first, key, ids)
+        if np.shape(returned) == first.shape and not np.array_equal(returned, first):
+            raise wrong_return(mutate, returned, "nothing, and change the rows in place: genomes[:] = ...")
     return first
 
 

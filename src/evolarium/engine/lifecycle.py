@@ -8,7 +8,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine import birth_log, threads
-from evolarium.engine.genome import Operator, inherit
+from evolarium.engine.genome import Operator, inherit, returned_genomes
 from evolarium.engine.organisms import Organisms, fill_gene_gaps, take
 from evolarium.engine.population import Population, remove_rows
 from evolarium.engine.random import Random, make_key
@@ -112,7 +112,10 @@ class Lifecycle:
         self._log_newcomers(kind, rows, Operator.FOUNDER)
         for start in range(rows.start, rows.stop, _FOUNDING_BATCH):
             ids = kind.id[start : start + _FOUNDING_BATCH]
-            kind._give_genes(start, kind.genome.draw(self._genes_key, ids), len(ids))
+            drawn = kind.genome.draw(self._genes_key, ids)
+            kind._give_genes(
+                start, returned_genomes(kind.genome, kind.genome.draw, drawn, len(ids)), len(ids)
+            )
         return self._settled(kind, rows, columns)
 
     def release(self, kind: Organisms, genomes: Array, count: int, /, **columns: Any) -> slice:

@@ -74,14 +74,25 @@ class Parameter:
                 if isinstance(value, str) and _unquote(value).lower() == choice.lower():
                     return choice
         elif (number := read_number(self.key, value, whole=self.kind is int)) is not None:
-            in_range = (self.low is None or number >= self.low) and (self.high is None or number <= self.high)
-            if in_range and (self.kind is float or number == int(number)):
+            low = -math.inf if self.low is None else self.low
+            high = math.inf if self.high is None else self.high
+            if not low <= number <= high:
+                number = _snapped(number, low, high)
+            if low <= number <= high and (self.kind is float or number == int(number)):
                 return float(number) if self.kind is float else int(number)
         raise InputError(f"{self.key} must be {self.allowed}, not {shorten(given)}.")
 
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:[\s'’]\d{3})+|(?:,\d{3}){2,}|(?:\.\d{3}){2,})")
+
+
+def _snapped(number: float, *marks: float) -> float:
+    """The mark that a number misses by rounding alone, as 0.1 * 3 misses 0.3; or else the number."""
+    for mark in marks:
+        if isinstance(number, float) and math.isclose(number, mark, rel_tol=1e-14):
+            return mark
+    return number
 
 
 def _unquote(text: str) -> str:
@@ -110,7 +121,9 @@ def read_number(name: str, given: object, *, whole: bool = False) -> int | float
             return None
     if isinstance(given, bool) or not isinstance(given, int | float):
         return None
-    return given if abs(given) < (2**63 if whole or isinstance(given, int) else math.inf) else None
+    if not abs(given) < (2**63 if whole or isinstance(given, int) else math.inf):
+        return None
+    return _snapped(given, round(given)) if whole else given
 
 
 class Group(BaseModel):

@@ -12,6 +12,8 @@ from evolarium.engine.population import Population
 from evolarium.engine.space import Space, checked_points
 from evolarium.errors import InputError
 
+_FLOAT32_ROUNDING = 2.0**-24
+
 
 class Patches(Population):
     """A population with one row for each cell of the land. Subclass it, and declare it with `Things`.
@@ -72,6 +74,8 @@ class Patches(Population):
 
 @helper
 def _cell_along(position: float, cells: int, wrap: bool) -> int:
+    # The float32 nearest to a border counts as on it, and so is in the cell that starts there.
+    position += abs(position) * _FLOAT32_ROUNDING
     if wrap and not 0 <= position < cells:
         position -= cells * np.floor(position / cells)
     # In an order that sends a NaN to cell 0 too.

@@ -19,6 +19,7 @@ from evolarium.engine.phases import BoundPhase, Phase, call, phase
 from evolarium.engine.planner import Planner
 from evolarium.engine.population import Population, declared
 from evolarium.engine.random import make_key
+from evolarium.engine.returns import check_returns, wrong_return
 from evolarium.errors import InputError, unknown
 from evolarium.scene.controls import Action, Chart, Steering, Switch
 from evolarium.scene.layers import Scene
@@ -86,13 +87,27 @@ class Species(_Declaration[Members]):
         self._senses, self._actions = senses or {}, actions or {}
 
     def genome(self, params: Params) -> Genome:
-        return self._genome if isinstance(self._genome, Genome) else self._genome(params)
+        if isinstance(self._genome, Genome):
+            return self._genome
+        genome = self._genome(params)
+        if not isinstance(genome, Genome):
+            raise wrong_return(self._genome, genome, "a genome, such as kit.RealGenes(4)")
+        return genome
 
     def senses(self, params: Params) -> Ranges:
-        return self._senses(params) if callable(self._senses) else self._senses
+        return _ranges(self._senses, params)
 
     def actions(self, params: Params) -> Ranges:
-        return self._actions(params) if callable(self._actions) else self._actions
+        return _ranges(self._actions, params)
+
+
+def _ranges(given: Ranges | Callable[[Any], Ranges], params: Params) -> Ranges:
+    if not callable(given):
+        return given
+    ranges = given(params)
+    if not isinstance(ranges, Mapping):
+        raise wrong_return(given, ranges, 'each column with its range, such as {"turn": (-1, 1)}')
+    return ranges
 
 
 class World(Lifecycle, Generic[Settings]):
@@ -126,6 +141,8 @@ class World(Lifecycle, Generic[Settings]):
     """The meaning and the unit of each column of `measure`. In a name, "<species>" stands for each one."""
     counts_own_steps: ClassVar[bool] = False
     """Whether its rules add to `agent_steps`. Otherwise each individual counts once a tick."""
+    selection_matters: ClassVar[bool] = False
+    """Whether its ticks depend on `selected`. Only then does a click count as an intervention."""
     params_type: ClassVar[type[Params]] = Params
 
     tick = State(0)
@@ -159,6 +176,7 @@ class World(Lifecycle, Generic[Settings]):
             members = kind.columns(kind.name, params, kind.genome(params), number, own_genes_key)
             self.populations[attribute] = self.species[kind.name] = members
         vars(self).update(self.populations)
+        check_returns(self)
         self.prepare()
 
     # What a world writes.

@@ -1,6 +1,7 @@
 """Worlds as Gymnasium and PettingZoo environments. It needs the extra `envs`.
 
 Observations and actions are a species' declared senses and actions, and the reward is the gain in its assay.
+Importing this registers ids such as "evolarium/Origins-Grazing-v0" with both libraries.
 
 `target`, `params` and `preset` are as in `evolarium.make`. `genes` are gene files, genomes by species, or a
 simulation, for the other animals. `assay` names the task. `render_mode` is None or "rgb_array".
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evolarium.envs.game import Task, make_task
+from evolarium.envs.ids import register
 from evolarium.errors import InputError, missing_extra, shorten
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
@@ -26,6 +28,8 @@ __all__ = ["parallel", "single", "vector"]
 
 MAX_COUNT = 100_000
 Genes = Iterable[str | Path] | str | Path | Mapping[str, Any] | Simulation
+
+register()
 
 
 def single(

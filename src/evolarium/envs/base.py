@@ -22,7 +22,9 @@ def space_of(signals: Signals) -> Box:
 
 
 def picture_of(scene: Scene, width: int = _PICTURE_WIDTH) -> Array:
-    return np.array(draw(scene, width).convert("RGB"))
+    """With even sides, which most video players need."""
+    picture = draw(scene, width).convert("RGB")
+    return np.pad(picture, ((0, picture.height % 2), (0, picture.width % 2), (0, 0)), mode="edge")
 
 
 class Played:

@@ -111,7 +111,8 @@ class Game:
 
     def _observe(self, fresh: Any) -> None:
         takeover, episode = self.takeover, self.task.episode
-        senses = takeover.run_to_decision()
+        # Rounding can carry a sense just past its declared range, and so out of the observation space.
+        senses = takeover.run_to_decision().clip(self.task.senses.low, self.task.senses.high)
         present, rows = takeover.present, takeover.rows
         if episode.gain:
             self._gains = self._gains.copy()

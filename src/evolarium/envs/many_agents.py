@@ -26,6 +26,7 @@ class ParallelEnv(Played, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self.observation_spaces = {agent: space_of(task.senses) for agent in self.possible_agents}
         self.action_spaces = {agent: space_of(task.actions) for agent in self.possible_agents}
+        self.state_space = Box(np.tile(task.senses.low, count), np.tile(task.senses.high, count))
         self.np_random, _ = np_random()
 
     def observation_space(self, agent: str) -> Box:
@@ -76,6 +77,10 @@ class ParallelEnv(Played, pettingzoo.ParallelEnv):  # type: ignore[misc]
                     raise InputError(f"{agent} is alive, and has no action.") from None
                 signals.checked(actions[agent], (), agent)
             raise
+
+    def state(self) -> Array:
+        """All observations end to end, in the order of `possible_agents`. The dead keep their last."""
+        return self._game.observations.flatten()
 
     def own_actions(self) -> ByAgent:
         """What each living agent's own brain would do now."""

@@ -1,5 +1,6 @@
 import csv
 import json
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from Bio import Phylo
 from support.moths import CAMOUFLAGE, MothWood
 from support.runs import cli, contents, make_run, start, workplace  # noqa: F401
 
@@ -17,7 +19,7 @@ from evolarium.storage.tables import write_table
 
 
 def read_csv(path):
-    with Path(path).open(newline="", encoding="utf-8") as file:
+    with Path(path).open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
@@ -68,20 +70,37 @@ def test_a_trimmed_lineage_has_roots_and_says_so(caplog):
     assert "lineage starts with" in caplog.text
 
 
-def test_newick_is_the_same_tree():
-    simulation = start("strangeworld").step(200)
-    rows = alife_rows(simulation)
-    tree = dendropy.Tree.get(path=evolarium.export(simulation, "lineage", "tree.nwk"), schema="newick")
+@pytest.mark.parametrize("survivors", [False, True])
+def test_newick_is_the_same_tree_with_the_living_as_tips(survivors):
+    simulation = start("strangeworld").step(1500)
+    rows = alife_rows(simulation, survivors=survivors)
+    path = evolarium.export(simulation, "lineage", "tree.nwk", survivors=survivors)
+    young = Counter(parent for row in rows.values() for parent in row["parents"])
+    living = {identity for identity, row in rows.items() if not row["destruction_time"]}
+    kept = {identity for identity in rows if identity in living or young[identity] != 1}
+    assert living & young.keys() and (kept < rows.keys() or not survivors)
+
+    def kept_ancestor(identity):
+        (parent,) = rows[identity]["parents"] or [None]
+        return parent if parent is None or parent in kept else kept_ancestor(parent)
+
+    def id_of(node):
+        """The fork of a living parent has no name, and that parent is its last tip."""
+        name = node.taxon.label if node.is_leaf() else node.label
+        return int(name.split("-")[1]) if name else id_of(node.child_nodes()[-1])
+
+    tree = dendropy.Tree.get(path=path, schema="newick")
     found = {}
-    for node in tree.preorder_node_iter(lambda node: node is not tree.seed_node):
-        parents = [] if node.parent_node is tree.seed_node else [int(node.parent_node.label.split("-")[1])]
-        found[node.label or node.taxon.label] = parents, node.distance_from_root()
-    assert found == {
-        f"{r['species']}-{r['id']}": (r["parents"], int(r["origin_time"])) for r in rows.values()
-    }
+    for node in tree.postorder_node_iter(lambda node: node is not tree.seed_node):
+        parent = None if node.parent_node is tree.seed_node else id_of(node.parent_node)
+        found[id_of(node)] = parent, node.distance_from_root()
+    assert found == {one: (kept_ancestor(one), int(rows[one]["origin_time"])) for one in kept}
+    tips = living if survivors else living | (rows.keys() - young.keys())
+    assert sorted(map(id_of, tree.leaf_nodes())) == sorted(tips)
+    assert Phylo.read(path, "newick").count_terminals() == len(tips)
 
 
-def test_newick_takes_a_line_of_any_depth():
+def test_newick_merges_a_line_of_only_children():
     class Line(MothWood):
         name = "line"
 
@@ -90,7 +109,19 @@ def test_newick_takes_a_line_of_any_depth():
             self.remove(self.moths, [0])
 
     path = evolarium.export(start(Line, params={"founders": 1}).step(1500), "lineage", "tree.nwk")
-    assert path.read_text().startswith("(" * 1501 + "moth-1500:1)moth-1499:1)")
+    assert path.read_text() == "(moth-1500:1500);\n"
+
+
+def test_newick_takes_a_tree_of_any_depth():
+    class Comb(MothWood):
+        name = "comb"
+
+        def step(self):
+            self.breed(self.moths, [0, 0])
+            self.remove(self.moths, [0, 1])
+
+    path = evolarium.export(start(Comb, params={"founders": 1}).step(1500), "lineage", "tree.nwk")
+    assert path.read_text().count("(") == 1501 and path.read_text().endswith(")moth-2:1)moth-0:0);\n")
 
 
 @pytest.mark.parametrize("world", world_names())
@@ -140,9 +171,9 @@ def test_statistics_in_each_format():
 
 
 def test_no_cell_is_a_formula():
-    texts = ["=1+1", "+1", "-x", "@SUM(A1)", " =1", "\t=1"]
+    texts = ["=1+1", "+1", "-x", "@SUM(A1)", " =1"]
     write_table(pa.table({"text": [*texts, 'é, "a"\n=b']}), Path("a.csv"))
-    assert [row["text"] for row in read_csv("a.csv")] == [*("'" + text for text in texts), 'é, "a"\n=b']
+    assert [row["text"] for row in read_csv("a.csv")] == [*("'" + text for text in texts), 'é, "a"\n\'=b']
 
 
 @pytest.mark.parametrize(

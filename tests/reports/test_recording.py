@@ -100,6 +100,7 @@ def test_an_interrupted_film_keeps_its_frames(cli):
     [
         ("-o out.avi", ".png or .gif or .mp4"),
         ("-o out.gif --width 0", "--width"),
+        ("-o out.png --every 2", "applies to a film"),
         ("-o out.gif --ticks 1e6 --every 1", "too large"),
         ("-o out.png --switch z", "switch"),
         ("-o out.mp4", '-m pip install "av>='),

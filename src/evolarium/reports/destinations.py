@@ -5,7 +5,8 @@ from pathlib import Path
 
 from evolarium.errors import InputError
 from evolarium.runs.layout import require_no_record
-from evolarium.storage.files import expand_home, remove_partials
+from evolarium.storage.files import expand_home, remove_partials, write_failure
+from evolarium.storage.writable import require_writable
 from evolarium.sweeps.folder import SweepFolder
 
 
@@ -13,8 +14,14 @@ def checked_destination(given: str | Path, suffixes: Sequence[str], what: str) -
     path = expand_home(given)
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{what} goes in a {' or '.join(suffixes)} file, and {path} is not one.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
+    if "\0" in str(path):
+        raise InputError(f"{str(path)!r} is not a name for a file.")
+    require_writable(path.parent, path)
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file.")
+    except OSError as error:  # such as a name that is too long
+        raise write_failure(path, error) from None
     require_no_record(path)
     file = path.resolve()
     sweep = SweepFolder(file.parent)

@@ -58,7 +58,10 @@ def _alife_rows(lineage: Lineage, living_inf: bool) -> "pa.Table":
 
 
 def newick_parts(lineages: Sequence[Lineage]) -> Iterator[str]:
-    """One tree, whose unnamed root joins the founders. A branch's length is the ticks between births."""
+    """One tree, whose unnamed root joins the founders. A branch's length is the ticks between births.
+
+    Each of the living is a tip. One that has young hangs from its own fork, by a branch of length 0.
+    """
     for lineage in lineages:
         if (lineage.other_parent != NOBODY).any():
             raise InputError(
@@ -78,23 +81,49 @@ def _forest(lineages: Sequence[Lineage]) -> Iterator[str]:
 
 
 def _trees(lineage: Lineage) -> Iterator[str]:
-    """With no recursion, for a line can be millions of births long."""
-    parents = lineage.parent.tolist()
-    first_child, next_sibling = [NOBODY] * (len(lineage) + 1), [NOBODY] * len(lineage)
-    for row in reversed(range(len(lineage))):  # The founders become the children of the spare last place.
-        next_sibling[row], first_child[parents[row]] = first_child[parents[row]], row
-    lengths = lineage.tick - np.where(
-        lineage.parent == NOBODY, lineage.start_tick, lineage.tick[lineage.parent]
-    )
-    row, is_going_down = first_child[NOBODY], True
-    while row != NOBODY:
-        if is_going_down and first_child[row] != NOBODY:
-            yield "("
-            row = first_child[row]
+    """With no recursion, for a tree can be millions of births deep."""
+    children, born = _merged_children(lineage), lineage.tick.tolist()
+    # What is still to be written, last first: text, or a row with the tick at which its branch begins.
+    waiting: list[str | tuple[int, int]] = []
+
+    def add_siblings(rows: Sequence[int], start: int) -> None:
+        for row in reversed(rows):
+            waiting.extend([(row, start), ","])
+        waiting.pop()
+
+    add_siblings(children[NOBODY], lineage.start_tick)
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, str):
+            yield item
             continue
-        # Readers take a bare number on an inner node for a confidence, and an underscore for a space.
-        label = f"{lineage.species}-{lineage.id[row]}"
-        yield f"'{label}':{lengths[row]}" if "_" in label else f"{label}:{lengths[row]}"
-        is_going_down = next_sibling[row] != NOBODY
-        row = next_sibling[row] if is_going_down else parents[row]
-        yield "," if is_going_down else "" if row == NOBODY else ")"
+        row, start = item
+        label, length = _label(lineage, row), born[row] - start
+        if row not in children:
+            yield f"{label}:{length}"
+            continue
+        yield "("
+        is_alive = lineage.died[row] == NOBODY
+        waiting.append(f",{label}:0):{length}" if is_alive else f"){label}:{length}")
+        add_siblings(children[row], born[row])
+
+
+def _merged_children(lineage: Lineage) -> dict[int, list[int]]:
+    """Rows by their parent's row. One that died with an only child is left out, and the child moves up."""
+    child_counts = np.bincount(lineage.parent[lineage.parent != NOBODY], minlength=len(lineage))
+    is_left_out = (child_counts == 1) & (lineage.died != NOBODY)
+    children: dict[int, list[int]] = {}
+    moved_up: dict[int, int] = {}
+    for row, real_parent in enumerate(lineage.parent.tolist()):
+        parent = moved_up.pop(real_parent, real_parent)
+        if is_left_out[row]:
+            moved_up[row] = parent
+        else:
+            children.setdefault(parent, []).append(row)
+    return children
+
+
+def _label(lineage: Lineage, row: int) -> str:
+    # Readers take a bare number on an inner node for a confidence, and an underscore for a space.
+    label = f"{lineage.species}-{lineage.id[row]}"
+    return f"'{label}'" if "_" in label else label

@@ -48,6 +48,8 @@ class Recording:
                 import av  # noqa: F401
             except ImportError:
                 raise missing_extra("An .mp4", "video") from None
+        if kind == ".png" and every is not None:
+            raise InputError("--every applies to a film. A .png shows the last tick alone.")
         span = whole_number("--ticks", ticks, 0, MAX_TICK)
         usual = max(2 if span >= 50 else 1, math.ceil(span / _USUAL_FRAMES[kind]))
         return cls(

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from evolarium.storage.csv_files import write_csv
 from evolarium.storage.files import writing
 
 SUFFIXES = (".csv", ".parquet", ".json")
@@ -20,19 +21,26 @@ _ROWS_AT_ONCE = 50_000
 def write_table(table: "pa.Table | pa.RecordBatchReader", path: Path) -> None:
     """The format goes by the path's extension, one of `SUFFIXES`. A reader is never whole in memory."""
     suffix = path.suffix.lower()
-    with writing(path) as file:
-        if suffix == ".parquet":
-            import pyarrow.parquet as pq
+    if suffix == ".csv":
+        write_csv(path, table.schema.names, _rows(table))
+    elif suffix == ".parquet":
+        import pyarrow.parquet as pq
 
-            with pq.ParquetWriter(file, table.schema) as writer:
-                for part in [table] if isinstance(table, pa.Table) else table:
-                    writer.write(part)
-        else:
-            file.writelines(part.encode() for part in (csv_parts if suffix == ".csv" else _json_parts)(table))
+        with writing(path) as file, pq.ParquetWriter(file, table.schema) as writer:
+            for part in [table] if isinstance(table, pa.Table) else table:
+                writer.write(part)
+    else:
+        with writing(path) as file:
+            file.writelines(part.encode() for part in _json_parts(table))
 
 
 def _batches(table: "pa.Table | pa.RecordBatchReader") -> Any:
     return table.to_batches(_ROWS_AT_ONCE) if isinstance(table, pa.Table) else table
+
+
+def _rows(table: "pa.Table | pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
+    for batch in _batches(table):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
 def csv_parts(table: "pa.Table | pa.RecordBatchReader") -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import _thread
 import atexit
+import ctypes
 import math
 import signal
 import sys
@@ -16,6 +17,11 @@ _SIGNALS = [
 ]
 _ECHO_SECONDS = 0.5
 """`make`, `timeout` and their like pass on a signal that the terminal has delivered already."""
+_CONSOLE_CLOSES = 2
+"""Windows' CTRL_CLOSE_EVENT. Higher numbers are logging off and shutting down, and lower ones are keys."""
+_LAST_SECONDS = 60
+_console_handlers: list[object] = []
+"""Windows holds no reference to them."""
 
 
 class Interruption:
@@ -48,6 +54,7 @@ def take_signals() -> None:
         if number == signal.SIGINT or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
             signal.signal(number, _stop)
             atexit.register(signal.signal, number, signal.SIG_IGN)
+    _take_console_events()
     report = sys.unraisablehook
 
     def raise_again(lost: Any) -> None:
@@ -61,6 +68,23 @@ def take_signals() -> None:
             report(lost)
 
     sys.unraisablehook = raise_again
+
+
+def _take_console_events() -> None:
+    if sys.platform == "win32":
+        handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(_on_console_event)
+        _console_handlers.append(handler)
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, True)
+
+
+def _on_console_event(event: int) -> bool:
+    """Windows ends the process as soon as this returns, so it waits while the main thread saves and exits."""
+    if event < _CONSOLE_CLOSES:
+        return False
+    if not command.requested:
+        _thread.interrupt_main()
+    time.sleep(_LAST_SECONDS)
+    return True
 
 
 @contextmanager

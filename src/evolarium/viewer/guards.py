@@ -4,6 +4,7 @@ import ipaddress
 import secrets
 import socket
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -41,9 +42,17 @@ class Guard:
     """
 
     def __init__(
-        self, app: ASGIApp, host: str, token: str | None, is_page: Callable[[str], bool] = "/".__eq__
+        self,
+        app: ASGIApp,
+        host: str,
+        token: str | None,
+        is_page: Callable[[str], bool] = "/".__eq__,
+        address: str | None = None,
     ) -> None:
-        """`is_page` says which paths another site may link to."""
+        """`is_page` says which paths another site may link to. `address` is a name's or a proxy's."""
+        public = urlsplit(address or "")
+        self._public_name = public.hostname
+        self._public_origins = [f"{public.scheme}://{public.netloc}"] if address else []
         self._app, self._host, self._token, self._is_page = app, host.lower(), token, is_page
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -70,7 +79,8 @@ class Guard:
         if not self._is_own(host):
             return "This viewer answers only at the address that it printed."
         # A browser always names the origin of a WebSocket or a POST. Other programs need not.
-        if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
+        origins = [f"http://{host}", f"https://{host}", *self._public_origins]
+        if headers.get("origin", origins[0]).lower() not in origins:
             return "Pages of other sites may not use this viewer."
         is_link = connection.scope.get("method") == "GET" and self._is_page(connection.scope["path"])
         if headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link:
@@ -85,6 +95,8 @@ class Guard:
         """The port is left out, so that a tunnel may use another."""
         name, _, port = host.rpartition(":")
         name = (name if port.isdigit() else host).removeprefix("[").removesuffix("]")
+        if name == self._public_name:
+            return True
         if self._host in EVERY_ADDRESS:
             machine = socket.gethostname().lower()
             return name in ("localhost", machine, f"{machine}.local") or _is_address(name)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -18,10 +19,13 @@ from evolarium.viewer.tab import Tab
 
 _MESSAGES_A_SECOND = 300
 """Far more than a page sends. A flood is read no faster."""
+_MOST_WAITING = 256
+"""Messages that wait for a slow command. Past that, the line is not read."""
 _BUSY_SECONDS = 0.2
 """A laboratory that is busy cannot say so itself, so the sender looks in this often."""
 _CROWD, _CROWD_SECONDS = 8, 0.01
 _TRY_AGAIN_LATER = 1013
+_NAMES = ("name", "nickname", "treatment")
 _NOTHING_SHOWN: dict[str, Any] = {"run": None, "labels": [], "status": None, "verdict": None}
 
 
@@ -62,14 +66,15 @@ async def serve_tab(socket: WebSocket) -> None:
     line.tab.playback = room.sessions.get(wanted or "")
     room.join(line.tab)
     socket.app.state.bell.tabs += 1
-    sender = asyncio.create_task(line.send_news())
+    tasks = [asyncio.create_task(line.send_news()), asyncio.create_task(line.receive())]
     try:
         await line.carry_out(partial(_rejoin, room, line.tab, wanted))
         await line.take_messages()
     finally:
         room.leave(line.tab)
         socket.app.state.bell.tabs -= 1
-        sender.cancel()
+        for task in tasks:
+            task.cancel()
 
 
 def _rejoin(room: Room, tab: Tab, identity: str | None) -> None:
@@ -82,7 +87,11 @@ def _rejoin(room: Room, tab: Tab, identity: str | None) -> None:
 class _Line:
     def __init__(self, socket: WebSocket, laboratory: Laboratory, room: Room) -> None:
         self._socket, self._laboratory, self._room = socket, laboratory, room
-        self._news = asyncio.Event()
+        self._is_admitted: Callable[[], bool] = socket.scope.get("is_admitted", lambda: True)
+        """A classroom sends away a device whose place has gone to another."""
+        self._news, self._arrival = asyncio.Event(), asyncio.Event()
+        self._waiting: deque[Looking | Command | Exception | None] = deque()
+        """What has been received, in order. None is the end of the line."""
         self._answered = 0
         """Commands that have been carried out or refused. The arrival counts as the first."""
         wake = partial(socket.app.state.bell.ring, asyncio.get_running_loop(), self._news)
@@ -113,22 +122,48 @@ class _Line:
                 return
         await self.carry_out(job)
 
-    async def take_messages(self) -> None:
-        """One at a time, so that no flood of commands can queue up."""
+    async def receive(self) -> None:
+        """It goes on during a slow command, or pongs would go unread, and the line be closed as dead."""
         free_at = 0.0
-        while (received := await self._socket.receive())["type"] == "websocket.receive":
-            free_at = max(free_at, time.monotonic() - 1) + 1 / _MESSAGES_A_SECOND
-            if (early := free_at - time.monotonic()) > 0:
-                await asyncio.sleep(early)
-            try:
-                message = parse_message(received.get("text"))
-            except Exception as error:
-                self._refuse(error)
-                continue
-            if isinstance(message, Looking):
+        try:
+            while (received := await self._socket.receive())["type"] == "websocket.receive":
+                free_at = max(free_at, time.monotonic() - 1) + 1 / _MESSAGES_A_SECOND
+                if (early := free_at - time.monotonic()) > 0:
+                    await asyncio.sleep(early)
+                while len(self._waiting) >= _MOST_WAITING:
+                    await asyncio.sleep(_BUSY_SECONDS)
+                self._note(received.get("text"))
+                self._arrival.set()
+        finally:
+            self._waiting.append(None)
+            self._arrival.set()
+
+    def _note(self, text: str | None) -> None:
+        try:
+            message = parse_message(text)
+        except Exception as error:
+            self._waiting.append(error)
+            return
+        if isinstance(message, Ready):
+            self.tab.frames_drawn = message.frame
+            self._laboratory.wake(self._room)
+        elif isinstance(message, Looking) and self._waiting and isinstance(self._waiting[-1], Looking):
+            self._waiting[-1] = message
+        else:
+            self._waiting.append(message)
+
+    async def take_messages(self) -> None:
+        """One at a time, so that no flood of commands can queue up in the laboratory."""
+        while True:
+            while not self._waiting:
+                self._arrival.clear()
+                await self._arrival.wait()
+            if (message := self._waiting.popleft()) is None or not self._is_admitted():
+                return
+            if isinstance(message, Exception):
+                self._refuse(message)
+            elif isinstance(message, Looking):
                 self.tab.look = message
-            elif isinstance(message, Ready):
-                self.tab.frames_drawn = message.frame
             else:
                 await self._obey(message)
             self._laboratory.wake(self._room)
@@ -142,7 +177,7 @@ class _Line:
     async def send_news(self) -> None:
         sent: dict[str, Any] = {}
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Either way, the tab has gone.
-            while not self._room.is_closed:
+            while not self._room.is_closed and self._is_admitted():
                 self._news.clear()
                 # Taken first, so that the topics that go before it are at least as new.
                 frame = self.tab.frame
@@ -165,7 +200,7 @@ class _Line:
     def _without_paths(self, value: Any) -> Any:
         if isinstance(value, dict):
             # A name is a person's own, whatever it looks like.
-            return {key: one if key == "name" else self._without_paths(one) for key, one in value.items()}
+            return {key: one if key in _NAMES else self._without_paths(one) for key, one in value.items()}
         if isinstance(value, list):
             return [self._without_paths(one) for one in value]
         return self._room.without_paths(value) if isinstance(value, str) else value

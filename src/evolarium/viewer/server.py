@@ -1,9 +1,8 @@
 """Starts the viewer: the web server on a thread of its own, and the laboratory on this one."""
 
-import errno
 import logging
 import secrets
-import socket
+import ssl
 import threading
 import time
 import webbrowser
@@ -15,16 +14,15 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from evolarium.compiler.activity import compiler_activity
-from evolarium.errors import EvolariumError, InputError, shorten
 from evolarium.interrupts import Interruption, deferred_interrupts
 from evolarium.runs.layout import RUNS
 from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.library import Library
+from evolarium.viewer.listening import Server, listen
 from evolarium.viewer.room import Opener, Room
 from evolarium.viewer.routes import in_room, make_app
 
-USUAL_PORT = 8642
 _MAX_FRAME_BYTES = 2**20
 """A longer WebSocket message closes the connection unread."""
 
@@ -78,6 +76,7 @@ def run_server(
     begin: Callable[[str], object],
     say: Callable[[str], object],
     warn: Callable[[str], object],
+    tls: ssl.SSLContext | None = None,
 ) -> None:
     """All that belongs to the process: the socket, signals and logging. `begin` is given the address."""
     config = uvicorn.Config(
@@ -90,11 +89,11 @@ def run_server(
         ws_per_message_deflate=False,  # Deflating a crowded frame takes longer than drawing it.
         timeout_graceful_shutdown=2,
     )
-    server = uvicorn.Server(config)
-    with _listen(host, port) as listener, _warnings_shown(warn):
-        thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=True)
+    with listen(host, port) as listener, _warnings_shown(warn):
+        server = Server(config, listener, tls)
+        thread = threading.Thread(target=server.serve_until_told, name="server", daemon=True)
         try:
-            begin(_url(host, listener.getsockname()[1]))
+            begin(_url("https" if tls else "http", host, listener.getsockname()[1]))
             thread.start()
             with deferred_interrupts() as interruption:
                 threading.Thread(target=_explain_delay, args=(interruption, say), daemon=True).start()
@@ -115,31 +114,9 @@ def _explain_delay(interruption: Interruption, say: Callable[[str], object]) -> 
         say("Saving as soon as this tick has compiled. Ctrl-C again keeps only the last save.")
 
 
-def _listen(host: str, port: int | None) -> socket.socket:
-    """With no `port`, the usual one if it is free, so that an open tab finds a restarted viewer."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    if not host:
-        raise InputError("--host needs a name or an address of this machine, such as 127.0.0.1.")
-    try:
-        listener = socket.create_server((host, USUAL_PORT if port is None else port), family=family)
-    except (OSError, TypeError) as error:
-        code = getattr(error, "errno", None)
-        if code not in (errno.EADDRINUSE, errno.EACCES):
-            raise InputError(f"--host {shorten(host)} is not a name or an address of this machine.") from None
-        if port is None:
-            return _listen(host, 0)
-        trouble = "is in use" if code == errno.EADDRINUSE else "is not open to this user"
-        raise EvolariumError(
-            f"Port {port} {trouble}. Choose another with --port; 0 takes a free one."
-        ) from None
-    # Connections inherit this. Without it, a short message can wait 40 ms behind the one before.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def _url(host: str, port: int) -> str:
+def _url(scheme: str, host: str, port: int) -> str:
     name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}/"
+    return f"{scheme}://{name}:{port}/"
 
 
 @contextmanager

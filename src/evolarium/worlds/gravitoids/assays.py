@@ -17,6 +17,8 @@ UNIVERSES: Final = 200
 SEARCH_GENERATIONS: Final = 50
 SEARCHES: Final = 5
 """One random search can do twice as well as another, so the yardstick is a mean."""
+SEARCH_SEED: Final = 2**53
+"""The seed of the first arena, which no run can have. Every arena scores the ships of the same searches."""
 
 SCRIPTS: Final = {
     "never thrust": script(flee=0.0, brake=0.0),
@@ -57,12 +59,12 @@ def random_search(arena: kit.Arena) -> float:
     }
     params = arena.params.changed(RANDOM_SEARCH | budget)
     world_type: type = arena.world_type
-    return survival(_search(world_type, params, arena.seed), arena)
+    return survival(_search(world_type, params), arena)
 
 
-@lru_cache(maxsize=8)  # Replicates share an arena, and searching costs more than all their other scores.
-def _search(world_type: Any, params: kit.Params, seed: int) -> Array:
-    worlds = (world_type(params, seed + search).start() for search in range(SEARCHES))
+@lru_cache(maxsize=8)  # Searching costs more than all other scores together.
+def _search(world_type: Any, params: kit.Params) -> Array:
+    worlds = (world_type(params, SEARCH_SEED + search).start() for search in range(SEARCHES))
     finished = (finish_generations(world, SEARCH_GENERATIONS) for world in worlds)
     return np.concatenate([world.specimens(world.ships) for world in finished])
 

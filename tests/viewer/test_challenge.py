@@ -30,15 +30,18 @@ def test_every_species_can_be_played_and_pictured_and_the_run_stays_as_it_was(wo
         assert not challenge.is_moving((0, 0)) and challenge.is_moving((0, -1))
         challenge.step((0, -1))
         (arena, news), (_, sensed) = challenge.show(False), challenge.show(True)
-        assert [team["name"] for team in news["teams"]] == ["You", "Evolved", "Founders"]
+        assert [team["name"] for team in news["teams"]] in (
+            ["You", "Evolved", "Founders"],
+            ["You", "Unbred", "Founders"],
+        )
         assert arena.layers[-3].x.tolist() == [news["focus"]["x"]] and sensed["focus"] is None
     pictures = responses(simulation.world, int(simulation.world.members(species).id[0]))
     assert pictures["maps"] and to_json(pictures) and simulation.digest() == before
 
 
 def test_all_three_are_scored_alike():
-    """The person steers as the evolved do, and the founders crawl away from food."""
-    simulation = evolarium.make(Garden, seed=1, genes={"snail": [[-gene for gene in CHASER]]})
+    """The person steers as the evolved do, and the founders have random genes."""
+    simulation = evolarium.make(Garden, seed=1)
     garden = simulation.world
     garden.remove(garden.snails, np.arange(len(garden.snails)))
     garden.release(garden.snails, np.array([CHASER]), 5)
@@ -50,8 +53,9 @@ def test_all_three_are_scored_alike():
     news, snails = challenge.show(True)[1], challenge._game.members
     you, evolved, founders = (team["score"] for team in news["teams"])
     meals = dict(zip(snails.id.tolist(), snails.meals.tolist(), strict=True))
-    assert you == meals[0] > 5 and evolved == np.mean([meals[identity] for identity in range(1, 6)])
-    assert founders < evolved / 5 and news["rounds"] == 2 and news["teams"][0]["mean"] > 5
+    assert you == meals[0] > 5 and evolved == pytest.approx(np.mean([meals[one] for one in range(1, 6)]))
+    assert founders < evolved / 2
+    assert news["rounds"] == 2 and news["teams"][0]["mean"] > 5
 
 
 def test_a_challenge_stands_still_while_a_teacher_holds_everyone():
@@ -71,7 +75,7 @@ def test_what_it_does_points_a_chaser_at_the_food():
     (picture,) = responses(garden, 0)["maps"]
     places = picture["places"]
     assert picture["thing"] == "leaves" and 40 <= picture["reach"] < 54
-    assert places[6][9] == [1, 0] and places[3][6] == [0, -1] and places[0][0] is None
+    assert places[6][9] + places[3][6] == pytest.approx([1, 0, 0, -1]) and places[0][0] is None
     assert responses(garden, 10**9) is None
 
 
@@ -85,9 +89,11 @@ def test_what_it_does_has_one_that_turns_facing_up():
     world = evolarium.make(Steered, seed=1).world
     pictures = responses(world, int(world.herbivores.id[0]))
     food = next(picture["places"] for picture in pictures["maps"] if picture["thing"] == "food")
-    assert food[4][9] == [1, -0.6] and food[4][3] == [-1, -0.6] and food[10][6] is None
+    turn, speed = np.radians(10), 6
+    assert food[4][9] == pytest.approx([turn, speed], 1e-3) and food[10][6] is None
+    assert food[4][3] == pytest.approx([-turn, speed], 1e-3)
     assert pictures["curves"][0]["sense"] == "health"
-    assert pictures["curves"][0]["actions"][1] == pytest.approx(np.linspace(0, 1, 21))
+    assert pictures["curves"][0]["lines"][1] == pytest.approx(np.linspace(0, 1, 21))
 
 
 def test_a_world_with_no_senses_offers_neither():
@@ -144,7 +150,7 @@ def test_a_ship_is_flown_by_keys_and_by_touch_and_the_run_keeps_its_digest(serve
     screen.until(f"{game}.stage === 'over'")
     page.keyboard.up("ArrowLeft")
     assert 30 < screen.get(f"{game}.teams[0].score") < 50
-    assert page.inner_text("#challenge-say").startswith("You lost to the evolved")
+    assert page.inner_text("#challenge-say").startswith("In this round you lost to the unbred")
     page.keyboard.press("Enter")
     screen.until(f"{game}.stage === 'ready' && {game}.rounds === 1")
     screen.press("#only-senses")

@@ -33,7 +33,8 @@ def test_its_scores_are_the_verdicts_and_say_whose_they_are():
 
 def test_after_an_extinction_it_shows_the_last_to_die():
     shown = described(start(MothWood, params={"frost": 1}).step(3))
-    assert shown["is_extinct"] and shown["scored"] == ["the founders", "the last 16 moths to die"]
+    assert shown["titles"][1] == "The last to die"
+    assert shown["scored"] == ["the founders", "the last 16 moths to die"]
 
 
 def test_an_assay_that_fails_says_so():

@@ -70,6 +70,10 @@ class Episode:
     """
     meets_residents: bool = True
     """False where the other species are scripted, or absent."""
+    rivals: Callable[[Array], Array] | None = None
+    """Where the assay scores only some of a sample, those of a sample whom a person plays against."""
+    rivals_name: str = ""
+    """What sentences call them, after their number: "most carnivorous"."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ from evolarium.engine.signals import as_numbers, limited, signals_of
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 
+_SETTLING_TICKS = 60
+"""A brain gets so long to settle. One that has not is averaged over as many more, whatever its rhythm."""
+
 
 class Probe:
     """Copies of one genome that decide side by side, by the world's own `decide`."""
@@ -28,18 +31,41 @@ class Probe:
         self._lock = threading.Lock()
 
     def __call__(self, senses: Array) -> Array:
-        world, members, count = self.world, self._members, len(senses)
+        """What they decide in one tick."""
         with self._lock:
-            for name, values in self._newborn.items():
-                setattr(members, name, values)
-            if self._sensed_whole:
-                self._surround(senses[0])
-            self.senses.write(world, slice(count), senses)
-            world.decide(members)
-            return self.decided(count)
+            self._begin(senses)
+            return self._decide(len(senses))
 
-    def decided(self, count: int) -> Array:
-        """The actions of the first `count` copies, as they stand."""
+    def settled(self, senses: Array, held: int | None = None) -> Array:
+        """What they come to do while the world stays so. A brain with a memory needs some ticks for that.
+
+        Its memory is those senses that it writes itself. The one at the place `held` is not left to it.
+        """
+        if self._sensed_whole and len(senses) > 1:  # Each has surroundings of its own.
+            return np.concatenate([self.settled(vector[np.newaxis], held) for vector in senses])
+        world, count, answers = self.world, len(senses), []
+        with self._lock:
+            self._begin(senses)
+            for _ in range(2 * _SETTLING_TICKS):
+                answers.append(self._decide(count))
+                before, senses = senses, self.senses.read(world, slice(count), count)
+                if held is not None:
+                    senses[:, held] = before[:, held]
+                    self.senses.write(world, slice(count), senses)
+                if np.array_equal(senses, before):
+                    return answers[-1]
+        return np.mean(answers[_SETTLING_TICKS:], axis=0)  # type: ignore[no-any-return]
+
+    def _begin(self, senses: Array) -> None:
+        for name, values in self._newborn.items():
+            setattr(self._members, name, values)
+        if self._sensed_whole:
+            self._surround(senses[0])
+        self.senses.write(self.world, slice(len(senses)), senses)
+
+    def _decide(self, count: int) -> Array:
+        """The actions of the first `count` copies."""
+        self.world.decide(self._members)
         return limited(self.world, self.actions, self.actions.read(self.world, slice(count), count))
 
     def _surround(self, senses: Array) -> None:

@@ -34,6 +34,8 @@ class Steering:
     """Whether they are a turn to the right and a move ahead."""
     strength: float | None = None
     """How far a key takes an action from rest, where its whole range is too much for a hand."""
+    full: float | None = None
+    """The length of the vector beyond which the rules steer no harder, where they have one."""
 
 
 @dataclass(frozen=True)

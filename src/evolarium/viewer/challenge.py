@@ -9,16 +9,14 @@ from evolarium.arrays import Array
 from evolarium.engine.signals import Signals, is_controllable
 from evolarium.engine.world import World
 from evolarium.envs.game import Game, make_task, playable_assays
-from evolarium.errors import InputError
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Scene, Sprites
 from evolarium.scene.shapes import Circle, Shape
-from evolarium.studies.sampling import arena_of, founders_at_random, sample_of
-from evolarium.viewer.comparison import to_show
+from evolarium.studies.sampling import arena_of
 from evolarium.viewer.frames import locate, plain
+from evolarium.viewer.lineup import first_squad, todays_squad
 from evolarium.viewer.stick import Stick
 
-_TEAM = 5
 _HURRY = 12
 """Ticks a frame once the person is out, while the others finish."""
 _RING: Shape = (Circle(outline=True),)
@@ -30,6 +28,14 @@ class _Team(NamedTuple):
     name: str
     colour: str
     places: slice
+
+
+class _Result(NamedTuple):
+    """A round that was played to the end."""
+
+    tick: int
+    """The tick of the run that today's team was from."""
+    scores: list[float]
 
 
 def challenges_of(world: World[Any]) -> list[dict[str, str | None]]:
@@ -48,26 +54,26 @@ class Challenge:
     def __init__(
         self, simulation: Simulation, species: str, assay: str | None, before: "Challenge | None"
     ) -> None:
-        world, settings = simulation.world, simulation.settings
+        world = simulation.world
         self._task = task = make_task(arena_of(world), species, assay)
         self._stick = Stick(world, task.actions)
-        founders = type(world)(settings.params, settings.seed).start(settings.genes).members(species)
-        then = founders.inherited(founders_at_random(founders.id, world.seed, _TEAM))
-        scored = [one for one in playable_assays(type(world), species) if one.name == task.assay]
-        now = (sample_of(world, scored[0])[1] if scored else to_show(world.members(species)))[:_TEAM]
-        if not len(then) or not len(now):
-            raise InputError(f"This run began with no {species}, so there is nobody to play against.")
-        genomes = np.concatenate([now[:1], now, then])  # The person has an evolved body.
+        self._number: int = before._number + 1 if before else 0
+        scored = next((one for one in playable_assays(type(world), species) if one.name == task.assay), None)
+        self._squads = todays_squad(simulation, species, scored), first_squad(simulation, species, scored)
+        now, then = (squad.team(self._number) for squad in self._squads)
+        genomes = np.concatenate([now[:1], now, then])  # The person has one of today's bodies.
         self._teams = (
             _Team("You", "#ffffff", slice(0, 1)),
-            _Team("Evolved", "#5fe3c3", slice(1, 1 + len(now))),
-            _Team("Founders", "#ffc266", slice(1 + len(now), len(genomes))),
+            _Team(self._squads[0].name, "#5fe3c3", slice(1, 1 + len(now))),
+            _Team(self._squads[1].name, "#ffc266", slice(1 + len(now), len(genomes))),
         )
-        self._what, self._date = (species, task.assay), world.tick
-        goes_on = before is not None and before._what == self._what
-        self._number: int = before._number + 1 if before else 0
-        self._results: list[list[float]] = before._results if before and goes_on else []
-        """Each team's score in the rounds that were played to the end."""
+        self._match = (species, task.assay, self._squads[0].name)
+        self._tick = world.tick
+        self._results: list[_Result] = []
+        if before and before._match == self._match:
+            while before.stage == "out":  # Leaving a lost round early must not wipe it from the tally.
+                before.step((0, 0))
+            self._results = before._results
         self._game = Game(task, _ROUND_SEEDS * world.seed + self._number, len(genomes), genomes=genomes)
         self._scores = np.zeros(len(genomes))
 
@@ -89,8 +95,12 @@ class Challenge:
                 actions[0] = self._stick.actions(*stick)
             self._scores += self._game.step(actions)[0]
             if self.stage == "over":
-                self._results.append([self._scores[team.places].mean() for team in self._teams])
+                self._results.append(_Result(self._tick, self._team_scores()))
                 return
+
+    def _team_scores(self) -> list[float]:
+        """To one decimal, as they are shown, so that what looks like a draw is one."""
+        return [round(float(self._scores[team.places].mean()), 1) for team in self._teams]
 
     def show(self, only_senses: bool) -> tuple[Scene | None, dict[str, Any]]:
         """The scene, and the rest as `static/types.d.ts` declares it."""
@@ -104,24 +114,28 @@ class Challenge:
             scene = replace(
                 scene, layers=[*scene.layers, *(self._rings(scene, team) for team in self._teams)]
             )
-        means = np.mean(self._results, axis=0) if self._results else [None] * len(self._teams)
+        tally = [result.scores for result in self._results]
+        means = np.mean(tally, axis=0) if tally else [None] * len(self._teams)
         teams = [
             {
                 "name": name,
                 "colour": colour,
                 "size": len(self._scores[places]),
                 "alive": game.alive[places].sum(),
-                "score": self._scores[places].mean(),
+                "score": score,
                 "mean": mean,
             }
-            for (name, colour, places), mean in zip(self._teams, means, strict=True)
+            for (name, colour, places), score, mean in zip(
+                self._teams, self._team_scores(), means, strict=True
+            )
         ]
         return scene, plain(
             {
                 "stage": self.stage,
                 "turns": self._stick.turns,
                 "unit": self._task.episode.unit,
-                "date": self._date,
+                "outcome": self._outcome() if self.stage == "over" else None,
+                "rivals": self._rivals(),
                 "ticks_left": self._task.ticks - game.steps,
                 "rounds": len(self._results),
                 "teams": teams,
@@ -131,6 +145,28 @@ class Challenge:
             }
         )
 
+    def _outcome(self) -> str:
+        """One round is largely luck, so after several it also says how many were won."""
+        yours, *theirs = self._results[-1].scores
+        against = [
+            f"{_how_it_went(yours, score)} {squad.called}"
+            for squad, score in zip(self._squads, theirs, strict=True)
+        ]
+        sentence = f"In this round you {', and '.join(against)}."
+        if len(self._results) == 1:
+            return sentence
+        wins = sum(_how_it_went(*result.scores[:2]) == "beat" for result in self._results)
+        first, last = (pick(result.tick for result in self._results) for pick in (min, max))
+        whom = self._squads[0].called + (f" of ticks {first:,} to {last:,}" if first < last else "")
+        return f"{sentence} You have beaten {whom} in {wins} of {len(self._results)} rounds."
+
+    def _rivals(self) -> str:
+        sizes = [len(self._scores[team.places]) for team in self._teams[1:]]
+        return " ".join(
+            f"{squad.name}: {f'{size} drawn from ' if size < len(squad.genomes) else ''}{squad.who}."
+            for squad, size in zip(self._squads, sizes, strict=True)
+        )
+
     def _rings(self, scene: Scene, team: _Team) -> Sprites:
         living = self._game.takeover.ids[team.places][self._game.alive[team.places]]
         found = [list(place.values()) for identity in living if (place := locate(scene, identity))]
@@ -138,6 +174,10 @@ class Challenge:
         is_person, least = team is self._teams[0], min(scene.width, scene.height) / 120
         size = 1.5 * size + least * (2 if is_person else 1)
         return Sprites(x, y, size=size, colour=team.colour, shape=_BOLD_RING if is_person else _RING)
+
+
+def _how_it_went(yours: float, theirs: float) -> str:
+    return "beat" if yours > theirs else "lost to" if yours < theirs else "drew with"
 
 
 def _bars(senses: Signals, values: Array) -> list[tuple[str, float, float]]:

@@ -36,7 +36,7 @@ _SHOWN = 100
 _ROUND_TICKS = 1800
 
 
-def to_show(members: Organisms) -> Array:
+def _to_show(members: Organisms) -> Array:
     """Genomes of the living in a fixed, shuffled order; with none alive, of the last to die."""
     if not members:
         return members.gene_pool().genomes
@@ -51,7 +51,7 @@ class Comparison:
         members = world.members(species)
         at_start = type(world)(settings.params, settings.seed, threads=world.threads).start(settings.genes)
         founders = at_start.members(species)
-        self._samples = to_show(founders), to_show(members)
+        self._samples = _to_show(founders), _to_show(members)
         if not all(map(len, self._samples)):
             raise InputError(f"This run began with no {species}, so there are no founders to compare with.")
         self._species, self._arena, self._rounds = species, arena_of(world), 0
@@ -61,7 +61,10 @@ class Comparison:
         self._description: dict[str, Any] = {
             "species": species,
             "tick": world.tick,
-            "is_extinct": not members,
+            "titles": [
+                "The founders, from a gene file" if species in settings.genes else "The founders",
+                f"At tick {world.tick:,}" if members else "The last to die",
+            ],
             "assay": assay and assay.name,
             "unit": assay.unit if assay else "",
             "scored": [None, None],

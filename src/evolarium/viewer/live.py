@@ -172,7 +172,7 @@ class _Line:
         playback = self.tab.playback
         # Until the arrival has been dealt with, it is not known that there is nothing to show.
         shown = playback.topics if playback else _NOTHING_SHOWN if self._answered else {}
-        return {**self._room.topics, **shown, **self.tab.topics, "busy": self._room.busy}
+        return {**self._room.topics, **shown, "busy": self._room.busy}
 
     async def send_news(self) -> None:
         sent: dict[str, Any] = {}

@@ -178,6 +178,10 @@ class Session(Playback):
         self.target = tick if tick > self.shown.tick else None
         self.jumps += 1
 
+    def skip(self, ticks: int) -> None:
+        super().skip(ticks)
+        self.jumps += 1
+
     def return_to_present(self) -> None:
         self.past = self.target = None
         self.changes += 1

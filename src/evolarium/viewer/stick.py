@@ -19,20 +19,29 @@ class Stick:
         for name in set(names) - set(actions.labels):
             raise unknown(f"action of {actions.species} to steer by", name, actions.labels)
         self.turns = bool(steering and steering.turns)
-        self._places = [actions.labels.index(name) for name in names]
+        self.places = [actions.labels.index(name) for name in names]
+        """Where the two actions stand among all."""
+        self._full = (steering and steering.full) or float(sizes_of(actions)[self.places].max())
+        self._is_capped = bool(steering and steering.full)
         self._signs = np.array([1, -1 if self.turns else 1])[: len(names)]
         strength = (steering and steering.strength) or np.inf
         self._rest = np.clip(0, actions.low, actions.high)
         self._up, self._down = (
-            np.nan_to_num(np.minimum(abs(bound - self._rest), strength), posinf=1)[self._places]
+            np.nan_to_num(np.minimum(abs(bound - self._rest), strength), posinf=1)[self.places]
             for bound in (actions.high, actions.low)
         )
 
     def actions(self, right: float, down: float) -> Array:
-        push, actions = self._signs * [right, down][: len(self._places)], self._rest.copy()
-        actions[self._places] += push * np.where(push > 0, self._up, self._down)
+        push, actions = self._signs * [right, down][: len(self.places)], self._rest.copy()
+        actions[self.places] += push * np.where(push > 0, self._up, self._down)
         return actions  # type: ignore[no-any-return]
 
     def push(self, actions: Array) -> Array:
-        """The way that some actions point on the screen, in their own units, or for a turn in its range's."""
-        return self._signs * actions[self._places] / (np.maximum(self._up, 1e-9) if self.turns else 1)  # type: ignore[no-any-return]
+        """Of a creature that does not turn: how it steers along x and y, as a share of full steering."""
+        push = actions[self.places] / self._full
+        return push / max(1, np.hypot(*push)) if self._is_capped else push  # type: ignore[no-any-return]
+
+
+def sizes_of(signals: Signals) -> Array:
+    """The furthest from 0 that each can be, or 1 where it has no bound."""
+    return np.nan_to_num(np.maximum(-signals.low, signals.high).clip(1e-9), posinf=1)  # type: ignore[no-any-return]

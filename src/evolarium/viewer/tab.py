@@ -7,7 +7,7 @@ hidden tab costs nothing and nothing piles up for it.
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -28,6 +28,8 @@ _SMALL_FRAME_BYTES = 100_000
 _DETAILS_SECONDS = 0.08
 _SKIPPING_SECONDS = 0.2
 """Between frames while skipping ahead."""
+_SCORING_SECONDS = 0.5
+"""Between looks at whether the scores of arenas that stand still have come."""
 
 
 class Look(BaseModel):
@@ -52,6 +54,23 @@ class Look(BaseModel):
     only_senses: bool = False
 
 
+class _Compared(NamedTuple):
+    """The species that Then and now is of, and the moment."""
+
+    species: str
+    jumps: int
+    tick: int
+    events: int
+
+    @classmethod
+    def of(cls, species: str, session: Session) -> "_Compared":
+        return cls(species, session.jumps, session.tick, len(session.shown.events))
+
+    def is_outdated(self, session: Session) -> bool:
+        """A run that plays on leaves it behind, under its own tick, until that run stands still."""
+        return self.jumps != session.jumps if session.is_moving else self != self.of(self.species, session)
+
+
 class Tab:
     def __init__(
         self,
@@ -67,12 +86,10 @@ class Tab:
         self.frames_drawn = 0
         """The number of the newest frame that the page has acknowledged."""
         self.frame: bytes | None = None
-        self.topics: dict[str, Any] = {}
-        """This tab's own, beside those of its room and of what it shows."""
         self._frames_made = self._last_size = 0
         self._once: dict[str, Any] = {}
         self._comparison: Comparison | None = None
-        self._compared: tuple[str, int] | None = None
+        self._compared: _Compared | None = None
         self._challenge: Challenge | None = None
         self._writer = FrameWriter()
         self._subject: tuple[object, ...] = ()
@@ -116,12 +133,12 @@ class Tab:
         """Show Then and now for a species or, with None, the world again."""
         if self._comparison:
             self._comparison.cancel()
-        self._comparison, self._compared, self._subject, self.topics = None, None, (), {}
+        self._comparison, self._compared, self._subject = None, None, ()
         if species is not None:
             session = self.require_session()
             self._comparison, self._compared = (
                 Comparison(session.shown, species, self._elsewhere),
-                (species, session.jumps),
+                _Compared.of(species, session),
             )
 
     def challenge(self, species: str | None, assay: str | None = None) -> None:
@@ -133,7 +150,7 @@ class Tab:
     def draw(self, *, is_held: bool = False) -> float:
         """Make a frame if one is wanted and there is something new. Returns how long the next can wait.
 
-        While a teacher holds everyone, a challenge stands still too.
+        While a teacher holds everyone, arenas stand still too.
         """
         # A second small frame may be under way, to hide the round trip. A large one would be wasted work.
         most_under_way = 2 if self._last_size < _SMALL_FRAME_BYTES else 1
@@ -143,10 +160,10 @@ class Tab:
         if self._challenge:
             look = look.model_copy(update={"pace": 0}) if is_held else look
             return self._draw_challenge(self._challenge, look, now)
-        if self._compared and playback.target is None and self._compared[1] != self.require_session().jumps:
-            self.compare(self._compared[0])  # "Now" has become another moment.
+        if self._compared and self._compared.is_outdated(self.require_session()):
+            self._compare_anew(self._compared)
         if self._comparison and look.drawing:
-            return self._draw_arenas(self._comparison, look, now)
+            return self._draw_arenas(self._comparison, look, now, is_held)
         subject = _subject(playback, look)
         if subject == self._subject or (isinstance(playback, Pair) and not playback.is_level):
             return math.inf
@@ -163,6 +180,14 @@ class Tab:
         else:
             self._send(header | self._world(self.require_session(), look, now))
         return math.inf
+
+    def _compare_anew(self, outdated: _Compared) -> None:
+        """On the way to another moment, there is nothing to show."""
+        if self.require_playback().target is None:
+            self.compare(outdated.species)
+        elif self._comparison:
+            self._comparison.cancel()
+            self._comparison = None
 
     def skip(self) -> None:
         """Do without a frame until something changes."""
@@ -195,17 +220,22 @@ class Tab:
         scenes = [world.scene(_switches(type(world), look)) for world in worlds]
         return [self._writer.add(scene, None, safe=look.safe) for scene in scenes]
 
-    def _draw_arenas(self, comparison: Comparison, look: Look, now: float) -> float:
+    def _draw_arenas(self, comparison: Comparison, look: Look, now: float, is_held: bool) -> float:
         """The arenas make one tick a frame, whatever the run's own speed."""
+        description = comparison.describe()
+        if is_held and self._subject == (look, description):
+            return _SCORING_SECONDS
         if now < self._arenas_at:
             return self._arenas_at - now
         self._arenas_at = max(self._arenas_at + 1 / FIRST_SPEED, now)
         self._comparison = None  # An arena that fails is not tried again.
-        comparison.step()
+        if not is_held:
+            comparison.step()
         self._writer.discard()
         scenes = self._whole(comparison.worlds, look)
-        self._comparison, self.topics = comparison, {"comparison": comparison.describe()}
-        self._send({"tick": comparison.worlds[0].tick, "look": look.number, "scenes": scenes})
+        self._comparison, self._subject = comparison, (look, description)
+        tick = comparison.worlds[0].tick
+        self._send({"tick": tick, "look": look.number, "scenes": scenes, "comparison": description})
         return math.inf
 
     def _draw_challenge(self, challenge: Challenge, look: Look, now: float) -> float:

@@ -15,6 +15,8 @@ const PUSHES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const THROW = 48;
 /** An arena that would have to be drawn smaller than this is followed instead. */
 const SMALLEST_ZOOM = 0.5;
+/** A round is won by its first decimal, however large the scores. */
+const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("challenge-arena"));
 const task = /** @type {HTMLSelectElement} */ (byId("challenge-task"));
@@ -72,7 +74,7 @@ function setPace(pace) {
 }
 fill(byId("challenge-pace"), ...segments(PACES, lastPace, setPace));
 
-// These keys are taken before the run's own, which must not hear them.
+// Keys are taken here before the run's own. The run is hidden, so it must not hear any.
 for (const type of /** @type {const} */ (["keydown", "keyup"])) {
   addEventListener(
     type,
@@ -89,7 +91,10 @@ for (const type of /** @type {const} */ (["keydown", "keyup"])) {
         if (isDown && !event.repeat) setPace(state.hand.pace ? "0" : lastPace);
       } else if ([" ", "Enter"].includes(event.key) && (target === canvas || target === document.body)) {
         if (isDown && state.frame?.challenge?.stage === "over") begin();
+      } else if (event.key === "Escape") {
+        if (isDown) update({ drawer: null });
       } else {
+        if (event.key !== "?") event.stopPropagation();
         return;
       }
       event.preventDefault();
@@ -156,25 +161,20 @@ function draw() {
 }
 
 /** @param {Challenge} challenge */
-function sentence({ stage, turns, teams, is_sensed }) {
-  const how = turns ? "left and right to turn, up to go ahead" : "the way that you want to push";
+function sentence({ stage, turns, outcome, is_sensed }) {
+  const how = turns ? "left and right to turn, up and down for speed" : "the way that you want to push";
   if (state.lesson?.is_held) return "Your teacher has paused everyone.";
   if (!state.hand.pace && stage !== "over") return "Paused.";
   const where = is_sensed ? "This is all that it senses." : "You have the white ring.";
   if (stage === "ready") return `${where} Press the arrow keys or drag: ${how}.`;
   if (stage === "playing") return "Go!";
   if (stage === "out") return "You are out. The others play on.";
-  const [you, ...rivals] = teams;
-  const results = rivals.map(({ name, score }) => {
-    const result = you.score > score ? "beat" : you.score < score ? "lost to" : "drew with";
-    return `${result} the ${name.toLowerCase()}`;
-  });
-  return `You ${results.join(", and ")}.`;
+  return outcome ?? "";
 }
 
 /** @param {Challenge} challenge */
 function showScores(challenge) {
-  const { teams, unit, rounds, date, ticks_left, senses } = challenge;
+  const { teams, unit, rounds, rivals, ticks_left, senses } = challenge;
   say(byId("challenge-say"), sentence(challenge));
   refill(byId("challenge-scores"), [teams, rounds], () =>
     teams.map(({ name, colour, size, score, mean, alive }) =>
@@ -182,13 +182,13 @@ function showScores(challenge) {
         "div",
         { "data-team": name },
         element("span", {}, swatch(colour), ` ${name}`),
-        element("b", {}, format(Math.round(10 * score) / 10)),
+        element("b", {}, exact.format(score)),
         element("small", {}, size > 1 ? `mean of ${size}, ${alive} alive` : alive ? "alive" : "dead"),
         element("small", {}, rounds > 1 ? `${format(mean)} over ${rounds} rounds` : "\u00a0"),
       ),
     ),
   );
-  const note = `${heading(unit)} in one life. ${format(ticks_left)} ticks left. The evolved are from tick ${format(date)}.`;
+  const note = `${heading(unit)} in one life. ${format(ticks_left)} ticks left. ${rivals}`;
   say(byId("challenge-note"), note);
   refill(byId("challenge-senses"), senses, () => senses.flatMap(bar));
 }

@@ -2,7 +2,7 @@
 
 import { send } from "./connection.js";
 import { byId, element, fill, format, heading, refill, segments } from "./dom.js";
-import { on, state, update } from "./state.js";
+import { on, state } from "./state.js";
 
 /** @type {string | null} */
 let species = null;
@@ -12,7 +12,6 @@ function begin() {
   const wanted = state.drawer === "compare" && state.connected;
   if (wanted || isComparing) send("compare", { species: wanted ? species : null });
   isComparing = wanted;
-  update({ comparison: null });
 }
 
 on(["run"], () => {
@@ -35,13 +34,13 @@ on(["run"], () => {
 on(["drawer", "run", "connected"], begin);
 byId("compare-again").onclick = begin;
 
-on(["comparison", "frame"], () => {
-  const { comparison, frame } = state;
+// The captions come in the frame with their arenas, so they cannot be of another run or tick.
+on(["drawer", "frame"], () => {
   if (state.drawer !== "compare") return;
-  const scenes = frame?.scenes.length === 2 ? frame.scenes : [];
+  const comparison = state.frame?.comparison;
+  const scenes = comparison && state.frame ? state.frame.scenes : [];
   if (scenes.length) byId("compare").style.setProperty("--aspect", `${scenes[0].width / scenes[0].height}`);
-  const now = comparison?.is_extinct ? "The last to die" : `At tick ${format(comparison?.tick)}`;
-  ["The founders", now].forEach((title, side) => {
+  [0, 1].forEach((side) => {
     const score = comparison?.scores[side] ?? null;
     const measure = `${heading(comparison?.assay ?? "")}: `;
     const readings = Object.entries(scenes[side]?.readings ?? {}).map(
@@ -50,7 +49,7 @@ on(["comparison", "frame"], () => {
     const against = comparison?.against ? `, against ${comparison.against}` : "";
     const scored = `The score of ${comparison?.scored[side]}${against}.`;
     refill(byId(`caption-${side}`), [comparison, readings], () => [
-      comparison && element("h3", {}, title),
+      comparison && element("h3", {}, comparison.titles[side]),
       score !== null && element("p", {}, measure, element("b", {}, format(score)), ` ${comparison?.unit}`),
       score !== null && element("p", { class: "scored" }, element("small", {}, scored)),
       side === 1 && Boolean(comparison?.error) && element("p", { class: "note" }, comparison?.error ?? ""),

@@ -1,14 +1,16 @@
 // What it does: pictures of how the inspected individual answers to what is round it, and to each sense.
 
 import { fetchData, ofRun } from "./connection.js";
-import { byId, element, fill, format, heading, sharpContext, swatch } from "./dom.js";
+import { byId, clamp, element, fill, format, heading, sharpContext, swatch } from "./dom.js";
 import { tint } from "./panels.js";
 import { PALETTE, on, state } from "./state.js";
 
 /** @import { Responses } from "./types.js" */
+/** @typedef {NonNullable<Responses["gait"]>} Gait */
 
 const SIDE = 195;
 const CURVE_HEIGHT = 90;
+const ARROW_PIECES = 6;
 
 const box = /** @type {HTMLDetailsElement} */ (byId("responses"));
 /** What the pictures are of, or will be once they arrive. */
@@ -31,21 +33,23 @@ on(["frame"], load);
 box.ontoggle = load;
 
 /** @param {Responses} responses */
-function show({ maps, curves, turns, actions }) {
-  const arrow = turns ? "It faces up, and each arrow is how it then turns and moves" : "Each arrow is how it then steers";
-  const strongest = turns ? "" : " The longest arrow is its strongest answer.";
+function show({ maps, curves, gait, lines }) {
+  const arrows = gait
+    ? `It faces up. Each arrow is the path that it then settles on, over ${format(ticksOfPath(gait))} ticks; ` +
+      `at its top speed of ${format(gait.top_speed)}, that spans a square. Amber is a turn toward the thing, blue away.`
+    : "Each arrow is how it then steers: amber toward the thing, blue away.";
   const pictures = (/** @type {HTMLElement[]} */ figures) => element("div", { class: "pictures" }, ...figures);
-  const key = actions.flatMap((name, at) => [swatch(PALETTE[at % PALETTE.length]), ` ${heading(name)} `]);
+  const key = lines.flatMap((name, at) => [swatch(PALETTE[at % PALETTE.length]), ` ${heading(name)} `]);
   fill(
     byId("response-pictures"),
     maps.length > 0 &&
       element(
         "p",
         {},
-        `It is alone in the middle, and one thing stands still in each square in turn. ${arrow}: `,
-        `amber toward the thing, blue away.${strongest} It senses nothing in an empty square.`,
+        "A newly made copy of it is alone in the middle, and one thing stands still in each square in turn. ",
+        `${arrows} It senses nothing in an empty square.`,
       ),
-    maps.length > 0 && pictures(maps.map((map) => drawMap(map, turns))),
+    maps.length > 0 && pictures(maps.map((map) => drawMap(map, gait))),
     curves.length > 0 && element("p", {}, "One sense changes, with nothing else about. ", ...key),
     curves.length > 0 && pictures(curves.map(drawCurve)),
   );
@@ -61,45 +65,105 @@ function figure(canvas, title, scale) {
 }
 
 /**
- * @param {Responses["maps"][number]} map
- * @param {boolean} turns
+ * Long enough for its sharpest turn to make a right angle.
+ * @param {Gait} gait
  */
-function drawMap({ thing, reach, places }, turns) {
+function ticksOfPath({ top_turn }) {
+  return clamp(Math.round(Math.PI / 2 / top_turn), 2, 100);
+}
+
+/**
+ * An arrow about the origin. It sets out at the angle `facing`, and bends by `bend` along its length.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} facing
+ * @param {number} bend
+ * @param {number} length
+ */
+function drawArrow(context, facing, bend, length) {
+  const points = [[0, 0]];
+  for (let piece = 0; piece < ARROW_PIECES; piece++) {
+    const angle = facing + (bend * (piece + 0.5)) / ARROW_PIECES;
+    const [x, y] = points[piece];
+    points.push([x + (length / ARROW_PIECES) * Math.cos(angle), y + (length / ARROW_PIECES) * Math.sin(angle)]);
+  }
+  const [tipX, tipY] = points[ARROW_PIECES];
+  context.translate(-tipX / 2, -tipY / 2);
+  context.stroke(new Path2D(`M${points.join("L")}`));
+  context.translate(tipX, tipY);
+  context.rotate(facing + bend);
+  const barb = Math.min(3, 0.4 * length);
+  context.stroke(new Path2D(`M${-barb} ${-barb}L0.1 0L${-barb} ${barb}`));
+}
+
+/**
+ * @param {Responses["maps"][number]} map
+ * @param {Gait | null} gait
+ */
+function drawMap({ thing, reach, places }, gait) {
   const canvas = element("canvas", { role: "img", "aria-label": `How it steers for ${thing} at each place` });
   const context = sharpContext(canvas, SIDE, SIDE);
   const [cell, middle] = [SIDE / places.length, (places.length - 1) / 2];
   context.strokeStyle = "#ffffff";
   context.lineCap = context.lineJoin = "round";
+  const strongest = Math.max(...places.flat().map((push) => (push ? Math.hypot(...push) : 0)));
   places.forEach((line, down) =>
-    line.forEach((push, across) => {
-      if (!push) return;
+    line.forEach((answer, across) => {
+      if (!answer) return;
       const [x, y] = [across - middle, down - middle];
-      const toward = turns ? push[0] * Math.sign(x) : (push[0] * x + push[1] * y) / Math.hypot(x, y);
+      const { toward, facing, bend, length } = gait ? pathOf(answer, x, gait) : pushOf(answer, x, y, strongest);
       context.fillStyle = tint(toward, 0.6);
       context.fillRect(across * cell, down * cell, cell, cell);
-      const length = 0.42 * cell * Math.min(1, Math.hypot(...push));
       context.save();
       context.translate((across + 0.5) * cell, (down + 0.5) * cell);
-      context.rotate(Math.atan2(push[1], push[0]));
-      const barb = 0.45 * length;
-      context.stroke(new Path2D(`M${-length} 0H${length + 0.1}m${-barb} ${-barb}l${barb} ${barb}l${-barb} ${barb}`));
+      drawArrow(context, facing, bend, 0.88 * cell * Math.min(1, length));
       context.restore();
     }),
   );
   context.translate(SIDE / 2, SIDE / 2);
   context.fillStyle = "#5fe3c3";
-  context.fill(new Path2D(turns ? "M0 -7L6 6L0 3L-6 6Z" : "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"));
-  return figure(canvas, thing, `to ${format(Math.round(reach))} each way`);
+  context.fill(new Path2D(gait ? "M0 -7L6 6L0 3L-6 6Z" : "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"));
+  const longest = gait ? "" : `; the longest arrow is ${format(100 * strongest)}% of full steering`;
+  return figure(canvas, thing, `to ${format(Math.round(reach))} each way${longest}`);
+}
+
+/**
+ * @param {[number, number]} answer
+ * @param {number} x How far to the right the thing is.
+ * @param {Gait} gait
+ */
+function pathOf([turn, speed], x, gait) {
+  return {
+    toward: (Math.sign(x) * turn) / (gait.top_turn || 1),
+    facing: speed < 0 ? Math.PI / 2 : -Math.PI / 2,
+    bend: turn * ticksOfPath(gait),
+    length: Math.abs(speed) / (gait.top_speed || 1),
+  };
+}
+
+/**
+ * @param {[number, number]} answer
+ * @param {number} x
+ * @param {number} y Where the thing is.
+ * @param {number} strongest
+ */
+function pushOf(answer, x, y, strongest) {
+  const [right, down] = answer.map((part) => part / (strongest || 1));
+  return {
+    toward: (right * x + down * y) / Math.hypot(x, y),
+    facing: Math.atan2(down, right),
+    bend: 0,
+    length: Math.hypot(right, down),
+  };
 }
 
 /** @param {Responses["curves"][number]} curve */
-function drawCurve({ sense, low, high, actions }) {
-  const canvas = element("canvas", { role: "img", "aria-label": `Its actions as ${sense} changes` });
+function drawCurve({ sense, low, high, lines }) {
+  const canvas = element("canvas", { role: "img", "aria-label": `What it does as ${sense} changes` });
   const context = sharpContext(canvas, SIDE, CURVE_HEIGHT);
   context.fillStyle = "#ffffff30";
   context.fillRect(0, CURVE_HEIGHT / 2, SIDE, 1);
   context.lineWidth = 2.5;
-  actions.forEach((values, at) => {
+  lines.forEach((values, at) => {
     context.beginPath();
     values.forEach((value, point) =>
       context.lineTo((SIDE * point) / (values.length - 1), (CURVE_HEIGHT / 2) * (1 - 0.9 * value)),

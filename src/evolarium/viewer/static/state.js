@@ -19,7 +19,6 @@ export const state = {
   busy: null,
   notices: [],
   refusal: null,
-  comparison: null,
   verdict: null,
   milestones: [],
   frame: null,

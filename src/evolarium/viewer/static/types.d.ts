@@ -146,14 +146,17 @@ export interface Frame {
   /** Of each of two compared runs. */
   populations?: Record<string, number>[];
   challenge?: Challenge;
+  comparison?: Comparison;
 }
 
 export interface Challenge {
   stage: "ready" | "playing" | "out" | "over";
   turns: boolean;
   unit: string;
-  /** The tick of the run that the evolved are from. */
-  date: number;
+  /** Once it is over, how the person did. */
+  outcome: string | null;
+  /** Who the other teams are. */
+  rivals: string;
   ticks_left: number;
   /** Whether only its senses are shown. */
   is_sensed: boolean;
@@ -165,13 +168,18 @@ export interface Challenge {
   senses: [string, number | null, number | null][];
 }
 
-/** What an individual does. Actions go from -1 to 1. */
+/** What an individual settles on doing. */
 export interface Responses {
-  turns: boolean;
-  actions: string[];
-  /** Rows of places round the individual, each with its push to the right and down, or null if it senses nothing. */
+  /** Of one that turns: the most radians that it turns in a tick, and the furthest that it moves. */
+  gait: { top_turn: number; top_speed: number } | null;
+  /** What the lines of each curve stand for. They go from -1 to 1. */
+  lines: string[];
+  /**
+   * Rows of places round the individual, with null where it senses nothing. With a gait, each has its turn to the
+   * right and its move ahead in a tick; without, its steering to the right and down, where 1 is full.
+   */
   maps: { thing: string; reach: number; places: ([number, number] | null)[][] }[];
-  curves: { sense: string; low: number; high: number; actions: number[][] }[];
+  curves: { sense: string; low: number; high: number; lines: number[][] }[];
 }
 
 export interface Parameter {
@@ -360,7 +368,8 @@ export interface Comparison {
   tick: number;
   assay: string | null;
   unit: string;
-  is_extinct: boolean;
+  /** What each arena holds. */
+  titles: string[];
   scores: (number | null)[];
   /** Whose score each is. */
   scored: (string | null)[];
@@ -444,7 +453,6 @@ export interface State {
   busy: string | null;
   notices: Notice[];
   refusal: { text: string } | null;
-  comparison: Comparison | null;
   verdict: Verdict | null;
   milestones: { text: string; tick: number; generation: number | null }[];
   frame: Frame | null;

@@ -103,7 +103,7 @@ class Fish(kit.Organisms, Edible):
 SENSES = {"urges": (-2.0, 2.0)}
 LONGEST_SUM = 2 * FULL_STEERING
 ACTIONS = dict.fromkeys(("sum_x", "sum_y"), (-LONGEST_SUM, LONGEST_SUM))
-STEERING = kit.Steering("sum_x", "sum_y", strength=FULL_STEERING)
+STEERING = kit.Steering("sum_x", "sum_y", strength=FULL_STEERING, full=FULL_STEERING)
 
 VISIBLE = ("vx", "vy", "stage")
 """What a grid shows of each fish, beside its place."""

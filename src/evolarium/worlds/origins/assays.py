@@ -11,6 +11,7 @@ from evolarium import kit
 from evolarium.worlds.origins import arenas
 from evolarium.worlds.origins.arenas import HUNT, HUNTED, PASTURE, TICKS, Script, stage
 from evolarium.worlds.origins.params import DIET, GUT, LINKS, genome
+from evolarium.worlds.origins.roles import LEAST_HUNTER_DIET
 
 DRIVING_STRAIGHT, BLIND_TO_FOOD, SILENCED = "driving straight", "no sense of food", "hidden neurons silenced"
 Lost = tuple[str, ...]
@@ -55,6 +56,13 @@ def _hunting(genomes: kit.Array, arena: kit.Arena, script: Script | None = None,
     return (seeing - blind) / HUNT.tested
 
 
+def _hunters(genomes: kit.Array) -> kit.Array:
+    """Those who are scored, but for any grazers that only fill up the places of too few hunters."""
+    scored = _most_carnivorous(genomes)
+    hunters = scored[scored[:, DIET] > LEAST_HUNTER_DIET]
+    return hunters if len(hunters) else scored
+
+
 def _show_hunt(genomes: kit.Array, arena: kit.Arena) -> Any:
     return stage(HUNT, _most_carnivorous(genomes), arena)
 
@@ -63,9 +71,9 @@ def _scripted(score: Callable[..., float], script: Script, arena: kit.Arena) -> 
     return score(np.zeros((1, genome(arena.params).length), np.float32), arena, script)
 
 
-def _episode(trial: arenas.Trial, **reward: Any) -> kit.Episode:
+def _episode(trial: arenas.Trial, **details: Any) -> kit.Episode:
     return kit.Episode(
-        ticks=TICKS, deaths=attrgetter("restarts"), stage=partial(arenas.join, trial), **reward
+        ticks=TICKS, deaths=attrgetter("restarts"), stage=partial(arenas.join, trial), **details
     )
 
 
@@ -105,7 +113,9 @@ HUNTING = _behaviour(
     arenas.CHASING,
     unit=f"more kills than when blind to prey, for each of the {HUNT.tested} most carnivorous",
     show=_show_hunt,
-    episode=_episode(HUNT, gain=attrgetter("kills"), unit="kills"),
+    episode=_episode(
+        HUNT, gain=attrgetter("kills"), unit="kills", rivals=_hunters, rivals_name="most carnivorous"
+    ),
 )
 BRAIN_SIZE = kit.Assay(
     "brain-size", "animal", _links, unit="links", headline=False, sample_size=arenas.GRAZERS

@@ -163,7 +163,7 @@ def test_in_a_browser_it_needs_no_network_and_text_stays_text():
             page.on(event, lambda happening: happenings.append(happening))
         page.on("console", lambda message: message.type != "error" or happenings.append(message.text))
         page.goto(address)
-        assert page.locator(".plot:has(.main-svg)").count() == page.locator(".plot").count() == 8
+        assert page.locator(".plot:has(.main-svg)").count() == page.locator(".plot").count() == 9
         assert page.locator("#planted, main a, img[src=x]").count() == 0
         assert page.locator("h1").inner_text() == HOSTILE
         assert HOSTILE in [

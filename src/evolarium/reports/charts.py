@@ -9,7 +9,8 @@ import numpy as np
 from evolarium.arrays import Array
 from evolarium.engine.world import species_of
 from evolarium.plugins.registry import WorldType
-from evolarium.reports.page import GREY, INK, PALETTE, chart, label
+from evolarium.reports.page import GREY, INK, PALETTE, chart, label, wrapped_label
+from evolarium.runs.statistics import gene_column
 from evolarium.scene.controls import Chart
 from evolarium.storage.chunked_table import Columns
 from evolarium.studies.results import TestResult
@@ -19,6 +20,7 @@ REAL, FOUNDERS, YARDSTICK, KNOCKED_OUT = "#00805c", "#e69f00", "#56b4e9", "#9bd3
 _BESIDE_SPECIES = (INK, "#7a5fc0", "#cc79a7", GREY)
 _MOST_POINTS = 1000
 _RISE_TICKS = 100
+_BAR_NAME_LETTERS = 20
 
 
 class Plot(NamedTuple):
@@ -50,7 +52,15 @@ def history_plots(world_type: WorldType, stats: Columns) -> Iterator[Plot]:
     return (line_plot(world_type, one, stats) for one in charts if stats.keys() & one.lines.values())
 
 
-def line_plot(world_type: WorldType, declared: Chart, stats: Columns) -> Plot:
+def gene_plots(world_type: WorldType, species: str, genes: Sequence[str], stats: Columns) -> Iterator[Plot]:
+    """A small chart of each gene's mean, since genes differ in their units and ranges."""
+    for gene in genes:
+        if (column := gene_column(species, gene)) in stats:
+            declared = Chart(capitalised(gene.replace("_", " ")), {gene: column}, "mean")
+            yield line_plot(world_type, declared, stats, from_zero=False)._replace(height=180)
+
+
+def line_plot(world_type: WorldType, declared: Chart, stats: Columns, *, from_zero: bool = True) -> Plot:
     x_name = "generation" if "generation" in stats else "tick"
     x, per = stats[x_name], _RISE_TICKS if x_name == "tick" else 1
     shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.int64))
@@ -69,7 +79,10 @@ def line_plot(world_type: WorldType, declared: Chart, stats: Columns) -> Plot:
         for (name, column), owner in zip(lines.items(), owners, strict=True)
     ]
     rate = (f"per {per} ticks" if x_name == "tick" else "per generation") if declared.running_total else ""
-    layout: dict[str, Any] = {"hovermode": "x unified", "yaxis": {"rangemode": "tozero"}}
+    layout: dict[str, Any] = {
+        "hovermode": "x unified",
+        "yaxis": {"rangemode": "tozero" if from_zero else "normal"},
+    }
     return Plot(declared.title, chart(traces, x_name, f"{declared.unit} {rate}".strip(), **layout))
 
 
@@ -136,19 +149,30 @@ def yardstick_plot(title: str, unit: str, scores: Mapping[str, Any], founders_na
     ]
     names, values, colours = zip(*bars, strict=True)
     known = [0.0, *(value for value in values if value is not None and np.isfinite(value))]
-    room = 0.16 * (max(known) - min(known)) or 1
+    room = 0.3 * (max(known) - min(known)) or 1
     trace = {
         "type": "bar",
         "orientation": "h",
         "x": values,
-        "text": [figure(value, scores["evolved"]) for value in values],
-        "textposition": "outside",
-        "textfont": {"color": INK},
-        "cliponaxis": False,
         "marker": {"color": colours},
         "hoverinfo": "skip",
     }
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name) + " " for name in names]}
-    x_axis = {"range": [min(known) - room * (min(known) < 0), max(known) + room]}
-    y_axis = ticks | {"autorange": "reversed", "showgrid": False, "zeroline": False}
-    return Plot(title, chart([trace], unit, xaxis=x_axis, yaxis=y_axis, bargap=0.35), 70 + 32 * len(names))
+    # To the right of each bar, where the figure of a negative one cannot run into its name.
+    figures = {
+        "x": [value if value is not None and value > 0 else 0 for value in values],
+        "y": list(range(len(names))),
+        "mode": "text",
+        "text": [" " + figure(value, scores["evolved"]) for value in values],
+        "textposition": "middle right",
+        "textfont": {"color": INK},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    labels = [wrapped_label(name, _BAR_NAME_LETTERS) for name in names]
+    x_axis = {"range": [min(known), max(known) + room]}
+    y_axis = {"tickvals": figures["y"], "ticktext": labels, "ticklabelstandoff": 6}
+    y_axis |= {"range": [len(names) - 0.5, -0.5], "showgrid": False, "zeroline": False}
+    drawn = chart([trace, figures], unit, xaxis=x_axis, yaxis=y_axis, bargap=0.35, showlegend=False)
+    label_lines = max(2, 1 + max(text.count("<br>") for text in labels))
+    title_lines = 1 + drawn["layout"]["xaxis"]["title"]["text"].count("<br>")
+    return Plot(title, drawn, 55 + 16 * title_lines + 17 * label_lines * len(names))

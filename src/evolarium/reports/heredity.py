@@ -11,12 +11,9 @@ from evolarium.engine.organisms import NOBODY
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
 from evolarium.plugins.registry import WorldType
-from evolarium.reports.charts import Plot, line_plot, on_white
+from evolarium.reports.charts import Plot, on_white
 from evolarium.reports.page import PALETTE, chart, label
 from evolarium.runs.simulation import Simulation
-from evolarium.runs.statistics import gene_column
-from evolarium.scene.controls import Chart
-from evolarium.storage.chunked_table import Columns
 from evolarium.studies.genedrop import Descent
 from evolarium.studies.sentences import capitalised
 
@@ -27,14 +24,11 @@ _MOST_GENES_SHOWN = 400
 _MOST_GENES_NAMED = 40
 
 
-def gene_plot(simulation: Simulation, lineage: Lineage, stats: Columns) -> Plot:
-    """The mean of each gene over time: lines for a few named genes, and otherwise a band of colour each."""
+def gene_plot(simulation: Simulation, lineage: Lineage) -> Plot:
+    """The mean of each gene over time, as a band of colour each."""
     world_type: WorldType = type(simulation.world)
     genome, species = lineage.epoch_genomes[-1], lineage.species
     title = capitalised(species_of(world_type)[species].plural)
-    if 0 < len(genome.names) <= len(PALETTE):
-        lines = {gene: gene_column(species, gene) for gene in genome.names}
-        return line_plot(world_type, Chart(title, lines, "mean"), stats)._replace(height=300)
     ticks = np.unique(np.linspace(lineage.start_tick, simulation.tick, _MOMENTS).round().astype(np.int64))
     means = _mean_genomes(lineage, ticks, simulation.world.seed)
     shown = np.unique(np.linspace(0, genome.length - 1, _MOST_GENES_SHOWN).astype(np.int64))

@@ -2,6 +2,7 @@
 
 import html
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -16,6 +17,8 @@ from evolarium.studies import sentences
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a5fc0", "#8c6d31")
 """Okabe and Ito's colours, which colour-blind readers can tell apart, and two more."""
 INK, GREY = "#1d2433", "#aab2c0"
+_TITLE_LETTERS = 26
+"""In a line of an axis title. Plotly cuts off what is longer than the chart."""
 
 
 def label(text: object) -> str:
@@ -23,10 +26,16 @@ def label(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%\u200b{")
 
 
+def wrapped_label(text: str, letters: int) -> str:
+    """A `label` in lines of at most so many letters."""
+    return "<br>".join(map(label, textwrap.wrap(text, letters, break_long_words=False)))
+
+
 def chart(traces: Sequence[Mapping[str, Any]], x: str = "", y: str = "", **layout: Any) -> dict[str, Any]:
     """A Plotly figure for the `plot` macro, with `x` and `y` as axis titles. Traces may hold arrays."""
     for name, title in (("xaxis", x), ("yaxis", y)):
-        layout[name] = {"title": {"text": label(sentences.capitalised(title))}} | layout.get(name, {})
+        text = wrapped_label(sentences.capitalised(title), _TITLE_LETTERS)
+        layout[name] = {"title": {"text": text}} | layout.get(name, {})
     return {"data": _plain(traces), "layout": _plain(layout)}
 
 

@@ -34,6 +34,7 @@ from evolarium.studies.sentences import capitalised, counted, plural_of
 from evolarium.studies.verify import Progress, score_case, verify_case
 
 _FEWEST_SHOWN = 12
+_MOST_GENE_CHARTS = 12
 
 
 class _Paths(NamedTuple):
@@ -57,6 +58,11 @@ def run_page(
     evidence = verify_case(headlines, workers, progress)
     lineages = [lineage for name in world.species if len(lineage := Lineage.of(pedigree, world_type, name))]
     stats = simulation.statistics()
+    gene_lines = {
+        lineage.species: list(charts.gene_plots(world_type, lineage.species, genes, stats))
+        for lineage in lineages
+        if stats and 0 < len(genes := lineage.epoch_genomes[-1].names) <= _MOST_GENE_CHARTS
+    }
     founders, oldest_charted = map(_first_members, (case.circumstances.start_tick, pedigree.start_tick))
     return page.render(
         "run.html",
@@ -73,10 +79,11 @@ def run_page(
         other_plots=list(_other_plots(others, workers, founders)),
         paths=[found for lineage in lineages for found in _paths(world, lineage, case.arena, oldest_charted)],
         history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
-        gene_plots=[
-            heredity.gene_plot(simulation, lineage, stats)
+        gene_lines=gene_lines,
+        gene_bands=[
+            heredity.gene_plot(simulation, lineage)
             for lineage in lineages
-            if stats and lineage.epoch_genomes[-1].length
+            if stats and lineage.epoch_genomes[-1].length and lineage.species not in gene_lines
         ],
         family_plots=[plot for lineage in lineages for plot in _family_plots(world, pedigree, lineage)],
         genomes_a_moment=heredity.GENOMES_A_MOMENT,

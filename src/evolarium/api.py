@@ -6,10 +6,13 @@ from typing import Any
 
 from evolarium.plugins.registry import load_plugin_file
 from evolarium.runs import folder
+from evolarium.runs.layout import RUNS
 from evolarium.runs.provenance import Provenance
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
+from evolarium.settings.notices import tell_of_unused_genes
 from evolarium.storage.files import expand_home
+from evolarium.storage.writable import require_writable
 
 
 def make(
@@ -33,6 +36,7 @@ def make(
     settings = resolve(
         target, seed=seed, params=params, preset=preset, genes=genes, schedule=schedule, until=until
     )
+    tell_of_unused_genes(settings)
     return Simulation.start(settings, threads)
 
 
@@ -48,8 +52,10 @@ def rerun(
     The result is the summary of `evolarium rerun`, whose `reproduced` says whether the digest is the same.
     """
     load_plugin_file(plugin)
+    destination = None if out is None else expand_home(out)
+    require_writable(destination or RUNS)
     provenance = Provenance.read(source)
-    with provenance.start(None if out is None else expand_home(out), threads) as run:
+    with provenance.start(destination, threads) as run:
         run.run_past_stops(provenance.tick)
     return provenance.compared(run)
 

@@ -1,15 +1,20 @@
 """A cluster that cannot be used is named as what it is, and is never waited for in silence."""
 
+import asyncio
 import contextlib
+import logging
 import socket
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import dask
+import distributed
 import psutil
 import pytest
 from distributed.comm import Comm
-from support.processes import dask_cluster, wait_for
+from support.processes import dask_cluster, started, wait_for
 
 from evolarium import EvolariumError, InputError
 from evolarium.jobs import cluster
@@ -83,3 +88,76 @@ def test_a_scheduler_that_freezes_is_given_up(idle, impatient, caplog):
         finally:
             scheduler.resume()
     assert "Still waiting" in caplog.text
+
+
+def test_a_scheduler_that_dies_gives_one_line(tmp_path):
+    script = """
+import sys
+from evolarium import EvolariumError
+from evolarium.jobs.workers import Workers
+try:
+    with Workers(scheduler=sys.argv[1]) as workers:
+        list(workers.results(abs, [1]))
+except EvolariumError as error:
+    sys.exit(str(error))
+"""
+    with (
+        dask_cluster(tmp_path / "cluster", workers=0) as (address, scheduler, _),
+        started(sys.executable, "-c", script, address, stderr=subprocess.PIPE) as client,
+    ):
+        assert "Waiting for a worker" in client.stderr.readline()
+        scheduler.terminate()
+        assert client.stderr.read() == f"The connection to the scheduler at {address} has ended.\n"
+
+
+def test_a_task_that_only_waited_on_a_dying_worker_is_tried_alone():
+    """The first worker dies with both tasks on it, and later ones die of the crash alone."""
+
+    def work(task):
+        import time
+
+        import distributed
+
+        worker = distributed.get_worker()
+        if task == "crash" or not worker.is_replacement:
+            while len(worker.state.tasks) < 2 and not worker.is_replacement:
+                time.sleep(0.01)
+            worker.has_crashed = True
+            while worker.has_crashed:
+                time.sleep(0.01)
+        return task
+
+    async def replace_crashed_workers():
+        worker = local.workers[0]
+        while True:
+            await asyncio.sleep(0.01)
+            if getattr(worker, "has_crashed", False):
+                await local.scheduler.remove_worker(worker.address, stimulus_id="died", expected=False)
+                worker.has_crashed = False
+                await worker.close()
+                worker = distributed.Worker(local.scheduler_address, nthreads=1, **loopback)
+                worker.is_replacement = True
+                replacements.append(await worker)
+
+    loopback, replacements = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}, []
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(
+            n_workers=1,
+            threads_per_worker=1,
+            processes=False,
+            protocol="tcp",
+            silence_logs=logging.CRITICAL,
+            worker_dashboard_address="127.0.0.1:0",
+            **loopback,
+        ) as local,
+    ):
+        local.workers[0].is_replacement = False
+        nanny = asyncio.run_coroutine_threadsafe(replace_crashed_workers(), local.loop.asyncio_loop)
+        with Workers(scheduler=local.scheduler_address) as workers:
+            errors = {one.task: one.error for one in workers.outcomes(work, ["crash", "healthy"])}
+        wait_for(lambda: len(replacements) == 2)
+        nanny.cancel()
+        local.sync(replacements[-1].close)
+    assert errors["healthy"] is None
+    assert "died each time" in str(errors["crash"])

@@ -8,7 +8,7 @@ from support.runs import BUILT_IN, make_run
 
 import evolarium
 from evolarium import InputError
-from evolarium.settings.config import config_text, read_config, resolve
+from evolarium.settings.config import read_config, resolve
 from evolarium.settings.parsing import parse_toml
 
 FILE = Path("café config.toml")
@@ -189,13 +189,6 @@ def test_options_beat_a_preset_and_a_preset_beats_the_file(clean):
     assert resolve(FILE, preset="LUSH").params.grass.rate == 4
     assert resolve(FILE, preset="lush", params={"grass.rate": 2}, seed=0).params.grass.rate == 2
     assert resolve(FILE, seed=0, ticks=0).to_plain() == clean | {"seed": 0, "ticks": 0}
-
-
-def test_a_preset_that_the_file_undoes_gets_a_warning(caplog):
-    read(config_text(resolve("meadow", preset="lush")))
-    assert not caplog.text
-    read('preset = "lush"\n' + config_text(resolve("meadow")))
-    assert "Delete the lines for grass.rate" in caplog.text
 
 
 @pytest.mark.parametrize("world", BUILT_IN)

@@ -54,3 +54,25 @@ def test_several_species_with_whole_genes_come_back_exactly():
     read_back = start("fishtank", genes=["genes.csv"]).settings.genes
     for name, members in simulation.world.species.items():
         np.testing.assert_array_equal(read_back[name], members.inherited(), strict=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_excels_tab_separated_text_is_read(encoding):
+    Path("genes.txt").write_text("Gènes\n" + CLEAN.replace(",", "\t"), encoding, newline="\r\n")
+    assert start(genes=["genes.txt"]).settings.genes["vole"].tolist() == [[0.125, 0.5], [1, 0]]
+
+
+def test_a_gene_out_of_range_is_named_in_the_tables_own_units():
+    evolarium.export(start("fishtank", params={"scale": 0.2}), "genes", "genes.csv")
+    heading, row = (line.split(",") for line in Path("genes.csv").read_text().splitlines()[:2])
+    row[3] = "9"
+    Path("genes.csv").write_text(f"{','.join(heading)}\n{','.join(row)}")
+    column = heading[3].strip('"')
+    with pytest.raises(InputError, match=rf"Row 2 has '9' in {column}, which goes from -8 to 7\.9375\."):
+        start("fishtank", genes=["genes.csv"])
+
+
+def test_a_workbook_is_to_be_saved_as_csv():
+    Path("genes.xlsx").write_bytes(b"PK\x03\x04")
+    with pytest.raises(InputError, match="Save this table as CSV"):
+        start(genes=["genes.xlsx"])

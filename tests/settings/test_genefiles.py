@@ -89,7 +89,7 @@ def test_founders_carry_the_genomes_of_all_files_in_turn():
     FILE.write_text(CLEAN)
     Path("more.json").write_text(CLEAN.replace("0.5", "0.75"))
     founders = start(genes=[FILE, "more.json"]).world.voles.inherited()
-    assert founders[:5, 0].tolist() == [0.5, 1 / 3, 0.75, 1 / 3, 0.5]
+    assert founders[:5, 0].tolist() == [0.5, 0.75, 1 / 3, 1 / 3, 0.5]
 
 
 def test_a_gene_that_storing_rounds_past_its_bound_is_read_again():

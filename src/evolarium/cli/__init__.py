@@ -53,9 +53,11 @@ def execute(arguments: list[str]) -> int:
 
 def _dispatch(arguments: list[str]) -> int:
     from evolarium.cli.app import app
+    from evolarium.cli.options import refuse_repeats
 
     for module in _COMMAND_MODULES:
         import_module(f"evolarium.cli.{module}")
+    refuse_repeats(arguments)
     status = DONE
     try:
         with output.json_only() if "--json" in arguments else contextlib.nullcontext():

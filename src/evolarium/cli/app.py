@@ -1,8 +1,37 @@
 """The command group. Each module of commands adds to it, and imports heavy libraries only when one runs."""
 
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
 import typer
 
-app = typer.Typer(
+from evolarium.storage.files import expand_home
+
+
+class _App(typer.Typer):
+    def command(self, *arguments: Any, **settings: Any) -> Callable[[Any], Any]:
+        register = super().command(*arguments, **settings)
+        return lambda function: register(_with_home_expanded(function))
+
+
+def _with_home_expanded(function: Callable[..., None]) -> Callable[..., None]:
+    """A shell leaves the `~` of `--out=~/first` as it is, and on Windows every `~`."""
+
+    def expanded(value: Any) -> Any:
+        if isinstance(value, list):
+            return [expanded(item) for item in value]
+        return expand_home(value) if isinstance(value, Path) else value
+
+    @wraps(function)
+    def command(*arguments: Any, **options: Any) -> None:
+        function(*arguments, **{name: expanded(value) for name, value in options.items()})
+
+    return command
+
+
+app = _App(
     name="evolarium",
     help="Watch behaviour evolve, then prove that it did. With no command, it opens the viewer.",
     add_completion=False,

@@ -46,7 +46,7 @@ def config(
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print a full, commented config, with units and ranges."""
+    """Print a config to edit, with every setting's value, unit and range."""
     from evolarium.settings.config import config_text, settings_from, target_config
 
     options.load_plugins(plugins)
@@ -57,4 +57,4 @@ def config(
         output.print_json(settings.to_plain() | ({} if with_seed else {"seed": None}))
     else:
         gene_files = [file.resolve().as_posix() for file in given.get("genes", ())]
-        print(config_text(settings, with_seed=with_seed, gene_files=gene_files), end="")
+        print(config_text(settings, with_seed=with_seed, gene_files=gene_files, to_edit=True), end="")

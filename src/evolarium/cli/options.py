@@ -40,15 +40,24 @@ Plugins = Annotated[
 ]
 
 
-def parse_sets(assignments: Sequence[str] | None) -> dict[str, str]:
-    """`--set` options by key. The last one for a key wins."""
-    values = {}
+def parse_sets(assignments: Sequence[str] | None, flag: str = "--set") -> dict[str, str]:
+    """`--set` options by key."""
+    values: dict[str, str] = {}
     for assignment in assignments or ():
         key, equals, value = assignment.partition("=")
         if not equals or not key.strip():
-            raise InputError(f"--set takes KEY=VALUE, such as --set scale=2, not {assignment!r}.")
-        values[key.strip().lower().removeprefix("params.")] = value
+            raise InputError(f"{flag} takes KEY=VALUE, such as {flag} scale=2, not {assignment!r}.")
+        key = key.strip().lower().removeprefix("params.")
+        if values.setdefault(key, value) != value:
+            raise InputError(f"{key} is given twice, with different values. Keep one of them.")
     return values
+
+
+def refuse_repeats(arguments: Sequence[str]) -> None:
+    """Of a repeated option the last would count, where the user may have meant both."""
+    for flag in ("--until", "--preset", "--species", "--by", "--at", "--seeds"):
+        if sum(argument.partition("=")[0] == flag for argument in arguments) > 1:
+            raise InputError(f"{flag} can be given only once.")
 
 
 def load_plugins(files: Sequence[Path] | None) -> None:

@@ -44,6 +44,7 @@ def record(
     from evolarium.runs.replay import confirm
     from evolarium.runs.simulation import Simulation
     from evolarium.settings.config import resolve
+    from evolarium.settings.notices import late_changes, tell_of_unused_genes
     from evolarium.settings.settings import Length, whole_number
     from evolarium.studies.requests import is_run
 
@@ -54,6 +55,7 @@ def record(
     first = None if start is None else whole_number("--from", start, 0, MAX_TICK)
     if not has_run:
         settings = resolve(target, seed=seed, params=options.parse_sets(sets), preset=preset, genes=genes)
+        tell_of_unused_genes(settings)
         simulation = Simulation.start(settings, threads)
     elif seed or sets or preset or genes:
         raise InputError(
@@ -69,6 +71,8 @@ def record(
         confirm(simulation)
         recording.make(simulation, looks, update)
     name, last = simulation.world.name, simulation.tick
+    if not has_run and (late := late_changes(simulation.settings, last)):
+        output.tell(f"Warning: {late} had no effect, since the recording ends at tick {last:,}.")
     if as_json:
         summary = {"world": name, "seed": simulation.seed, "tick": last, "digest": simulation.digest()}
         output.print_json(summary | {"file": str(file), "frames": recording.frames})

@@ -36,9 +36,10 @@ def run(
 ) -> None:
     """Run a world with no window, into a new folder."""
     from evolarium.runs.listing import checked_name, set_name
-    from evolarium.runs.run import Run, require_unused
+    from evolarium.runs.run import Run
     from evolarium.runs.simulation import Simulation
     from evolarium.settings.config import resolve
+    from evolarium.settings.notices import tell_of_unused_genes
 
     options.load_plugins(plugins)
     settings = resolve(
@@ -53,14 +54,15 @@ def run(
         until=until,
     )
     label = None if name is None else checked_name(name)
-    if out:
-        require_unused(out)
+    _require_room(out)
     with output.progress_bar("Starting (the first time, this compiles the world)", 1):
+        tell_of_unused_genes(settings)
         started = Run.create(Simulation.start(settings, threads), out)
     if label:
         set_name(started.folder.path, label)
     output.tell(f"Running {settings.world_type.name} with seed {settings.seed} in {started.folder.path}")
     _finish(started, settings.length, [*(plugins or ()), *_world_file(target)])
+    _tell_of_late_changes(started)
     _print_summary(started.summary(), as_json)
 
 
@@ -82,6 +84,8 @@ def resume(
 
     options.load_plugins(plugins)
     condition = None if until is None else Condition.parse(until)
+    if folder.is_file():
+        _require_room(out)
     with open_run(folder, threads, out) as opened:
         simulation, path = opened.simulation, opened.folder.path
         if folder.is_file():
@@ -101,6 +105,7 @@ def resume(
         elif simulation.stopped_by:
             output.tell(f"{path} stopped by itself at tick {simulation.tick:,}. {advice}")
         _finish(opened, length, plugins or [])
+    _tell_of_late_changes(opened)
     _print_summary(opened.summary(), as_json)
 
 
@@ -124,11 +129,11 @@ def fork(
     from evolarium.limits import MAX_SEED, MAX_TICK
     from evolarium.runs.folder import load, load_at
     from evolarium.runs.listing import checked_name, find_run, set_name
-    from evolarium.runs.run import branch, require_unused
+    from evolarium.runs.run import branch
     from evolarium.settings.settings import preset_changes, whole_number
 
     options.load_plugins(plugins)
-    require_unused(out)
+    _require_room(out)
     new_seed = None if seed is None else whole_number("--seed", seed, 0, MAX_SEED)
     label = None if name is None else checked_name(name)
     folder = find_run(folder)
@@ -157,12 +162,10 @@ def rerun(
 ) -> None:
     """Run it again from tick 0, with its gene files and events, and check that it ends the same."""
     from evolarium.runs.provenance import Provenance
-    from evolarium.runs.run import require_unused
     from evolarium.settings.settings import Length
 
     options.load_plugins(plugins)
-    if out:
-        require_unused(out)
+    _require_room(out)
     provenance = Provenance.read(source)
     with output.progress_bar("Starting (the first time, this compiles the world)", 1):
         started = provenance.start(out, threads)
@@ -211,6 +214,28 @@ def runs(
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _require_room(out: Path | None) -> None:
+    """For a new run, before any work is done."""
+    from evolarium.runs.layout import RUNS
+    from evolarium.runs.run import require_unused
+    from evolarium.storage.writable import require_writable
+
+    if out:
+        require_unused(out)
+    require_writable(out or RUNS)
+
+
+def _tell_of_late_changes(run: "Run") -> None:
+    from evolarium.settings.notices import late_changes
+
+    simulation = run.simulation
+    if late := late_changes(simulation.settings, simulation.tick):
+        output.tell(
+            f"Warning: {late} had no effect, since the run ends at tick {simulation.tick:,}. "
+            "To go further, give `evolarium resume` a greater length."
+        )
 
 
 def _world_file(target: str) -> list[Path]:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
-from evolarium.errors import EvolariumError, InputError
+from evolarium.errors import EvolariumError
 from evolarium.shell import command_line
 
 _LOG_SECONDS = 30
@@ -35,11 +35,13 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Run a grid of settings times seeds. The same command again finishes what is missing."""
+    from evolarium.storage.writable import require_writable
     from evolarium.sweeps.folder import SweepFolder
     from evolarium.sweeps.plan import read_plan
     from evolarium.sweeps.sweep import run_sweep
 
     options.load_plugins(plugins)
+    require_writable(out)
     changes = options.parse_sets(sets)
     plan = read_plan(
         file,
@@ -116,14 +118,14 @@ def compare(
     from evolarium.sweeps import compare as study
 
     options.load_plugins(plugins)
-    changes = {key: values[-1] for key, values in _by_key("--arena", arena).items()}
+    changes = options.parse_sets(arena, "--arena")
     with output.progress_bar("Scoring", 1, unit="runs") as update:
         result = study.compare(
             folder,
             by,
             measures=measures or (),
             arena=changes,
-            where=_by_key("--where", where),
+            where=_wanted_values(where),
             workers=workers,
             scheduler=scheduler,
             progress=update,
@@ -131,12 +133,9 @@ def compare(
     output.print_document(result, as_json)
 
 
-def _by_key(flag: str, assignments: list[str] | None) -> dict[str, list[str]]:
+def _wanted_values(assignments: list[str] | None) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
     for assignment in assignments or ():
-        try:
-            key, value = options.parse_sets([assignment]).popitem()
-        except InputError:
-            raise InputError(f"{flag} takes KEY=VALUE, not {assignment!r}.") from None
+        key, value = options.parse_sets([assignment], "--where").popitem()
         values.setdefault(key, []).append(value)
     return values

@@ -30,7 +30,13 @@ _TLS_ADVICE = (
     "Dask reads the certificates from distributed.comm.tls in its configuration: "
     "set ca-file, client.cert and client.key there."
 )
+_THREAD_NAME = "dask"
 _log = logging.getLogger("evolarium")
+
+
+def _is_not_our_client(record: logging.LogRecord) -> bool:
+    """Dask logs tracebacks of a lost connection, which we tell of in one line."""
+    return record.threadName != _THREAD_NAME
 
 
 class _Order:
@@ -57,8 +63,13 @@ class DaskPool:
         self._address, self._threads = address, -1
         self._client: Any = None
         self._failure: EvolariumError | None = None
+        self._gate = asyncio.Lock()
+        """Tasks pass it to be submitted. One that is being tried alone keeps it shut."""
+        self._submitted: set[asyncio.Task[bytes | EvolariumError | None]] = set()
         self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="dask", daemon=True)
+        self._thread = threading.Thread(target=self._loop.run_forever, name=_THREAD_NAME, daemon=True)
+        for handler in logging.getLogger("distributed").handlers:
+            handler.addFilter(_is_not_our_client)
         self._thread.start()
         try:
             self._wait_for(self._connect())
@@ -127,6 +138,20 @@ class DaskPool:
         self._start(work())
 
     async def _answer(self, order: bytes) -> bytes | EvolariumError:
+        async with self._gate:
+            attempt = asyncio.create_task(self._attempt(order))
+            self._submitted.add(attempt)
+            attempt.add_done_callback(self._submitted.discard)
+        if (answer := await attempt) is not None:
+            return answer
+        # Dask blames every task that was assigned to a dead worker, even one that only waited there.
+        async with self._gate:
+            if self._submitted:
+                await asyncio.wait(self._submitted)
+            return await self._attempt(order) or death_notice("the scheduler gave the task up")
+
+    async def _attempt(self, order: bytes) -> bytes | EvolariumError | None:
+        """None if the scheduler has given the task up, since its workers died."""
         from distributed import KilledWorker
 
         try:
@@ -138,7 +163,7 @@ class DaskPool:
         try:
             return await future  # type: ignore[no-any-return]
         except KilledWorker:
-            return death_notice("the scheduler gave the task up")
+            return None
         except EvolariumError as error:
             return error
         except BaseException as error:

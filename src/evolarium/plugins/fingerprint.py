@@ -20,29 +20,53 @@ import numpy as np
 from evolarium.engine.params import Group, flat_values
 from evolarium.plugins.registry import WorldType
 
-_NOT_RULES = {
-    "title", "description", "presets", "default_ticks", "assays", "claims", "keys", "charts", "scene",
-    "inspect", "milestones", "finished", "specimens", "colour", "plural",
-}  # fmt: skip
+_NOT_RESULTS = frozenset({
+    "title", "description", "presets", "default_ticks", "claims", "keys", "charts", "scene", "inspect",
+    "milestones", "specimens", "colour", "plural",
+})  # fmt: skip
+_NOT_RULES = _NOT_RESULTS | {"assays", "finished"}
 _PLAIN = (bool, int, float, str, bytes, type(None), np.generic, np.dtype, slice)
 _WRAPPED = ("py_func", "fget", "__func__", "__wrapped__")
-_fingerprints: WeakKeyDictionary[WorldType, str | None] = WeakKeyDictionary()
+_first_taken: WeakKeyDictionary[WorldType, dict[frozenset[str], str | None]] = WeakKeyDictionary()
 
 
 def fingerprint(world_type: WorldType) -> str | None:
     """None for a built-in world. It is taken once, before running has filled any of the world's caches."""
-    if world_type not in _fingerprints:
-        walk = _Walk(world_type)
-        _fingerprints[world_type] = None
-        # A user's objects may do anything when looked at, and their world must run all the same.
-        with contextlib.suppress(Exception):
-            _fingerprints[world_type] = walk.fingerprint() if walk.packages else None
-    return _fingerprints[world_type]
+    return _first_fingerprints(world_type)[_NOT_RULES]
+
+
+def fingerprint_of_results(world_type: WorldType) -> str | None:
+    """The same with the assays and `finished`, which decide a sweep's scores and where its runs end.
+
+    None too if something that it reaches has changed in this process: that may be a cache, or a constant
+    that a notebook has set again.
+    """
+    first = _first_fingerprints(world_type)[_NOT_RESULTS]
+    return first if first == _take(world_type, _NOT_RESULTS) else None
+
+
+def _first_fingerprints(world_type: WorldType) -> dict[frozenset[str], str | None]:
+    if world_type not in _first_taken:
+        _first_taken[world_type] = {names: _take(world_type, names) for names in (_NOT_RULES, _NOT_RESULTS)}
+    return _first_taken[world_type]
+
+
+def _take(world_type: WorldType, left_out: frozenset[str]) -> str | None:
+    walk = _Walk(world_type, left_out)
+    # A user's objects may do anything when looked at, and their world must run all the same.
+    with contextlib.suppress(Exception):
+        return walk.fingerprint() if walk.packages else None
+    return None
+
+
+def are_comparable(one: str | None, other: str | None) -> bool:
+    """Not between two versions of Python or Evolarium."""
+    return bool(one and other and one.split()[:-1] == other.split()[:-1])
 
 
 def differ(one: str | None, other: str | None) -> bool:
-    """False too where there is no telling, as between two versions of Python or Evolarium."""
-    return bool(one and other and one != other and one.split()[:-1] == other.split()[:-1])
+    """False too where there is no telling."""
+    return are_comparable(one, other) and one != other
 
 
 @cache
@@ -58,8 +82,8 @@ def _package(module: str | None) -> str:
 
 
 class _Walk:
-    def __init__(self, world_type: WorldType) -> None:
-        self._world_type = world_type
+    def __init__(self, world_type: WorldType, left_out: frozenset[str]) -> None:
+        self._world_type, self._left_out = world_type, left_out
         homes = {_package(base.__module__) for base in world_type.__mro__}
         self.packages = homes - {"evolarium", "typing", "builtins"}
         self._seen: dict[tuple[int, tuple[str, ...]], object] = {}
@@ -103,9 +127,8 @@ class _Walk:
         if isinstance(value, ModuleType):
             return [vars(value).get(name) for name in names] if self._is_users(value.__name__) else []
         if isinstance(value, type):
-            return [
-                part for base in value.__mro__ if self._is_users(base.__module__) for part in _members(base)
-            ]
+            bases = (base for base in value.__mro__ if self._is_users(base.__module__))
+            return [part for base in bases for part in _members(base, self._left_out)]
         if isinstance(value, list | dict):
             return list(value.items() if isinstance(value, dict) else value)
         if isinstance(value, partial):
@@ -118,16 +141,15 @@ class _Walk:
             return [type(value), getattr(value, "__dict__", None)]
         # A declaration, such as a species or a genome. Its lists and tables may be caches.
         held = getattr(value, "__dict__", {}) if _package(home) == "evolarium" else {}
-        return [
-            held[name] for name in held if name not in _NOT_RULES and not isinstance(held[name], list | dict)
-        ]
+        parts = (part for name, part in held.items() if name not in self._left_out)
+        return [part for part in parts if not isinstance(part, list | dict)]
 
 
-def _members(owner: type) -> list[tuple[str, Any]]:
+def _members(owner: type, left_out: frozenset[str]) -> list[tuple[str, Any]]:
     def counts(name: str, member: object) -> bool:
         if name.startswith(("__", "_abc")) or issubclass(owner, Group):  # Python's and Pydantic's own.
             return isinstance(member, FunctionType | property) and not name.startswith("__annotate")
-        return name not in _NOT_RULES
+        return name not in left_out
 
     return sorted((name, member) for name, member in vars(owner).items() if counts(name, member))
 

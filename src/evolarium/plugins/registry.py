@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import linecache
 import logging
+import os
 import re
 import sys
 from dataclasses import dataclass
@@ -138,7 +139,7 @@ def load_plugin(plugin: Plugin) -> list[WorldType]:
 def load_plugin_file(path: str | Path | None) -> None:
     """The `plugin` argument of the API, which may be left out."""
     if path is not None:
-        load_plugin(read_plugin(Path(path)))
+        load_plugin(read_plugin(Path(os.path.expanduser(path))))  # noqa: PTH111
 
 
 def plugin_of(defined: Any) -> Plugin | None:

@@ -49,7 +49,15 @@ class Condition:
     def holds(self, row: Mapping[str, float]) -> bool:
         """Never where the row has no value."""
         value = row[self.column if self.column in row else self.among(row).column]
+        if _differ_by_rounding(value, self.number):
+            value = self.number
         return not math.isnan(value) and bool(_COMPARISONS[self.comparison](value, self.number))
 
     def __str__(self) -> str:
         return f"{self.column} {self.comparison} {self.number}"
+
+
+def _differ_by_rounding(value: float, number: float) -> bool:
+    """Most state is float32, in which 0.3 is 0.30000001. Counts are exact, however large."""
+    are_whole = float(value).is_integer() and float(number).is_integer()
+    return not are_whole and math.isclose(value, number, rel_tol=2**-23)

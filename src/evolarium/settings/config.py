@@ -1,6 +1,5 @@
 """Config files, and the settings that a target and a command's options add up to."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,11 +17,17 @@ from evolarium.plugins.registry import (
     read_plugin,
     register,
 )
+from evolarium.settings.notices import require_preset_in_effect
 from evolarium.settings.parsing import by_lower_keys, parse_toml
-from evolarium.settings.settings import Settings, make_settings, preset_changes
-from evolarium.storage.files import MAX_BYTES, about, expand_home, read_text
-
-log = logging.getLogger("evolarium")
+from evolarium.settings.settings import (
+    DEFAULT_HISTORY_MB,
+    Settings,
+    default_length,
+    make_settings,
+    preset_changes,
+)
+from evolarium.storage.files import MAX_BYTES, about, expand_home
+from evolarium.storage.typed_text import read_typed_text
 
 KEYS = (
     "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",
@@ -30,21 +35,21 @@ KEYS = (
 )  # fmt: skip
 SWEEP_KEYS = ("seeds", "replicates", "vary", "case", "keep_runs")
 MAX_CONFIG_BYTES = 2**20
+_PRESET_IS_INCLUDED = "# The parameters below already include it."
 Target = str | Path | WorldType
 """A world's name or class, a config file, or a Python file that defines a world."""
 
 
 def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
     """A config's values, unchecked but for their keys. Gene files are found from the config's own folder."""
-    # A run spells its settings out, so they can be much longer than the config that it came from.
-    limit = (
-        MAX_BYTES
-        if path.name == "settings.toml" and path.with_name("provenance.json").is_file()
-        else MAX_CONFIG_BYTES
-    )
+    is_of_a_run = path.name == "settings.toml" and path.with_name("provenance.json").is_file()
     with about(path):
-        config = by_lower_keys(parse_toml(read_text(path, limit)).items())
+        # A run spells its settings out, so they can be much longer than the config that it came from.
+        text = read_typed_text(path, MAX_BYTES if is_of_a_run else MAX_CONFIG_BYTES)
+        config = by_lower_keys(parse_toml(text).items())
         _check_keys(config, (*KEYS, *extra_keys))
+        if not (is_of_a_run and _PRESET_IS_INCLUDED in text):
+            require_preset_in_effect(config)
         config["genes"] = gene_paths(config.get("genes", []), path.parent)
         return config
 
@@ -88,8 +93,10 @@ def settings_from(config: Mapping[str, Any], **options: Any) -> Settings:
         values = {name: value for name, value in values.items() if name not in ("ticks", "generations")}
     defaults = world_type.params_type()
     params = read_changes(defaults, values.get("params", {}))
-    # A config may spell out every parameter, and a preset asked for must still act.
-    params |= preset_changes(world_type, given.get("preset"))
+    if "preset" in given:  # A config may spell out every parameter, those of its own preset among them.
+        replaced = preset_changes(world_type, values.get("preset"))
+        params = {key: value for key, value in params.items() if value != replaced.get(key)}
+        params |= preset_changes(world_type, given["preset"])
     params |= read_changes(defaults, given.get("params", {}))
     return make_settings(world_type, **(values | given | {"params": params}))
 
@@ -105,14 +112,13 @@ def target_config(target: Target) -> dict[str, Any]:
         return {"world": target.name}
     if not isinstance(target, str | Path):
         raise InputError(f"{shorten(target)} is not a world's name or class, or a file's path.")
-    path = Path(target)
+    path = expand_home(target)
     if path.suffix.lower() == ".py":
         return {"world": world_of_file(path).name}
     if path.suffix.lower() == ".toml":
         config = read_config(path)
         with about(path):
-            settings = settings_from(config)
-        _warn_of_idle_preset(path, settings)
+            settings_from(config)
         return config
     if (path / "settings.toml").is_file() and not is_world_name(str(target)):
         raise InputError(
@@ -124,47 +130,47 @@ def target_config(target: Target) -> dict[str, Any]:
     return {"world": str(target)}
 
 
-def _warn_of_idle_preset(path: Path, settings: Settings) -> None:
-    """As when someone adds a preset to a config that spells out every default."""
-    defaults, chosen = flat_values(settings.world_type.params_type()), flat_values(settings.params)
-    changes = preset_changes(settings.world_type, settings.preset)
-    differing = [key for key, value in changes.items() if value != defaults[key]]
-    if differing and all(chosen[key] == defaults[key] for key in differing):
-        log.warning(f"{path}: its parameters undo its preset. Delete the lines for {', '.join(differing)}.")
-
-
 def resolve(target: Target, **options: Any) -> Settings:
     """The settings for a target, with `make_settings`' arguments on top."""
     return settings_from(target_config(target), **options)
 
 
-def config_text(settings: Settings, *, with_seed: bool = True, gene_files: Sequence[str] = ()) -> str:
-    """A full, commented config that loads to these settings."""
+def config_text(
+    settings: Settings, *, with_seed: bool = True, gene_files: Sequence[str] = (), to_edit: bool = False
+) -> str:
+    """A full, commented config that loads to these settings.
 
-    def line(key: str, value: Any) -> str:
-        return tomlkit.dumps({key: value}).strip()
+    In one that is `to_edit`, unchanged settings are comments, so that they cannot undo a preset added later.
+    """
 
-    world_type = settings.world_type
-    lines = [line("world", world_type.name)]
+    def line(key: str, value: Any, is_unchanged: bool = False) -> str:
+        return ("# " if to_edit and is_unchanged else "") + tomlkit.dumps({key: value}).strip()
+
+    world_type, length, history_mb = settings.world_type, settings.length, settings.history_mb
+    unchanged = flat_values(world_type.params_type()) | preset_changes(world_type, settings.preset)
+    lines = ["## To change a setting, remove the # in front of it and edit its value."] if to_edit else []
+    lines.append(line("world", world_type.name))
     lines.append(line("seed", settings.seed) if with_seed else "# seed = 7  # Without one, a seed is drawn.")
     if settings.preset:
-        lines.append(line("preset", settings.preset) + "  # The parameters below already include it.")
-    lines.append(line(settings.length.unit, settings.length.total))
+        lines.append(line("preset", settings.preset) + f"  {_PRESET_IS_INCLUDED}")
+    lines.append(line(length.unit, length.total, length == default_length(world_type, settings.preset)))
     if settings.until:
         lines.append(line("until", str(settings.until)) + "  # The run ends there, if that comes first.")
     if gene_files:
         lines.append(line("genes", list(gene_files)))
     if settings.checkpoint_every:
         lines.append(line("checkpoint_every", settings.checkpoint_every))
-    lines.append(line("history_mb", settings.history_mb) + "  # Past this, the oldest history is dropped.")
+    budget = line("history_mb", history_mb, history_mb == DEFAULT_HISTORY_MB)
+    lines.append(budget + "  # The most history that is kept.")
     tables: dict[str, list[str]] = {}
     for parameter in parameters(settings.params):
         heading, _, name = f"params.{parameter.key}".rpartition(".")
         unit = f" ({parameter.unit})" if parameter.unit else ""
         live = "; may change in mid-run" if parameter.live else ""
         meaning = " ".join(parameter.meaning.split()).rstrip(".")
-        comment = f"# {meaning}{unit}: {parameter.allowed}{live}"
-        tables.setdefault(heading, []).extend([comment, line(name, parameter.value)])
+        comment = f"## {meaning}{unit}: {parameter.allowed}{live}"
+        setting = line(name, parameter.value, parameter.value == unchanged[parameter.key])
+        tables.setdefault(heading, []).extend([comment, setting])
     for heading, entries in tables.items():
         lines += ["", f"[{heading}]", *entries]
     for tick, changes in settings.schedule:

@@ -28,9 +28,10 @@ def parse_gene_table(text: str, world_type: WorldType, params: Params) -> dict[s
     found = re.search(r'^(?:.*[,;\t][ "]*gene[_ ]|[ "]*gene_).*', text, re.IGNORECASE | re.MULTILINE)
     if not found:
         raise InputError(
-            "It has no gene_ columns. `evolarium export RUN genes -o FILE.csv` writes such a table."
+            "It is not a gene file, and has no gene_ columns. "
+            "`evolarium export RUN genes -o FILE.csv` writes such a table."
         )
-    delimiter, above = max(",;\t", key=found[0].count), text.count("\n", 0, found.start())
+    delimiter, above = _delimiter(found[0]), text.count("\n", 0, found.start())
     try:
         lines = list(
             csv.reader(io.StringIO(text[found.start() :]), delimiter=delimiter, skipinitialspace=True)
@@ -61,6 +62,13 @@ def parse_gene_table(text: str, world_type: WorldType, params: Params) -> dict[s
     return pools
 
 
+def _delimiter(heading: str) -> str:
+    try:
+        return csv.Sniffer().sniff(heading[:1000], delimiters=",;\t").delimiter
+    except csv.Error:  # There is one column.
+        return ","
+
+
 def _plain(heading: str) -> str:
     return "_".join(heading.lower().split())
 
@@ -85,7 +93,16 @@ def _genome(place: str, row: Mapping[str, str], columns: Sequence[str], genome: 
     if not np.isfinite(genes).all():
         genes = np.array([_gene(place, name, row.get(name, "")) for name in columns], np.float64)
     stored = genes / genome.unit
-    return (stored.round() if np.issubdtype(genome.dtype, np.integer) else stored).tolist()  # type: ignore[no-any-return]
+    if np.issubdtype(genome.dtype, np.integer):
+        stored = stored.round()
+    low, high = genome.gene_ranges()
+    rounding = 1e-6 * np.maximum(abs(low), abs(high))
+    for gene in np.flatnonzero((stored < low - rounding) | (stored > high + rounding)):
+        raise InputError(
+            f"{place} has {shorten(row[columns[gene]])} in {columns[gene]}, which goes from "
+            f"{low[gene] * genome.unit:g} to {high[gene] * genome.unit:g}."
+        )
+    return stored.clip(genome.low, genome.high).tolist()  # type: ignore[no-any-return]
 
 
 def _gene(place: str, column: str, cell: str) -> float:

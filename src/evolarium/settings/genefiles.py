@@ -18,9 +18,11 @@ from evolarium.errors import InputError, shorten, unknown
 from evolarium.plugins.registry import WorldType
 from evolarium.settings.gene_tables import parse_gene_table
 from evolarium.settings.parsing import parse_typed_json
-from evolarium.storage.files import MAX_BYTES, MAX_TEXT_BYTES, about, read_text, require_file
+from evolarium.storage.files import MAX_BYTES, MAX_TEXT_BYTES, about, require_file
+from evolarium.storage.typed_text import read_typed_text
 
 FORMAT, VERSION = "evolarium-genes", 1
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,14 @@ def joint_gene_file_text(world: str, genomes: Mapping[str, Array], **origin: int
 
 
 def parse_genes(text: str, world_type: WorldType, params: Params) -> list[Genes]:
-    """The genes in a gene file's text, checked against a world with these parameters."""
+    """The genes in a gene file's or a table's text, checked against a world with these parameters."""
+    if text.lstrip().startswith("{") or FORMAT in text.lower():
+        return _parse_gene_file(text, world_type, params)
+    pools = parse_gene_table(text, world_type, params)
+    return [checked_genes(world_type, params, species, rows) for species, rows in pools.items()]
+
+
+def _parse_gene_file(text: str, world_type: WorldType, params: Params) -> list[Genes]:
     document = parse_typed_json(text)
     if not isinstance(document, dict) or _name(document.get("format")) != FORMAT:
         raise InputError("It is not a gene file. A run keeps its gene files in its genes/ folder.")
@@ -99,23 +108,38 @@ def _read_genome(name: str, given: list[Any], expected: Genome) -> list[Any]:
 
 def read_genes(path: Path, world_type: WorldType, params: Params) -> list[Genes]:
     with about(path):
-        text = read_text(path, MAX_BYTES if _is_exported(path) else MAX_TEXT_BYTES)
-        if path.suffix.lower() not in (".csv", ".tsv"):
-            return parse_genes(text, world_type, params)
-        pools = parse_gene_table(text, world_type, params)
-        return [checked_genes(world_type, params, species, rows) for species, rows in pools.items()]
+        if path.suffix.lower() in _WORKBOOKS:
+            raise InputError("Genes are read from JSON or CSV. Save this table as CSV.")
+        text = read_typed_text(path, MAX_BYTES if _is_exported(path) else MAX_TEXT_BYTES)
+        parse = _parse_gene_file if path.suffix.lower() == ".json" else parse_genes
+        return parse(text, world_type, params)
 
 
 def _is_exported(path: Path) -> bool:
     """Large brains make a longer file than anyone would type."""
     require_file(path, MAX_BYTES)
     with contextlib.suppress(OSError), path.open("rb") as file:
-        return bool(re.match(rb'\{\s*"format": "evolarium-genes"|id,species,', file.read(64)))
+        return bool(re.search(rb'"format": "evolarium-genes"|id,species,', file.read(64)))
     return False
 
 
 def by_species(files: Iterable[Genes]) -> dict[str, Array]:
+    return {species: np.concatenate(parts) for species, parts in _grouped(files).items()}
+
+
+def in_equal_shares(files: Iterable[Genes]) -> dict[str, Array]:
+    """By species, a genome from each file in turn, so that however many founders there are, each file has
+    its share. A shorter file starts over."""
+    pools = {}
+    for species, parts in _grouped(files).items():
+        turns = np.arange(max(map(len, parts)))
+        side_by_side = np.stack([part[turns % len(part)] for part in parts], axis=1)
+        pools[species] = np.concatenate(side_by_side)
+    return pools
+
+
+def _grouped(files: Iterable[Genes]) -> dict[str, list[Array]]:
     pools: dict[str, list[Array]] = {}
     for genes in files:
         pools.setdefault(genes.species, []).append(genes.genomes)
-    return {species: np.concatenate(parts) for species, parts in pools.items()}
+    return pools

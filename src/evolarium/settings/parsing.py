@@ -58,7 +58,9 @@ def _bare_value(key: str, text: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    is_windows_path = text.lower().endswith('.json"') and not _ESCAPED.fullmatch(text)
+    is_windows_path = text.lower().endswith(('.json"', '.csv"', '.tsv"', '.txt"')) and not _ESCAPED.fullmatch(
+        text
+    )
     return _string(text[1:-1]) if is_windows_path else text
 
 

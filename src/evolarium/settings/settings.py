@@ -12,7 +12,7 @@ from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.conditions import Condition
-from evolarium.settings.genefiles import by_species, checked_genes, read_genes
+from evolarium.settings.genefiles import Genes, checked_genes, in_equal_shares, read_genes
 from evolarium.storage.files import about, expand_home
 
 DEFAULT_HISTORY_MB = 1000
@@ -59,6 +59,8 @@ class Settings:
     history_mb: int = DEFAULT_HISTORY_MB
     until: Condition | None = None
     """Ends the run short of its length, at the first row of statistics where it holds."""
+    gene_files: Sequence[tuple[Path, Genes]] = field(default=(), compare=False, repr=False)
+    """Where `genes` came from, for messages. It is not stored."""
 
     def to_plain(self) -> dict[str, Any]:
         """As JSON types alone, for checkpoints, sweeps and `config --json`."""
@@ -168,18 +170,20 @@ def make_settings(
     preset_name = None if preset is None else find_preset(world_type, preset)
     changes = preset_changes(world_type, preset_name)
     chosen = defaults.changed(changes | read_changes(defaults, {} if params is None else params))
+    files: list[tuple[Path, Genes]] = []
     if isinstance(genes, Mapping):
         founders = [checked_genes(world_type, chosen, species, genomes) for species, genomes in genes.items()]
     else:
-        paths = [genes] if isinstance(genes, str | Path) else genes
-        founders = [one for path in paths for one in read_genes(expand_home(path), world_type, chosen)]
+        paths = map(expand_home, [genes] if isinstance(genes, str | Path) else genes)
+        files = [(path, one) for path in paths for one in read_genes(path, world_type, chosen)]
+        founders = [one for _, one in files]
     return Settings(
         world_type=world_type,
         seed=secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0, MAX_SEED),
         params=chosen,
         length=make_length(world_type, ticks, generations) or default_length(world_type, preset_name),
         schedule=checked_schedule(chosen, schedule),
-        genes=by_species(founders),
+        genes=in_equal_shares(founders),
         preset=preset_name,
         checkpoint_every=(
             None
@@ -188,4 +192,5 @@ def make_settings(
         ),
         history_mb=whole_number("history_mb", history_mb, 1, 10**9),
         until=None if until is None else Condition.parse(until),
+        gene_files=files,
     )

@@ -61,4 +61,5 @@ def _settings(
     if not isinstance(files := own.get("genes", {}), Mapping):
         own["genes"] = gene_paths(files, home)
     # An empty list is no option, but in the config it takes away what the other cases share.
-    return settings_from({**config, **own}, **{**options, **own, "params": changes | fixed})
+    emptied = {key: value for key, value in own.items() if not value}
+    return settings_from({**config, **emptied}, **{**options, **own, "params": changes | fixed})

@@ -10,13 +10,14 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from evolarium.errors import EvolariumError, InputError
+from evolarium.plugins.registry import WorldType
 from evolarium.runs.snapshot import software
 from evolarium.storage.files import (
     PARTIAL_SUFFIX,
@@ -30,13 +31,14 @@ from evolarium.storage.files import (
 )
 from evolarium.sweeps.grid import Grid, RunId, shown
 from evolarium.sweeps.plan import SweepPlan
+from evolarium.sweeps.world_code import WorldCode
 
 FORMAT, VERSION = "evolarium-sweep", 2
 Entry = dict[str, Any]
 """`setting` and `seed`; `status`, `reason`, `digest` and `stopped_by`; `measures` by name; whether it has a
 time `course`; and whether to `retry` it."""
 _WHAT_CHANGED = {
-    "world_source": "the world's code",
+    "code": "the world's code",
     "rules_version": "the world's rules",
     "vary": "[vary]",
     "cases": "[[case]]",
@@ -88,16 +90,34 @@ class SweepFolder:
                 raise InputError("It has been changed or damaged. Restore it, or sweep into another folder.")
             return stored
 
+    def world_code(self) -> WorldCode:
+        """Of the world that last added to the results."""
+        stored = self._read()
+        code = stored.get("code")
+        if isinstance(code, dict) and code.keys() == set(WorldCode._fields):
+            return WorldCode(**code)
+        return WorldCode(None, stored["plan"]["world_source"])
+
+    def has_other_rules(self, world_type: WorldType) -> bool:
+        has_other_version = self.read_description()["rules_version"] != world_type.rules_version
+        return has_other_version or self.world_code().differs_from(WorldCode.of(world_type))
+
+    def mismatch(self, changed: Sequence[str]) -> InputError:
+        advice = " To add seeds, list those that it has as well." if changed == ["seeds"] else ""
+        return InputError(
+            f"{self.path} holds another sweep, which differs in "
+            f"{', '.join(_WHAT_CHANGED.get(key, key) for key in changed)}. "
+            f"Results are never mixed: choose another --out, or undo the change.{advice}"
+        )
+
     def require_room_for(self, plan: SweepPlan) -> None:
         """The folder is new, or holds this very sweep, perhaps with fewer seeds."""
         if self.is_sweep:
-            if changed := plan.differences(self.read_description()):
-                advice = " To add seeds, list those that it has as well." if changed == ["seeds"] else ""
-                raise InputError(
-                    f"{self.path} holds another sweep, which differs in "
-                    f"{', '.join(_WHAT_CHANGED.get(key, key) for key in changed)}. "
-                    f"Results are never mixed: choose another --out, or undo the change.{advice}"
-                )
+            changed = plan.differences(self.read_description())
+            if self.world_code().differs_from(WorldCode.of(plan.base.world_type)):
+                changed.append("code")
+            if changed:
+                raise self.mismatch(changed)
         elif self.path.exists() and (
             not self.path.is_dir()
             or any(
@@ -114,7 +134,7 @@ class SweepFolder:
                 self.path.mkdir(parents=True, exist_ok=True)
                 held.enter_context(FileLock(self._lock_file, timeout=0))
                 self.require_room_for(plan)
-                origin = self._write_plan(plan.description())
+                origin = self._write_plan(plan)
                 self._clear_partial_files()
                 held.callback(shutil.rmtree, self.scratch, ignore_errors=True)
                 if plan.keep_runs:
@@ -141,13 +161,16 @@ class SweepFolder:
 
             yield add
 
-    def _write_plan(self, description: Mapping[str, Any]) -> int:
+    def _write_plan(self, plan: SweepPlan) -> int:
         """Once a folder has a plan, only its seeds ever change. Returns what the journal is tied to."""
+        description, code = plan.description(), WorldCode.of(plan.base.world_type)
         seeds = description["seeds"]
         new = {"format": FORMAT, "software": software(), "plan": description, "first_seeds": seeds}
         before: dict[str, Any] = self._read() if self.is_sweep else new
         stored: dict[str, Any] = before | {"version": VERSION, "plan": {**before["plan"], "seeds": seeds}}
         stored["checksum"] = _checksum(stored["plan"], _origin(stored))
+        if any(code):
+            stored["code"] = code._asdict()
         if stored != before:
             write_text(self.plan_file, json.dumps(stored, indent=1) + "\n")
         return _origin(stored)

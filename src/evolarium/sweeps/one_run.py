@@ -2,11 +2,13 @@
 
 import math
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from evolarium.engine.assays import FIRST_ARENA_SEED
 from evolarium.errors import EvolariumError
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
@@ -62,7 +64,9 @@ def _thin_history(simulation: Simulation, thinning: Thinning) -> None:
 
 def _measured(simulation: Simulation, thinning: Thinning, files: dict[str, bytes]) -> FinishedRun:
     world = simulation.world
-    digest, measures, arena = simulation.digest(), statistics_row(world), arena_of(world)
+    digest, measures = simulation.digest(), statistics_row(world)
+    # An arena for each seed, so that an interval over the seeds holds over arenas too.
+    arena = replace(arena_of(world), seed=FIRST_ARENA_SEED + world.seed)
     stats, samples = thinning.columns(measures), {}
     for assay in world.assays:
         column = score_column(assay)

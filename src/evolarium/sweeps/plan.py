@@ -1,9 +1,6 @@
 """A sweep file, checked: cases times a grid of settings times seeds."""
 
-import contextlib
-import hashlib
-import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,15 +9,17 @@ from evolarium.engine.assays import Assay
 from evolarium.engine.params import Parameter, Value, flat_values, flatten, read_changes
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED
-from evolarium.plugins.registry import WorldType, plugin_of
+from evolarium.plugins.registry import WorldType
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
 from evolarium.settings.config import KEYS, SWEEP_KEYS, read_config, settings_from, target_config
-from evolarium.settings.settings import Settings, make_settings, whole_number
-from evolarium.storage.files import about
+from evolarium.settings.notices import require_preset_in_effect, require_schedule_within_length
+from evolarium.settings.settings import Settings, make_settings, preset_changes, whole_number
+from evolarium.storage.files import about, expand_home
 from evolarium.studies.requests import MAX_RUNS, read_seeds
 from evolarium.sweeps.cases import read_cases
-from evolarium.sweeps.grid import CASE, Grid, RunId
+from evolarium.sweeps.grid import CASE, Grid, RunId, shown
+from evolarium.sweeps.world_code import short_hash, text_hash
 
 MAX_SWEEP_RUNS = 100_000
 _KEEP_RUNS = Parameter("keep_runs", False, bool, "", "", live=False, low=None, high=None, choices=())
@@ -34,10 +33,16 @@ class SweepPlan:
     grid: Grid
     keep_runs: bool
 
+    def case_of(self, run: RunId) -> Settings:
+        """Its settings but for the seed and the varied values."""
+        return self.cases[str(self.grid.values(run.setting)[CASE])] if self.cases else self.base
+
     def settings(self, run: RunId) -> Settings:
         """Values that are allowed one by one may still be refused together."""
-        changes = self.grid.values(run.setting)
-        values = (self.cases[str(changes.pop(CASE))] if self.cases else self.base).to_plain()
+        changes = {
+            key: value for key, value in self.grid.values(run.setting).items() if key in self.grid.vary
+        }
+        values = self.case_of(run).to_plain()
         del values["world"]
         values.update(seed=run.seed, params=values["params"] | changes)
         return make_settings(self.base.world_type, **values)
@@ -59,7 +64,7 @@ class SweepPlan:
         for incidental in ("seed", "checkpoint_every", "history_mb"):
             del plain[incidental]
         plain["params"] = {key: value for key, value in plain["params"].items() if key not in self.grid.vary}
-        plain["genes"] = {species: _hash(repr(genomes)) for species, genomes in plain["genes"].items()}
+        plain["genes"] = {species: short_hash(repr(genomes)) for species, genomes in plain["genes"].items()}
         return plain
 
     def _case(self, name: str, shared: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,41 +76,24 @@ class SweepPlan:
         }
 
     def differences(self, stored: Mapping[str, Any]) -> list[str]:
-        """The keys of an earlier description whose results this plan cannot add to."""
+        """The keys of an earlier description whose results this plan cannot add to, but for its code."""
         now = self.description()
         # A parameter that the world has gained since leaves its rules as they were, at its default.
         defaults = flat_values(self.base.world_type.params_type())
         gained = {key: defaults[key] for key in now["params"].keys() - stored["params"].keys()}
-        before = {**stored, "params": gained | stored["params"], "scores": now["scores"]}
+        before = {**stored, "params": gained | stored["params"]}
+        before |= {key: now[key] for key in ("scores", "world_source")}
         if set(stored["seeds"]) <= set(now["seeds"]):
             before["seeds"] = now["seeds"]
         return [key for key in now | before if before.get(key) != now.get(key)]
 
 
 def rules_of(world_type: WorldType) -> dict[str, Any]:
-    return {"rules_version": world_type.rules_version, "world_source": _hash(_own_source(world_type))}
+    return {"rules_version": world_type.rules_version, "world_source": text_hash(world_type)}
 
 
 def score_column(assay: Assay) -> str:
     return f"{assay.species}_{assay.name}_score"
-
-
-def _hash(text: str) -> str:
-    return text and hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _own_source(world_type: WorldType) -> str:
-    """The text of a user's world. A built-in world has its rules version instead."""
-    parts = []
-    for owner in world_type.__mro__:
-        if plugin := plugin_of(owner):
-            parts.append(plugin.source)
-        elif owner.__module__.partition(".")[0] not in ("evolarium", "typing", "builtins"):
-            # A script or notebook holds more than its world, and Python finds no class's text in a notebook.
-            for method in filter(inspect.isfunction, vars(owner).values()):
-                with contextlib.suppress(OSError):
-                    parts.append(inspect.getsource(method))
-    return "".join(parts)
 
 
 def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPlan:
@@ -115,9 +103,8 @@ def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPl
             raise unknown("key", str(key), (*KEYS, *SWEEP_KEYS))
         if "world" not in source:
             raise InputError('A sweep names its world, as in {"world": "NAME"}.')
-        config = target_config(source["world"]) | {key: source[key] for key in source.keys() - {"world"}}
-        return _plan(config, options, Path())
-    path = Path(source)
+        return _plan(_on_top_of_its_world(source), options, Path())
+    path = expand_home(source)
     if path.suffix.lower() != ".toml":
         raise InputError(f"A sweep is described in a .toml file, and {path} is not one.")
     config = read_config(path, SWEEP_KEYS)
@@ -125,8 +112,25 @@ def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPl
         return _plan(config, options, path.parent)
 
 
+def _on_top_of_its_world(source: Mapping[str, Any]) -> dict[str, Any]:
+    """A dict's `world` may be a config, whose settings stay where the dict has none."""
+    config = target_config(source["world"])
+    own = {key: value for key, value in source.items() if key != "world" and value is not None}
+    require_preset_in_effect(own | {"world": config["world"]})
+    if "params" in config:
+        own["params"] = flat_values(
+            settings_from(config, preset=own.get("preset"), params=own.get("params")).params
+        )
+    replaced = {"seed"} if "seeds" in own else set()
+    if own.keys() & {"ticks", "generations"}:
+        replaced |= {"ticks", "generations"}
+    return {key: value for key, value in config.items() if key not in replaced} | own
+
+
 def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> SweepPlan:
     own = {key: value for key in SWEEP_KEYS if (value := config.pop(key, None)) is not None}
+    if "seeds" in own and "seed" in config:
+        raise InputError("It lists its seeds, and seed goes with replicates. Delete one of the two lines.")
     config, options = {"seed": 1} | config, {**options, "params": options.get("params") or {}}
     base = settings_from(config, **options)
     seeds = own.get("seeds")
@@ -153,9 +157,28 @@ def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> Swe
             f"That is {grid.runs:,} runs, past the limit of {MAX_SWEEP_RUNS:,}. Split the sweep."
         )
     keep_runs = bool(_KEEP_RUNS.read(own.get("keep_runs", False)))
+    if base.checkpoint_every and not keep_runs:
+        raise InputError("checkpoint_every is for runs that are kept. Add keep_runs = true, or delete it.")
     plan = SweepPlan(replace(base, length=lengths.pop()), cases, grid, keep_runs)
+    for name, case in cases.items():
+        with about(f"The case {shorten(name)}"):
+            _require_in_effect(case, vary)
+    if not cases:
+        _require_in_effect(base, vary)
     _check_condition(plan)
     return plan
+
+
+def _require_in_effect(settings: Settings, varied: Collection[str]) -> None:
+    require_schedule_within_length(settings)
+    at_once = {key for tick, changes in settings.schedule if tick == 0 for key in changes}
+    for key in at_once.intersection(varied):
+        raise InputError(f"The change scheduled for tick 0 sets {key}, so varying that would have no effect.")
+    preset = preset_changes(settings.world_type, settings.preset)
+    if preset and preset.keys() <= set(varied):
+        raise InputError(
+            f"The preset {settings.preset!r} would have no effect: all that it sets is under [vary]."
+        )
 
 
 def _check_condition(plan: SweepPlan) -> None:
@@ -188,7 +211,7 @@ def _varied(base: Settings, table: object) -> dict[str, tuple[Value, ...]]:
         key, values = read[0][0], tuple(value for _, value in read)
         if key in vary:
             raise InputError(f"{key} is varied twice.")
-        if len(set(values)) < len(values):
+        if len(set(values)) < len(values) or len(set(map(shown, values))) < len(values):
             raise InputError(
                 f"{key} has a value twice in {shorten(listed)}. Leave one out, "
                 "or write decimals with a point."

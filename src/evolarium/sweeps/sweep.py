@@ -1,8 +1,10 @@
 """`evolarium.sweep`."""
 
 import contextlib
+import logging
 import tempfile
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,11 +17,15 @@ from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import load_plugin_file
 from evolarium.storage.files import expand_home
 from evolarium.storage.tables import write_table
+from evolarium.storage.writable import require_writable
 from evolarium.sweeps.folder import Entry, SweepFolder
 from evolarium.sweeps.grid import RunId
+from evolarium.sweeps.no_effect import tell_of_unused_genes, unreached_changes
 from evolarium.sweeps.one_run import FinishedRun, make_run
 from evolarium.sweeps.plan import SweepPlan, read_plan
 from evolarium.sweeps.results import Results
+
+_MOST_REPEATED_RUNS = 8
 
 
 class Swept(NamedTuple):
@@ -46,6 +52,8 @@ def sweep(
     `progress(done, total)` is called as runs finish.
     """
     load_plugin_file(plugin)
+    if out is not None:
+        require_writable(expand_home(out))
     checked = read_plan(plan)
     if checked.keep_runs and out is None:
         raise InputError("keep_runs needs a folder to keep them in. Give one as out.")
@@ -63,7 +71,12 @@ def run_sweep(
     """However it ends, short of a kill, the result files hold every run that has finished."""
     report, total = progress or (lambda done, total: None), plan.grid.runs
     folder.require_room_for(plan)
-    with Workers(workers, scheduler) as pool, folder.claimed(plan) as add:
+    tell_of_unused_genes(plan)
+    with contextlib.ExitStack() as held:
+        pool = held.enter_context(Workers(workers, scheduler))
+        if folder.is_sweep and folder.world_code().may_differ_from(plan.base.world_type):
+            _require_same_runs(plan, folder, pool)
+        add = held.enter_context(folder.claimed(plan))
         missing = _missing_runs(plan, folder)
         work = partial(make_run, plan, folder.scratch.resolve() if scheduler is None else None)
         try:
@@ -73,10 +86,23 @@ def run_sweep(
                 report(done, total)
         finally:
             pool.close()
-            results = Results(folder).table()
+            results = Results(folder)
+            table = results.table()
             for file in (folder.csv_file, folder.parquet_file):
-                write_table(results, file)
-    return Swept(results, len(missing))
+                write_table(table, file)
+    for sentence in unreached_changes(results):
+        logging.getLogger("evolarium").warning(sentence)
+    return Swept(table, len(missing))
+
+
+def _require_same_runs(plan: SweepPlan, folder: SweepFolder, pool: Workers) -> None:
+    """Where no fingerprint can tell, a few settings are run again, and must end as they did."""
+    finished = {entry["setting"]: entry for entry in folder.entries() if entry["status"] == "ok"}
+    entries = list(finished.values())[:_MOST_REPEATED_RUNS]
+    digests = {RunId(entry["setting"], entry["seed"]): entry["digest"] for entry in entries}
+    for run, again in pool.results(partial(make_run, replace(plan, keep_runs=False), None), digests):
+        if not isinstance(again, FinishedRun) or again.course.digest != digests[run]:
+            raise folder.mismatch(["code"])
 
 
 def _is_there(path: Path) -> bool:

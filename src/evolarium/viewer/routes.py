@@ -18,7 +18,8 @@ from evolarium.plugins.registry import find_world, usable_worlds
 from evolarium.runs.events import MAX_RELEASE, Release
 from evolarium.settings.genefiles import gene_file_text, parse_genes
 from evolarium.settings.settings import whole_number
-from evolarium.storage.files import about, decode
+from evolarium.storage.files import about
+from evolarium.storage.typed_text import decode
 from evolarium.viewer import gallery, kinds, library_routes, readers
 from evolarium.viewer.asking import TooLargeError, ask, ask_room, read, room_of, upload
 from evolarium.viewer.laboratory import Laboratory

@@ -1,5 +1,6 @@
 """A missing piece is told of, nothing is lost unasked, and whatever is written can be read."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -104,10 +105,11 @@ def test_a_log_of_any_size_is_read_back(monkeypatch, caplog):
 
 def test_an_event_is_added_to_the_log_and_a_torn_one_is_passed_over(caplog):
     run = Run.create(start(), RUN)
+    run_id = run.folder.identity().id
     with run.folder.events_file.open("rb") as follower:
         for _ in range(3):
             run.intervene(Press(key="f"))
-            assert follower.read() == b'{"tick": 0, "kind": "press", "key": "f"}\n'
+            assert json.loads(follower.read()) == {"tick": 0, "kind": "press", "key": "f", "run": run_id}
     crash(run)
     with run.folder.events_file.open("a") as log:
         log.write('{"tick": 0, "ki')

@@ -6,6 +6,7 @@ from support.runs import assert_same_past, contents, make_run, start
 import evolarium
 from evolarium import InputError
 from evolarium.plugins import registry
+from evolarium.runs.layout import RUNS, RunLayout
 from evolarium.runs.listing import list_runs, set_name
 
 
@@ -15,14 +16,16 @@ def test_runs_are_listed_without_their_world(cli, monkeypatch):
     cli("fork meadow-4 --at 10 --seed 9 --out evolarium-runs/branch")
     Path("evolarium-runs/notes").mkdir()
     monkeypatch.setattr(registry, "_registered", {})
-    common = {"world": "meadow", "preset": "lush"}
+    common = {"world": "meadow", "preset": "lush", "copy_of": {}}
+    branch_id, parent_id = (RunLayout(RUNS / name).identity().id for name in ("branch", "meadow-4"))
     assert cli("runs --json").json["runs"] == [
         common
         | {"run_dir": str(Path("evolarium-runs/branch")), "name": "branch", "seed": 9, "tick": 10}
-        | {"forked_from": {"run": "meadow-4", "tick": 10}},
+        | {"forked_from": {"run": "meadow-4", "tick": 10, "run_id": parent_id, "name": "My first ../run"}}
+        | {"run_id": branch_id},
         common
         | {"run_dir": str(Path("evolarium-runs/meadow-4")), "name": "My first ../run", "seed": 4, "tick": 20}
-        | {"forked_from": None},
+        | {"forked_from": None, "run_id": parent_id},
     ]
     assert "meadow-4 at 10" in cli("runs .").out
     assert cli("runs nowhere").status == 2

@@ -201,9 +201,9 @@ def test_somebody_elses_folder_is_neither_taken_nor_resumed(name):
 
 def test_a_folder_of_a_newer_format_is_refused_by_name():
     provenance = RunFolder(make_run()).provenance_file
-    provenance.write_text(json.dumps(json.loads(provenance.read_text()) | {"version": 2}))
+    provenance.write_text(json.dumps(json.loads(provenance.read_text()) | {"version": 3}))
     for opening in (Run.open, evolarium.load, lambda path: evolarium.load(path / "checkpoints/0.evo")):
-        with pytest.raises(InputError, match=r"run folder format 2.*Upgrade"):
+        with pytest.raises(InputError, match=r"run folder format 3.*Upgrade"):
             opening(RUN)
     provenance.write_text("{")
     assert evolarium.load(RUN).tick == 100

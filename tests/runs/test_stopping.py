@@ -84,6 +84,15 @@ def test_a_world_can_finish():
     assert (simulation.tick, simulation.summary()["stopped_by"]) == (15, "finished")
 
 
-@pytest.mark.parametrize("own", [kit.State(3), lambda world, row: True, lambda world: world.voles.id > 0])
-def test_a_world_may_mean_something_else_by_finished(own):
-    assert evolarium.make(type("Race", (Meadow,), {"name": "race", "finished": own})).step(20).tick == 20
+def test_a_world_may_have_a_state_called_finished():
+    race = type("Race", (Meadow,), {"name": "race", "finished": kit.State(3)})
+    assert evolarium.make(race).step(20).tick == 20
+
+
+def test_a_stop_remembers_the_length_that_was_asked_for(cli):
+    cli("run meadow --seed 1 --out run --ticks 7 --until", UNTIL)
+    cli("resume run --ticks 900")
+    stopped = evolarium.load("run")
+    assert (stopped.stopped_by, stopped.stopped_short_of.ticks) == ("until", 900)
+    assert stopped.step(1).stopped_short_of is None
+    assert evolarium.make("meadow", seed=1, until=UNTIL).step(800).stopped_short_of.ticks == 800

@@ -1,6 +1,7 @@
 import random
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,9 +10,11 @@ from support.runs import flip_bit
 from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
 from evolarium.storage.chunked_table import ChunkedTable, joined
+from evolarium.storage.table_folder import Span, TableFolder
 
 FOLDER = Path("rows")
 AMPLE = 10**9
+FILES = TableFolder(SimpleNamespace(path=Path(), id="own", owns=lambda mark, tick: mark == "own"), "rows")
 
 
 def rows(start, end):
@@ -23,13 +26,13 @@ def stored(*ends, counter="tick", budget=AMPLE):
     table = ChunkedTable(counter, budget)
     for end in ends:
         table.append(rows(table.end, end), end)
-        table.store(FOLDER)
+        table.store(FILES)
     return table
 
 
 def attached(end, counter="tick"):
     table = ChunkedTable(counter, AMPLE, end)
-    table.attach(FOLDER)
+    table.attach(FILES)
     return table
 
 
@@ -55,7 +58,7 @@ def test_attaching_stops_at_the_checkpoint_and_storing_drops_the_future(counter,
     assert ticks(table) == list(range(end))
     assert ticks(table, 12) == list(range(12, end))
     table.append(rows(end, 40), 40)
-    table.store(FOLDER)
+    table.store(FILES)
     assert ticks(attached(40, counter)) == list(range(40))
     assert all(left[1] == right[0] for left, right in zip(spans(), spans()[1:], strict=False))
 
@@ -67,11 +70,11 @@ def test_any_mixture_of_overlapping_files_gives_each_row_once(counter):
         shutil.rmtree(FOLDER, ignore_errors=True)
         extras = [sorted(chance.sample(range(41), 2)) for _ in range(4)]
         for start, end in [(0, 10), (10, 25), (25, 40), *extras]:
-            parquet.write(FOLDER / f"{start:012}-{end:012}.parquet", rows(start, end))
+            FILES.write(Span(start, end), rows(start, end))
         end = chance.randint(1, 40)
         table = attached(end, counter)
         assert (ticks(table), table.whole_from) == (list(range(end)), 0)
-        table.store(FOLDER)
+        table.store(FILES)
         assert sum(last - first for first, last in spans() if last <= end) == end
         assert ticks(attached(40, counter)) == list(range(40))
 
@@ -81,7 +84,7 @@ def test_small_files_merge_and_a_reader_follows_them():
     reader = attached(20, None)
     for end in range(21, 71):
         writer.append(rows(writer.end, end), end)
-        writer.store(FOLDER)
+        writer.store(FILES)
     assert len(spans()) < 32
     assert ticks(writer) == list(range(70))
     assert ticks(reader) == list(range(20))
@@ -95,7 +98,7 @@ def test_a_damaged_file_is_a_gap_and_is_kept(caplog):
     assert ticks(table) == [*range(10), *range(20, 30)]
     assert table.whole_from == 20
     assert middle.name in caplog.text
-    table.store(FOLDER)
+    table.store(FILES)
     assert middle.with_suffix(".parquet.damaged").exists()
 
 
@@ -104,21 +107,21 @@ def test_a_damaged_file_does_not_keep_others_from_being_stored_or_merged():
     flip_bit(sorted(FOLDER.iterdir())[5], -1)
     for end in range(31, 50):
         table.append(rows(table.end, end), end)
-        table.store(FOLDER)
+        table.store(FILES)
     assert ticks(attached(49)) == [tick for tick in range(49) if tick != 5]
     assert len(spans()) < 32
 
 
 def test_no_flipped_bit_in_a_parquet_file_passes_for_other_rows():
     path, chance = Path("rows.parquet"), random.Random(2)
-    parquet.write(path, rows(0, 20))
+    path.write_bytes(parquet.encode(rows(0, 20), {}))
     good, refused = path.read_bytes(), 0
     for position in range(len(good)):
         path.write_bytes(good)
         flip_bit(path, position, chance.randrange(8))
         assert parquet.size(path) < 10**6
         try:
-            np.testing.assert_equal(parquet.read(path), rows(0, 20))
+            np.testing.assert_equal(parquet.read(path)[0], rows(0, 20))
         except DamagedError:
             refused += 1
     assert refused > len(good) / 3
@@ -128,7 +131,7 @@ def test_the_oldest_stretches_go_past_the_budget():
     table = stored(1000, 2000, 3000, 4000, budget=40_000)
     assert table.drop_oldest()
     assert not table.drop_oldest()
-    table.store(FOLDER)
+    table.store(FILES)
     assert (table.whole_from, spans()) == (2000, [(2000, 3000), (3000, 4000)])
 
 

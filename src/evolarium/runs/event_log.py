@@ -7,6 +7,8 @@ from pathlib import Path
 
 from evolarium.errors import InputError
 from evolarium.runs.events import Event, parse_event
+from evolarium.runs.home import Home
+from evolarium.runs.layout import RunLayout
 from evolarium.storage.files import (
     MAX_BYTES,
     parse_json,
@@ -20,14 +22,25 @@ from evolarium.storage.files import (
 log = logging.getLogger("evolarium")
 
 
-def _line(event: Event) -> str:
-    return json.dumps(event.model_dump()) + "\n"
-
-
 class EventLog:
-    def __init__(self, file: Path) -> None:
-        self.file = file
+    def __init__(self, home: Home) -> None:
+        self._home = home
         self._is_damaged, self._written = False, -1
+
+    @property
+    def file(self) -> Path:
+        return RunLayout(self._home.path).events_file
+
+    def _line(self, event: Event) -> str:
+        return json.dumps(event.model_dump() | {"run": self._home.id}) + "\n"
+
+    def _event(self, line: str) -> Event:
+        plain = parse_json(line)
+        mark = plain.pop("run", None) if isinstance(plain, dict) else None
+        event = parse_event(plain)
+        if mark is not None and not self._home.owns(str(mark), event.tick):
+            raise InputError("It is of another run.")
+        return event
 
     def read(self) -> list[Event]:
         """As far as it can be read."""
@@ -35,9 +48,9 @@ class EventLog:
         try:
             *lines, unended = (read_text(self.file, MAX_BYTES) if self.file.exists() else "").split("\n")
             for line in filter(str.strip, lines):
-                events.append(parse_event(parse_json(line)))
+                events.append(self._event(line))
             if unended.rstrip().endswith("}") and unended.count("{") == unended.count("}"):
-                events.append(parse_event(parse_json(unended)))  # Otherwise its writing was cut short.
+                events.append(self._event(unended))  # Otherwise its writing was cut short.
             elif unended.strip() and not unended.startswith("{"):
                 raise InputError("It is not JSON.")
         except InputError as error:
@@ -63,7 +76,7 @@ class EventLog:
         if self._is_damaged and self.file.exists():
             log.warning(f"The damaged file is kept as {set_aside(self.file)}.")
         self._is_damaged = False
-        text = "".join(map(_line, events))
+        text = "".join(map(self._line, events))
         if not self.file.is_file() or self.file.read_bytes() != text.encode():
             write_text(self.file, text)
         self._written = len(events)
@@ -79,7 +92,7 @@ class EventLog:
             return
         try:
             with self.file.open("ab") as file:
-                file.write(_line(events[-1]).encode())
+                file.write(self._line(events[-1]).encode())
                 sync(file)
         except OSError as error:
             raise write_failure(self.file, error) from error

@@ -11,8 +11,10 @@ from evolarium.runs import replay
 from evolarium.runs.checkpoints import Checkpoints
 from evolarium.runs.event_log import EventLog
 from evolarium.runs.events import Event
+from evolarium.runs.history import table_folder
+from evolarium.runs.home import Home
 from evolarium.runs.layout import RunLayout
-from evolarium.runs.listing import find_run
+from evolarium.runs.listing import find_run, given_name
 from evolarium.runs.missing import missing_files, missing_rows
 from evolarium.runs.record import Record
 from evolarium.runs.rules import mixed_rules, was_edited
@@ -20,6 +22,7 @@ from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import Snapshot, unpack
 from evolarium.settings.settings import Length
 from evolarium.storage.archive import DamagedError, read_archive, read_header
+from evolarium.storage.chunked_table import ChunkedTable
 from evolarium.storage.files import about
 
 log = logging.getLogger("evolarium")
@@ -32,9 +35,24 @@ class NoCheckpointError(InputError):
 class RunFolder(RunLayout):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self.log = EventLog(self.events_file)
         self.damaged: set[Path] = set()
         """The checkpoints that reading has had to pass over."""
+
+    @property
+    def log(self) -> EventLog:
+        return EventLog(Home(self.path))
+
+    def statistics(self, home: Home | None = None) -> ChunkedTable:
+        """All rows in the folder, even those past its newest checkpoint."""
+        files = table_folder(home or Home(self.path.absolute()), "stats")
+        table = ChunkedTable("tick", 0, max((span.end for span in files.spans()), default=0))
+        table.attach(files)
+        return table
+
+    def reached(self) -> int:
+        """The furthest tick that was ever saved."""
+        tick = self.latest_tick()
+        return max(0, self.statistics().end - 1) if tick is None else tick
 
     def read_events(self) -> list[Event]:
         return self.log.read()
@@ -57,7 +75,7 @@ class RunFolder(RunLayout):
             )
         for file in missing_files(self, simulation):
             log.warning(f"{file} is missing. `evolarium resume` writes it again from the checkpoint.")
-        if rows := list(missing_rows(simulation)):
+        if rows := list(missing_rows(self, simulation)):
             listed = ", ".join(rows[:6]) + (" and more" if rows[6:] else "")
             log.warning(f"{self.path} is missing its {listed}. `evolarium rerun` makes a whole copy.")
         return simulation
@@ -86,13 +104,16 @@ class RunFolder(RunLayout):
     def _simulation(self, snapshot: Snapshot) -> Simulation:
         """With the folder's history up to the snapshot."""
         simulation = Simulation.from_snapshot(snapshot)
-        simulation.history.attach(RunLayout(self.path.absolute()))
+        simulation.history.attach(home := Home(self.path.absolute()))
+        simulation.origin = home.identity.as_of(simulation.tick).model_copy(
+            update={"name": given_name(self.path)}
+        )
         return simulation
 
     def _read(self, tick: int, threads: int) -> Snapshot:
         file = self.checkpoint_file(tick)
         with about(file):
-            snapshot = unpack(read_archive(file), threads)
+            snapshot = unpack(Home(self.path).read_checkpoint(tick), threads)
             if snapshot.world.tick != tick:
                 raise DamagedError(f"It holds tick {snapshot.world.tick}, so it does not belong here.")
         return snapshot

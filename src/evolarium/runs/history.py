@@ -4,7 +4,6 @@ import contextlib
 import logging
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,11 +16,13 @@ from evolarium.engine.state import digest
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.runs.checkpoints import Checkpoints
+from evolarium.runs.home import Home
 from evolarium.runs.layout import RunLayout
 from evolarium.runs.snapshot import Snapshot, unpack
 from evolarium.runs.statistics import as_columns
 from evolarium.storage.archive import Archive, DamagedError, section
 from evolarium.storage.chunked_table import ChunkedTable, Columns, joined, row_count
+from evolarium.storage.table_folder import TableFolder
 
 log = logging.getLogger("evolarium")
 
@@ -43,6 +44,10 @@ def counters(world: World[Any]) -> dict[str, int]:
     """Where each table ends for a world in this state."""
     deaths = sum(members.deaths for members in world.species.values())
     return {"stats": world.tick + 1, "births": world.next_id, "deaths": deaths}
+
+
+def table_folder(home: Home, name: str) -> TableFolder:
+    return TableFolder(home, name, _LINEAGE.get(name, ("tick",)))
 
 
 def _no_rows(name: str) -> Columns:
@@ -129,20 +134,25 @@ class History:
     def table(self, name: str, since: int = 0) -> Columns:
         return joined([_no_rows(name), *self.parts(name, since)])
 
-    def attach(self, folder: RunLayout) -> None:
+    def attach(self, home: Home) -> None:
         """Take up what a run's folder holds up to the world's tick."""
-        stored = Checkpoints(folder.checkpoints())
-        stored.is_same_folder = is_same = folder.identity().holds
+        stored = Checkpoints(dict.fromkeys(RunLayout(home.path).checkpoints(), home))
         self.checkpoints = stored.up_to(self._world.tick)
         for name, table in self.tables.items():
-            table.attach(folder.path / name, is_same)
+            table.attach(table_folder(home, name))
 
-    def store(self, folder: Path) -> None:
+    def change_home(self, home: Home) -> None:
+        """Go on with the attached folder, now as its writer."""
+        self.checkpoints = Checkpoints(dict.fromkeys(self.checkpoints, home))
+        for name, table in self.tables.items():
+            table.change_owner(table_folder(home, name))
+
+    def store(self, home: Home) -> None:
         """Write the tables to a run's folder. From then on, its writer adds the checkpoints and trims."""
         self.is_stored = True
         self.collect()
         for name, table in self.tables.items():
-            table.store(folder / name)
+            table.store(table_folder(home, name))
 
     def earlier(self, world: World[Any]) -> "History":
         """The past of `world`, which is this one's as it once was. Only what has been collected counts."""
@@ -200,8 +210,8 @@ class History:
                 return snapshot
         return unpack(now, 1, type(self._world))
 
-    def trim(self) -> list[Path]:
-        """Keep to the budget. Returns the checkpoint files that are no longer wanted."""
+    def trim(self) -> list[int]:
+        """Keep to the budget. Returns the ticks of the checkpoints that are no longer wanted."""
         if self.tables["stats"].thin():
             self._announce("statistics are being thinned out")
         for name in _LINEAGE:

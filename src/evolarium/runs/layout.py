@@ -1,19 +1,21 @@
-"""Where a run's folder keeps what, and the lock that its one writer holds."""
+"""Where a run's folder keeps what, and which run it holds."""
 
 import contextlib
+import hashlib
+import json
 import os
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from filelock import FileLock, Timeout
-
-from evolarium.errors import EvolariumError, InputError, shorten
+from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK
-from evolarium.storage.chunked_table import ChunkedTable, files_past
-from evolarium.storage.files import parse_json, read_text, write_failure
+from evolarium.runs.identity import Identity
+from evolarium.storage.archive import DamagedError, read_header
+from evolarium.storage.files import parse_json, read_text
+from evolarium.storage.folder_lock import LOCK_NAME, FolderLock
 
-FORMAT, VERSION = "evolarium-run", 1
+FORMAT, VERSION = "evolarium-run", 2
 RUNS = Path("evolarium-runs")
 TABLES = ("stats", "births", "deaths")
 
@@ -27,7 +29,7 @@ class RunLayout:
         self.latest_file = path / "latest.json"
         self.name_file = path / "name.txt"
         self.founders = path / "founders"
-        self.lock_file = path / ".lock"
+        self.lock_file = path / LOCK_NAME
 
     @property
     def is_run(self) -> bool:
@@ -68,42 +70,30 @@ class RunLayout:
         named = (file for file in files if re.fullmatch(r"0|[1-9][0-9]*", file.stem))
         return dict(sorted((int(file.stem), file) for file in named))
 
-    def statistics(self) -> ChunkedTable:
-        """All rows in the folder, even those past its newest checkpoint."""
-        folder = self.path.absolute() / "stats"
-        table = ChunkedTable("tick", 0, max(files_past(folder, 0).values(), default=0))
-        table.attach(folder)
-        return table
-
-    def reached(self) -> int:
+    def latest_tick(self) -> int | None:
         """The tick of the last checkpoint that was written, whether or not that is still there."""
-        tick = _json_object(self.latest_file).get("tick")
-        return tick if isinstance(tick, int) and 0 <= tick <= MAX_TICK else max(0, self.statistics().end - 1)
+        latest = _json_object(self.latest_file)
+        tick, mark = latest.get("tick"), latest.get("run")
+        is_valid = isinstance(tick, int) and 0 <= tick <= MAX_TICK and isinstance(mark, str | None)
+        return tick if is_valid and self.identity().owns(mark, latest["tick"]) else None
 
-    def identity(self) -> "Identity":
-        return Identity(self.path, self.provenance().get("id") or self.provenance().get("created"))
+    def identity(self) -> Identity:
+        """From the provenance or, where that is lost, from the newest checkpoint."""
+        provenance = self.provenance()
+        if provenance.get("version") == 1:
+            # The oldest runs have no id. Their provenance holds the second in which they were made.
+            derived = hashlib.sha256(json.dumps(provenance, sort_keys=True).encode()).hexdigest()[:32]
+            provenance = {"id": derived, **provenance, "unmarked_until": MAX_TICK}
+        if (identity := Identity.read(provenance)) and identity.id:
+            return identity
+        for file in reversed(self.checkpoints().values()):
+            with contextlib.suppress(DamagedError):
+                if identity := Identity.read(read_header(file).get("run")):
+                    return identity
+        return Identity(unmarked_until=MAX_TICK)
 
-    def lock(self) -> FileLock:
-        """Taken already. It goes with the process, however that ends."""
-        lock = FileLock(self.lock_file.absolute(), timeout=0, thread_local=False)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise EvolariumError(f"{self.path} is in use by another process. Stop that one first.") from None
-        except OSError as error:
-            raise write_failure(self.path, error) from None
-        return lock
-
-
-class Identity(NamedTuple):
-    """Tells a run from another that has since taken its folder's name."""
-
-    path: Path
-    mark: object
-
-    def holds(self) -> bool:
-        return self.mark is None or RunLayout(self.path).identity().mark == self.mark
+    def lock(self) -> FolderLock:
+        return FolderLock(self.path)
 
 
 def require_no_record(path: Path) -> None:

@@ -4,18 +4,19 @@ import contextlib
 import logging
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard, TypeVar
 
 from evolarium.errors import InputError, shorten
+from evolarium.runs.home import Home
 from evolarium.runs.layout import RUNS, RunLayout
-from evolarium.storage.archive import read_header
 from evolarium.storage.files import MAX_BYTES, expand_home, parse_json, read_text, write_text
 
 log = logging.getLogger("evolarium")
 
 MAX_NAME_LENGTH = 80
+_Entry = TypeVar("_Entry", bound=Mapping[str, Any])
 _DEPTH = 3
 """Enough to reach the runs that a sweep has kept, from the folder that holds the sweep."""
 
@@ -36,54 +37,95 @@ def set_name(path: Path, name: str) -> None:
     write_text(RunLayout(path).name_file, checked_name(name) + "\n")
 
 
-def name_of(path: Path) -> str:
-    """The name that a run was given, or else its folder's."""
+def given_name(path: Path) -> str | None:
     try:
         return checked_name(read_text(RunLayout(path).name_file))
     except InputError:
-        return path.resolve().name
+        return None
+
+
+def name_of(path: Path) -> str:
+    """The name that a run was given, or else its folder's."""
+    return given_name(path) or path.resolve().name
 
 
 def describe_folder(path: Path) -> dict[str, Any]:
     """An `InputError` for what is not a run."""
     folder = RunLayout(path)
     folder.require_run()
-    tick, start = max(folder.checkpoints(), default=0), _start_of(folder)
-    parent = folder.provenance().get("forked_from")
+    home = Home(path)
+    tick, start, parent = _newest_tick(folder, home), _start_of(folder, home), home.identity.forked_from
     return {
         "run_dir": str(path),
+        "run_id": home.id,
         "name": name_of(path),
         "world": start["world"],
         "preset": start.get("preset"),
-        "seed": _latest_seed(folder, tick, start["seed"]),
+        "seed": _latest_seed(folder, home, tick, start["seed"]),
         "tick": tick,
-        "forked_from": parent if isinstance(parent, dict) and isinstance(parent.get("tick"), int) else None,
+        "forked_from": parent and parent.model_dump(exclude_defaults=True),
+        "copy_of": home.identity.copy_of,
     }
 
 
-def _start_of(folder: RunLayout) -> dict[str, Any]:
-    """The world, seed and preset, from the settings or else from a checkpoint."""
-    for file in (folder.settings_file, *folder.checkpoints().values()):
-        with contextlib.suppress(InputError, tomllib.TOMLDecodeError, KeyError, TypeError):
-            is_config = file == folder.settings_file
-            start = (
-                tomllib.loads(read_text(file, MAX_BYTES).partition("\n[")[0])
-                if is_config
-                else read_header(file)["settings"]
-            )
-            types = type(start["world"]), type(start["seed"]), type(start.get("preset") or "")
-            if types == (str, int, str):
-                return start
+def parent_of(branch: Mapping[str, Any], runs: Iterable[_Entry]) -> _Entry | None:
+    """The one of `runs` that a run was branched from, or else a copy of it. All are as `describe_folder`."""
+    if not (link := branch["forked_from"]):
+        return None
+    others = [run for run in runs if run["run_dir"] != branch["run_dir"]]
+    namesakes = [run for run in others if Path(run["run_dir"]).name == link["run"]]
+    if "run_id" not in link:
+        return next((run for run in namesakes if _could_be_parent(run["run_dir"], branch["run_dir"])), None)
+    # A copied folder has its original's id until it is written to, so the name decides between them.
+    same = [run for run in (*namesakes, *others) if link["run_id"] and run["run_id"] == link["run_id"]]
+    copies = [run for run in others if run["copy_of"].get(link["run_id"], -1) >= link["tick"]]
+    return next(iter(same + copies), None)
+
+
+def _could_be_parent(run_dir: str, branch_dir: str) -> bool:
+    """An older branch names only a folder. Its parent started as it did, and was made before it."""
+    run, branch = (RunLayout(Path(folder)).provenance() for folder in (run_dir, branch_dir))
+    starts_alike = all(run.get(key) == branch.get(key) for key in ("world", "seed"))
+    return starts_alike and str(run.get("created", "")) <= str(branch.get("created", ""))
+
+
+def _own_headers(home: Home, ticks: Iterable[int]) -> Iterator[dict[str, Any]]:
+    for tick in ticks:
+        with contextlib.suppress(InputError):
+            yield home.checkpoint_header(tick)
+
+
+def _newest_tick(folder: RunLayout, home: Home) -> int:
+    ticks = reversed(folder.checkpoints())
+    return next((tick for tick in ticks if any(_own_headers(home, [tick]))), 0)
+
+
+def _start_of(folder: RunLayout, home: Home) -> dict[str, Any]:
+    """The world, seed and preset, from a checkpoint or else from the settings, which people may edit."""
+    for header in _own_headers(home, folder.checkpoints()):
+        if _is_start(settings := header.get("settings")):
+            return settings
+    with contextlib.suppress(InputError, tomllib.TOMLDecodeError):
+        if _is_start(config := tomllib.loads(read_text(folder.settings_file, MAX_BYTES).partition("\n[")[0])):
+            return config
     raise InputError(f"{folder.path} has neither settings nor a checkpoint that can be read.")
 
 
-def _latest_seed(folder: RunLayout, tick: int, seed: int) -> int:
+def _is_start(values: Any) -> TypeGuard[dict[str, Any]]:
+    if not isinstance(values, dict):
+        return False
+    types = type(values.get("world")), type(values.get("seed")), type(values.get("preset") or "")
+    return types == (str, int, str)
+
+
+def _latest_seed(folder: RunLayout, home: Home, tick: int, seed: int) -> int:
     with (
         contextlib.suppress(OSError, KeyError, TypeError, ValueError),
         folder.events_file.open("rb") as lines,
     ):
         for event in (parse_json(line) for line in lines if b'"reseed"' in line):
-            if event["kind"] == "reseed" and event["tick"] <= tick:
+            is_own = "run" not in event or home.owns(event["run"], event["tick"])
+            if event["kind"] == "reseed" and event["tick"] <= tick and is_own:
                 seed = int(event["seed"])
     return seed
 
@@ -101,7 +143,7 @@ def _folders_under(parent: Path, depth: int) -> Iterator[Path]:
 def list_runs(folder: str | Path | None = None) -> list[dict[str, Any]]:
     """The runs in a folder, by default `evolarium-runs`, and in the folders below it.
 
-    Each has its `run_dir`, `name`, `world`, `preset`, `seed`, `tick` and `forked_from`.
+    Each has its `run_dir`, `run_id`, `name`, `world`, `preset`, `seed`, `tick`, `forked_from` and `copy_of`.
     """
     parent = RUNS if folder is None else expand_home(folder)
     if folder is not None and not RunLayout(parent).is_run and not parent.is_dir():

@@ -15,17 +15,27 @@ def missing_files(folder: RunLayout, simulation: Simulation) -> list[Path]:
     return [file for file in files if not file.exists()]
 
 
-def missing_rows(simulation: Simulation) -> Iterator[str]:
+def missing_rows(folder: RunLayout, simulation: Simulation) -> Iterator[str]:
     """Of a simulation at its folder's newest checkpoint."""
     history = simulation.history
-    for first, end in history.tables["stats"].gaps(0):
+    for first, end in history.tables["stats"].gaps(_recorded_from(folder, simulation, "stats")):
         if _had_statistics(simulation, first, end):
             yield f"statistics for ticks {first:,} to {end - 1:,}"
     for name, counted in (("births", "births with ids"), ("deaths", "deaths numbered")):
-        table = history.tables[name]
-        for first, end in table.gaps(0):
-            if first or history.whole_size(name) < table.budget / 2:  # Or the budget may have taken them.
+        table, start = history.tables[name], _recorded_from(folder, simulation, name)
+        for first, end in table.gaps(start):
+            # Or the budget may have taken them.
+            if first > start or history.whole_size(name) < table.budget / 2:
                 yield f"{counted} {first:,} to {end - 1:,}"
+
+
+def _recorded_from(folder: RunLayout, simulation: Simulation, name: str) -> int:
+    """A run that began from a lone checkpoint never had the rows before it."""
+    starts = folder.provenance().get("history_from")
+    if isinstance(starts, dict) and isinstance(start := starts.get(name), int):
+        return start
+    # Older folders do not say. One that began at tick 0 keeps that checkpoint.
+    return 0 if 0 in simulation.history.checkpoints else simulation.history.tables[name].first
 
 
 def _had_statistics(simulation: Simulation, first: int, end: int) -> bool:

@@ -116,6 +116,7 @@ class _Past:
         return None
 
     def _following_record(self, simulation: Simulation, confirmed: int = -1) -> Simulation:
+        simulation.origin = self._present.origin
         simulation.record = Record(self._history.tables["stats"], self._events, self._history.checkpoints)
         simulation.record.confirmed = confirmed
         simulation.replay(self._events)

@@ -7,22 +7,24 @@ import json
 import logging
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
-
-from filelock import FileLock
 
 from evolarium import interrupts
 from evolarium.engine.params import read_changes
 from evolarium.errors import InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.checkpoints import Checkpoints
-from evolarium.runs.description import write_description
+from evolarium.runs.description import claim_identity, new_provenance, write_provenance, write_settings
+from evolarium.runs.event_log import EventLog
 from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.folder import RunFolder, load
-from evolarium.runs.layout import RUNS, RunLayout
-from evolarium.runs.listing import find_run
+from evolarium.runs.history import table_folder
+from evolarium.runs.home import Home
+from evolarium.runs.identity import Identity, Parent
+from evolarium.runs.layout import RUNS
+from evolarium.runs.listing import find_run, given_name, set_name
 from evolarium.runs.missing import missing_files
 from evolarium.runs.record import Record, ReplayError
 from evolarium.runs.replay import confirm
@@ -31,8 +33,9 @@ from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.settings.settings import Length, checked_schedule
 from evolarium.storage.archive import Archive, write_archive
-from evolarium.storage.chunked_table import files_past
 from evolarium.storage.files import PARTIAL_SUFFIX, delete, set_aside, write_failure, write_text
+from evolarium.storage.folder_lock import FolderGoneError as FolderGoneError
+from evolarium.storage.folder_lock import FolderLock
 
 log = logging.getLogger("evolarium")
 
@@ -74,9 +77,10 @@ def require_unused(path: Path) -> None:
         raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
 
 
-def _abandon(folder: RunFolder, lock: FileLock, was_there: bool) -> None:
+def _abandon(lock: FolderLock, was_there: bool) -> None:
     """Take away a run that could not be created. Its folder held nothing else."""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, FolderGoneError):
+        folder = RunFolder(lock.path)
         for entry in set(folder.path.iterdir()) - {folder.lock_file}:
             shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
         lock.release()
@@ -88,11 +92,13 @@ def _abandon(folder: RunFolder, lock: FileLock, was_there: bool) -> None:
 class Run:
     """Use it in a `with` block, which saves and unlocks on leaving, or call `close`."""
 
-    def __init__(self, folder: RunFolder, simulation: Simulation, lock: FileLock) -> None:
-        self.folder, self.simulation, self._lock = folder, simulation, lock
+    def __init__(self, path: Path, simulation: Simulation, identity: Identity, lock: FolderLock) -> None:
+        self.simulation, self._lock = simulation, lock
+        self._given_path, self._opened_path = path, lock.path
+        self._home = Home(lock.path, identity, lock)
+        self._log = EventLog(self._home)
         self.reached = 0
         """The furthest tick that was ever saved. It is ahead only after a checkpoint has been lost."""
-        self._files = RunLayout(folder.path.absolute())
         self._saved_at = time.monotonic()
         self._saved_moment: tuple[object, ...] | None = None
         self._genes_written = simulation.tick
@@ -102,22 +108,31 @@ class Run:
     def create(
         cls, simulation: Simulation, path: Path | None = None, origin: Mapping[str, Any] | None = None
     ) -> Self:
-        """Give a simulation, new or with a past, a folder of its own. It never writes over a run."""
-        was_there = path is not None and path.is_dir()
-        folder = RunFolder(path or new_folder(simulation))
-        require_unused(folder.path)
+        """Give a simulation, new or with a past, a folder of its own. It never writes over a run.
+
+        One that is `opened_from` a file keeps the name and the origin that it had.
+        """
+        was_there, origin = path is not None and path.is_dir(), origin or {}
+        path = path or new_folder(simulation)
+        require_unused(path)
+        identity = simulation.origin if "opened_from" in origin else Identity.model_validate(dict(origin))
+        identity = identity.with_new_id().model_copy(update={"unmarked_until": None})
         with contextlib.ExitStack() as on_failure:
-            lock = folder.lock()
-            on_failure.callback(lock.release)
-            require_unused(folder.path)
-            on_failure.callback(_abandon, folder, lock, was_there)
-            run = cls(folder, simulation, lock)
+            lock = on_failure.enter_context(FolderLock(path))
+            require_unused(path)
+            on_failure.callback(_abandon, lock, was_there)
+            run = cls(path, simulation, identity, lock)
             # In this order, whatever a kill leaves is either no run yet, or one that resumes to the same.
-            folder.log.write(simulation.events + simulation.future_events)
-            write_description(folder, simulation, origin or {})
+            run._log.write(simulation.events + simulation.future_events)
+            write_provenance(run._files, simulation, identity, new_provenance(simulation, origin))
+            write_settings(run._files, simulation.settings)
+            if identity.name:
+                with contextlib.suppress(InputError):  # Then it goes by its folder's name.
+                    set_name(run._files.path, identity.name)
             run._store_history()
             run._copy_checkpoints()
             run.save()
+            simulation.origin = identity.as_of(simulation.tick)
             on_failure.pop_all()
         return run
 
@@ -127,29 +142,56 @@ class Run:
         folder = RunFolder(path)
         folder.require_run()
         with contextlib.ExitStack() as on_failure:
-            lock = folder.lock()
-            on_failure.callback(lock.release)
+            lock = on_failure.enter_context(folder.lock())
             if is_saved := bool(folder.checkpoints()):
                 simulation = folder.newest(threads)
             else:
                 simulation = Simulation.start(resolve(folder.settings_file), threads)
                 log.warning(f"{path} has no checkpoint, so it starts again from its settings.")
-            run = cls(folder, simulation, lock)
+            run = cls(path, simulation, folder.identity(), lock)
             run.reached = folder.reached()
             if is_saved:
                 run._saved_moment = run._moment
-            events = folder.log.leading_through(simulation.events, simulation.tick)
+                simulation.history.change_home(run._home)
+            events = run._log.leading_through(simulation.events, simulation.tick)
+            run._claim_folder(events)
             simulation.replay(events)
-            run._clear_wreckage()
-            folder.log.write(events)
-            write_description(folder, simulation, None, only=missing_files(folder, simulation))
+            run._clear_wreckage(folder.damaged)
+            run._log.write(events)
+            write_settings(run._files, simulation.settings, only=missing_files(run._files, simulation))
             run._store_history()
             if run.reached > simulation.tick or run._later_tables():
-                simulation.record = Record(folder.statistics(), events, Checkpoints())
+                simulation.record = Record(folder.statistics(run._home), events, Checkpoints())
                 run._is_catching_up = True
             run.save()
             on_failure.pop_all()
         return run
+
+    def _claim_folder(self, events: Sequence[Event]) -> None:
+        folder, simulation = self._files, self.simulation
+        ticks = [simulation.tick, self.reached, folder.statistics().end - 1, *(e.tick for e in events)]
+        self._home.identity = claim_identity(folder, max(ticks))
+        if folder.provenance_file.exists() and not folder.provenance():
+            log.warning(f"The damaged file is kept as {set_aside(folder.provenance_file)}.")
+        write_provenance(folder, simulation, self._home.identity, folder.provenance())
+
+    @property
+    def folder(self) -> RunFolder:
+        """Where it is now, after any move. A `FolderGoneError` if it has been deleted."""
+        path = self._lock.path
+        return RunFolder(self._given_path if path == self._opened_path else path)
+
+    @property
+    def _files(self) -> RunFolder:
+        """As `folder`, whatever the working folder has become."""
+        return RunFolder(self._lock.path)
+
+    @property
+    def is_gone(self) -> bool:
+        try:
+            return not self._lock.path
+        except FolderGoneError:
+            return True
 
     def __enter__(self) -> Self:
         return self
@@ -158,9 +200,9 @@ class Run:
         self.close()
 
     def close(self) -> None:
-        """Save, unless a tick was broken off half way, and unlock."""
+        """Save, unless a tick was broken off half way or the folder is gone, and unlock."""
         try:
-            if self.simulation.is_whole and self._lock.is_locked:
+            if self.simulation.is_whole and self._lock.is_locked and not self.is_gone:
                 with deferred_interrupts():
                     self.save()
                     self.write_gene_files()
@@ -172,6 +214,10 @@ class Run:
 
         Ctrl-C ends it with `KeyboardInterrupt`, once the tick is over and the run is saved.
         """
+        with self.simulation.heading_for(length):
+            self._run_to(length, progress)
+
+    def _run_to(self, length: Length, progress: Callable[[int], object]) -> None:
         simulation, world = self.simulation, self.simulation.world
         if not simulation.is_over(length) and self._saved_moment == self._moment:
             # The first tick may have to compile, and there is nothing yet that Ctrl-C need wait to save.
@@ -188,7 +234,7 @@ class Run:
         """To a tick that the run is known to have got to."""
         while self.simulation.tick < tick:
             self.simulation.go_on()
-            self.run_to(Length(ticks=tick), progress)
+            self._run_to(Length(ticks=tick), progress)
 
     def stride(self, until: int | None = None, seconds: float = 0.1) -> None:
         """`Simulation.stride`, with checkpoints and gene files when they are due."""
@@ -225,12 +271,15 @@ class Run:
             self._store_history()
         self.simulation.intervene(event)
         self._give_up_future()
-        self.folder.log.end_with(self.simulation.events)
+        self._log.end_with(self.simulation.events)
 
     def _later_tables(self) -> list[Path]:
         """The files that go on past what is stored, after a kill or the loss of a checkpoint."""
-        tables = self.simulation.history.tables.items()
-        return [file for name, table in tables for file in files_past(self.folder.path / name, table.end)]
+        files = []
+        for name, table in self.simulation.history.tables.items():
+            folder = table_folder(self._home, name)
+            files += [folder.file(span) for span in folder.spans() if span.end > table.end]
+        return files
 
     def _give_up_future(self) -> None:
         """The run is taking another course than it once did."""
@@ -243,7 +292,8 @@ class Run:
             self._write_latest()
 
     def _write_latest(self) -> None:
-        write_text(self.folder.latest_file, json.dumps({"tick": self.reached}) + "\n", durable=False)
+        latest = {"tick": self.reached, "run": self._home.id}
+        write_text(self._files.latest_file, json.dumps(latest) + "\n", durable=False)
 
     @property
     def _moment(self) -> tuple[object, ...]:
@@ -255,31 +305,36 @@ class Run:
         simulation = self.simulation
         if self._moment != self._saved_moment:
             with deferred_interrupts():
-                snapshot, file = simulation.snapshot(), self._files.checkpoint_file(simulation.tick)
+                snapshot = simulation.snapshot()
                 self._store_history()
-                write_archive(file, snapshot)
+                self._write_checkpoint(simulation.tick, snapshot)
                 self._saved_moment = self._moment
-                simulation.history.checkpoints[simulation.tick] = file
+                simulation.history.checkpoints[simulation.tick] = self._home
                 self.reached = max(self.reached, simulation.tick)
                 self._write_latest()
                 for unwanted in simulation.history.trim():
-                    delete(unwanted)
+                    delete(self._files.checkpoint_file(unwanted))
                 self._store_history()
         self._saved_at = time.monotonic()
+
+    def _write_checkpoint(self, tick: int, archive: Archive) -> None:
+        identity = self._home.identity.model_copy(update={"name": given_name(self._files.path)})
+        header = archive.header | {"run": identity.model_dump(exclude_defaults=True)}
+        write_archive(self._files.checkpoint_file(tick), Archive(header, archive.arrays))
 
     def write_gene_files(self) -> None:
         world = self.simulation.world
         for name, members in world.species.items():
             if len(genomes := world.specimens(members)):
                 text = gene_file_text(world.name, name, genomes, seed=self.simulation.seed, tick=world.tick)
-                write_text(self.folder.gene_file(name), text)
+                write_text(self._files.gene_file(name), text)
         self._genes_written = world.tick
 
     def summary(self) -> dict[str, Any]:
         return self.simulation.summary() | {"run_dir": str(self.folder.path)}
 
     def _store_history(self) -> None:
-        self.simulation.history.store(self._files.path)
+        self.simulation.history.store(self._home)
 
     def _copy_checkpoints(self) -> None:
         """A branch takes its own copy of the past, so that it outlives the original."""
@@ -293,16 +348,15 @@ class Run:
             except InputError as error:
                 log.warning(f"{error} The branch goes without it.")
                 continue
-            copies[tick] = file = self._files.checkpoint_file(tick)
-            write_archive(file, Archive(archive.header | settings, archive.arrays))
+            self._write_checkpoint(tick, Archive(archive.header | settings, archive.arrays))
+            copies[tick] = self._home
         history.checkpoints = copies
 
-    def _clear_wreckage(self) -> None:
-        for partial in self.folder.path.rglob(f".*{PARTIAL_SUFFIX}"):
+    def _clear_wreckage(self, damaged: set[Path]) -> None:
+        for partial in self._files.path.rglob(f".*{PARTIAL_SUFFIX}"):
             delete(partial)
-        for file in sorted(self.folder.damaged):
+        for file in sorted(damaged):
             log.warning(f"The damaged file is kept as {set_aside(file)}.")
-        self.folder.damaged.clear()
 
 
 def open_run(given: Path, threads: int | None = None, out: Path | None = None) -> Run:
@@ -331,8 +385,16 @@ def branch(
         _change_for_good(simulation, changes)
     if seed is not None and seed != simulation.seed:
         simulation.intervene(Reseed(seed=seed))
-    origin = {"forked_from": {"run": parent.resolve().name, "tick": simulation.tick}}
-    return Run.create(simulation, path, origin)
+    return Run.create(simulation, path, {"forked_from": _link_to(parent, simulation).model_dump()})
+
+
+def _link_to(parent: Path, simulation: Simulation) -> Parent:
+    folder, origin, tick = RunFolder(parent), simulation.origin, simulation.tick
+    if folder.is_run:
+        run_id, name = folder.identity().id, given_name(parent)
+    else:  # A saved file, which may have gone on from where it left its run.
+        run_id, name = origin.id if tick <= origin.copy_of.get(origin.id, -1) else "", origin.name
+    return Parent(run=parent.resolve().name, tick=tick, run_id=run_id, name=name)
 
 
 def _change_for_good(simulation: Simulation, changes: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ import io
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -25,6 +25,7 @@ from evolarium.plugins.fingerprint import fingerprint
 from evolarium.runs.columns import statistics_definitions, with_definitions
 from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.history import History
+from evolarium.runs.identity import Identity
 from evolarium.runs.layout import require_no_record
 from evolarium.runs.record import Record
 from evolarium.runs.snapshot import STATE, Snapshot, pack
@@ -66,7 +67,10 @@ class Simulation:
         """The events that have happened."""
         self.future_events: list[Event] = []
         """Logged events that a replay has yet to reach."""
+        self.origin = Identity()
+        """The run that it was read from, if any."""
         self._stop = Stop()
+        self._goal: Length | None = None
         self.step_seconds = 0.0
         self.is_whole = True
         """False once an error has broken off a tick half way."""
@@ -132,6 +136,11 @@ class Simulation:
         """`"until"` or `"finished"` if the condition or the world itself has stopped it at this tick."""
         return self._stop.reason
 
+    @property
+    def stopped_short_of(self) -> Length | None:
+        """The length that it was heading for when it stopped by itself, if that is known."""
+        return self._stop.short_of
+
     def step(self, ticks: int | None = None, *, generations: int | None = None) -> Self:
         """Go on for so many ticks (one by default) or generations, or to where it stops by itself."""
         more = make_length(type(self.world), ticks, generations) or Length(ticks=1)
@@ -191,7 +200,7 @@ class Simulation:
         now = self.snapshot()
         anchor, births, deaths = self.history.lineage(now)
         tables = {"stats": self.history.table("stats"), "births": births, "deaths": deaths}
-        header = now.header | {"history": True}
+        header = now.header | {"history": True, "run": self.origin.model_dump(exclude_defaults=True)}
         arrays = {f"{name}/{label}": values for name in tables for label, values in tables[name].items()}
         if anchor:
             oldest = anchor.archive
@@ -201,6 +210,7 @@ class Simulation:
 
     def take_saved_history(self, archive: Archive) -> None:
         """The counterpart of `save`. A run's checkpoint holds no history, so the past then starts here."""
+        self.origin = (Identity.read(archive.header.get("run")) or Identity()).as_of(self.tick)
         if "history" not in archive.header:
             self.history.checkpoints[self.tick] = archive
             return
@@ -225,7 +235,7 @@ class Simulation:
 
     def go_on(self) -> None:
         """Lift a stop."""
-        self._stop = self._stop._replace(reason=None)
+        self._stop = self._stop._replace(reason=None, short_of=None)
 
     def stop_when(self, until: Condition | None) -> None:
         """Replace the condition, from the next row of statistics on."""
@@ -236,7 +246,17 @@ class Simulation:
     def finish(self, length: Length | None = None) -> Self:
         """Run to `length`, by default its own, or to where it stops by itself."""
         goal = length or self.settings.length
-        return self._run(goal, lambda: self.is_over(goal))
+        with self.heading_for(goal):
+            return self._run(goal, lambda: self.is_over(goal))
+
+    @contextlib.contextmanager
+    def heading_for(self, length: Length) -> Iterator[None]:
+        """A stop that comes meanwhile remembers this length."""
+        self._goal = length
+        try:
+            yield
+        finally:
+            self._goal = None
 
     def run_to(self, length: Length) -> Self:
         """Run to `length`, past any stop."""
@@ -305,7 +325,7 @@ class Simulation:
         self.history.new_statistics.append(row)
         if self.record:
             self.record.check_row(row)
-        self._stop = self._stop.at_row(row, self.settings.until, self.world)
+        self._stop = self._stop.at_row(row, self.settings.until, self.world, self._goal)
 
     def _check_limits(self) -> None:
         for kind in self.world.populations.values():

@@ -22,7 +22,7 @@ from evolarium.plugins.registry import WorldType, find_world
 from evolarium.runs.events import Event, Reseed, parse_event
 from evolarium.runs.rules import change_of_rules, rules_of, was_edited
 from evolarium.runs.stopping import Stop
-from evolarium.settings.settings import Settings, whole_number
+from evolarium.settings.settings import Settings, make_length, whole_number
 from evolarium.storage.archive import Archive, DamagedError, section
 
 STATE = "state/"
@@ -66,6 +66,7 @@ def pack(
         "events": [event.model_dump() for event in events],
         "stopped_by": stop.reason,
         "until_has_held": stop.until_has_held,
+        "stopped_short_of": stop.short_of and {stop.short_of.unit: stop.short_of.total},
     }
     return Archive(header, {STATE + name: values for name, values in capture(world).items()})
 
@@ -129,7 +130,11 @@ def _unpack(archive: Archive, world_type: WorldType, threads: int) -> Snapshot:
         if isinstance(event, Reseed):  # The one event whose effect is not in the state.
             event.apply(world)
     reason = header.get("stopped_by")
-    stop = Stop(reason if reason in ("until", "finished") else None, header.get("until_has_held") is True)
+    stop = Stop(
+        reason if reason in ("until", "finished") else None,
+        header.get("until_has_held") is True,
+        make_length(world_type, **(header.get("stopped_short_of") or {})),
+    )
     changes = [whole_number("A tick", tick, 0, world.tick) for tick in header.get("rule_changes", ())]
     change = change_of_rules(header, world_type, state, capture(world))
     return Snapshot(settings, events, world, stop, changes, change, archive)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from evolarium.engine.returns import has_finished
 from evolarium.engine.world import World
 from evolarium.settings.conditions import Condition
+from evolarium.settings.settings import Length
 
 
 class Stop(NamedTuple):
@@ -14,17 +14,14 @@ class Stop(NamedTuple):
     """Why the run stops at this very tick: "until" or "finished"."""
     until_has_held: bool = False
     """A condition stops a run once, so that it can be taken further."""
+    short_of: Length | None = None
+    """The length that it was heading for when the stop came."""
 
-    def at_row(self, row: Mapping[str, float], until: Condition | None, world: World[Any]) -> "Stop":
+    def at_row(
+        self, row: Mapping[str, float], until: Condition | None, world: World[Any], goal: Length | None
+    ) -> "Stop":
         if until and not self.until_has_held and until.holds(row):
-            return Stop("until", True)
-        return Stop("finished" if _has_finished(world) else None, self.until_has_held)
-
-
-def _has_finished(world: World[Any]) -> bool:
-    """A world may use the name for something else, as for a state or for who has finished."""
-    asks: Any = world.finished
-    code = getattr(asks, "__code__", None)
-    if code is None or code.co_argcount != 1:
-        return False
-    return isinstance(answer := asks(), bool | np.bool_) and bool(answer)
+            return Stop("until", True, goal)
+        if callable(world.finished) and has_finished(world):  # A world may have a state of that name.
+            return Stop("finished", self.until_has_held, goal)
+        return Stop(None, self.until_has_held)

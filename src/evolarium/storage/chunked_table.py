@@ -4,24 +4,22 @@ A stretch covers a range of a counter in the world's state: ticks, ids or deaths
 says by itself which rows belong to it, and rows written after it are neither lost nor doubled on resuming.
 """
 
+import contextlib
 import copy
 import logging
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from evolarium.arrays import Array
 from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
 from evolarium.storage.files import delete, set_aside
+from evolarium.storage.table_folder import Columns as Columns
+from evolarium.storage.table_folder import Span, TableFolder
 
 log = logging.getLogger("evolarium")
 
-Columns = dict[str, Array]
 _MERGED_AT_ONCE = 32
 _SMALL_BYTES = 2**18
 
@@ -45,32 +43,9 @@ def joined(parts: Sequence[Columns]) -> Columns:
 class _Stretch:
     start: int
     end: int
-    source: Columns | Path
-    """A file may cover more than the stretch does."""
-
-    @property
-    def filename(self) -> str:
-        return f"{self.start:012}-{self.end:012}.parquet"
-
-    @cached_property
-    def size(self) -> int:
-        if isinstance(self.source, Path):
-            return parquet.size(self.source)
-        return sum(values.nbytes for values in self.source.values())
-
-
-def _span(path: Path) -> tuple[int, int] | None:
-    named = re.fullmatch(r"([0-9]{12,16})-([0-9]{12,16})\.parquet", path.name)
-    return (int(named[1]), int(named[2])) if named else None
-
-
-def _files(folder: Path) -> dict[Path, tuple[int, int]]:
-    return {path: span for path in folder.glob("*.parquet") if (span := _span(path))}
-
-
-def files_past(folder: Path, end: int) -> dict[Path, int]:
-    """The files of a table that go on past `end`, each with its own end."""
-    return {path: span[1] for path, span in sorted(_files(folder).items()) if span[1] > end}
+    source: Columns | Span
+    """The rows, or the file that has them. That may cover more than the stretch does."""
+    size: int | None = None
 
 
 class ChunkedTable:
@@ -82,13 +57,27 @@ class ChunkedTable:
     def __init__(self, counter: str | None, budget: int, start: int = 0) -> None:
         self.counter, self.budget, self.end = counter, budget, start
         self._stretches: list[_Stretch] = []
-        self._damaged: set[Path] = set()
-        self._is_same_folder: Callable[[], bool] | None = None
-        self._stored: tuple[Path, list[_Stretch]] | None = None
+        self._damaged: set[Span] = set()
+        self._folder: TableFolder | None = None
+        self._stored: list[_Stretch] | None = None
 
     @property
     def size(self) -> int:
-        return sum(stretch.size for stretch in self._stretches)
+        return sum(map(self._size, self._stretches))
+
+    def _size(self, stretch: _Stretch) -> int:
+        if stretch.size is None:
+            if not isinstance(stretch.source, Span):
+                stretch.size = sum(values.nbytes for values in stretch.source.values())
+            elif self._folder:
+                with contextlib.suppress(DamagedError):  # Reading it tells of that.
+                    stretch.size = parquet.size(self._folder.file(stretch.source))
+        return stretch.size or 0
+
+    @property
+    def first(self) -> int:
+        """The value of the counter before which it has no rows."""
+        return self._stretches[0].start if self._stretches else self.end
 
     @property
     def whole_from(self) -> int:
@@ -136,66 +125,74 @@ class ChunkedTable:
 
     def _read(self, stretch: _Stretch, since: int = 0) -> Columns | None:
         source, since = stretch.source, max(since, stretch.start)
-        if not isinstance(source, Path):
+        if not isinstance(source, Span):
             return self.cut(source, stretch.start, since, stretch.end)
-        if not source.exists():  # The run's writer has merged it into another since.
-            files = _files(source.parent).items()
-            wider = (path for path, (start, end) in files if start <= stretch.start and end >= stretch.end)
-            source = next(wider, source)
-        origin, _ = _span(source) or (0, 0)
+        assert self._folder
         try:
-            if self._is_same_folder and not self._is_same_folder():
-                raise DamagedError(f"{source.parents[1]} no longer holds the run that was loaded from it.")
-            return self.cut(parquet.read(source), origin, since, stretch.end)
+            if not self._folder.file(source).exists():  # The run's writer has merged it into another since.
+                spans = self._folder.spans()
+                source = next((s for s in spans if s.start <= stretch.start and s.end >= stretch.end), source)
+            return self._own_rows(self._folder, source, since, stretch.end)
         except DamagedError as error:
             log.warning(f"{error} The history goes without its rows.")
             self._damaged.add(source)
             self._stretches = [other for other in self._stretches if other is not stretch]
             return None
 
-    def attach(self, folder: Path, is_same_folder: Callable[[], bool] | None = None) -> None:
-        """Take up the files in `folder` that lead to this table's end. The rest are later, or merged.
+    def _own_rows(self, folder: TableFolder, span: Span, start: int, end: int) -> Columns:
+        columns, mark = folder.read(span)
+        rows = self.cut(columns, span.start, start, end)
+        in_span = row_count(self.cut(columns, span.start, span.start, span.end))
+        fits = in_span == row_count(columns) and (self.counter or in_span == span.end - span.start)
+        if not fits or not folder.owner.owns(mark, int(rows["tick"].max(initial=0))):
+            raise DamagedError(f"{folder.file(span)} is of another run.")
+        return rows
 
-        They are read when needed, by when another run may have taken the folder's name.
-        """
-        self._is_same_folder = is_same_folder
-        reached = self.end
-        spans = _files(folder)
-        for path in sorted(spans, key=lambda path: (-min(spans[path][1], self.end), spans[path])):
-            start, end = spans[path]
-            if start < min(end, reached):
-                self._stretches.insert(0, _Stretch(start, min(end, reached), path))
-                reached = start
+    def attach(self, folder: TableFolder) -> None:
+        """Take up the files in `folder` that lead to this table's end. The rest are later, or merged."""
+        self._folder, reached = folder, self.end
+        for span in sorted(folder.spans(), key=lambda span: (-min(span.end, self.end), span)):
+            if span.start < min(span.end, reached):
+                self._stretches.insert(0, _Stretch(span.start, min(span.end, reached), span))
+                reached = span.start
 
-    def store(self, folder: Path) -> None:
+    def change_owner(self, folder: TableFolder) -> None:
+        """Go on with the same files, now as their writer."""
+        self._folder = folder
+
+    def store(self, folder: TableFolder) -> None:
         """Make the files in `folder` hold this table. All are written before any is deleted.
 
         Files that go on past its end stay, until it has caught up with them.
         """
-        if self._stored == (folder, self._stretches):
+        is_home = folder == self._folder
+        if is_home and self._stored == self._stretches:
             return
         self._merge_small()
-        done = set(self._stored[1]) if self._stored and self._stored[0] == folder else set()
-        for stretch in [stretch for stretch in self._stretches if stretch not in done]:
-            path = folder / stretch.filename
-            if stretch.source != path and (columns := self._read(stretch)) is not None:
-                parquet.write(path, columns)
-                self._stretches[self._stretches.index(stretch)] = _Stretch(stretch.start, stretch.end, path)
-        self._is_same_folder = None
-        wanted = {stretch.source for stretch in self._stretches}
-        passed = {path for path, (_, end) in _files(folder).items() if end <= self.end}
-        for path in sorted(passed - wanted):
-            if path in self._damaged:
-                log.warning(f"The damaged file is kept as {set_aside(path)}.")
+        stored = []
+        for stretch in list(self._stretches):
+            span = Span(stretch.start, stretch.end)
+            if is_home and stretch.source == span:
+                stored.append(stretch)
+            elif (columns := self._read(stretch)) is not None:
+                folder.write(span, columns)
+                stored.append(_Stretch(span.start, span.end, span))
+        self._folder, self._stretches = folder, stored
+        wanted = {Span(stretch.start, stretch.end) for stretch in stored}
+        for span in folder.spans():
+            if span.end > self.end or span in wanted:
+                continue
+            if span in self._damaged:
+                log.warning(f"The damaged file is kept as {set_aside(folder.file(span))}.")
             else:
-                delete(path)
-        self._stored = folder, list(self._stretches)
+                delete(folder.file(span))
+        self._stored = list(stored)
 
     def _merge_small(self) -> None:
         small = min(_SMALL_BYTES, self.budget // (2 * _MERGED_AT_ONCE))
         start, count = self.end, 0
         for stretch in reversed(self._stretches):
-            if stretch.end != start or stretch.size > small or count == 2 * _MERGED_AT_ONCE:
+            if stretch.end != start or self._size(stretch) > small or count == 2 * _MERGED_AT_ONCE:
                 break
             start, count = stretch.start, count + 1
         if count >= _MERGED_AT_ONCE and len(parts := list(self.parts(start))) == count:
@@ -205,7 +202,7 @@ class ChunkedTable:
         """Drop stretches until the rest fit the budget. Returns whether any went."""
         count, size = len(self._stretches), self.size
         while size > self.budget and len(self._stretches) > 1:
-            size -= self._stretches.pop(0).size
+            size -= self._size(self._stretches.pop(0))
         return len(self._stretches) < count
 
     def thin(self) -> bool:

@@ -35,6 +35,12 @@ _ADVICE = {
 }
 
 
+_IN_USE = (
+    "Another program has it open, such as a spreadsheet, a virus scanner or a sync client, "
+    "or it is protected. Close it there, then try again."
+)
+
+
 def write_failure(path: Path, error: OSError) -> EvolariumError:
     """An `InputError` if no disk would take that name."""
     number = error.errno or 0
@@ -56,14 +62,16 @@ def writing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
             _sync_folder(path.parent.parent)
-        with contextlib.ExitStack() as until_renamed:
-            with partial.open("wb") as file:
-                with contextlib.suppress(OSError):  # Not every file system has locks.
-                    until_renamed.enter_context(_held(partial))
-                yield file
-                if durable:
-                    sync(file)
-            _patiently(lambda: partial.replace(path))
+        with partial.open("wb") as file:
+            with contextlib.suppress(OSError):  # Not every file system has locks.
+                _hold(file)
+            yield file
+            file.flush()
+            if durable:
+                sync(file)
+            if sys.platform == "win32":  # It renames no open file. Elsewhere the lock must last until then.
+                file.close()
+            _patiently(path, lambda: partial.replace(path))
         if durable:
             _sync_folder(path.parent)
     except OSError as error:
@@ -81,13 +89,13 @@ def sync(file: BinaryIO) -> None:
             fcntl.fcntl(file, fcntl.F_FULLFSYNC)
 
 
-@contextlib.contextmanager
-def _held(partial: Path) -> Iterator[None]:
-    """Raises `OSError` if another process is writing the file. Windows will not delete such a one anyway."""
-    with contextlib.ExitStack() as held:
-        if sys.platform != "win32":
-            fcntl.flock(held.enter_context(partial.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
+def _hold(file: BinaryIO) -> None:
+    """Raises `OSError` if another process is writing the file. Windows will not delete such a one anyway.
+
+    On an SMB share, only the descriptor that holds the lock may write.
+    """
+    if sys.platform != "win32":
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def remove_partials(folder: Path) -> None:
@@ -96,12 +104,13 @@ def remove_partials(folder: Path) -> None:
         with contextlib.suppress(OSError):
             found = partial.stat()
             if found.st_size or time.time() - found.st_mtime > 0.5:  # Or its writer may not hold it yet.
-                with _held(partial):
-                    partial.unlink()
+                with partial.open("r+b") as file:
+                    _hold(file)
+                partial.unlink()
 
 
-def _patiently(action: Callable[[], object]) -> None:
-    # Windows will not replace or delete a file while a reader or a virus scanner has it open.
+def _patiently(path: Path, action: Callable[[], object]) -> None:
+    """Windows will not move, replace or delete `path` while another program has it, or a file in it, open."""
     for pause in (0.01, 0.05, 0.2, 1):
         try:
             action()
@@ -109,12 +118,26 @@ def _patiently(action: Callable[[], object]) -> None:
             time.sleep(pause)
         else:
             return
-    action()
+    try:
+        action()
+    except PermissionError as error:
+        if not os.access(path.parent, os.W_OK):
+            raise
+        raise EvolariumError(f"Cannot change {path}. {_IN_USE}") from error
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file or a folder to a name that is free."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _patiently(source, lambda: source.rename(target))
+    except OSError as error:
+        raise write_failure(target, error) from error
 
 
 def delete(path: Path) -> None:
     try:
-        _patiently(lambda: path.unlink(missing_ok=True))
+        _patiently(path, lambda: path.unlink(missing_ok=True))
     except OSError as error:
         raise write_failure(path, error) from error
 
@@ -123,10 +146,7 @@ def set_aside(path: Path, reason: str = "damaged") -> Path:
     """Give a file a name under which nothing reads, replaces or deletes it."""
     names = (path.with_name(f"{path.name}.{reason}{'' if n == 1 else n}") for n in itertools.count(1))
     kept = next(name for name in names if not name.exists())
-    try:
-        _patiently(lambda: path.rename(kept))
-    except OSError as error:
-        raise write_failure(kept, error) from error
+    rename(path, kept)
     return kept
 
 

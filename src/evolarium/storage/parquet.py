@@ -8,35 +8,35 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.storage.archive import DamagedError
-from evolarium.storage.files import writing
 
-_CHECKSUM_KEY = b"evolarium.crc32"
+_PREFIX = "evolarium."
 _BYTES_PER_VALUE = 8
 
 
-def _checksum(columns: Mapping[str, Array]) -> bytes:
+def _checksum(columns: Mapping[str, Array]) -> str:
     """Parquet's own checksums leave out names, types and counts."""
     checksum = 0
     for name, values in columns.items():
         checksum = zlib.crc32(f"{name}:{values.dtype.name};".encode(), checksum)
         checksum = zlib.crc32(np.ascontiguousarray(values, values.dtype.newbyteorder("<")).data, checksum)
-    return b"%08x" % checksum
+    return f"{checksum:08x}"
 
 
-def write(path: Path, columns: Mapping[str, Array]) -> None:
+def encode(columns: Mapping[str, Array], labels: Mapping[str, str]) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    table = pa.table(columns, metadata={_CHECKSUM_KEY: _checksum(columns)})
+    labels = {**labels, "crc32": _checksum(columns)}
+    table = pa.table(columns, metadata={_PREFIX + key: value for key, value in labels.items()})
     # Ids, ticks and running totals rise slowly, so their differences pack into a few bits.
     deltas = {name: "DELTA_BINARY_PACKED" for name, values in columns.items() if values.dtype.kind == "i"}
     packed = pa.BufferOutputStream()
     pq.write_table(table, packed, use_dictionary=False, column_encoding=deltas, write_page_checksum=True)
-    with writing(path) as file:
-        file.write(packed.getvalue())
+    return bytes(packed.getvalue())
 
 
-def read(path: Path) -> dict[str, Array]:
+def read(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
+    """The columns, and the labels that they were written with."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -44,12 +44,14 @@ def read(path: Path) -> dict[str, Array]:
         file = pq.ParquetFile(pa.BufferReader(path.read_bytes()), page_checksum_verification=True)
         table = file.read(use_threads=False)
         columns = {name: table[name].to_numpy() for name in table.column_names}
-        if _checksum(columns) != file.metadata.metadata[_CHECKSUM_KEY]:
+        metadata = {key.decode(): value.decode() for key, value in file.metadata.metadata.items()}
+        labels = {key.removeprefix(_PREFIX): metadata[key] for key in metadata if key.startswith(_PREFIX)}
+        if _checksum(columns) != labels.pop("crc32"):
             raise ValueError("its checksum does not match")
-    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError) as error:
+    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError, AttributeError) as error:
         reason = getattr(error, "strerror", None) or "it is damaged"
         raise DamagedError(f"Cannot read {path}: {reason}.") from error
-    return columns
+    return columns, labels
 
 
 def size(path: Path) -> int:

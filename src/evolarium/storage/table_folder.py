@@ -1,0 +1,69 @@
+"""The Parquet files of one table. Each says whose it is, and which part of which table."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from evolarium.arrays import Array
+from evolarium.storage import parquet
+from evolarium.storage.archive import DamagedError
+from evolarium.storage.files import writing
+
+Columns = dict[str, Array]
+
+
+class Owner(Protocol):
+    """A folder that may be moved, or have its name taken by another."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def id(self) -> str: ...
+
+    def owns(self, mark: str | None, tick: int) -> bool:
+        """Whether what is marked with this id, or with none, and goes up to this tick, belongs here."""
+
+
+class Span(NamedTuple):
+    """The range of a table's counter that a file covers, end excluded."""
+
+    start: int
+    end: int
+
+    @property
+    def filename(self) -> str:
+        return f"{self.start:012}-{self.end:012}.parquet"
+
+
+@dataclass(frozen=True)
+class TableFolder:
+    owner: Owner
+    name: str
+    columns: Collection[str] = ("tick",)
+    """Those that every file must have."""
+
+    def file(self, span: Span) -> Path:
+        return self.owner.path / self.name / span.filename
+
+    def spans(self) -> list[Span]:
+        names = (path.name for path in (self.owner.path / self.name).glob("*.parquet"))
+        matches = (re.fullmatch(r"([0-9]{12,16})-([0-9]{12,16})\.parquet", name) for name in names)
+        return sorted(Span(int(match[1]), int(match[2])) for match in matches if match)
+
+    def write(self, span: Span, columns: Columns) -> None:
+        data = parquet.encode(columns, {"run": self.owner.id, "part": self._part(span)})
+        with writing(self.file(span)) as file:
+            file.write(data)
+
+    def read(self, span: Span) -> tuple[Columns, str | None]:
+        """The rows, and the id of the run that wrote them. Older files do not say."""
+        columns, labels = parquet.read(file := self.file(span))
+        if labels.get("part", self._part(span)) != self._part(span) or not {*self.columns} <= {*columns}:
+            raise DamagedError(f"{file} is not the part of the table that its name says.")
+        return columns, labels.get("run")
+
+    def _part(self, span: Span) -> str:
+        return f"{self.name}/{span.filename}"

@@ -39,6 +39,7 @@ def test_a_table_is_read_as_a_spreadsheet_saves_it(text):
         ("gene_size", "gene_girth", "gene_girth"),
         ("gene_size", "gene_boldness", "twice"),
         ("9,vole", "9,mole", "Row 3: .*Did you mean 'vole'"),
+        ("9,vole", "Mean,", "Row 3: It names no species"),
         ("gene_", "", "no gene_ columns"),
         (CLEAN.partition("\n")[2], "", "no rows"),
     ],

@@ -45,7 +45,7 @@ def test_unused_genomes_are_counted(cli, command):
     )
     assert result.status == 0
     assert re.findall("Warning: (.*)", result.err) == [
-        "b.json: 25 of its 40 vole genomes are not used, since the world starts with 30 of that species."
+        "b.json: 25 of its 40 vole genomes are not used. The world starts with 30 of that species."
     ]
 
 

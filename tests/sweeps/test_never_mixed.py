@@ -1,16 +1,19 @@
 """A sweep's table holds one world's runs, and all that its file asks for."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
+from support.meadow import Meadow
 from support.runs import cli, contents, workplace  # noqa: F401
 
 import evolarium
-from evolarium import InputError
+from evolarium import EvolariumError, InputError
 from evolarium.plugins import fingerprint
 from evolarium.sweeps.plan import read_plan
 
@@ -123,3 +126,37 @@ def test_a_dict_adds_to_the_config_that_it_names():
     Path("a.toml").write_text('world = "seasons"\nseed = 3\ngenerations = 2\n[params]\nfounders = 7')
     base = read_plan({"world": "a.toml", "ticks": 5, "seeds": [1], "params": {"most": 9}}).base
     assert (base.params.founders, base.params.most, base.length.ticks) == (7, 9, 5)
+
+
+def sweep_while_replaced(monkeypatch, take_away):
+    """In the middle of its second run, another sweep takes the name of its folder."""
+    plan = {"world": "meadow", "ticks": 10, "replicates": 3, "keep_runs": True}
+    step, stranger = Meadow.step, {}
+
+    def step_and_replace(world):
+        if (world.seed, world.tick) == (2, 5) and not stranger:
+            take_away("out")
+            evolarium.sweep(plan | {"seed": 7}, "out", workers=1)
+            stranger.update(contents("out"))
+        step(world)
+
+    monkeypatch.setattr(Meadow, "step", step_and_replace)
+    try:
+        evolarium.sweep(plan, "out", workers=1)
+    finally:
+        assert stranger and contents("out") == stranger
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody move a folder that is in use")
+def test_a_sweep_follows_its_folder_when_that_is_renamed(monkeypatch):
+    sweep_while_replaced(monkeypatch, lambda folder: Path(folder).rename("moved"))
+    rows = pq.read_table("moved/results.parquet").to_pylist()
+    assert [row["seed"] for row in rows] == [1, 2, 3]
+    assert all(evolarium.load(Path("moved", row["run_dir"])).digest() == row["digest"] for row in rows)
+    assert not list(Path("moved").glob("*.partial"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody delete a folder that is in use")
+def test_a_sweep_stops_when_its_folder_is_deleted(monkeypatch):
+    with pytest.raises(EvolariumError, match="out was deleted"):
+        sweep_while_replaced(monkeypatch, shutil.rmtree)

@@ -75,16 +75,16 @@ def sweep(
         output.tell(f"{count:,} failed: {reason}")
     if as_json:
         counts = {"runs": runs, "ran": ran, "ok": runs - failed, "failed": failed}
-        output.print_json({"world": plan.base.world_type.name, **counts, "sweep_dir": str(out)})
+        output.print_json({"world": plan.base.world_type.name, **counts, "sweep_dir": str(folder.path)})
     else:
         earlier = f" ({runs - ran:,} were done already)" if ran < runs else ""
         print(f"{runs:,} runs{earlier}: {runs - failed:,} ok, {failed:,} failed")
         print(f"Results: {folder.csv_file} and {folder.parquet_file}")
-        print("For charts:", command_line("evolarium", "report", out, "-o", "sweep.html"))
+        print("For charts:", command_line("evolarium", "report", folder.path, "-o", "sweep.html"))
         for key in [key for key, values in plan.grid.axes.items() if len(values) > 1][:1]:
-            print("For tests:", command_line("evolarium", "compare", out, "--by", key))
+            print("For tests:", command_line("evolarium", "compare", folder.path, "--by", key))
         if plan.keep_runs:
-            print("For verdicts:", command_line("evolarium", "verify", out, "--per-gene"))
+            print("For verdicts:", command_line("evolarium", "verify", folder.path, "--per-gene"))
     if failed == runs:
         raise EvolariumError("Every run failed.")
 

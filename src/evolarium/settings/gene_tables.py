@@ -74,6 +74,8 @@ def _plain(heading: str) -> str:
 
 
 def _species(given: str | None, known: Sequence[str], world: str) -> str:
+    if given == "":
+        raise InputError("It names no species. Fill that in, or delete the row if it is not a genome.")
     if given is None and len(known) != 1:
         raise InputError(f"It needs a column named species, with one of: {', '.join(known)}.")
     for name in known:

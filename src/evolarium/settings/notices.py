@@ -23,7 +23,7 @@ def unused_genes(settings: Settings) -> Iterator[str]:
         if unused := sum(genome.tobytes() not in carried for genome in genes.genomes):
             yield (
                 f"{path}: {unused:,} of its {len(genes.genomes):,} {genes.species} genomes "
-                f"{'is' if unused == 1 else 'are'} not used, since the world starts with {len(members):,} "
+                f"{'is' if unused == 1 else 'are'} not used. The world starts with {len(members):,} "
                 "of that species."
             )
 

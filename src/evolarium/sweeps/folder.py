@@ -9,14 +9,13 @@ import json
 import os
 import re
 import shutil
+import uuid
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from evolarium.errors import EvolariumError, InputError
+from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.snapshot import software
 from evolarium.storage.files import (
@@ -24,11 +23,13 @@ from evolarium.storage.files import (
     about,
     parse_json,
     read_text,
+    rename,
     sync,
     write_failure,
     write_text,
     writing,
 )
+from evolarium.storage.folder_lock import LOCK_NAME, FolderGoneError, FolderLock
 from evolarium.sweeps.grid import Grid, RunId, shown
 from evolarium.sweeps.plan import SweepPlan
 from evolarium.sweeps.world_code import WorldCode
@@ -47,12 +48,37 @@ _WHAT_CHANGED = {
 
 class SweepFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.plan_file, self.journal_file = path / "sweep.json", path / "journal.jsonl"
-        self.csv_file, self.parquet_file = path / "results.csv", path / "results.parquet"
-        self.scratch = path / f".runs{PARTIAL_SUFFIX}"
-        """Kept runs that are not yet whole."""
-        self._lock_file = path / ".lock"
+        self._path = path
+        self._lock: FolderLock | None = None
+        self._scratch_name = f".runs-{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}"
+
+    @property
+    def path(self) -> Path:
+        """While it is claimed, this follows the folder if that is moved, and raises if it is deleted."""
+        if self._lock and (now := self._lock.path) != self._path.absolute():
+            self._path = now
+        return self._path
+
+    @property
+    def plan_file(self) -> Path:
+        return self.path / "sweep.json"
+
+    @property
+    def journal_file(self) -> Path:
+        return self.path / "journal.jsonl"
+
+    @property
+    def csv_file(self) -> Path:
+        return self.path / "results.csv"
+
+    @property
+    def parquet_file(self) -> Path:
+        return self.path / "results.parquet"
+
+    @property
+    def scratch(self) -> Path:
+        """Kept runs that are not yet whole. No other sweep uses its name, even in a folder named alike."""
+        return self.path / self._scratch_name
 
     @property
     def is_sweep(self) -> bool:
@@ -121,7 +147,7 @@ class SweepFolder:
         elif self.path.exists() and (
             not self.path.is_dir()
             or any(
-                entry != self._lock_file and entry.suffix != PARTIAL_SUFFIX for entry in self.path.iterdir()
+                entry.name != LOCK_NAME and entry.suffix != PARTIAL_SUFFIX for entry in self.path.iterdir()
             )
         ):
             raise InputError(f"{self.path} exists and is not an empty folder. Choose another --out.")
@@ -131,22 +157,17 @@ class SweepFolder:
         """Lock the folder for this sweep, and yield the way to add to its journal."""
         with contextlib.ExitStack() as held:
             try:
-                self.path.mkdir(parents=True, exist_ok=True)
-                held.enter_context(FileLock(self._lock_file, timeout=0))
+                self._lock = held.enter_context(FolderLock(self.path))
+                held.callback(self._release)
                 self.require_room_for(plan)
                 origin = self._write_plan(plan)
                 self._clear_partial_files()
-                held.callback(shutil.rmtree, self.scratch, ignore_errors=True)
                 if plan.keep_runs:
                     self.scratch.mkdir(exist_ok=True)
                 journal = held.enter_context(self.journal_file.open("a+b", buffering=0))
                 if end := journal.seek(0, os.SEEK_END):
                     journal.seek(end - 1)
                     journal.write(b"" if journal.read(1) == b"\n" else b"\n")
-            except Timeout:
-                raise EvolariumError(
-                    f"{self.path} is in use by another sweep. Stop that one first."
-                ) from None
             except OSError as error:
                 raise write_failure(self.path, error) from None
 
@@ -176,21 +197,24 @@ class SweepFolder:
         return _origin(stored)
 
     def _clear_partial_files(self) -> None:
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        for scratch in self.path.glob(f".runs*{PARTIAL_SUFFIX}"):
+            shutil.rmtree(scratch, ignore_errors=True)
         for partial in self.path.glob(f"courses/.*{PARTIAL_SUFFIX}"):
             partial.unlink()
 
-    def keep_run(self, path: Path, files: Mapping[str, bytes]) -> None:
+    def _release(self) -> None:
+        with contextlib.suppress(FolderGoneError):
+            shutil.rmtree(self.scratch, ignore_errors=True)
+        self._lock = None
+
+    def keep_run(self, grid: Grid, run: RunId, files: Mapping[str, bytes]) -> None:
         """A run's folder appears whole or not at all. One that is there stays: it may have been continued."""
-        if not path.exists():
+        folder_name = self.run_dir(grid, run).name
+        if not self.run_dir(grid, run).exists():
             for name, contents in files.items():
-                with writing(self.scratch / path.name / name) as file:
+                with writing(self.scratch / folder_name / name) as file:
                     file.write(contents)
-            try:
-                path.parent.mkdir(exist_ok=True)
-                (self.scratch / path.name).rename(path)
-            except OSError as error:
-                raise write_failure(path, error) from None
+            rename(self.scratch / folder_name, self.run_dir(grid, run))
 
     def entries(self) -> Iterator[Entry]:
         """In the order of finishing. Where a run comes twice, the later counts."""

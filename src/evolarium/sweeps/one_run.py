@@ -92,6 +92,8 @@ def _run_forgetting(simulation: Simulation, thinning: Thinning) -> None:
 
 
 def _run_recorded(simulation: Simulation, thinning: Thinning, scratch: Path | None) -> dict[str, bytes]:
+    if scratch and not scratch.is_dir():  # The sweep's folder has been moved.
+        scratch = None
     try:
         room = tempfile.TemporaryDirectory(dir=scratch)
     except OSError as error:
@@ -102,7 +104,7 @@ def _run_recorded(simulation: Simulation, thinning: Thinning, scratch: Path | No
         _thin_history(simulation, thinning)
         files = (path for path in run.folder.path.rglob("*") if path.is_file())
         return {
-            path.relative_to(temporary).as_posix(): path.read_bytes()
+            path.relative_to(run.folder.path).as_posix(): path.read_bytes()
             for path in files
             if path != run.folder.lock_file
         }

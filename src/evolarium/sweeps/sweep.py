@@ -88,8 +88,8 @@ def run_sweep(
             pool.close()
             results = Results(folder)
             table = results.table()
-            for file in (folder.csv_file, folder.parquet_file):
-                write_table(table, file)
+            write_table(table, folder.csv_file)
+            write_table(table, folder.parquet_file)
     for sentence in unreached_changes(results):
         logging.getLogger("evolarium").warning(sentence)
     return Swept(table, len(missing))
@@ -138,7 +138,7 @@ def store_run(
         return run._asdict() | failure | {"retry": isinstance(error, WorkerDiedError)}
     finished.course.write(folder.course_file(run))
     if finished.files:
-        folder.keep_run(folder.run_dir(plan.grid, run), finished.files)
+        folder.keep_run(plan.grid, run, finished.files)
     return run._asdict() | {
         "status": "ok",
         "digest": finished.course.digest,

@@ -3,6 +3,7 @@
 import _thread
 import atexit
 import ctypes
+import logging
 import math
 import signal
 import sys
@@ -17,6 +18,8 @@ _SIGNALS = [
 ]
 _ECHO_SECONDS = 0.5
 """`make`, `timeout` and their like pass on a signal that the terminal has delivered already."""
+_SILENT_SECONDS = 1.0
+"""How long stopping may take before the wait is explained."""
 _CONSOLE_CLOSES = 2
 """Windows' CTRL_CLOSE_EVENT. Higher numbers are logging off and shutting down, and lower ones are keys."""
 _LAST_SECONDS = 60
@@ -87,6 +90,13 @@ def _on_console_event(event: int) -> bool:
     return True
 
 
+def _explain_wait() -> None:
+    logging.getLogger("evolarium").warning(
+        "Stopping as soon as this tick is over, which takes a while if it has to compile. "
+        "Ctrl-C again stops at once, and keeps only the last save."
+    )
+
+
 @contextmanager
 def deferred_interrupts() -> Iterator[Interruption]:
     """Turn signals to stop into a flag to poll, and raise `KeyboardInterrupt` on leaving.
@@ -94,11 +104,15 @@ def deferred_interrupts() -> Iterator[Interruption]:
     A second one raises at once. Signals that the program handles or ignores itself are left alone.
     """
     interruption = Interruption()
+    explanation = threading.Timer(_SILENT_SECONDS, _explain_wait)
+    explanation.daemon = True
 
     def note(*_: Any) -> None:
         is_second = interruption.requested
         if interruption.hear() and is_second:
             raise _Stop
+        if not is_second:
+            explanation.start()
 
     taken = {}
     try:
@@ -109,6 +123,7 @@ def deferred_interrupts() -> Iterator[Interruption]:
                     signal.signal(number, note)
         yield interruption
     finally:
+        explanation.cancel()
         if interruption.requested and _stop in taken.values():
             command.hear()
         for number, handler in taken.items():

@@ -75,7 +75,7 @@ def _are_genomes(value: object, kind: Any) -> bool:
 
 
 def _are_actions(value: Any, kind: Any, actions: Any) -> bool:
-    return np.shape(value) == np.shape(actions)
+    return bool(np.shape(value) == np.shape(actions))
 
 
 def _has_run(value: object, *_: object) -> bool:

@@ -99,7 +99,7 @@ def _genome(place: str, row: Mapping[str, str], columns: Sequence[str], genome: 
         stored = stored.round()
     low, high = genome.gene_ranges()
     rounding = 1e-6 * np.maximum(abs(low), abs(high))
-    for gene in np.flatnonzero((stored < low - rounding) | (stored > high + rounding)):
+    for gene in np.flatnonzero((stored < low - rounding) | (stored > high + rounding)).tolist():
         raise InputError(
             f"{place} has {shorten(row[columns[gene]])} in {columns[gene]}, which goes from "
             f"{low[gene] * genome.unit:g} to {high[gene] * genome.unit:g}."

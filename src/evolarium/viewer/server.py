@@ -4,7 +4,6 @@ import logging
 import secrets
 import ssl
 import threading
-import time
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,8 +12,7 @@ from functools import partial
 import uvicorn
 from starlette.types import ASGIApp
 
-from evolarium.compiler.activity import compiler_activity
-from evolarium.interrupts import Interruption, deferred_interrupts
+from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.layout import RUNS
 from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.laboratory import Laboratory
@@ -96,7 +94,6 @@ def run_server(
             begin(_url("https" if tls else "http", host, listener.getsockname()[1]))
             thread.start()
             with deferred_interrupts() as interruption:
-                threading.Thread(target=_explain_delay, args=(interruption, say), daemon=True).start()
                 laboratory.run(lambda: interruption.requested)
         finally:
             try:
@@ -105,13 +102,6 @@ def run_server(
                 server.should_exit = True
                 if thread.is_alive():
                     thread.join()
-
-
-def _explain_delay(interruption: Interruption, say: Callable[[str], object]) -> None:
-    while not interruption.requested:
-        time.sleep(0.1)
-    if compiler_activity() == "compiling":
-        say("Saving as soon as this tick has compiled. Ctrl-C again keeps only the last save.")
 
 
 def _url(scheme: str, host: str, port: int) -> str:

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 START := EVOLARIUM_VENV="$(VENV)" $(PYTHON) start.py
 
-.PHONY: run test quick lint bench validate faults promises platforms docs
+.PHONY: run test quick lint bench validate faults promises minimums platforms docs
 
 # Set up and open the viewer. ARGS go to the command, as in: make run ARGS="watch fishtank"
 run:
@@ -37,9 +37,13 @@ faults: $(VENV)/installed-dev
 	$(BIN)/python validation/faults.py
 	EVOLARIUM_RANDOM_RUNS=200 $(BIN)/pytest -q tests/runs/test_rerun.py
 
-# Compare with the release, which is installed from git. ARGS choose cases, as in: make promises ARGS=fishtank
+# Hold the code to the releases, which are installed from git. ARGS choose cases, as in: make promises ARGS=stored
 promises: $(VENV)/installed-dev
 	$(BIN)/python validation/release/check.py $(ARGS)
+
+# Install the lowest version of every library that pyproject.toml allows, and use each. It needs Python 3.11.
+minimums:
+	$(PYTHON) scripts/try_minimum_versions.py
 
 # Emulated ARM, and Windows under Wine. ARGS choose one, as in: make platforms ARGS=windows
 platforms: $(VENV)/installed-dev

@@ -225,7 +225,7 @@ class Screen:
 
         def check_console(message):
             if message.type == "error" and not (self.is_server_gone and _is_failure_to_connect(message.text)):
-                self.problems.append(message.text)
+                self.problems.append(f"{message.text} {message.location.get('url', '')}")
 
         def check_host(request):
             if urlsplit(request.url.removeprefix("blob:")).netloc not in (own, ""):

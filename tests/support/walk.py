@@ -64,7 +64,7 @@ def main_walk(screen, server, seed):
     # A new run with a seed, a preset and a setting that cannot change later. It says which it is.
     first = new_run(screen, "lagoon", seed, "Før <b>", "feast", {"founders": "80"})
     direct = evolarium.make(server.folder / "lagoon.py", seed=seed, preset="feast", params={"founders": 80})
-    expect(page.locator("#run-label")).to_have_text(f"Før <b>Feast · seed\xa0{seed}")
+    expect(page.locator("#run-label")).to_have_text(f"Før <b>Feast · Founders 80 · seed\xa0{seed}")
     assert page.title().startswith("Før <b> · Lagoon")
 
     # Pause when.
@@ -134,8 +134,9 @@ def main_walk(screen, server, seed):
     # The list: picture, facts, rename, download, delete and undo, and opening the file.
     screen.use_rail("#open-runs")
     row = page.locator(f"[data-run='{second}']")
+    changes = "Founders 80 · Food 2.5 from tick\xa0200"
     expect(row).to_contain_text(
-        f"Lagoon · Feast · seed\xa0{seed} · tick\xa0800Branch of Før <b> at tick\xa0200"
+        f"Lagoon · Feast · {changes} · seed\xa0{seed} · tick\xa0800Branch of Før <b> at tick\xa0200"
     )
     screen.until(f"""document.querySelector("[data-run='{second}'] img")?.naturalWidth""")
     assert screen.flaws() == []

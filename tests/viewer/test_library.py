@@ -47,7 +47,7 @@ def test_an_upload_that_is_damaged_or_of_an_unknown_world_is_refused_and_runs_no
         answer = server.http.post("/api/runs?name=mine.evo", content=body)
         assert answer.status_code == 400 and "mine.evo" in answer.text and cause in answer.text.lower()
     assert ids(server) == before and not (server.folder / "ran").exists()
-    assert not list((server.folder / "evolarium-runs/.transfers").glob("*/upload.evo"))
+    assert not list((server.folder / "evolarium-runs/.transfers").iterdir())
 
 
 def test_a_name_is_text_and_a_deleted_run_comes_back_beside_its_successor(server):

@@ -37,7 +37,7 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     )
     expect(page.locator("[data-world=pond] .starts button")).to_have_text(["Start anew"])
     card = page.locator("[data-world=strangeworld]")
-    card.locator("summary").click()
+    card.locator(".origin summary").click()
     expect(card.locator("[aria-pressed=true]")).to_have_text("Original")
     expect(card.locator("code")).to_contain_text("evolarium run strangeworld --preset original --seed")
 

@@ -57,7 +57,7 @@ def test_runs_speed_and_time(screen, server):
     screen.use_rail("#open-gallery")
     card, before = page.locator("[data-world=lagoon]"), set(runs.glob("lagoon-*"))
     expect(card).to_contain_text(f"Continues {feast}")  # The cards have been drawn again.
-    screen.press(card.get_by_text("Default"))
+    screen.press(card.get_by_role("button", name="Default"))
     twice(screen, card.get_by_text("Start anew"))
     screen.until(f"state.screen === 'run' && state.run.id !== '{feast}' && state.status.tick > 3")
     (started,) = set(runs.glob("lagoon-*")) - before

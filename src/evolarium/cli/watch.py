@@ -13,11 +13,20 @@ from evolarium.errors import InputError
 if TYPE_CHECKING:
     from evolarium.viewer.room import Opener
 
+Port = Annotated[int | None, Option(metavar="N", min=0, max=65535, help="0 takes a free port.")]
+Host = Annotated[str, Option(metavar="H", help="Any but loopback requires a token.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
+_THIS_MACHINE = "127.0.0.1"
+
 
 @app.callback(invoke_without_command=True)
-def _gallery(context: Context) -> None:
-    if context.invoked_subcommand is None:
-        watch()
+def _gallery(
+    context: Context, port: Port = None, host: Host = _THIS_MACHINE, no_browser: NoBrowser = False
+) -> None:
+    if (command := context.invoked_subcommand) is None:
+        watch(port=port, host=host, no_browser=no_browser)
+    elif port is not None or host != _THIS_MACHINE or no_browser:
+        raise InputError(f"A command's options go after it: evolarium {command} …")
 
 
 @app.command()
@@ -30,9 +39,9 @@ def watch(
         ),
     ] = None,
     fresh: Annotated[bool, Option("--fresh", help="Start a new run, and leave the last one alone.")] = False,
-    port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="0 takes a free port.")] = None,
-    host: Annotated[str, Option(metavar="H", help="Any but loopback requires a token.")] = "127.0.0.1",
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: Port = None,
+    host: Host = _THIS_MACHINE,
+    no_browser: NoBrowser = False,
     seed: options.Seed = None,
     sets: options.Sets = None,
     preset: options.Preset = None,
@@ -56,7 +65,7 @@ def watch(
 @app.command()
 def classroom(
     host: Annotated[str, Option(metavar="H", help="0.0.0.0 lets other devices in.")] = "127.0.0.1",
-    port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="0 takes a free port.")] = None,
+    port: Port = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the addresses.")] = False,
     out: Annotated[Path, Option(metavar="DIR", help="The class's folder.")] = Path("evolarium-classroom"),
     places: Annotated[int, Option(metavar="N", min=1, max=200, help="The most pupils.")] = 40,
@@ -79,6 +88,7 @@ def _opener(
     from evolarium.runs.folder import RunFolder
     from evolarium.runs.listing import find_run
     from evolarium.settings.config import resolve
+    from evolarium.storage.files import expand_home
     from evolarium.viewer.watched import continue_folder, continue_world, open_file, start_watched
 
     if target is None:
@@ -86,7 +96,7 @@ def _opener(
             raise InputError("Name the world that these settings are for: evolarium watch WORLD …")
         return None
     is_world = is_world_name(target) or Path(target).suffix.lower() in (".py", ".toml")
-    path = Path(target) if is_world else find_run(target)
+    path = expand_home(target) if is_world else find_run(target)
     if path.suffix.lower() == ".evo" and not path.is_dir():
         if fresh or settings:
             raise InputError(f"{path} goes on as it was saved. To start afresh, name its world instead.")

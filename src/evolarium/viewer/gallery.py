@@ -2,10 +2,10 @@
 
 from typing import Any, Literal
 
-from evolarium.engine.params import Preset, Value
+from evolarium.engine.params import Preset, Value, parameters
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, find_world
-from evolarium.settings.settings import Settings, make_settings
+from evolarium.settings.settings import Settings, make_settings, preset_changes
 from evolarium.viewer.describe import describe_parameters
 from evolarium.viewer.library import Library
 from evolarium.viewer.showcase import Showcase
@@ -25,7 +25,7 @@ def _card(world_type: WorldType, latest: dict[str | None, dict[str, Any]]) -> di
         "name": world_type.name,
         "title": world_type.title or world_type.name,
         "description": world_type.description,
-        "presets": [_preset(showcase, name, preset) for name, preset in world_type.presets.items()],
+        "presets": [_preset(world_type, name, preset) for name, preset in world_type.presets.items()],
         "can_continue": bool(latest),
         "latest": list(latest.values()),
         "has_picture": showcase.picture.is_file(),
@@ -34,12 +34,18 @@ def _card(world_type: WorldType, latest: dict[str | None, dict[str, Any]]) -> di
     }
 
 
-def _preset(showcase: Showcase, name: str, preset: Preset) -> dict[str, Any]:
-    genes = showcase.genes(name)
+def _preset(world_type: WorldType, name: str, preset: Preset) -> dict[str, Any]:
+    genes = Showcase(world_type).genes(name)
+    values = preset_changes(world_type, name)
     return {
         "name": name,
         "description": preset.description,
         "featured": preset.featured,
+        "changes": [
+            {"key": usual.key, "value": values[usual.key], "usual": usual.value, "unit": usual.unit}
+            for usual in parameters(world_type.params_type())
+            if values.get(usual.key, usual.value) != usual.value
+        ],
         "fits_genes": genes is not None,
         "evolved_by": genes.command if genes else None,
     }

@@ -13,10 +13,12 @@ from evolarium.runs.folder import RunFolder
 from evolarium.runs.listing import describe_folder, set_name
 from evolarium.storage.files import write_failure
 from evolarium.viewer.bookmark import VIEWER_FOLDER
+from evolarium.viewer.changes import describe_changes
 from evolarium.viewer.watched import last_watched
 
 KEEP_DELETED_DAYS = 30
 _NANOSECONDS_A_DAY = 86_400 * 10**9
+_UNREADABLE: dict[str, Any] = {"preset": None, "forked_from": None, "changes": [], "has_gene_files": False}
 
 
 def _folders(parent: Path) -> list[Path]:
@@ -68,10 +70,11 @@ class Library:
         return len(self._paths()) + len(self._binned())
 
     def label(self, identity: str) -> dict[str, Any]:
-        """One entry."""
-        entry = _entry(self.path(identity)) or {"name": identity, "preset": None, "forked_from": None}
+        """One entry, without what changes as the run goes on."""
+        entry = _entry(self.path(identity)) or {"name": identity, **_UNREADABLE}
         parent = self._paths().get(_parent(entry))
-        return _labelled(identity, entry, _entry(parent) if parent else None)
+        label = _labelled(identity, entry, _entry(parent) if parent else None)
+        return {name: value for name, value in label.items() if name not in ("tick", "changed")}
 
     def latest(
         self, world: str, entries: list[dict[str, Any]] | None = None
@@ -141,6 +144,7 @@ def _entry(path: Path) -> dict[str, Any] | None:
     """None for what is not a run."""
     try:
         entry = describe_folder(path)
+        entry |= describe_changes(path, entry["world"])
     except (InputError, OSError):
         return None
     times = [0.0]

@@ -1,9 +1,6 @@
 """The routes of the library: list, picture, rename, delete, restore, download and upload."""
 
 import contextlib
-import io
-import shutil
-import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -13,18 +10,17 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from evolarium.errors import EvolariumError, InputError
+from evolarium.errors import InputError
 from evolarium.plugins.registry import usable_worlds
 from evolarium.runs.folder import RunFolder, load
 from evolarium.runs.listing import MAX_NAME_LENGTH
-from evolarium.storage.files import delete, writing
 from evolarium.viewer.asking import TooLargeError, ask_room, in_worker, room_of, upload
-from evolarium.viewer.bookmark import VIEWER_FOLDER, Bookmark, write_bookmark
-from evolarium.viewer.library import KEEP_DELETED_DAYS, Library
+from evolarium.viewer.bookmark import Bookmark, write_bookmark
+from evolarium.viewer.library import KEEP_DELETED_DAYS
+from evolarium.viewer.pictures import kept_picture
 from evolarium.viewer.room import Room
+from evolarium.viewer.transfers import Transfer
 from evolarium.viewer.watched import open_file
-
-_PICTURE_WIDTH = 320
 
 
 def _list(request: Request) -> Response:
@@ -47,32 +43,22 @@ async def _saved_folder(request: Request) -> RunFolder:
 
 
 async def _picture(request: Request) -> Response:
-    """Of the newest checkpoint. It is drawn once, and kept."""
-    folder = await _saved_folder(request)
-    file = folder.path / VIEWER_FOLDER / f"picture-{max(folder.checkpoints(), default=0)}.webp"
-    if file.is_file():
-        return FileResponse(file, media_type="image/webp")
+    """The one that there is, at once. With `?update`, the topic `pictures` tells if a newer one follows."""
+    key, room, laboratory = request.path_params["id"], room_of(request), request.app.state.laboratory
     try:
-        picture = await in_worker(request, partial(_draw, folder.path.absolute()))
-    except EvolariumError:  # The run says what is wrong with it when it is opened.
+        path = await run_in_threadpool(room.library.path, key)
+    except InputError:  # It has been deleted since the list was made.
         return Response(status_code=204)
-    with contextlib.suppress(EvolariumError):
-        await run_in_threadpool(_keep_picture, file, picture)
-    return Response(picture, media_type="image/webp")
 
+    def saved_folder() -> RunFolder:
+        if key in room.sessions:
+            laboratory.submit(room, partial(room.saved_folder, key)).result()
+        return RunFolder(path)
 
-def _draw(run: Path) -> bytes:
-    picture = io.BytesIO()
-    load(run, threads=1).render(_PICTURE_WIDTH).save(picture, "webp")
-    return picture.getvalue()
-
-
-def _keep_picture(file: Path, picture: bytes) -> None:
-    if file.parents[1].is_dir():  # Or the run has been deleted meanwhile.
-        for older in file.parent.glob("picture-*.webp"):
-            delete(older)
-        with writing(file) as opened:
-            opened.write(picture)
+    if "update" in request.query_params:
+        room.painter.order(key, saved_folder)
+    picture = await run_in_threadpool(kept_picture, path)
+    return Response(picture, media_type="image/webp") if picture else Response(status_code=204)
 
 
 async def _rename(request: Request) -> Response:
@@ -97,20 +83,15 @@ async def _deleted(request: Request) -> Response:
     return JSONResponse({})
 
 
-def _scratch(library: Library) -> Path:
-    library.transfers.mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(dir=library.transfers)).absolute()
-
-
 async def _download(request: Request) -> Response:
     folder = await _saved_folder(request)
-    file = _scratch(room_of(request).library) / "run.evo"
-    remove = partial(shutil.rmtree, file.parent, ignore_errors=True)
+    transfer = Transfer(room_of(request).library.transfers)
     with contextlib.ExitStack() as on_failure:
-        on_failure.callback(remove)
-        await in_worker(request, partial(_pack, folder.path.absolute(), file))
+        on_failure.callback(transfer.remove)
+        await in_worker(request, partial(_pack, folder.path.absolute(), transfer.file))
         on_failure.pop_all()
-    return FileResponse(file, media_type="application/octet-stream", background=BackgroundTask(remove))
+    afterwards = BackgroundTask(transfer.remove)
+    return FileResponse(transfer.file, media_type="application/octet-stream", background=afterwards)
 
 
 def _pack(run: Path, file: Path) -> None:
@@ -120,7 +101,8 @@ def _pack(run: Path, file: Path) -> None:
 async def _upload(request: Request) -> Response:
     room, given = room_of(request), request.query_params.get("name", "")
     await run_in_threadpool(room.require_space, for_run=True)
-    file = _scratch(room.library) / "upload.evo"
+    transfer = Transfer(room.library.transfers)
+    file = transfer.file
     try:
         with file.open("wb") as opened:
             async for part in upload(request, "A run's file", room.share.upload_bytes):
@@ -130,7 +112,7 @@ async def _upload(request: Request) -> Response:
         text = str(error).replace(str(file), given[:100] or "The upload")
         raise (TooLargeError if isinstance(error, TooLargeError) else InputError)(text) from None
     finally:
-        shutil.rmtree(file.parent, ignore_errors=True)
+        transfer.remove()
     with contextlib.suppress(InputError):  # Then it goes by its id.
         room.library.rename(path.name, given.removesuffix(".evo")[:MAX_NAME_LENGTH])
     room.note_library_change()

@@ -7,6 +7,7 @@ from typing import Any
 from evolarium.engine.params import Value
 from evolarium.engine.world import World, species_of
 from evolarium.runs import events
+from evolarium.runs.interventions import effective_events
 from evolarium.runs.simulation import Simulation
 
 MOST_MARKS = 200
@@ -15,13 +16,13 @@ _MOST_DEEDS = 3
 
 
 def deeds(simulation: Simulation) -> list[tuple[int, str]]:
-    """Each intervention and scheduled change so far, with its tick."""
+    """Each event that changed the world, and each scheduled change so far, with its tick."""
     scheduled = [
         (tick, f"{_change(changes)}, as scheduled")
         for tick, changes in simulation.settings.schedule
         if tick <= simulation.tick
     ]
-    by_hand = [(event.tick, in_words(event, simulation.world)) for event in simulation.events]
+    by_hand = [(event.tick, in_words(event, simulation.world)) for event in effective_events(simulation)]
     return sorted(scheduled + by_hand, key=lambda deed: deed[0])
 
 

@@ -14,7 +14,6 @@ from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK
 from evolarium.runs import events
 from evolarium.runs.listing import checked_name
-from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
 from evolarium.settings.settings import Settings, whole_number
@@ -109,22 +108,24 @@ class Visit(Command):
 
 
 class Pause(Command):
-    """Pauses a world that runs, and plays one that is paused."""
+    """Pauses a world that moves, be it only to a tick, and plays one that stands still."""
 
     type: Literal["pause"]
 
     def apply(self, room: Room, tab: Tab) -> None:
         playback = tab.require_playback()
-        playback.set_paused(not playback.paused)
+        if playback.is_moving:
+            playback.set_paused(True)
+        else:
+            room.able_to_reach(tab, playback.tick + 1).set_paused(False)
 
 
 class Step(Command):
     type: Literal["step"]
 
     def apply(self, room: Room, tab: Tab) -> None:
-        if room.is_held:
-            raise InputError("Time stands still until the teacher lets the class go on.")
-        tab.require_playback().step()
+        room.require_not_held()
+        room.able_to_reach(tab, tab.require_playback().tick + 1).step()
 
 
 class Speed(Command):
@@ -140,7 +141,10 @@ class Skip(Command):
     ticks: Tick
 
     def apply(self, room: Room, tab: Tab) -> None:
-        tab.require_playback().skip(self.ticks)
+        playback = tab.require_playback()
+        goal = playback.tick + self.ticks
+        playback = room.able_to_reach(tab, goal)
+        playback.skip(goal - playback.tick)
 
 
 class PauseOnExtinction(Command):
@@ -173,8 +177,9 @@ class Seek(Command):
     tick: Tick
 
     def apply(self, room: Room, tab: Tab) -> None:
+        playback = room.able_to_reach(tab, self.tick)
         with room.doing("Reading a checkpoint…"):
-            tab.require_playback().seek(self.tick)
+            playback.seek(self.tick)
 
 
 class Present(Command):
@@ -195,20 +200,7 @@ class Branch(SlowCommand):
     def _branch(self, room: Room, tab: Tab, original: Session, start: Simulation | None) -> None:
         if tab.playback is not original:
             raise InputError("That run is no longer on show.")
-
-        def make() -> tuple[Run, str]:
-            run = original.branch(start, room.library.root)
-            name = room.library.label(original.key)["name"]
-            return (
-                run,
-                f"Branched at tick {run.simulation.tick:,} into {run.folder.path}. {name} stays as it was.",
-            )
-
-        session = room.open(make)
-        # It waits, so that the one thing to be different can be changed at this very tick.
-        session.set_paused(True)
-        session.speed = original.speed
-        room.show(tab, session)
+        room.branch(tab, start)
 
 
 class Select(Command):
@@ -224,6 +216,7 @@ class Act(Command):
     key: str
 
     def apply(self, room: Room, tab: Tab) -> None:
+        room.require_not_held()
         tab.require_real_world().press(self.key, tab.look.inspected)
 
 
@@ -232,6 +225,7 @@ class Kill(Command):
     id: Identity
 
     def apply(self, room: Room, tab: Tab) -> None:
+        room.require_not_held()
         tab.require_real_world().intervene(events.Kill(id=self.id))
 
 
@@ -241,6 +235,7 @@ class DropFood(Command):
     y: float
 
     def apply(self, room: Room, tab: Tab) -> None:
+        room.require_not_held()
         tab.require_real_world().intervene(events.DropFood(x=self.x, y=self.y))
 
 
@@ -250,6 +245,7 @@ class Change(Command):
     value: Value
 
     def apply(self, room: Room, tab: Tab) -> None:
+        room.require_not_held()
         session = tab.require_session()
         params = session.shown.world.params
         changes = read_changes(params, {self.key: self.value}, live=True)
@@ -308,6 +304,11 @@ class Verify(Command):
     def apply(self, room: Room, tab: Tab) -> None:
         since = whole_number("The tick to test from", self.since.strip() or 0, 0, MAX_TICK)
         session = tab.require_session()
+        if session.past and since and since >= session.tick:
+            raise InputError(
+                f"You are looking back at tick {session.tick:,}, and the test goes up to there. "
+                f"To test from tick {since:,}, go to a later tick first."
+            )
         if not session.readers.is_verifying:
             if room.share.workers and any(other.readers.is_verifying for other in room.sessions.values()):
                 raise InputError("Another of your runs is being tested. Wait for its verdict first.")

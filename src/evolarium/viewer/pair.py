@@ -1,5 +1,6 @@
 """Compare: two runs side by side at one tick. Both are replayed from their folders, and neither changes."""
 
+import contextlib
 import itertools
 import time
 from collections import Counter
@@ -21,9 +22,31 @@ _numbers = itertools.count(1)
 class _Side:
     def __init__(self, folder: RunFolder, threads: int | None) -> None:
         self._folder, self._threads = folder, threads
-        self.newest = folder.newest(threads)
-        self.series = Series(self.newest)
+        self.identity = folder.identity()
+        self._read_newest()
         self.shown = folder.before(self.newest.tick, threads)
+
+    def _read_newest(self) -> None:
+        self._version = self._version_on_disk()
+        self.newest = self._folder.newest(self._threads)
+        self.series = Series(self.newest)
+
+    def _version_on_disk(self) -> object:
+        """An event at the newest checkpoint's tick writes that checkpoint again."""
+        with contextlib.suppress(OSError, ValueError):  # It is being replaced.
+            tick, file = max(self._folder.checkpoints().items())
+            return tick, file.stat().st_mtime_ns, file.stat().st_size
+        return None
+
+    def follow(self, tick: int) -> bool:
+        """Take up whatever has been saved since. Returns whether anything has."""
+        if self._version_on_disk() in (self._version, None):
+            return False
+        events = self.newest.events
+        self._read_newest()
+        if self.newest.events != events or self.newest.tick < self.shown.tick:
+            self.shown = self._folder.before(min(tick, self.newest.tick), self._threads)
+        return True
 
     def go_back(self, tick: int) -> None:
         """To the nearest moment from which a replay leads to `tick`."""
@@ -50,9 +73,26 @@ class Pair(Playback):
         if worlds[0].name != worlds[1].name:
             titles = " and ".join(world.title or world.name for world in worlds)
             raise InputError(f"Only runs of one world can be compared, and these are of {titles}.")
-        self.end = min(side.newest.tick for side in self._sides)
         self._compared: tuple[object, ...] = ()
         self.seek(self.end)
+
+    @property
+    def end(self) -> int:
+        return min(side.newest.tick for side in self._sides)
+
+    def are_in_place(self) -> list[bool]:
+        return [side.identity.holds() for side in self._sides]
+
+    def follow(self) -> None:
+        """Catch up with both runs as they have been saved, and stay at the tick on show."""
+        tick = self.tick
+        followed = [side.follow(tick) for side in self._sides]
+        if any(followed):
+            self._compared = ()
+            self.changes += 1
+            if self.target is None and self.tick < tick:
+                self.target = min(tick, self.end)
+            self._draw_level()
 
     @property
     def shown(self) -> list[Simulation]:
@@ -115,7 +155,11 @@ class Pair(Playback):
         news: dict[str, Any] = {"status": self.status()}
         if (compared := tuple((one.world.params, one.seed) for one in self.shown)) != self._compared:
             self._compared = compared
-            news["differences"] = {"settings": self._differing_settings(), "deeds": self._differing_deeds()}
+            news["differences"] = {
+                "settings": self._differing_settings(),
+                "deeds": self._differing_deeds(),
+                "ends": [side.newest.tick for side in self._sides],
+            }
         return news
 
     def _differing_settings(self) -> list[dict[str, Any]]:

@@ -48,6 +48,10 @@ class Playback(ABC):
         """Head for a tick and pause there."""
 
     @abstractmethod
+    def are_in_place(self) -> list[bool]:
+        """For each of its runs, whether that is still in the folder in which it was opened."""
+
+    @abstractmethod
     def news(self) -> dict[str, Any]:
         """The topics that may have changed."""
 
@@ -61,6 +65,11 @@ class Playback(ABC):
     @property
     def is_moving(self) -> bool:
         return not self.paused or self.target is not None
+
+    @property
+    def is_looking_back(self) -> bool:
+        """Whether it is heading for a tick that has already happened."""
+        return self.target is not None
 
     def work(self, seconds: float, *, hurry: bool) -> float:
         """Make the ticks that are due, for about `seconds` at most. Returns how long the next can wait."""

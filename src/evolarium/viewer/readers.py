@@ -74,6 +74,7 @@ class Readers:
         self._folder, self._verdict_file = folder, folder / VIEWER_FOLDER / "verdict.json"
         self._copies: set[Copy] = set()
         self._is_closed = False
+        shutil.rmtree(folder / _COPIES, ignore_errors=True)  # A viewer that was killed leaves its copies.
         self.verdict: dict[str, Any] | None = None
         """The last test, or how far it has come."""
         with contextlib.suppress(InputError):
@@ -159,12 +160,12 @@ def statistics_csv(copy: Copy) -> bytes:
     """The columns of `export stats`, and then the rates that the charts show."""
     import pyarrow as pa
 
-    from evolarium.storage.tables import csv_parts
+    from evolarium.storage.csv_files import csv_bytes
 
     simulation = copy.simulation()
     table = simulation.stats()
     columns = {name: table[name].to_numpy() for name in table.column_names}
-    return "".join(csv_parts(pa.table(with_rates(simulation, columns)))).encode()
+    return csv_bytes(pa.table(with_rates(simulation, columns)).to_pylist(), first=table.column_names)
 
 
 def report_html(copy: Copy) -> str:

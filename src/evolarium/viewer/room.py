@@ -19,15 +19,18 @@ from evolarium.plugins.registry import usable_worlds
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.run import Run
+from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings
 from evolarium.viewer.describe import describe_run
 from evolarium.viewer.library import Library
 from evolarium.viewer.pair import Pair
+from evolarium.viewer.pictures import Painter
 from evolarium.viewer.playback import Playback
 from evolarium.viewer.reloading import SavedFile, settings_after_edit
 from evolarium.viewer.session import Session
 from evolarium.viewer.share import WHOLE, Share, SharedWorkers
 from evolarium.viewer.tab import Tab
+from evolarium.viewer.transfers import clear_abandoned
 from evolarium.viewer.watched import remember, start_watched
 
 log = logging.getLogger("evolarium")
@@ -38,6 +41,7 @@ Opener = Callable[[], tuple[Run, str]]
 
 _ERRANDS = 4
 _NOTICE_SECONDS = 10
+_FOLLOW_SECONDS = 1.0
 _RELOAD_SECONDS = 3.0
 """With no tab for this long, a run's last one has closed and is not just reloading."""
 _ACTIVITIES = {
@@ -60,6 +64,7 @@ class Room:
     ) -> None:
         self.library, self.threads, self.share = library, threads, share
         self.workers = SharedWorkers(workers, share)
+        self.painter = Painter(self.workers, self._note_picture)
         self.is_held = False
         """Whether time stands still here, whatever its tabs ask for."""
         self.is_closed = False
@@ -69,15 +74,16 @@ class Room:
         self.current: str | None = None
         """The run that was opened last. A new tab shows it, and it goes on with no tab at all."""
         self.tabs: tuple[Tab, ...] = ()
-        self.topics: dict[str, Any] = {"notices": [], "faults": [], "library": 0}
+        self.topics: dict[str, Any] = {"notices": [], "faults": [], "library": 0, "pictures": {}}
         """What every tab is told. A value is replaced, never changed, so other threads may read it."""
         self._say = say
         self._task: str | None = None
         self._watched_at: dict[str, float] = {}
         self._faults: dict[str, str] = {}
-        self._published_at = -math.inf
+        self._published_at = self._follow_at = -math.inf
         self._notices: deque[tuple[float, dict[str, Any]]] = deque(maxlen=3)
         self._numbers = itertools.count(1)
+        clear_abandoned(library.transfers)
 
     # From any thread.
 
@@ -93,7 +99,11 @@ class Room:
         self._publish(self.topics, topics)
 
     def note_library_change(self) -> None:
+        self._follow_at = -math.inf
         self.tell(library=next(self._numbers))
+
+    def _note_picture(self, key: str) -> None:
+        self.tell(pictures=self.topics["pictures"] | {key: next(self._numbers)})
 
     def errand(self, work: Callable[[], Result]) -> Future[Result]:
         """Do something slow on one of the room's own few threads, where it holds up no other room."""
@@ -143,6 +153,10 @@ class Room:
             yield
         finally:
             self._task = None
+
+    def require_not_held(self) -> None:
+        if self.is_held:
+            raise InputError("Time stands still until the teacher lets the class go on.")
 
     def playback(self, key: str | None) -> Playback:
         """An open run or comparison; by default, the current run."""
@@ -205,6 +219,31 @@ class Room:
         if isinstance(left, Session) and not self._tabs_of(left):
             self._leave_alone(left)
 
+    def branch(self, tab: Tab, start: Simulation | None = None) -> Session:
+        """Take a tab to a new run that goes on from `start`, or else from the moment on show."""
+        original = tab.require_session()
+
+        def make() -> tuple[Run, str]:
+            run = original.branch(start, self.library.root)
+            name = self.library.label(original.key)["name"]
+            where = f"at tick {run.simulation.tick:,} into {run.folder.path}"
+            return run, f"Branched {where}. {name} stays as it was."
+
+        session = self.open(make)
+        # It waits, so that the one thing to be different can be changed at this very tick.
+        session.set_paused(True)
+        session.speed = original.speed
+        self.show(tab, session)
+        return session
+
+    def able_to_reach(self, tab: Tab, tick: int) -> Playback:
+        """What the tab shows or, if that run must stay as it is and ends before `tick`, a branch of it."""
+        playback = tab.require_playback()
+        if isinstance(playback, Session) and playback.is_outdated and tick > playback.run.simulation.tick:
+            playback.return_to_present()
+            return self.branch(tab)
+        return playback
+
     def compare(self, first: str, second: str) -> Pair:
         with self.doing("Reading the two runs…"):
             pair = Pair(self.saved_folder(first), self.saved_folder(second), self.threads)
@@ -221,19 +260,20 @@ class Room:
 
     def rename(self, identity: str, name: str) -> None:
         self.library.rename(identity, name)
-        for session in self.sessions.values():
-            self._publish(session.topics, {"labels": [self.library.label(session.key)]})
+        self._follow_runs()
         self.note_library_change()
 
     def delete(self, identity: str) -> str:
         """Returns the key that restores it."""
         self.library.require_deletable(identity)
-        for tab in self.tabs:
-            if tab.playback and any(label["id"] == identity for label in tab.playback.topics["labels"]):
-                tab.show(None)
-        if session := self.sessions.get(identity):
-            self._close(session)
+        session = self.sessions.get(identity)
+        was_watched = session is not None and bool(self._tabs_of(session))
+        if session:
+            self._dismiss(session)
         key = self.library.delete(identity)
+        if session and was_watched:
+            self.notify(f"{session.topics['labels'][0]['name']} has been deleted.")
+        self._follow_runs()
         self.current = None if self.current == identity else self.current
         self.note_library_change()
         return key
@@ -266,7 +306,9 @@ class Room:
     def turn(self, seconds: float) -> float:
         """Ticks, then frames. Returns how long the next turn can wait."""
         waits, playbacks = [math.inf], self._active()
-        for playback in () if self.is_held else playbacks:
+        for playback in playbacks:
+            if self.is_held and not playback.is_looking_back:
+                continue
             tabs = self._tabs_of(playback)
             try:
                 hurry = bool(tabs) and not any(tab.look.drawing for tab in tabs)
@@ -274,6 +316,8 @@ class Room:
             except Exception as error:
                 playback.halt(f"Paused: {describe(error)}")
                 self._say(str(playback.halted))
+        if time.monotonic() >= self._follow_at:
+            self._follow_runs()
         is_due = time.monotonic() - self._published_at > self.share.status_seconds
         if is_due or any(not p.is_moving and p.tick != p.topics["status"]["tick"] for p in playbacks):
             self._publish_state()
@@ -289,6 +333,7 @@ class Room:
 
     def close(self) -> None:
         self.is_closed = True
+        self.painter.close()
         self.workers.close()
         with contextlib.ExitStack() as closing:
             for session in list(self.sessions.values()):
@@ -300,6 +345,37 @@ class Room:
     def _active(self) -> list[Playback]:
         shown = [self.sessions.get(self.current or ""), *(tab.playback for tab in self.tabs)]
         return [playback for playback in dict.fromkeys(shown) if playback]
+
+    def _follow_runs(self) -> None:
+        """Keep what is open true to its runs, whichever tab or program has changed them."""
+        began = time.monotonic()
+        for playback in dict.fromkeys([*self.sessions.values(), *self._active()]):
+            labels = playback.topics["labels"]
+            if gone := [
+                one["name"] for one, there in zip(labels, playback.are_in_place(), strict=True) if not there
+            ]:
+                self.notify(f"{gone[0]} has been deleted or moved.")
+                with self._reporting():
+                    self._dismiss(playback)
+                continue
+            keys = [label["id"] for label in labels]
+            with self._reporting():
+                if isinstance(playback, Pair):
+                    for key in self.sessions.keys() & keys:
+                        self.sessions[key].save_for_readers()
+                    playback.follow()
+                    self._publish(playback.topics, playback.news())
+                self._publish(playback.topics, {"labels": [self.library.label(key) for key in keys]})
+        # Reading a crowded world again takes long, and must leave most of the time to the rest.
+        self._follow_at = began + max(_FOLLOW_SECONDS, 10 * (time.monotonic() - began))
+
+    def _dismiss(self, playback: Playback) -> None:
+        """A run has left its place in the library, or is about to. Its tabs go to the list of runs."""
+        for tab in self._tabs_of(playback):
+            tab.show(None)
+        if isinstance(playback, Session):
+            self.current = None if self.current == playback.key else self.current
+            self._close(playback)
 
     def _draw(self) -> list[float]:
         waits = []
@@ -356,7 +432,10 @@ class Room:
         notices = [notice for at, notice in list(self._notices) if now - at < _NOTICE_SECONDS]
         self.tell(notices=notices)
         for playback in self._active():
-            self._publish(playback.topics, playback.news())
+            news = playback.news()
+            self._publish(playback.topics, news)
+            if "parameters" in news:  # Its label tells of them.
+                self._follow_at = -math.inf
 
     def _publish(self, topics: dict[str, Any], news: dict[str, Any]) -> None:
         if any(name not in topics or topics[name] != value for name, value in news.items()):

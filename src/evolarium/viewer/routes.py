@@ -158,6 +158,7 @@ async def _release(request: Request) -> Response:
 
     def release(session: Session) -> None:
         world = session.shown.world
+        room_of(request).require_not_held()
         room_of(request).require_space(for_run=False)
         with about(request.query_params.get("name", "The upload")[:100]):
             pools = parse_genes(decode(body), type(world), world.params)

@@ -1,8 +1,10 @@
 """One open run: its present, an earlier moment on show, and what a person does to it."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ from evolarium.errors import InputError
 from evolarium.runs.events import Event, Press, Select
 from evolarium.runs.layout import RUNS
 from evolarium.runs.record import ReplayError
+from evolarium.runs.rules import was_edited
 from evolarium.runs.run import Run, branch, new_folder
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import unpack
@@ -26,6 +29,9 @@ from evolarium.viewer.pause_when import Condition, ConditionWatcher
 from evolarium.viewer.playback import Playback
 from evolarium.viewer.readers import Copy, Readers
 
+_BOOKMARK_SECONDS = 2.0
+"""Between bookmarks while the past plays, when every tick would make a new one."""
+
 
 class Goal(NamedTuple):
     """A run pauses when it gets so far, once."""
@@ -38,6 +44,9 @@ class Session(Playback):
     def __init__(self, run: Run, key: str | None = None) -> None:
         super().__init__(key or run.folder.path.name)
         self.run = run
+        self._identity = run.folder.identity()
+        self.is_outdated = _has_other_rules(run.simulation)
+        """Whether its world has changed since it was saved. Then it stays as it is, and a branch goes on."""
         self.past: Simulation | None = None
         """An earlier moment on show. The run itself stands still meanwhile."""
         self.series = Series(run.simulation)
@@ -53,6 +62,7 @@ class Session(Playback):
         self._watcher: ConditionWatcher | None = None
         self._described_params: object = None
         self._bookmark = read_bookmark(run.folder.path)
+        self._bookmarked_at = -math.inf
 
     @property
     def shown(self) -> Simulation:
@@ -62,6 +72,21 @@ class Session(Playback):
     def tick(self) -> int:
         return self.shown.tick
 
+    @property
+    def is_looking_back(self) -> bool:
+        return self.past is not None and self.target is not None and self.target <= self.run.simulation.tick
+
+    def are_in_place(self) -> list[bool]:
+        return [self._identity.holds()]
+
+    def save_for_readers(self) -> None:
+        """Put on disk what was done to it, and where it has come to rest. Its ticks are saved as it goes."""
+        simulation = self.run.simulation
+        saved = max(simulation.history.checkpoints, default=0)
+        is_advancing = self.is_moving and not self.past
+        if simulation.is_whole and (not is_advancing or any(e.tick >= saved for e in simulation.events[-1:])):
+            self.run.save()
+
     def copy(self) -> Copy:
         """The run up to the moment on show, for the readers."""
         return self.readers.copy(self.run, self.shown.tick)
@@ -70,33 +95,38 @@ class Session(Playback):
         """Release the selection, save and unlock."""
         self.readers.close()
         with self.run:
+            self._bookmarked_at = -math.inf
             self.keep_bookmark()
             self.release_selection()
 
     def open_at_bookmark(self, *, else_paused: bool) -> None:
         """Be as the viewer left it. After a crash, that may mean running again to where it stood."""
         if (mark := self._bookmark) is None:
-            self.paused = else_paused
+            self.paused = else_paused or self.is_outdated
             return
         present = self.run.simulation.tick
         # A run that has gone on elsewhere since opens at its end.
         if mark.tick is not None and (mark.tick > present or mark.present == present):
-            self.seek(mark.tick)
-        self.paused, self.speed, self.pause_on_extinction = mark.paused, mark.speed, mark.pause_on_extinction
+            self.seek(min(mark.tick, present) if self.is_outdated else mark.tick)
+        self.paused = mark.paused or self.is_outdated
+        self.speed, self.pause_on_extinction = mark.speed, mark.pause_on_extinction
         with contextlib.suppress(InputError):  # The world no longer has that chart.
             self.pause_when(mark.pause_when)
 
     def keep_bookmark(self) -> None:
+        if self.past and not self.paused and time.monotonic() - self._bookmarked_at < _BOOKMARK_SECONDS:
+            return
+        stays_behind = self.target is None and (self.paused or self.past is not None)
         mark = Bookmark(
             paused=self.paused,
             speed=self.speed,
-            tick=self.tick if self.paused and self.target is None else self.target,
+            tick=self.tick if stays_behind else self.target,
             present=self.run.simulation.tick if self.past else None,
             pause_on_extinction=self.pause_on_extinction,
             pause_when=self._watcher.condition if self._watcher else None,
         )
         if mark != self._bookmark:
-            self._bookmark = mark
+            self._bookmark, self._bookmarked_at = mark, time.monotonic()
             write_bookmark(self.run.folder.path, mark)
 
     def pause_when(self, condition: Condition | None) -> None:
@@ -127,6 +157,9 @@ class Session(Playback):
             raise
 
     def _stride(self, until: int, seconds: float) -> None:
+        if self.is_outdated:  # Its past has played to the end.
+            self.set_paused(True)
+            return
         if self._has_reached_goal():
             return
         if self.pause_on_extinction:
@@ -211,19 +244,21 @@ class Session(Playback):
         return earlier.run_to(Length(ticks=tick))
 
     def intervene(self, event: Event) -> None:
-        self._require_present()
-        if isinstance(event, Select) and event.id == self.selected:
-            return  # A click on empty space must not count as interfering.
+        if isinstance(event, Select) and (self.is_outdated or (not self.past and event.id == self.selected)):
+            return  # The click only looks, or is on empty space.
+        self._require_changeable()
         self.changes += 1
         self.run.intervene(event)
 
-    def _require_present(self) -> None:
+    def _require_changeable(self) -> None:
         if self.past:
             raise InputError("The past cannot be changed. Branch from here, or go back to now.")
+        if self.is_outdated:
+            raise InputError("This run followed its world's earlier code, so only a branch can be changed.")
 
     def press(self, key: str, inspected: int | None) -> None:
         """One of the world's actions, unless it would do nothing, or hit someone who is not on show."""
-        self._require_present()
+        self._require_changeable()
         if not self._has_effect(key, self.shown.world.selected):
             advice = " It may need someone to be selected." if self.selected is None else ""
             raise InputError(f"{key} would change nothing just now.{advice}")
@@ -247,7 +282,8 @@ class Session(Playback):
     def release_selection(self) -> None:
         """Unless a log is still being replayed after a crash, which a new event would cut short."""
         present = self.run.simulation
-        if present.is_whole and not present.future_events and present.world.selected != NOBODY:
+        may_change = present.is_whole and not present.future_events and not self.is_outdated
+        if may_change and present.world.selected != NOBODY:
             self.changes += 1
             self.run.intervene(Select(id=None))
 
@@ -271,7 +307,8 @@ class Session(Playback):
         return super().status() | {
             "present": self.run.simulation.tick,
             "in_past": self.past is not None,
-            "has_events": any(event.tick == simulation.tick for event in simulation.events[-1:]),
+            "is_outdated": self.is_outdated,
+            "has_events": _was_changed_at_this_tick(simulation),
             "generation": simulation.generation,
             "pause_on_extinction": self.pause_on_extinction,
             "pause_when": self._watcher.condition.model_dump() if self._watcher else None,
@@ -279,6 +316,19 @@ class Session(Playback):
             "population": {name: len(members) for name, members in species.items()},
             "rescues": {name: members.rescues for name, members in species.items()},
         }
+
+
+def _was_changed_at_this_tick(simulation: Simulation) -> bool:
+    latest = takewhile(lambda event: event.tick == simulation.tick, reversed(simulation.events))
+    return any(simulation.world.selection_matters or not isinstance(event, Select) for event in latest)
+
+
+def _has_other_rules(simulation: Simulation) -> bool:
+    """Than those of its newest checkpoint. A branch has been saved under the present ones."""
+    if simulation.opened_as is None:
+        return False
+    header, world_type = simulation.history.checkpoints.header(simulation.tick), type(simulation.world)
+    return was_edited(header, world_type) or header["rules_version"] != world_type.rules_version
 
 
 def charts_of(series: Series, newest: Simulation, shown: Simulation, *, recent: bool) -> dict[str, Any]:

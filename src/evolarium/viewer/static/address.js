@@ -46,11 +46,13 @@ export function go(address, isInstead = false) {
 }
 
 /**
- * Have the server open a run, and go to it.
+ * Have the server open a run, and go to it. Tells whether it did.
  * @param {Record<string, unknown>} fields Those of the message `open`.
  */
 export async function openRun(fields) {
-  if ((await send("open", fields)) && !isOnShow(readAddress())) go(addressOnShow());
+  const isOpen = await send("open", fields);
+  if (isOpen && !isOnShow(readAddress())) go(addressOnShow());
+  return isOpen;
 }
 
 /** Make the page what the address says. */
@@ -146,7 +148,8 @@ export function begin() {
   on(["status"], () => isPair() && state.status?.paused && keepView());
   on(["connected"], () => {
     const place = readAddress();
-    if (state.connected && place.has("beside")) visit(place);
+    if (!state.connected) keepView();
+    else if (place.has("beside")) visit(place);
   });
   if (!readAddress().has("run")) arrive();
   connect(wantedRun);

@@ -4,7 +4,7 @@ import { fetchData, ofRun, send } from "./connection.js";
 import { byId, element, fill, format, heading, refill, say, segments, swatch } from "./dom.js";
 import { sideName } from "./labels.js";
 import { asText, discardPlots, plot } from "./plots.js";
-import { PALETTE, isPair, on, speciesColour, speciesNamed, state } from "./state.js";
+import { PALETTE, isPair, isStill, on, speciesColour, speciesNamed, state } from "./state.js";
 
 /** @import { Chart, RunCharts, Shares } from "./types.js" */
 
@@ -72,7 +72,7 @@ async function refresh() {
 
 /** A paused run's values are read off, so they must not lag. */
 function refreshIfStill() {
-  if (state.status?.paused && state.status.skipping_to === null && fetched !== subjectNow()) refresh();
+  if (isStill() && fetched !== subjectNow()) refresh();
 }
 
 /** The charts that any of the runs has, each with every run's version of it. */

@@ -2,6 +2,7 @@
 
 import { request } from "./connection.js";
 import { element } from "./dom.js";
+import { announce } from "./messages.js";
 
 /** @import { Label } from "./types.js" */
 
@@ -25,6 +26,10 @@ export function offer(blob, name) {
   const href = URL.createObjectURL(blob);
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MILLISECONDS);
+  // Chrome holds back some kinds of file that come over plain http.
+  if (!isSecureContext && /\.(evo|html)$/.test(name)) {
+    announce("If the browser holds the file back as insecure, open its downloads (↓) and press Keep.", false);
+  }
 }
 
 /**

@@ -2,76 +2,91 @@
 
 import { openRun } from "./address.js";
 import { once } from "./clicks.js";
-import { fetchData } from "./connection.js";
-import { byId, element, fill, refill, say, segments } from "./dom.js";
-import { presetName, presetNames } from "./labels.js";
-import { on, state } from "./state.js";
+import { byId, element, refill, say, segments } from "./dom.js";
+import { whileAtHome } from "./home.js";
+import { changedWords, presetChanges, presetName, variations } from "./labels.js";
+import { on } from "./state.js";
 
-/** @import { Card } from "./types.js" */
+/** @import { Card, Label } from "./types.js" */
 
-const USUAL = "The world with its usual settings.";
+const USUAL = "The world with its usual settings. Each preset starts from these.";
 
 /** The preset that a person has chosen on each card. @type {Map<string, string | null>} */
 const chosen = new Map();
+/** For each card on show, how to tell it which runs can be continued. @type {Map<string, (runs: Label[]) => void>} */
+const updaters = new Map();
 
 /**
- * The preset of the run that was watched last, or else the first on offer, until a person chooses another.
+ * The preset of the run that was watched last, or else the featured one, until a person chooses another.
  * @param {Card} world
  */
 function firstChoice(world) {
-  const names = presetNames(world);
+  const names = [null, ...variations(world)];
   const wishes = [chosen.get(world.name), world.latest[0]?.preset];
   const wish = wishes.find((name) => name !== undefined && names.includes(name));
-  return wish === undefined ? names[0] : wish;
+  return wish === undefined ? (world.presets.find(({ featured }) => featured)?.name ?? null) : wish;
 }
 
-/** @param {Card} world */
+/**
+ * Its buttons are made once, so that none is replaced under a finger.
+ * @param {Card} world
+ */
 function card(world) {
-  const description = element("p");
+  let preset = firstChoice(world);
+  let latestRuns = world.latest;
+
+  /** @type {(start: string, label: string) => HTMLButtonElement} */
+  const starter = (start, label) => {
+    const onclick = once(() => openRun({ world: world.name, start, preset }));
+    return element("button", { class: "outlined", onclick }, label);
+  };
+  const resume = starter("continue", "Continue");
+  const anew = starter("anew", "Start anew");
+  const evolved = starter("evolved", "Start evolved");
   const starts = element("div", { class: "starts row" });
-  const more = element("p", { class: "more" });
+  const description = element("p");
+  const changes = element("div");
+  const settings = element("a", {}, "Seed and settings…");
+  const continues = element("span");
   const command = element("code");
   const origin = element("details", {}, element("summary", {}, "Where the evolved genes come from"), command);
+  resume.className = "primary";
 
-  /** @param {string | null} preset */
-  function offer(preset) {
+  function offer() {
     const about = world.presets.find(({ name }) => name === preset);
-    const latest = world.latest.find((run) => run.preset === preset);
-    /** @type {(start: string, label: string, isFirst: boolean) => HTMLElement} */
-    const starter = (start, label, isFirst) => {
-      const onclick = once(() => openRun({ world: world.name, start, preset }));
-      return element("button", { class: isFirst ? "primary" : "outlined", onclick }, label);
-    };
-    const evolved = starter("evolved", "Start evolved", false);
-    if (about?.fits_genes === false) {
-      Object.assign(evolved, { disabled: true, title: "This preset has other genes than those that ship." });
-    }
-    const hasGenes = world.has_genes || about?.fits_genes;
+    const latest = latestRuns.find((run) => run.preset === preset);
+    const hasGenes = Boolean(world.has_genes || about?.fits_genes);
     say(description, about?.description ?? USUAL);
-    const anew = starter("anew", "Start anew", !latest);
-    fill(starts, latest && starter("continue", "Continue", true), anew, hasGenes && evolved);
+    refill(changes, preset, () => [about && presetChanges(about)]);
+    refill(starts, [Boolean(latest), hasGenes], () => [latest && resume, anew, hasGenes && evolved]);
+    anew.className = latest ? "outlined" : "primary";
+    evolved.disabled = about?.fits_genes === false;
+    evolved.title = evolved.disabled ? "This preset has other genes than those that ship." : "";
+    settings.href = `#${new URLSearchParams({ new: world.name, preset: preset ?? "" })}`;
+    say(continues, latest ? [`Continues ${latest.name}`, ...changedWords(latest)].join(" · ") : "");
     const { evolved_by: madeBy } = about ?? world;
     origin.hidden = !madeBy;
     say(command, madeBy ?? "");
-    const href = `#${new URLSearchParams({ new: world.name, preset: preset ?? "" })}`;
-    fill(
-      more,
-      element("a", { href }, "Seed and settings…"),
-      latest && element("span", {}, `Continues ${latest.name}`),
-    );
   }
 
-  const first = firstChoice(world);
-  const choices = segments(
-    presetNames(world).map((name) => [name, presetName(name)]),
-    first,
+  updaters.set(world.name, (runs) => {
+    latestRuns = runs;
+    offer();
+  });
+  const [usual, ...others] = segments(
+    [null, ...variations(world)].map((name) => [name, presetName(name)]),
+    preset,
     (choice) => {
-      chosen.set(world.name, choice);
-      offer(choice);
+      chosen.set(world.name, (preset = choice));
+      offer();
     },
   );
-  offer(first);
-  const presetRow = element("div", { class: "row", role: "group", "aria-label": "Presets" }, ...choices);
+  const choices = element(
+    "div",
+    { role: "group", "aria-label": "Presets" },
+    element("div", { class: "row" }, usual, others.length > 0 && element("small", {}, "or a variation on it:")),
+    others.length > 0 && element("div", { class: "row variations" }, ...others),
+  );
   return element(
     "article",
     { class: "card", "data-world": world.name },
@@ -79,15 +94,17 @@ function card(world) {
       ? element("img", { class: "picture", src: `api/pictures/${encodeURIComponent(world.name)}`, alt: "" })
       : element("div", { class: "picture" }, element("img", { src: "static/mark.svg", alt: "" })),
     element("div", { class: "about" }, element("h2", {}, world.title), element("p", {}, world.description)),
-    element("div", { class: "presets" }, presetRow, description),
+    element("div", { class: "presets" }, choices, description, changes),
     starts,
-    element("div", { class: "origin" }, more, origin),
+    element("div", { class: "origin" }, element("p", { class: "more" }, settings, continues), origin),
   );
 }
 
-on(["screen", "connected", "library"], async () => {
-  if (state.screen !== "worlds") return;
-  /** @type {Card[] | undefined} */
-  const worlds = await fetchData("api/gallery");
-  if (worlds) refill(byId("cards"), worlds, () => worlds.map(card));
+// Cards that are out of date must not be on show while the new ones are on their way.
+on(["screen"], () => refill(byId("cards"), null, () => []));
+
+whileAtHome("worlds", "api/gallery", (/** @type {Card[]} */ worlds) => {
+  const withoutRuns = worlds.map((world) => ({ ...world, latest: null, can_continue: null }));
+  refill(byId("cards"), withoutRuns, () => worlds.map(card));
+  for (const { name, latest } of worlds) updaters.get(name)?.(latest);
 });

@@ -1,11 +1,36 @@
 // The frame round the screens that show no run: Worlds, New run and Runs.
 
 import { addressOnShow, go } from "./address.js";
+import { fetchData } from "./connection.js";
 import { byId, say } from "./dom.js";
 import { isPair, on, state } from "./state.js";
 
 const TITLES = { worlds: "", new: "New run · ", runs: "Runs · " };
+/** Runs also change with no word from the server: as they go on, or by a command in a terminal. */
+const REFRESH_MILLISECONDS = 3000;
 const leave = /** @type {HTMLAnchorElement} */ (byId("leave-home"));
+
+/**
+ * Keep a screen supplied with the server's latest data for as long as it is on show.
+ * @param {string} screen
+ * @param {string} path
+ * @param {(data: any) => void} show
+ */
+export function whileAtHome(screen, path, show) {
+  let fetches = 0;
+  let timer = 0;
+  async function refresh() {
+    clearTimeout(timer);
+    const number = ++fetches;
+    if (state.screen !== screen) return;
+    const data = await fetchData(path);
+    if (number !== fetches) return;
+    if (data) show(data);
+    timer = setTimeout(() => document.hidden || refresh(), REFRESH_MILLISECONDS);
+  }
+  on(["screen", "connected", "library"], refresh);
+  document.addEventListener("visibilitychange", refresh);
+}
 
 on(["screen", "run", "labels"], () => {
   const { screen, run, labels } = state;

@@ -5,7 +5,7 @@ import { byId, element, fill, heading } from "./dom.js";
 import { toggleDrawer } from "./drawers.js";
 import { ZOOM_STEP, letGo, pan, showWholeWorld, toggleFollowing, useTool, zoom } from "./pointer.js";
 import { camera, canvas } from "./stage.js";
-import { on, state, update } from "./state.js";
+import { isStill, on, state, update } from "./state.js";
 import { changeSpeed, togglePause } from "./time.js";
 
 /** @typedef {{ key: string, label: string, use: () => void, isOn?: () => boolean }} Binding */
@@ -16,7 +16,7 @@ const toggleDrawing = () => update({ drawing: !state.drawing });
 
 /** @type {Binding[]} */
 const COMMON = [
-  { key: "p", label: "Pause", use: togglePause, isOn: () => state.status?.paused ?? false },
+  { key: "p", label: "Pause", use: togglePause, isOn: isStill },
   { key: "r", label: "Drawing (off runs at full speed)", use: toggleDrawing, isOn: () => state.drawing },
   {
     key: "",
@@ -133,10 +133,16 @@ byId("laboratory").addEventListener("click", ({ detail }) => {
   if (detail && focused.matches("button, a, summary, [type=checkbox], aside")) focused.blur();
 });
 
+/** A field that is left by a key hands the keys to the world, but one Enter too many is not meant for it. */
+let hasLeftField = false;
+addEventListener("pointerdown", () => (hasLeftField = false));
+
 addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   if (state.screen !== "run" || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.matches("select, textarea, input:not([type=checkbox], [type=range])")) return;
+  const isInField = target.matches("select, textarea, input:not([type=checkbox], [type=range])");
+  hasLeftField = isInField || (hasLeftField && event.key === "Enter");
+  if (isInField) return;
   const isOnWorld = target === canvas || target === document.body;
   // Sliders, drawers and menus keep the keys that they need.
   if (event.key.startsWith("Arrow") && target.closest("input, aside")) return;
@@ -151,7 +157,7 @@ addEventListener("keydown", (event) => {
     shortcut();
   } else if (pressed === " " && isOnWorld) {
     togglePause();
-  } else if (pressed === "Enter" && isOnWorld) {
+  } else if (pressed === "Enter" && isOnWorld && !hasLeftField) {
     useTool(camera.aim, Infinity, event.shiftKey);
   } else {
     return;

@@ -2,13 +2,14 @@
 
 import { addressOf, go } from "./address.js";
 import { once } from "./clicks.js";
-import { fetchData, request } from "./connection.js";
+import { request } from "./connection.js";
 import { byId, element, format, inputById, onTyped, refill, say } from "./dom.js";
 import { downloadRun, withSpinner } from "./files.js";
+import { whileAtHome } from "./home.js";
 import { originWords, settingWords } from "./labels.js";
 import { on, state, update } from "./state.js";
 
-/** @import { Label, Library } from "./types.js" */
+/** @import { Entry, Label, Library } from "./types.js" */
 
 /** Rows are made as they come near, so that a long list opens at once. */
 const ROWS_AT_ONCE = 40;
@@ -21,8 +22,9 @@ let library;
 let comparing = null;
 /** @type {{ name: string, key: string } | null} */
 let justDeleted = null;
+/** The key of the deleted run that a person is being asked about. @type {string | null} */
+let doomed = null;
 let rowCount = ROWS_AT_ONCE;
-let fetches = 0;
 
 /** @type {(run: Label, rest?: string) => string} */
 const pathOf = (run, rest = "") => `api/runs/${encodeURIComponent(run.id)}${rest}`;
@@ -65,8 +67,35 @@ async function remove(run) {
  */
 async function changeBin(key, method) {
   await request(`api/deleted/${key}`, { method });
-  justDeleted = null;
+  justDeleted = doomed = null;
   show();
+}
+
+/** @param {string | null} key */
+function askAbout(key) {
+  doomed = key;
+  show();
+  /** @type {HTMLElement | null} */ (byId("bin").querySelector(".primary"))?.focus();
+}
+
+/** @param {Library["deleted"][number]} run */
+function binRow({ key, name, tick }) {
+  const words = `${name}, tick ${format(tick)}`;
+  /** @type {(label: string, act: () => unknown, kind?: string) => HTMLElement} */
+  const action = (label, act, kind) => button(label, once(act), kind);
+  const parts =
+    key === doomed
+      ? [
+          element("span", { role: "alert" }, `Delete ${words}, for good? This cannot be undone.`),
+          action("Yes, delete it", () => changeBin(key, "DELETE"), "outlined danger"),
+          action("Keep it", () => askAbout(null), "primary"),
+        ]
+      : [
+          element("span", {}, words),
+          action("Restore", () => changeBin(key, "POST")),
+          action("Delete for good…", () => askAbout(key), "outlined danger"),
+        ];
+  return element("li", { class: "key-row" }, ...parts);
 }
 
 /**
@@ -95,7 +124,32 @@ function actions(run, title) {
   ];
 }
 
-/** @param {Label} run */
+/**
+ * The picture that there is shows at once, and the server tells when it has drawn a newer one.
+ * @param {Label} run
+ */
+function thumbnail(run) {
+  const picture = element("img", { src: pathOf(run, `/picture?update=${Date.now()}`), alt: "", loading: "lazy" });
+  picture.dataset.version = `${state.pictures[run.id]}`;
+  picture.onload = picture.onerror = () => picture.classList.toggle("drawn", picture.naturalWidth > 0);
+  return element("a", { class: "thumbnail", href: addressOf(run.id), tabindex: -1, "aria-hidden": "true" }, picture);
+}
+
+/**
+ * What changes as a run goes on is changed in place, so that its buttons stay under the finger.
+ * @param {HTMLElement} row
+ * @param {Entry} run
+ */
+function updateRow(row, run) {
+  const [picture, facts] = /** @type {[HTMLImageElement, HTMLElement]} */ (["img", "p"].map((part) => row.querySelector(part)));
+  say(facts, `${run.title ?? run.world} · ${settingWords(run)} · tick\u00a0${format(run.tick)}`);
+  const version = `${state.pictures[run.id]}`;
+  if (picture.dataset.version !== version) picture.src = pathOf(run, `/picture?version=${version}`);
+  picture.dataset.version = version;
+  return row;
+}
+
+/** @param {Entry} run */
 function row(run) {
   const isOnShow = state.labels.some(({ id }) => id === run.id);
   const title = element(
@@ -104,38 +158,27 @@ function row(run) {
     element("a", { href: addressOf(run.id) }, run.name),
     isOnShow && element("span", { class: "badge selected" }, "On show"),
   );
-  const picture = element("img", { src: pathOf(run, `/picture?tick=${run.tick}`), alt: "", loading: "lazy" });
-  picture.onerror = () => picture.remove();
-  const facts = `${run.title ?? run.world} · ${settingWords(run)} · tick\u00a0${format(run.tick)}`;
+  const advice = state.lesson?.nickname ? "" : " Start the viewer with --plugin and its file.";
   return element(
     "li",
     { class: "run", "data-run": run.id },
-    element(
-      "a",
-      { class: "thumbnail", href: addressOf(run.id), tabindex: -1, "aria-hidden": "true" },
-      picture,
-    ),
+    thumbnail(run),
     element(
       "div",
       { class: "words" },
       title,
-      element("p", {}, facts),
+      element("p"),
       element("p", {}, ...originWords(run)),
-      run.title === null &&
-        element(
-          "p",
-          { class: "note" },
-          "Its world is not loaded. Start the viewer with --plugin and its file.",
-        ),
+      run.title === null && element("p", { class: "note" }, `Its world is not loaded.${advice}`),
     ),
     element("div", { class: "row" }, ...actions(run, title)),
   );
 }
 
-/** @param {Label} run */
+/** @param {Entry} run */
 function isWanted(run) {
   if (comparing && (run.world !== comparing.world || run.id === comparing.id)) return false;
-  const text = `${run.name} ${run.id} ${run.title} ${settingWords(run)}`.toLowerCase();
+  const text = `${run.name} ${run.id} ${run.title} ${settingWords(run, Infinity)}`.toLowerCase();
   return search.value
     .toLowerCase()
     .split(/\s+/)
@@ -150,16 +193,21 @@ const nearEnd = new IntersectionObserver((entries) => {
 
 /** Rows that have not changed are kept, with their pictures and whatever is being typed. @type {Map<string, HTMLElement>} */
 let rows = new Map();
+/** Each run's place when the list was opened. It stays there, though another is saved later. @type {Map<string, number>} */
+const order = new Map();
 
 function show() {
   if (!library) return;
   const { runs, deleted, limits } = library;
-  const wanted = runs.filter(isWanted);
+  // Another tab may have renamed or deleted it.
+  comparing = runs.find(({ id }) => id === comparing?.id) ?? null;
+  const place = (/** @type {Entry} */ { id }) => order.get(id) ?? -1;
+  const wanted = runs.filter(isWanted).sort((one, other) => place(one) - place(other));
   const onShow = state.labels.map(({ id }) => id);
   rows = new Map(
     wanted.slice(0, rowCount).map((run) => {
-      const key = JSON.stringify([{ ...run, changed: 0 }, comparing?.id, onShow.includes(run.id)]);
-      return [key, rows.get(key) ?? row(run)];
+      const key = JSON.stringify([{ ...run, changed: 0, tick: 0, changes: 0 }, comparing?.id, onShow.includes(run.id)]);
+      return [key, updateRow(rows.get(key) ?? row(run), run)];
     }),
   );
   refill(byId("run-list"), [...rows.keys()], () => [...rows.values()]);
@@ -176,30 +224,13 @@ function show() {
   byId("bin").hidden = !deleted.length;
   say(summary, `Deleted (${format(deleted.length)})`);
   say(words, `These are kept for ${limits.days} days.`);
-  refill(list, deleted, () =>
-    deleted.map(({ key, name, tick }) =>
-      element(
-        "li",
-        { class: "key-row" },
-        element("span", {}, `${name}, tick ${format(tick)}`),
-        button(
-          "Restore",
-          once(() => changeBin(key, "POST")),
-        ),
-        button(
-          "Delete for good",
-          once(() => changeBin(key, "DELETE")),
-          "outlined danger",
-        ),
-      ),
-    ),
-  );
+  refill(list, [deleted, doomed], () => deleted.map(binRow));
 }
 
 function showPrompt() {
   const [first, gone] = [comparing, justDeleted];
   byId("runs-prompt").hidden = !first && !gone;
-  refill(byId("runs-prompt"), [first?.id, gone], () => {
+  refill(byId("runs-prompt"), [first?.name, gone], () => {
     if (first)
       return [
         element("span", {}, `Choose a run to compare with ${first.name}.`),
@@ -218,17 +249,19 @@ function showPrompt() {
 }
 
 on(["screen"], () => {
-  [comparing, justDeleted, rowCount] = [null, null, ROWS_AT_ONCE];
-  if (state.screen !== "runs") refill(byId("run-list"), null, () => []);
+  [library, comparing, justDeleted, doomed, rowCount] = [undefined, null, null, null, ROWS_AT_ONCE];
+  rows.clear();
+  order.clear();
+  refill(byId("run-list"), null, () => []);
 });
-on(["screen", "connected", "library"], async () => {
-  if (state.screen !== "runs") return;
-  const number = ++fetches;
-  const answer = await fetchData("api/runs");
-  if (number !== fetches) return;
-  library = answer ?? library;
+whileAtHome("runs", "api/runs", (/** @type {Library} */ answer) => {
+  const wasInBin = library?.deleted.some(({ key }) => key === justDeleted?.key);
+  if (wasInBin && !answer.deleted.some(({ key }) => key === justDeleted?.key)) justDeleted = null;
+  if (!library) answer.runs.forEach(({ id }, place) => order.set(id, place));
+  library = answer;
   show();
 });
+on(["pictures"], show);
 search.oninput = show;
 
 byId("upload-run").onclick = () => runFile.click();

@@ -10,7 +10,7 @@ const MOST_SHOWN = 3;
  * @param {string} text
  * @param {boolean} isError
  */
-function announce(text, isError) {
+export function announce(text, isError) {
   const list = byId("notices");
   for (const earlier of [...list.children]) if (earlier.textContent === text) earlier.remove();
   const notice = element("div", { class: isError ? "banner error" : "banner" }, text);

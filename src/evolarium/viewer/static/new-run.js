@@ -4,8 +4,8 @@ import { go, openRun, readAddress } from "./address.js";
 import { once } from "./clicks.js";
 import { fetchData } from "./connection.js";
 import { Controls } from "./controls.js";
-import { byId, changeWords, element, fill, inputById, say } from "./dom.js";
-import { presetName, presetNames } from "./labels.js";
+import { byId, changeWords, element, fill, inputById, refill, say } from "./dom.js";
+import { presetChanges, presetName, variations } from "./labels.js";
 import { on, state } from "./state.js";
 
 /** @import { Card, Parameter, Value } from "./types.js" */
@@ -38,19 +38,27 @@ async function show() {
   const wanted = place.get("new") || shown.world || state.run?.world;
   const world = worlds?.find(({ name }) => name === wanted) ?? worlds?.[0];
   if (!worlds || !world) return;
-  const presets = presetNames(world).map((name) => name ?? "");
+  const featured = world.presets.find((preset) => preset.featured)?.name;
   const kept = !place.get("new") && world.name === shown.world;
-  const named = kept ? shown.preset : (place.get("preset") ?? presets[0]);
+  const named = kept ? shown.preset : (place.get("preset") ?? featured);
   const preset = world.presets.find(({ name }) => name === named);
   const query = new URLSearchParams(preset ? { preset: preset.name } : {});
   const settings = await fetchData(`api/settings/${encodeURIComponent(world.name)}?${query}`);
   if (!settings || address !== location.hash) return;
 
-  fill(worldField, ...worlds.map(({ name, title }) => element("option", { value: name }, title)));
-  fill(presetField, ...presets.map((name) => element("option", { value: name }, presetName(name))));
+  /** @type {(value: string, label?: string) => HTMLElement} */
+  const option = (value, label = presetName(value)) => element("option", { value }, label);
+  const titles = worlds.map(({ name, title }) => [name, title]);
+  const others = variations(world);
+  refill(worldField, titles, () => titles.map(([name, title]) => option(name, title)));
+  refill(presetField, others, () => [
+    option(""),
+    others.length > 0 && element("optgroup", { label: "Variations on Default" }, ...others.map((name) => option(name))),
+  ]);
   if (world.name !== shown.world) changes = {};
   shown = { world: (worldField.value = world.name), preset: (presetField.value = preset?.name ?? "") };
   say(byId("new-description"), preset?.description ?? world.description);
+  refill(byId("new-preset-changes"), preset ?? null, () => [preset && presetChanges(preset)]);
   byId("new-evolved-row").hidden = !(preset ? preset.fits_genes : world.has_genes);
   evolved.checked &&= !byId("new-evolved-row").hidden;
   if (JSON.stringify(settings) !== JSON.stringify(parameters)) {
@@ -64,8 +72,8 @@ const choose = (place) => go(`#${new URLSearchParams(place)}`, true);
 worldField.onchange = () => choose({ new: worldField.value });
 presetField.onchange = () => choose({ new: worldField.value, preset: presetField.value });
 
-byId("new-start").onclick = once(() =>
-  openRun({
+byId("new-start").onclick = once(async () => {
+  const isStarted = await openRun({
     world: shown.world,
     preset: shown.preset || null,
     start: evolved.checked ? "evolved" : "anew",
@@ -73,8 +81,10 @@ byId("new-start").onclick = once(() =>
     name: inputById("new-name").value,
     paused: inputById("new-paused").checked,
     params: changes,
-  }),
-);
+  });
+  // The seed and the settings stay, for a control run. The name belongs to this one.
+  if (isStarted) inputById("new-name").value = "";
+});
 
 addEventListener("arrive", show);
 on(["connected", "library"], show);

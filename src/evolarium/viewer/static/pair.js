@@ -63,17 +63,13 @@ function table({ settings, deeds }) {
 }
 
 on(["differences", "labels"], () => {
-  const { differences, labels, status } = state;
+  const { differences, labels } = state;
   if (!isPair() || !differences) return;
-  const [first, second] = labels;
-  const shorter =
-    first.tick === second.tick ? "both end" : `${(first.tick < second.tick ? first : second).name} ends`;
+  const { ends } = differences;
+  const end = Math.min(...ends);
+  const shorter = ends[0] === ends[1] ? "both were" : `${labels[ends.indexOf(end)].name} was`;
   refill(byId("differences"), [differences, labels], () => [
     table(differences),
-    element(
-      "p",
-      {},
-      `Both are replayed to the same tick, up to ${format(status?.present)}, where ${shorter}.`,
-    ),
+    element("p", {}, `Both are replayed to the same tick, up to ${format(end)}, where ${shorter} last saved.`),
   ]);
 });

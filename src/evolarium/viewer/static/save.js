@@ -3,7 +3,7 @@
 import { ofRun, request } from "./connection.js";
 import { byId, contextOf, element, fill, inputById, onTyped } from "./dom.js";
 import { download, downloadRun, fileName, offer } from "./files.js";
-import { presetName } from "./labels.js";
+import { changedWords, presetName } from "./labels.js";
 import { factRows } from "./panels.js";
 import { camera, canvas } from "./stage.js";
 import { on, state, update } from "./state.js";
@@ -41,14 +41,19 @@ onTyped(nameField, async (name) => {
   if (!(await request(path, { method: "POST" }))) nameField.value = state.labels[0].name;
 });
 
+/** The run whose name is in the field. */
+let named = "";
+
 on(["run", "labels"], () => {
   const [{ run }, [label]] = [state, state.labels];
   if (!run || !label) return;
-  nameField.value = label.name;
+  if (document.activeElement !== nameField || named !== label.id) nameField.value = label.name;
+  named = label.id;
   /** @type {[string, string][]} */
   const facts = [
     ["World", run.title],
     ["Preset", presetName(label.preset)],
+    ["Changed", changedWords(label, Infinity).join("; ")],
     ["Seed", `${label.seed}`],
     ["Folder", run.folder],
   ];

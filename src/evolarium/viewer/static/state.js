@@ -10,6 +10,7 @@ export const state = {
   labels: [],
   answered: 0,
   library: 0,
+  pictures: {},
   faults: [],
   lesson: null,
   differences: null,
@@ -59,6 +60,11 @@ export function update(changes) {
 /** Whether two runs are on show, side by side. */
 export function isPair() {
   return state.labels.length === 2;
+}
+
+/** Whether time stands still. A paused run moves while it heads for a tick. */
+export function isStill() {
+  return Boolean(state.status?.paused) && state.status?.skipping_to === null;
 }
 
 /** @param {string | null} name */

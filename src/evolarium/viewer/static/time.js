@@ -3,7 +3,7 @@
 import { once } from "./clicks.js";
 import { send } from "./connection.js";
 import { byId, clamp, element, fill, format, inputById, press, say, showFilled } from "./dom.js";
-import { on, state, update } from "./state.js";
+import { isStill, on, state, update } from "./state.js";
 
 /** Ticks a second. Null is flat out. */
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 2000, null];
@@ -24,7 +24,7 @@ export function changeSpeed(notches) {
 byId("pause").onclick = togglePause;
 byId("step").onclick = () => send("step");
 byId("to-present").onclick = () => send("present");
-for (const id of ["branch", "branch-now"]) byId(id).onclick = once(() => send("branch"));
+for (const id of ["branch", "branch-now", "branch-outdated"]) byId(id).onclick = once(() => send("branch"));
 for (const id of ["branch-undoing", "undo-in-branch"]) {
   byId(id).onclick = once(() => send("branch", { undoing: true }));
 }
@@ -66,9 +66,9 @@ let shownSpeed;
 on(["status", "lesson"], () => {
   const { status } = state;
   if (!status) return;
-  press(byId("pause"), status.paused);
+  press(byId("pause"), isStill());
   extinction.checked = Boolean(status.pause_on_extinction);
-  const isMoving = (!status.paused || status.skipping_to !== null) && !state.lesson?.is_held;
+  const isMoving = !isStill() && !state.lesson?.is_held;
   say(byId("rate"), isMoving ? `${format(Math.round(status.rate))} ticks/s` : "Paused");
   if (status.speed !== shownSpeed) {
     shownSpeed = status.speed;
@@ -76,6 +76,7 @@ on(["status", "lesson"], () => {
     speed.title = speed.ariaValueText = status.speed ? `${format(status.speed)} ticks a second` : "Flat out";
     showFilled(speed);
   }
+  byId("outdated").hidden = !status.is_outdated || status.in_past;
   byId("past").hidden = !status.in_past;
   byId("branch-undoing").hidden = !(status.has_events && status.paused);
   say(byId("past-text"), `Looking back: tick ${format(status.tick)} of ${format(status.present)}`);

@@ -1,8 +1,9 @@
 // The timeline and the tick beside it. Behind it are the run's first chart and its interventions.
 
+import { ignoreClicksAt } from "./clicks.js";
 import { fetchData, ofRun, send } from "./connection.js";
 import { byId, format, inputById, sharpContext, showFilled } from "./dom.js";
-import { PALETTE, on, speciesColour, state, update } from "./state.js";
+import { PALETTE, isStill, on, speciesColour, state, update } from "./state.js";
 
 const PICTURE_MILLISECONDS = 2000;
 
@@ -47,17 +48,31 @@ timeline.onchange = () => {
   seek();
 };
 
-tick.onfocus = () => tick.select();
-tick.onkeydown = ({ key }) => {
-  if (key === "Escape") tick.blur();
-  if (key !== "Enter") return;
+/** Whether leaving the field goes to its tick. Some keypads have no Enter. */
+let isTyped = false;
+
+function goToTyped() {
   // A point or a comma between thousands, but not one before a fraction.
   const digits = tick.value.trim().replace(/[\s,._'’](?=\d{3}(\D|$))/g, "");
   if (/^\d{1,15}$/.test(digits)) send("seek", { tick: Number(digits) });
-  else update({ refusal: { text: "A tick is a whole number, such as 1200." } });
+  else if (digits) update({ refusal: { text: "A tick is a whole number, such as 1200." } });
+}
+
+tick.onfocus = () => tick.select();
+tick.oninput = () => (isTyped = true);
+tick.onkeydown = (event) => {
+  if (event.key !== "Enter" && event.key !== "Escape") return;
+  isTyped = event.key === "Enter";
   tick.blur();
 };
-tick.onblur = () => (tick.value = format(state.status?.tick));
+tick.onblur = () => {
+  if (document.activeElement === tick) return; // Another window has come to the front.
+  if (isTyped) goToTyped();
+  isTyped = false;
+  tick.value = format(state.status?.tick);
+};
+// The tap that puts the keypad away is not meant for whoever is under it.
+byId("stage").addEventListener("pointerdown", (event) => isTyped && ignoreClicksAt(event));
 on(["status"], showTick);
 
 async function fetchOutline() {
@@ -105,6 +120,6 @@ function draw() {
 
 setInterval(fetchOutline, PICTURE_MILLISECONDS);
 on(["run"], () => update({ timeline: [] }));
-on(["screen", "status"], () => state.status?.paused && state.status.skipping_to === null && fetchOutline());
+on(["screen", "status"], () => isStill() && fetchOutline());
 on(["timeline", "safe"], draw);
 new ResizeObserver(draw).observe(byId("history"));

@@ -214,18 +214,25 @@ export interface Label {
   id: string;
   name: string;
   world: string;
-  /** The world's, in the list of runs. Null for a world that is not known here. */
-  title?: string | null;
   preset: string | null;
   seed: string;
-  tick: number;
+  /** How it differs from its preset. The tick is null for what was set at the start. */
+  changes: { key: string; value: Value; tick: number | null }[];
+  has_gene_files: boolean;
   /** The id is null if that run is no longer here. */
   forked_from: { id: string | null; name: string; tick: number } | null;
 }
 
+/** A run in the list of runs. */
+export interface Entry extends Label {
+  /** The world's. Null for a world that is not known here. */
+  title: string | null;
+  tick: number;
+}
+
 export interface Library {
-  runs: Label[];
-  deleted: (Label & { key: string })[];
+  runs: Entry[];
+  deleted: { key: string; name: string; tick: number }[];
   limits: { days: number; bytes: number };
 }
 
@@ -259,6 +266,8 @@ export interface Differences {
   settings: { key: string; unit: string; values: Value[] }[];
   /** For each run, what was done to it alone. */
   deeds: Mark[][];
+  /** The tick at which each was last saved. */
+  ends: number[];
 }
 
 export interface Run {
@@ -316,6 +325,8 @@ export interface Status {
   /** The newest tick of the run. It is ahead of `tick` while the past is shown. */
   present: number;
   in_past: boolean;
+  /** Whether the world's code has changed since the run was saved, so that only a branch can go on. */
+  is_outdated?: boolean;
   generation: number | null;
   paused: boolean;
   speed: number | null;
@@ -420,6 +431,8 @@ export interface Card {
     name: string;
     description: string;
     featured: boolean;
+    /** From the defaults. */
+    changes: { key: string; value: Value; usual: Value; unit: string }[];
     fits_genes: boolean;
     evolved_by: string | null;
   }[];
@@ -442,6 +455,8 @@ export interface State {
   answered: number;
   /** Changes whenever the list of runs does. */
   library: number;
+  /** For each run whose picture has been drawn anew, a number that changes with it. */
+  pictures: Record<string, number>;
   /** Why own worlds' files cannot be loaded. */
   faults: string[];
   /** Null outside a classroom. */

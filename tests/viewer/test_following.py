@@ -1,0 +1,266 @@
+"""What a tab is told stays true to the runs, whoever changes them. A room is driven here with no server."""
+
+import asyncio
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from support.processes import POND
+from support.viewer import PATIENCE, viewer
+
+from evolarium.errors import InputError
+from evolarium.jobs.workers import Workers
+from evolarium.runs.listing import set_name
+from evolarium.settings.config import resolve
+from evolarium.viewer.frames import to_json
+from evolarium.viewer.library import Library
+from evolarium.viewer.messages import SlowCommand, parse_message
+from evolarium.viewer.room import Room
+from evolarium.viewer.routes import in_room, make_app
+from evolarium.viewer.tab import Tab
+from evolarium.viewer.transfers import Transfer
+from evolarium.viewer.watched import start_watched
+
+ROOT = Path("evolarium-runs")
+
+
+class Person:
+    """One tab of a room."""
+
+    def __init__(self, room):
+        self.room, self.tab = room, Tab(lambda: None)
+        room.join(self.tab)
+
+    def start(self, world=POND, seed=1, **settings):
+        session = self.room.open(partial(start_watched, resolve(str(world), seed=seed, **settings), 1, ROOT))
+        session.set_paused(True)
+        self.room.show(self.tab, session)
+        return session.key
+
+    def send(self, kind, **fields):
+        command = parse_message(to_json({"type": kind, **fields}))
+        if isinstance(command, SlowCommand):
+            command.prepare(self.room, self.tab)()
+        else:
+            command.apply(self.room, self.tab)
+        self.room.refresh()
+
+    def do(self, kind, **fields):
+        self.send(kind, **fields)
+        self.wait()
+
+    def wait(self):
+        """Until it has noticed what was done elsewhere, and has got to where it was heading."""
+        self.room._follow_at = 0
+        self.room.turn(0.01)
+        while self.tab.playback and self.tab.playback.target is not None:
+            self.room.turn(0.01)
+        self.room.refresh()
+
+    def __getitem__(self, topic):
+        return self.tab.playback.topics[topic]
+
+
+@pytest.fixture
+def new_room(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rooms = []
+
+    def make():
+        rooms.append(Room(Library(ROOT), Workers(1), 1, lambda _: None))
+        return rooms[-1]
+
+    yield make
+    for room in rooms:
+        room.close()
+
+
+@pytest.fixture
+def compared(new_room):
+    """One person compares a run with its branch, which the other has open."""
+    room = new_room()
+    comparer, other = Person(room), Person(room)
+    first = other.start()
+    other.do("seek", tick=60)
+    other.do("seek", tick=20)
+    other.do("branch")
+    comparer.do("visit", run=first, beside=other.tab.playback.key)
+    assert comparer["differences"] == {"settings": [], "deeds": [[], []], "ends": [60, 20]}
+    return comparer, other
+
+
+def test_compare_follows_a_run_that_is_changed_and_goes_on_in_another_tab(compared):
+    comparer, other = compared
+    other.do("change", key="food", value=2)
+    assert [(row["key"], row["values"]) for row in comparer["differences"]["settings"]] == [("food", [5, 2])]
+    assert comparer["differences"]["deeds"] == [[], [{"tick": 20, "text": "Set food to 2.0"}]]
+    assert comparer["labels"][1]["changes"] == [{"key": "food", "value": 2, "tick": 20}]
+
+    other.do("seek", tick=50)
+    comparer.wait()
+    assert (comparer["status"]["tick"], comparer["status"]["present"]) == (20, 50)
+    comparer.do("seek", tick=50)
+    assert comparer.tab.playback.shown[1].digest() == other.tab.playback.shown.digest()
+
+
+def test_every_label_follows_a_name_given_in_another_tab_or_outside(compared):
+    comparer, other = compared
+    comparer.room.rename("pond-1-2", "Branch")
+    set_name(ROOT / "pond-1", "Original")
+    comparer.wait()
+    assert [label["name"] for label in comparer["labels"]] == ["Original", "Branch"]
+    assert other["labels"][0]["forked_from"]["name"] == "Original"
+
+
+@pytest.mark.parametrize("where", ["in the viewer", "outside"])
+def test_screens_leave_a_run_that_is_deleted_and_say_so(compared, where):
+    comparer, other = compared
+    for _ in range(2):
+        comparer.room._tidy()  # The original is put away.
+    comparer.room.delete("pond-1") if where == "in the viewer" else shutil.rmtree(ROOT / "pond-1")
+    other.wait()
+    assert comparer.tab.playback is None and other["labels"][0]["forked_from"]["id"] is None
+    assert comparer.room.topics["notices"][-1]["text"].startswith("pond-1 has been deleted")
+
+
+def test_a_label_has_what_was_changed_at_the_start_and_since(new_room):
+    person = Person(new_room())
+    person.start(params={"selection": False, "food": 5}, schedule=[{"tick": 5, "set": {"food": 1}}])
+    person.do("seek", tick=10)
+    for value in (3, 1):  # Changed and put back, with no tick between.
+        person.do("change", key="food", value=value)
+    assert person["labels"][0]["changes"] == [
+        {"key": "selection", "value": False, "tick": None},
+        {"key": "food", "value": 1, "tick": 5},
+    ]
+
+
+def test_pause_stops_a_run_that_is_heading_for_a_tick(new_room):
+    person = Person(new_room())
+    person.start()
+    person.send("seek", tick=10**9)
+    person.do("pause")
+    assert not person.tab.playback.is_moving
+
+
+def test_a_run_that_is_closed_while_its_past_plays_opens_there(new_room):
+    person = Person(new_room())
+    run = person.start()
+    person.do("seek", tick=300)
+    person.do("seek", tick=100)
+    person.send("speed", ticks_per_second=1)
+    person.send("pause")
+    session = person.tab.playback
+    session.keep_bookmark()
+    session.past.step(7)
+    person.room.close()
+
+    again = new_room().session(run)
+    assert (again.target, again.paused, again.past is not None) == (107, False, True)
+
+
+def test_a_test_from_a_tick_after_the_one_on_show_says_that_it_is_looking_back(new_room):
+    person = Person(new_room())
+    person.start()
+    person.do("seek", tick=60)
+    person.do("seek", tick=30)
+    with pytest.raises(InputError, match=r"looking back at tick 30, .* from tick 40"):
+        person.send("verify", since="40")
+
+
+def test_a_click_that_changes_nothing_leaves_no_mark(new_room):
+    person = Person(new_room())
+    person.start()
+    person.do("select", id=3)
+    assert not person["status"]["has_events"]
+    person.do("seek", tick=5)
+    assert person.tab.playback.outline()["runs"][0]["marks"] == []
+
+
+def records_of(run):
+    files = (file for file in (ROOT / run).rglob("*") if file.is_file())
+    return {file: file.read_bytes() for file in files if not any(part[0] == "." for part in file.parts)}
+
+
+@pytest.mark.parametrize(
+    ("command", "fields"), [("pause", {}), ("step", {}), ("skip", {"ticks": 9}), ("seek", {"tick": 49})]
+)
+def test_after_an_edit_an_older_run_only_shows_and_going_on_makes_a_branch(new_room, command, fields):
+    (file := Path("mine.py")).write_text(POND.read_text())
+    person = Person(new_room())
+    run = person.start(file)
+    person.do("seek", tick=40)
+    person.send("pause")
+    person.room.close()
+    before = records_of(run)
+
+    file.write_text(POND.read_text().replace("param(5.0,", "param(6.0,"))
+    resolve(str(file))
+    person = Person(new_room())
+    person.do("visit", run=run)
+    assert [person["status"][key] for key in ("is_outdated", "paused", "tick")] == [True, True, 40]
+    person.do("select", id=int(person.tab.playback.shown.world.swimmers.id[0]))
+    with pytest.raises(InputError, match="only a branch can be changed"):
+        person.send("change", key="food", value=2)
+
+    person.do(command, **fields)
+    while person.tab.playback.tick == 40:
+        person.room.turn(0.01)
+    assert person["labels"][0]["forked_from"] == {"id": run, "name": run, "tick": 40}
+    assert not person["status"]["is_outdated"]
+    person.room.close()
+    assert records_of(run) == before
+
+
+def test_a_start_clears_what_a_killed_viewer_was_transferring_and_nothing_else(new_room):
+    transfers = Library(ROOT).transfers
+    killed = (
+        "import os, pathlib; from evolarium.viewer.transfers import Transfer; "
+        f"held = Transfer(pathlib.Path({str(transfers)!r})); held.file.write_text('half'); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", killed], check=True)
+    under_way = Transfer(transfers)
+    under_way.file.write_text("whole")
+    assert len(list(transfers.iterdir())) == 2
+    new_room()
+    assert [file.read_text() for file in transfers.glob("*/*.evo")] == ["whole"]
+    assert len(list(transfers.iterdir())) == 1
+
+
+def test_no_request_waits_for_a_picture_even_while_every_worker_is_busy(new_room, monkeypatch):
+    room = new_room()
+    person = Person(room)
+    runs = [person.start(seed=seed) for seed in range(6)]
+    for _ in range(2):
+        room._tidy()
+    is_free, results = threading.Event(), room.workers.results
+    monkeypatch.setattr(room.workers, "results", lambda *task: is_free.wait(PATIENCE) and results(*task))
+
+    def submit(_, job):
+        (future := Future()).set_result(job())
+        return future
+
+    def ask(path, method="GET"):
+        transport = httpx.ASGITransport(in_room(make_app(SimpleNamespace(submit=submit)), room))
+        request = httpx.AsyncClient(transport=transport).request(method, f"http://viewer/api/runs/{path}")
+        return asyncio.run(request)
+
+    assert {ask(f"{run}/picture?update").status_code for run in runs} == {204}
+    assert ask(f"{runs[0]}/name?name=Quick", "POST").status_code == 200
+    assert room.errand(lambda: "free").result(PATIENCE) == "free"
+    is_free.set()
+    room.painter._queue.shutdown()
+    assert set(room.topics["pictures"]) == set(runs)
+    assert ask(f"{runs[0]}/picture").content[8:12] == b"WEBP"
+
+
+def test_the_viewers_options_need_no_command(tmp_path):
+    with viewer(tmp_path, "--port", 0, "--no-browser", command=()) as running:
+        assert running.http.get("/").status_code == 200

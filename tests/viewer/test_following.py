@@ -1,6 +1,7 @@
 """What a tab is told stays true to the runs, whoever changes them. A room is driven here with no server."""
 
 import asyncio
+import errno
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from support.viewer import PATIENCE, viewer
 
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
+from evolarium.runs.folder import RunFolder
 from evolarium.runs.listing import set_name
 from evolarium.settings.config import resolve
 from evolarium.viewer.frames import to_json
@@ -128,6 +130,50 @@ def test_screens_leave_a_run_that_is_deleted_and_say_so(compared, where):
     other.wait()
     assert comparer.tab.playback is None and other["labels"][0]["forked_from"]["id"] is None
     assert comparer.room.topics["notices"][-1]["text"].startswith("pond-1 has been deleted")
+
+
+def test_a_tab_goes_along_with_a_renamed_folder_and_a_new_run_may_take_the_old_name(new_room):
+    room = new_room()
+    person, other = Person(room), Person(room)
+    person.start()
+    person.do("seek", tick=30)
+    (ROOT / "pond-1").rename(ROOT / "kept")
+    assert other.start() == "pond-1"
+    assert (person["labels"][0]["id"], person["status"]["tick"], other["status"]["tick"]) == ("kept", 30, 0)
+
+    shutil.rmtree(ROOT / "kept")
+    person.wait()
+    assert person.tab.playback is None and not (ROOT / "kept").exists()
+
+
+def test_a_branch_never_takes_a_stranger_for_its_original(compared):
+    _, person = compared
+    room = person.room
+    room.rename("pond-1", "Original")
+    key = room.delete("pond-1")
+    assert Person(room).start(params={"food": 9}) == "pond-1"
+    person.wait()
+    assert person["labels"][0]["forked_from"]["id"] is None
+    room.library.restore(key)
+    person.wait()
+    origin = {"id": "pond-1-3", "name": "Original", "tick": 20}
+    assert person["labels"][0]["forked_from"] == origin
+    assert [entry["forked_from"] for entry in room.library.entries() if entry["forked_from"]] == [origin]
+
+
+def test_a_run_is_deleted_and_restored_though_a_scanner_holds_it_for_a_moment(new_room, monkeypatch):
+    room = new_room()
+    run, usual, refused = Person(room).start(), Path.rename, set()
+
+    def rename(path, target):
+        if path.is_dir() and path not in refused:
+            refused.add(path)
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return usual(path, target)
+
+    monkeypatch.setattr(Path, "rename", rename)
+    room.library.restore(room.delete(run))
+    assert len(refused) == 2 and RunFolder(ROOT / run).is_run
 
 
 def test_a_label_has_what_was_changed_at_the_start_and_since(new_room):

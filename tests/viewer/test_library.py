@@ -68,6 +68,21 @@ def test_a_name_is_text_and_a_deleted_run_comes_back_beside_its_successor(server
     assert len(ids(server)) == 3 and server.http.post(f"/api/deleted/{key}").status_code == 400
 
 
+def test_a_branchs_name_and_origin_travel_in_its_file(server):
+    name = "Ann & Bo's test (v1.2)"
+    with server.client() as client:
+        client.do("visit", run="pond-1")
+        client.do("branch")
+        branch = client.topics["run"]["id"]
+    server.http.post(f"/api/runs/{branch}/name", params={"name": name}).raise_for_status()
+    file = server.http.get(f"/api/runs/{branch}/file").content
+    copy = server.http.post("/api/runs?name=Ann-Bo-s-test.evo", content=file).json()["id"]
+    entry = next(run for run in server.http.get("/api/runs").json()["runs"] if run["id"] == copy)
+    assert (entry["name"], entry["forked_from"]) == (name, {"id": "pond-1", "name": "pond-1", "tick": 100})
+    for run in (branch, copy):
+        server.http.delete(f"/api/runs/{run}").raise_for_status()
+
+
 def test_a_run_that_the_viewer_did_not_make_opens_paused(server):
     evolarium.sweep({"world": POND, "ticks": 40, "keep_runs": True}, out=server.folder / "sweep", workers=1)
     next((server.folder / "sweep/runs").iterdir()).rename(server.folder / "evolarium-runs/finished")

@@ -11,6 +11,7 @@ from evolarium.cli.app import app
 from evolarium.errors import InputError
 
 if TYPE_CHECKING:
+    from evolarium.settings.settings import Settings
     from evolarium.viewer.room import Opener
 
 Port = Annotated[int | None, Option(metavar="N", min=0, max=65535, help="0 takes a free port.")]
@@ -88,8 +89,13 @@ def _opener(
     from evolarium.runs.folder import RunFolder
     from evolarium.runs.listing import find_run
     from evolarium.settings.config import resolve
+    from evolarium.settings.notices import tell_of_unused_genes
     from evolarium.storage.files import expand_home
     from evolarium.viewer.watched import continue_folder, continue_world, open_file, start_watched
+
+    def start(resolved: "Settings") -> "Opener":
+        tell_of_unused_genes(resolved)
+        return partial(start_watched, resolved, threads)
 
     if target is None:
         if fresh or settings:
@@ -107,6 +113,7 @@ def _opener(
         folder.require_run()
         if not fresh and not settings:
             return partial(continue_folder, path, threads)
-        return partial(start_watched, resolve(folder.settings_file, **settings), threads)
+        return start(resolve(folder.settings_file, **settings))
     is_new = fresh or bool(settings) or path.suffix.lower() == ".toml"
-    return partial(start_watched if is_new else continue_world, resolve(target, **settings), threads)
+    resolved = resolve(target, **settings)
+    return start(resolved) if is_new else partial(continue_world, resolved, threads)

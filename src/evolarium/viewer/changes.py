@@ -8,7 +8,7 @@ from typing import Any
 
 from evolarium.engine.params import Value, flat_values
 from evolarium.errors import EvolariumError
-from evolarium.plugins.registry import WorldType, find_world
+from evolarium.plugins.registry import find_world
 from evolarium.runs.layout import RunLayout
 from evolarium.settings.settings import preset_changes
 from evolarium.storage.archive import read_header
@@ -20,14 +20,15 @@ def describe_changes(path: Path, world: str) -> dict[str, Any]:
     folder = RunLayout(path)
     # A run of an unknown world, or a damaged one, says so when it is opened.
     with contextlib.suppress(EvolariumError, OSError, KeyError, TypeError, AttributeError):
+        world_type: Any = find_world(world)  # mypy does not know that a class can be hashed.
         for checkpoint in folder.checkpoints().values():
             versions = (checkpoint.stat().st_mtime_ns, folder.events_file.stat().st_size)
-            return _read(checkpoint, folder.events_file, find_world(world), versions)
+            return _read(checkpoint, folder.events_file, world_type, versions)
     return {"changes": [], "has_gene_files": False}
 
 
 @lru_cache(maxsize=4096)
-def _read(checkpoint: Path, events: Path, world_type: WorldType, _versions: object) -> dict[str, Any]:
+def _read(checkpoint: Path, events: Path, world_type: Any, _versions: object) -> dict[str, Any]:
     settings = read_header(checkpoint)["settings"]
     usual = _preset_values(world_type, settings["preset"])
     in_force = dict(settings["params"])
@@ -46,7 +47,7 @@ def _read(checkpoint: Path, events: Path, world_type: WorldType, _versions: obje
 
 
 @lru_cache(maxsize=256)
-def _preset_values(world_type: WorldType, preset: str | None) -> Mapping[str, Value]:
+def _preset_values(world_type: Any, preset: str | None) -> Mapping[str, Value]:
     return flat_values(world_type.params_type()) | preset_changes(world_type, preset)
 
 

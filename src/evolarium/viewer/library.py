@@ -5,16 +5,21 @@ import itertools
 import shutil
 import time
 import zlib
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from evolarium.errors import InputError, shorten
 from evolarium.runs.folder import RunFolder
-from evolarium.runs.listing import describe_folder, set_name
-from evolarium.storage.files import write_failure
+from evolarium.runs.identity import Identity
+from evolarium.runs.listing import describe_folder, parent_of, set_name
+from evolarium.storage.files import rename
 from evolarium.viewer.bookmark import VIEWER_FOLDER
 from evolarium.viewer.changes import describe_changes
 from evolarium.viewer.watched import last_watched
+
+Entry = dict[str, Any]
 
 KEEP_DELETED_DAYS = 30
 _NANOSECONDS_A_DAY = 86_400 * 10**9
@@ -39,10 +44,7 @@ class Library:
 
     def identify(self, path: Path) -> str:
         """A run's id: the name of its folder, with a mark if that lies outside the library."""
-        if (
-            self.root.resolve() in (path.absolute().parent, path.resolve().parent)
-            and path.name[:1] not in "."
-        ):
+        if self.holds(path):
             return path.name
         whole = path.resolve()
         identity = f"{whole.name.lstrip('.')}~{zlib.crc32(bytes(whole)):08x}"
@@ -60,9 +62,8 @@ class Library:
     def entries(self) -> list[dict[str, Any]]:
         """Every run, the latest first."""
         found = {identity: entry for identity, path in self._paths().items() if (entry := _entry(path))}
-        labelled = [
-            _labelled(identity, entry, found.get(_parent(entry))) for identity, entry in found.items()
-        ]
+        identities = {key: _identity(path) for key, path in self._paths().items() if key in found}
+        labelled = [_labelled(key, entry, identities, found.get) for key, entry in found.items()]
         return sorted(labelled, key=lambda entry: -entry["changed"])
 
     def count(self) -> int:
@@ -72,8 +73,9 @@ class Library:
     def label(self, identity: str) -> dict[str, Any]:
         """One entry, without what changes as the run goes on."""
         entry = _entry(self.path(identity)) or {"name": identity, **_UNREADABLE}
-        parent = self._paths().get(_parent(entry))
-        label = _labelled(identity, entry, _entry(parent) if parent else None)
+        paths = self._paths() if entry["forked_from"] else {}
+        identities = {key: _identity(path) for key, path in paths.items()}
+        label = _labelled(identity, entry, identities, lambda key: _entry(paths[key]))
         return {name: value for name, value in label.items() if name not in ("tick", "changed")}
 
     def latest(
@@ -90,6 +92,12 @@ class Library:
     def rename(self, identity: str, name: str) -> None:
         set_name(self.path(identity), name)
 
+    def holds(self, path: Path) -> bool:
+        return (
+            self.root.resolve() in (path.absolute().parent, path.resolve().parent)
+            and path.name[:1] not in "."
+        )
+
     def require_deletable(self, identity: str) -> None:
         if self.path(identity) and identity in self._outside:
             raise InputError(
@@ -100,7 +108,7 @@ class Library:
         """Move a run to the bin. Returns the key that restores it."""
         path, key = self.path(identity), str(time.time_ns())
         RunFolder(path).lock().release()  # Another process may be writing to it.
-        _move(path, self._bin / key / path.name)
+        rename(path, self._bin / key / path.name)
         return key
 
     def deleted(self) -> list[dict[str, Any]]:
@@ -110,7 +118,8 @@ class Library:
             if time.time_ns() - int(key) > KEEP_DELETED_DAYS * _NANOSECONDS_A_DAY:
                 self.purge(key)
             else:
-                entries += [entry | {"key": key} for path in _folders(place) if (entry := _entry(path))]
+                runs = filter(None, map(_entry, _folders(place)))
+                entries += [{"key": key, "name": run["name"], "tick": run["tick"]} for run in runs]
         return entries
 
     def _binned(self) -> dict[str, Path]:
@@ -125,19 +134,11 @@ class Library:
         """A new run may have taken its id meanwhile, and then it gets another."""
         for path in _folders(self._place_in_bin(key)):
             names = (path.name if number == 1 else f"{path.name}-{number}" for number in itertools.count(1))
-            _move(path, next(self.root / name for name in names if not (self.root / name).exists()))
+            rename(path, next(self.root / name for name in names if not (self.root / name).exists()))
         self.purge(key)
 
     def purge(self, key: str) -> None:
         shutil.rmtree(self._place_in_bin(key), ignore_errors=True)
-
-
-def _move(source: Path, target: Path) -> None:
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.rename(target)
-    except OSError as error:
-        raise write_failure(target, error) from None
 
 
 def _entry(path: Path) -> dict[str, Any] | None:
@@ -151,19 +152,43 @@ def _entry(path: Path) -> dict[str, Any] | None:
     for part in (path / "checkpoints", path / VIEWER_FOLDER / "bookmark.json"):
         with contextlib.suppress(OSError):
             times.append(part.stat().st_mtime)
-    return {name: value for name, value in entry.items() if name != "run_dir"} | {"changed": max(times)}
+    return entry | {"changed": max(times)}
 
 
-def _parent(entry: dict[str, Any]) -> str:
-    return str((entry["forked_from"] or {}).get("run", ""))
+def _identity(path: Path) -> Identity:
+    """Quick, since a branch's label asks it of every run."""
+    try:
+        status = RunFolder(path).provenance_file.stat()
+    except OSError:
+        return Identity()
+    return _read_identity(path.absolute(), (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
-def _labelled(identity: str, entry: dict[str, Any], parent: dict[str, Any] | None) -> dict[str, Any]:
-    """With the run that it branched from by its present name, and by id if it is still here."""
-    branched = entry["forked_from"] and {
-        "id": _parent(entry) if parent else None,
-        "name": parent["name"] if parent else _parent(entry),
-        "tick": entry["forked_from"].get("tick"),
-    }
-    # JavaScript would round a long seed.
-    return entry | {"id": identity, "forked_from": branched, "seed": str(entry.get("seed"))}
+@lru_cache(maxsize=8192)
+def _read_identity(path: Path, _version: object) -> Identity:
+    return RunFolder(path).identity()
+
+
+def _origin(
+    entry: Entry, identities: Mapping[str, Identity], describe: Callable[[str], Entry | None]
+) -> dict[str, Any]:
+    """The run that it branched from by its present name, and by id if it is still here."""
+    link = entry["forked_from"]
+    run_id = link.get("run_id")
+    likely = [
+        candidate | {"id": key}
+        for key, identity in identities.items()
+        if key == link["run"] or run_id == identity.id or run_id in identity.copy_of
+        if (candidate := describe(key))
+    ]
+    parent = parent_of(entry, likely) or {"id": None, "name": link.get("name") or link["run"]}
+    return {"id": parent["id"], "name": parent["name"], "tick": link["tick"]}
+
+
+def _labelled(
+    key: str, entry: Entry, identities: Mapping[str, Identity], describe: Callable[[str], Entry | None]
+) -> Entry:
+    """As the page gets it: with no path, and with a seed that JavaScript cannot round."""
+    origin = entry["forked_from"] and _origin(entry, identities, describe)
+    public = {name: value for name, value in entry.items() if name not in ("run_dir", "copy_of")}
+    return public | {"id": key, "forked_from": origin, "seed": str(entry.get("seed"))}

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from evolarium.errors import InputError
 from evolarium.plugins.registry import usable_worlds
 from evolarium.runs.folder import RunFolder, load
-from evolarium.runs.listing import MAX_NAME_LENGTH
+from evolarium.runs.listing import MAX_NAME_LENGTH, given_name
 from evolarium.viewer.asking import TooLargeError, ask_room, in_worker, room_of, upload
 from evolarium.viewer.bookmark import Bookmark, write_bookmark
 from evolarium.viewer.library import KEEP_DELETED_DAYS
@@ -113,8 +113,9 @@ async def _upload(request: Request) -> Response:
         raise (TooLargeError if isinstance(error, TooLargeError) else InputError)(text) from None
     finally:
         transfer.remove()
-    with contextlib.suppress(InputError):  # Then it goes by its id.
-        room.library.rename(path.name, given.removesuffix(".evo")[:MAX_NAME_LENGTH])
+    if given_name(path) is None:
+        with contextlib.suppress(InputError):  # Then it goes by its id.
+            room.library.rename(path.name, given.removesuffix(".evo")[:MAX_NAME_LENGTH])
     room.note_library_change()
     return JSONResponse({"id": path.name})
 

@@ -22,9 +22,13 @@ _numbers = itertools.count(1)
 class _Side:
     def __init__(self, folder: RunFolder, threads: int | None) -> None:
         self._folder, self._threads = folder, threads
-        self.identity = folder.identity()
+        self._run_id = folder.identity().id
         self._read_newest()
         self.shown = folder.before(self.newest.tick, threads)
+
+    def is_in_place(self) -> bool:
+        now = self._folder.identity()
+        return self._run_id == now.id or self._run_id in now.copy_of  # A copy gets its own id when opened.
 
     def _read_newest(self) -> None:
         self._version = self._version_on_disk()
@@ -81,7 +85,7 @@ class Pair(Playback):
         return min(side.newest.tick for side in self._sides)
 
     def are_in_place(self) -> list[bool]:
-        return [side.identity.holds() for side in self._sides]
+        return [side.is_in_place() for side in self._sides]
 
     def follow(self) -> None:
         """Catch up with both runs as they have been saved, and stay at the tick on show."""

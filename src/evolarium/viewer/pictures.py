@@ -52,9 +52,9 @@ class Painter:
         file = folder.path / VIEWER_FOLDER / f"picture-{max(folder.checkpoints(), default=0)}.webp"
         if file.is_file():
             return False
-        identity = folder.identity()
+        run_id = folder.identity().id
         _, picture = next(self._workers.results(partial(_draw, folder.path.absolute()), [usable_worlds()]))
-        if not identity.holds():  # It has been deleted meanwhile.
+        if not folder.is_run or folder.identity().id != run_id:  # It has been deleted meanwhile.
             return False
         older = _pictures_in(folder.path)
         with writing(file) as opened:

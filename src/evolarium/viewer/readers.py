@@ -60,6 +60,11 @@ class Copy:
         shutil.rmtree(self.path.parent, ignore_errors=True)
 
 
+def clear_copies(run: Path) -> None:
+    """For the holder of the run's lock. A viewer that was killed leaves its copies behind."""
+    shutil.rmtree(run / _COPIES, ignore_errors=True)
+
+
 def _link_or_copy(source: str, target: str) -> None:
     try:
         os.link(source, target)
@@ -71,10 +76,9 @@ class Readers:
     """The questions that workers are answering about one run."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._verdict_file = folder, folder / VIEWER_FOLDER / "verdict.json"
+        self._verdict_file = folder / VIEWER_FOLDER / "verdict.json"
         self._copies: set[Copy] = set()
         self._is_closed = False
-        shutil.rmtree(folder / _COPIES, ignore_errors=True)  # A viewer that was killed leaves its copies.
         self.verdict: dict[str, Any] | None = None
         """The last test, or how far it has come."""
         with contextlib.suppress(InputError):
@@ -113,8 +117,9 @@ class Readers:
             result = verify_case(case, workers, partial(self._note_progress, copy))
             self._note_progress(copy, 1, 1)
             self._tell(copy, tests=plain(result["tests"]), notes=result["notes"])
-            with contextlib.suppress(EvolariumError):  # It is on show all the same.
-                write_text(self._verdict_file, to_json(self.verdict))
+            if copy.path.is_dir():  # Or the run has moved, and another may be in its place.
+                with contextlib.suppress(EvolariumError):  # It is on show all the same.
+                    write_text(self._verdict_file, to_json(self.verdict))
         except Exception as error:
             self._tell(copy, notes=[f"The test failed. {describe(error)}"])
         finally:
@@ -134,7 +139,6 @@ class Readers:
 
     def close(self) -> None:
         self._is_closed = True
-        shutil.rmtree(self._folder / _COPIES, ignore_errors=True)
 
 
 def _case(since: int, copy: Copy) -> Case:

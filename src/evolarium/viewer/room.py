@@ -171,6 +171,7 @@ class Room:
     def open(self, opener: Opener) -> Session:
         """Open a run, say where it came from, and make it the current one."""
         self.require_space(for_run=True)
+        self._let_go_of_the_missing()
         with self.doing("Opening the world…"):
             run, sentence = opener()
             session = self._adopt(run, paused=False)
@@ -182,6 +183,7 @@ class Room:
 
     def session(self, identity: str) -> Session:
         """A run of the library, opened if it is not open yet."""
+        self._let_go_of_the_missing()
         if identity not in self.sessions:
             with self.doing("Opening the run…"):
                 self._adopt(Run.open(self.library.path(identity), self.threads), paused=True)
@@ -266,6 +268,7 @@ class Room:
     def delete(self, identity: str) -> str:
         """Returns the key that restores it."""
         self.library.require_deletable(identity)
+        self._let_go_of_the_missing()
         session = self.sessions.get(identity)
         was_watched = session is not None and bool(self._tabs_of(session))
         if session:
@@ -349,16 +352,9 @@ class Room:
     def _follow_runs(self) -> None:
         """Keep what is open true to its runs, whichever tab or program has changed them."""
         began = time.monotonic()
-        for playback in dict.fromkeys([*self.sessions.values(), *self._active()]):
-            labels = playback.topics["labels"]
-            if gone := [
-                one["name"] for one, there in zip(labels, playback.are_in_place(), strict=True) if not there
-            ]:
-                self.notify(f"{gone[0]} has been deleted or moved.")
-                with self._reporting():
-                    self._dismiss(playback)
-                continue
-            keys = [label["id"] for label in labels]
+        self._let_go_of_the_missing()
+        for playback in self._all_open():
+            keys = [label["id"] for label in playback.topics["labels"]]
             with self._reporting():
                 if isinstance(playback, Pair):
                     for key in self.sessions.keys() & keys:
@@ -368,6 +364,28 @@ class Room:
                 self._publish(playback.topics, {"labels": [self.library.label(key) for key in keys]})
         # Reading a crowded world again takes long, and must leave most of the time to the rest.
         self._follow_at = began + max(_FOLLOW_SECONDS, 10 * (time.monotonic() - began))
+
+    def _all_open(self) -> list[Playback]:
+        return list(dict.fromkeys([*self.sessions.values(), *self._active()]))
+
+    def _let_go_of_the_missing(self) -> None:
+        """Another run may take the id of one whose folder has been renamed, moved or deleted."""
+        missing = [playback for playback in self._all_open() if not all(playback.are_in_place())]
+        for playback in missing:
+            name = playback.topics["labels"][playback.are_in_place().index(False)]["name"]
+            tabs, was_current = self._tabs_of(playback), playback.key == self.current
+            with self._reporting():
+                path = None
+                if isinstance(playback, Session) and not playback.run.is_gone:
+                    path = playback.run.folder.path
+                self._dismiss(playback)
+                if path is None or not self.library.holds(path) or path.name in self.sessions:
+                    self.notify(f"{name} has been deleted or moved.")
+                    continue
+                renamed = self._adopt(Run.open(self.library.path(path.name), self.threads), paused=True)
+                self.current = renamed.key if was_current else self.current
+                for tab in tabs:
+                    tab.show(renamed)
 
     def _dismiss(self, playback: Playback) -> None:
         """A run has left its place in the library, or is about to. Its tabs go to the list of runs."""
@@ -423,9 +441,10 @@ class Room:
     def _close(self, session: Session) -> None:
         del self.sessions[session.key]
         self._watched_at.pop(session.key, None)
+        folder = None if session.run.is_gone else session.run.folder
         session.close()
-        if saved := session.run.folder.checkpoints():
-            self._say(f"Saved {session.run.folder.path} at tick {max(saved):,}.")
+        if folder and (saved := folder.checkpoints()):
+            self._say(f"Saved {folder.path} at tick {max(saved):,}.")
 
     def _publish_state(self) -> None:
         self._published_at = now = time.monotonic()

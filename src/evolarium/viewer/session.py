@@ -27,7 +27,7 @@ from evolarium.viewer.marks import deeds, marks
 from evolarium.viewer.milestones import Milestones
 from evolarium.viewer.pause_when import Condition, ConditionWatcher
 from evolarium.viewer.playback import Playback
-from evolarium.viewer.readers import Copy, Readers
+from evolarium.viewer.readers import Copy, Readers, clear_copies
 
 _BOOKMARK_SECONDS = 2.0
 """Between bookmarks while the past plays, when every tick would make a new one."""
@@ -44,13 +44,14 @@ class Session(Playback):
     def __init__(self, run: Run, key: str | None = None) -> None:
         super().__init__(key or run.folder.path.name)
         self.run = run
-        self._identity = run.folder.identity()
+        self._place = run.folder.path
         self.is_outdated = _has_other_rules(run.simulation)
         """Whether its world has changed since it was saved. Then it stays as it is, and a branch goes on."""
         self.past: Simulation | None = None
         """An earlier moment on show. The run itself stands still meanwhile."""
         self.series = Series(run.simulation)
         self.milestones = Milestones(run.simulation)
+        clear_copies(run.folder.path)
         self.readers = Readers(run.folder.path)
         preset = run.simulation.world.presets.get(run.simulation.settings.preset or "")
         if preset and preset.speed:
@@ -77,7 +78,7 @@ class Session(Playback):
         return self.past is not None and self.target is not None and self.target <= self.run.simulation.tick
 
     def are_in_place(self) -> list[bool]:
-        return [self._identity.holds()]
+        return [not self.run.is_gone and self.run.folder.path == self._place]
 
     def save_for_readers(self) -> None:
         """Put on disk what was done to it, and where it has come to rest. Its ticks are saved as it goes."""
@@ -95,9 +96,11 @@ class Session(Playback):
         """Release the selection, save and unlock."""
         self.readers.close()
         with self.run:
-            self._bookmarked_at = -math.inf
-            self.keep_bookmark()
-            self.release_selection()
+            if not self.run.is_gone:
+                clear_copies(self.run.folder.path)
+                self._bookmarked_at = -math.inf
+                self.keep_bookmark()
+                self.release_selection()
 
     def open_at_bookmark(self, *, else_paused: bool) -> None:
         """Be as the viewer left it. After a crash, that may mean running again to where it stood."""

@@ -8,6 +8,7 @@ import { isPair, on, state } from "./state.js";
 const TITLES = { worlds: "", new: "New run · ", runs: "Runs · " };
 /** Runs also change with no word from the server: as they go on, or by a command in a terminal. */
 const REFRESH_MILLISECONDS = 3000;
+const MOST_REST_MILLISECONDS = 20_000;
 const leave = /** @type {HTMLAnchorElement} */ (byId("leave-home"));
 
 /**
@@ -23,10 +24,13 @@ export function whileAtHome(screen, path, show) {
     clearTimeout(timer);
     const number = ++fetches;
     if (state.screen !== screen) return;
+    const began = performance.now();
     const data = await fetchData(path);
     if (number !== fetches) return;
     if (data) show(data);
-    timer = setTimeout(() => document.hidden || refresh(), REFRESH_MILLISECONDS);
+    // A long list, or a busy server, is asked more seldom.
+    const rest = Math.max(REFRESH_MILLISECONDS, 10 * (performance.now() - began));
+    timer = setTimeout(() => document.hidden || refresh(), Math.min(rest, MOST_REST_MILLISECONDS));
   }
   on(["screen", "connected", "library"], refresh);
   document.addEventListener("visibilitychange", refresh);

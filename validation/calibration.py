@@ -31,6 +31,7 @@ FIXATION_CASES = ((50, 0.1, 0.0), (50, 0.1, 0.02), (50, 0.1, 0.05), (100, 0.01, 
 SORTED_FILE = {"cell": np.linspace([1, 1], [0, 0], 25)}
 RARE_ALLELE = {"cell": np.eye(10)[:, [0, 0]]}
 MUTATING = {"genes": 4, "mutation": 0.05}
+LUCKY = 0.68
 CONTROL = MUTATING | {"advantage": 2, "selection": False}
 
 
@@ -112,6 +113,41 @@ def standing_still(seed: int, **options: Any) -> evolarium.Simulation:
     return evolarium.make(Standstill, seed=seed, threads=1, **options).step(5)
 
 
+class Stopping(WrightFisher):
+    """Ends its own run as soon as drift has carried its genes high."""
+
+    name, sample_every, default_ticks = "stopping", 1, 60
+
+    def finished(self) -> bool:
+        return bool(self.cells.genes[:, 0].mean() > LUCKY)
+
+
+class Stoppable(WrightFisher):
+    name, sample_every, default_ticks = "stoppable", 1, 60
+
+
+def stopped(world: type[WrightFisher], seed: int, **options: Any) -> evolarium.Simulation:
+    """Mutation keeps drawing the mean back to 0.5, so it has many separate chances to be high."""
+    return evolarium.make(world, seed=seed, params={"size": 20, "mutation": 0.2}, **options).step(60)
+
+
+def differs_from_an_equal(runs: Any, rival: str) -> bool:
+    """The assay is luck alone, and its rivals are as lucky."""
+
+    def luck(role: str, arena: kit.Arena) -> float:
+        return float(kit.Random(arena.seed).normal(role, 1, 10, 2)[0])
+
+    assay = kit.Assay(
+        "luck",
+        "cell",
+        lambda genomes, arena: luck(str(genomes.sum()), arena),
+        yardsticks={"yardstick": partial(luck, "script")},
+        knockouts={"knock-out": lambda genomes, arena: luck(f"numb {genomes.sum()}", arena)},
+    )
+    comparisons = verify(runs, assays=[assay])["tests"][0]["comparisons"]
+    return {one["name"]: one["verdict"] for one in comparisons}[rival] == "different"
+
+
 def null_cases() -> Iterator[tuple[str, Callable[[int], bool]]]:
     """Each says, for a seed, whether the test cried wolf. Pooled runs take that seed and the next few."""
 
@@ -139,6 +175,15 @@ def null_cases() -> Iterator[tuple[str, Callable[[int], bool]]]:
     yield "The same, 5 runs", lambda seed: has_selected_gene(five(seed, params=CONTROL))
     beside = partial(grown, params={"advantage": 1, "mutation": 0.01} | sexual)
     yield "An idle gene beside a selected one", lambda seed: has_selected_gene(beside(seed), but="gene_0")
+    until = partial(stopped, Stoppable, until=f"cell_gene_gene_0 > {LUCKY}")
+    yield "Stopped by `--until` when a gene is high", lambda seed: is_selected(until(seed))
+    yield "The same, 5 runs", lambda seed: is_selected(five(seed, until))
+    yield "Stopped by `finished()` when a gene is high", lambda seed: is_selected(stopped(Stopping, seed))
+    yield "The same, `--per-gene`", lambda seed: has_selected_gene(stopped(Stopping, seed))
+    yield "A yardstick that is as good", lambda seed: differs_from_an_equal(grown(seed), "yardstick")
+    yield "The same, 2 runs", lambda seed: differs_from_an_equal(five(seed)[:2], "yardstick")
+    yield "The same, 5 runs", lambda seed: differs_from_an_equal(five(seed), "yardstick")
+    yield "A knock-out that changes nothing", lambda seed: differs_from_an_equal(grown(seed), "knock-out")
 
 
 def nulls(first_seed: int) -> bool:

@@ -11,6 +11,7 @@ from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import load_plugin_file
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
+from evolarium.settings.notices import require_schedule_within_length, tell_of_unused_genes
 from evolarium.settings.settings import whole_number
 from evolarium.storage.files import expand_home
 from evolarium.studies import requests, sentences
@@ -71,6 +72,8 @@ def verify(
     if seed is not None and seeds is not None:
         raise InputError("Give seed or seeds, not both.")
     settings = resolve(cast(Target, target), **options)
+    require_schedule_within_length(settings)
+    tell_of_unused_genes(settings)
     if (end := settings.length.ticks) and start >= end:
         raise InputError(f"The runs end at tick {end:,}, so since must be less than that.")
     if seeds is None:

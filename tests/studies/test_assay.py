@@ -1,6 +1,7 @@
 """`assay`: who is scored against whom, given as files, arrays or dates."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -134,3 +135,41 @@ def test_wild_hunting_names_its_prey_whatever_their_order():
     )
     assert one == other and one["against"] == "the herbivores of a.json and b.json"
     assert alone["against"] == "herbivores with random genes" and alone["files"] != one["files"]
+
+
+def fickle(genomes, arena):
+    """On average, darkness."""
+    return genomes[:, 0].mean() + kit.Random(arena.seed).normal("weather", 1, 0, 0.3)[0]
+
+
+def test_a_margin_covers_the_mean_over_samples_and_arenas():
+    assay = replace(CAMOUFLAGE, score=fickle, yardsticks={"ink": partial(fickle, np.ones((1, 2)))})
+    simulation, covered = start(MothWood).step(10), []
+    genomes = simulation.world.moths.inherited()
+    for seed in range(20):
+        [table] = evolarium.assay(MothWood, genomes, assays=assay, seed=seed)["assays"]
+        dated = evolarium.assay(simulation, at=10, assays=assay, seed=seed)
+        [file] = table["files"]
+        covered += [
+            abs(file["score"] - genomes[:, 0].mean()) <= file["margin"] < 1.5,
+            abs(table["founders"] - 0.5) <= table["founders_margin"],
+            abs(table["yardsticks"]["ink"] - 1) <= table["yardstick_margins"]["ink"],
+            abs(dated["scores"][0][0] - genomes[:, 0].mean()) <= dated["margins"][0][0],
+        ]
+        assert file["knockout_margins"] == {"wings bleached": 0} and "±" in str(dated)
+    assert np.mean(covered) >= 0.9
+
+
+def test_a_configs_own_gene_files_are_scored():
+    start(MothWood)
+    Path("dark.json").write_text(gene_file_text("moths", "moth", np.ones((1, 2))))
+    Path("dark.toml").write_text('world = "moths"\ngenes = ["dark.json"]')
+    assert [file["score"] for file in evolarium.assay("dark.toml")["assays"][0]["files"]] == [1]
+
+
+def test_a_score_that_is_not_one_number_names_its_function():
+    def each(genomes, arena):
+        return genomes[:, 0]
+
+    with pytest.raises(evolarium.EvolariumError, match=r"each` \(test_assay.py, line \d+\) returns an array"):
+        evolarium.assay(MothWood, np.ones((3, 2)), assays=replace(CAMOUFLAGE, score=each))

@@ -10,7 +10,7 @@ from support.moths import CAMOUFLAGE, MothWood
 from support.runs import start, workplace  # noqa: F401
 
 from evolarium import kit
-from evolarium.studies.change import LOOKS, Rise, pooled_rise
+from evolarium.studies.side_by_side import LOOKS, Difference, pooled_difference
 
 PERFECT = np.ones((1, 11))
 DECAYING = {"founders": PERFECT, "genes": 10, "mutation": 0.02}
@@ -107,12 +107,12 @@ def test_the_two_looks_share_one_chance_in_twenty():
 
 def test_runs_are_the_unit_unless_a_few_all_agree():
     def rises(*sizes):
-        return [Rise(1, 1 + size, (size - 0.5, size + 0.5), 4) for size in sizes]
+        return [Difference(1, 1 + size, (size - 0.5, size + 0.5), 4) for size in sizes]
 
-    assert pooled_rise(rises(1, 2, 3)).interval == (0.5, 3.5)
+    assert pooled_difference(rises(1, 2, 3)).interval == (0.5, 3.5)
     for sizes in ((0.2, 2, 3), (5, 5.1, 5.3)):
         expected = stats.ttest_1samp(sizes, 0).confidence_interval()
-        assert pooled_rise(rises(*sizes)).interval == pytest.approx(expected)
+        assert pooled_difference(rises(*sizes)).interval == pytest.approx(expected)
 
 
 def test_the_sentence_names_who_was_scored():

@@ -42,7 +42,7 @@ def test_what_cannot_be_pooled_is_named():
         ([first, "moths"], {}, "moths is not one"),
         ([], {}, "empty"),
         ([first, fork], {"ticks": 5}, "takes no ticks"),
-        ([start(MothWood, 2).step(9), first], {"since": 7}, "In run 2: The run ends at tick 5"),
+        ([start(MothWood, 2).step(9), first], {"since": 7}, "In run 2: The test goes up to tick 5"),
     ]:
         with pytest.raises(evolarium.InputError, match=message):
             verify(runs, **options)
@@ -87,11 +87,9 @@ def test_genes_that_cannot_be_tested_say_why():
     assert result["genes"] == [] and "have names" in result["notes"][0]
 
 
-def test_a_stop_condition_is_obeyed_and_noted():
+def test_fresh_runs_that_stop_on_their_genes_are_tested_at_full_length():
     Path("dark.toml").write_text('world = "moths"\nticks = 500\nuntil = "moth_gene_darkness > 0.7"')
     start(MothWood)
     result = verify("dark.toml", seeds="1..2")
-    assert (
-        "runs of up to 500 ticks" in str(result) and "A condition stopped 2 of 2 runs" in result["notes"][0]
-    )
-    assert result["tests"][0]["evolved"] < 0.85
+    assert "runs of 500 ticks" in str(result) and "A rule stopped 2 of 2 runs" in result["notes"][0]
+    assert result["tests"] == verify(MothWood, seeds="1..2", ticks=500)["tests"]

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evolarium.significance import GeneDrop, pooled_p
-from evolarium.studies.sentences import chance, figure
-from evolarium.studies.verdicts import drops_needed, effect_interval, holm
+from evolarium.significance import Estimate, GeneDrop, drop_interval, pooled_p
+from evolarium.studies.sentences import chance, figure, interval
+from evolarium.studies.verdicts import drops_needed, holm
 from evolarium.studies.wording import Context, _effect
 
 
@@ -43,10 +43,32 @@ def test_a_corrected_p_can_reach_one_in_a_hundred(tests, runs):
     assert max(holm([best] * tests)) <= 0.01
 
 
-def test_intervals():
-    assert effect_interval([drop(300, *range(201))]) == pytest.approx([105, 295])
-    runs = [drop(real, 0, 2) for real in (4, 6, 11)]
-    assert effect_interval(runs) == pytest.approx(stats.ttest_1samp([3, 5, 10], 0).confidence_interval())
+@pytest.mark.parametrize("runs", [1, 3])
+def test_the_drops_interval_ends_where_their_test_changes_its_mind(runs):
+    generator = np.random.default_rng(runs)
+    drops = [drop(generator.normal(2), *generator.normal(size=99)) for _ in range(runs)]
+    low, high = drop_interval(drops, 0.05, 0.01)
+
+    def p(effect, is_higher):
+        return pooled_p([GeneDrop(real - effect, neutral) for real, neutral in drops], is_higher)
+
+    assert p(low - 1e-9, True) <= 0.05 < p(low + 1e-9, True)
+    assert p(high + 1e-9, False) <= 0.01 < p(high - 1e-9, False)
+
+
+def test_estimates_agree_with_scipy():
+    one, other = np.array([3, 5, 10.0]), np.array([1, 2, 2.5, 4, 1])
+    expected = stats.ttest_1samp(one, 0)
+    assert Estimate.of([one]).interval() == pytest.approx(expected.confidence_interval())
+    assert Estimate.of([one]).p() == pytest.approx(expected.pvalue)
+    assert Estimate.of([one, other]).p() == pytest.approx(
+        stats.ttest_ind(one, -other, equal_var=False).pvalue
+    )
+    assert (Estimate.of([[2, 2]]).p(), Estimate.of([[0, 0]]).p()) == (0, 1)
+
+
+def test_the_end_of_an_interval_keeps_its_sign():
+    assert interval([0.0031, 0.41], 0.8) == "0.0031 to 0.41" and interval([0, 0.41], 0.8) == "0.00 to 0.41"
 
 
 def test_figures():

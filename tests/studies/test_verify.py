@@ -49,9 +49,12 @@ def test_the_sentence_has_effect_interval_p_and_yardsticks():
     assert "Moths, camouflage: selected Selection improved the moths' camouflage." in text
     assert f"better by {test['effect']:.2f} (95% interval {low:.2f} to {high:.2f})" in text
     assert "in 0 of 199 tries (p = 0.005)" in text
-    assert "They beat “white” (0.00); they fall short of “ink” (2.00)" in text
+    after = f"{test['after']:.2f}"
+    assert (
+        f"They beat “white” ({after} against 0.00); they fall short of “ink” ({after} against 2.00)" in text
+    )
     assert f"{test['before']:.2f} among the founders and {test['after']:.2f} at the end" in text
-    assert "with wings bleached" in text
+    assert f"The same genes do worse with wings bleached (0.12 against {after})" in text
 
 
 def test_the_direction_is_the_assays_own():

@@ -30,7 +30,10 @@ def by_scipy(a, b):
     exact = stats.permutation_test(
         (b, a), lambda x, y, axis: np.mean(x - y, axis), permutation_type="samples", n_resamples=np.inf
     )
-    return exact.statistic, *stats.ttest_rel(b, a).confidence_interval(), exact.pvalue
+    low, high = stats.ttest_rel(b, a).confidence_interval()
+    if exact.pvalue > 0.05:
+        low, high = min(low, 0), max(high, 0)
+    return exact.statistic, low, high, exact.pvalue
 
 
 @pytest.mark.parametrize("pairs", [2, 5, 9])
@@ -164,3 +167,47 @@ def test_scores_need_the_world_that_ran(cli):
     assert "add --plugin" in document["notes"][-1]
     world.write_text(world.read_text().replace("bounty * ", "bounty + "))
     assert "have changed since" in cli(f"compare out --measure {SCORE} --plugin world.py").err
+
+
+def test_an_interval_is_clear_of_zero_just_where_the_swaps_show_a_difference():
+    generator, seen = np.random.default_rng(0), set()
+    for pairs in [3, 6, 8, 12] * 100:
+        differences = generator.choice([-1, 1]) * (generator.lognormal(0, 1.5, pairs) - 0.3)
+        test = paired_test(np.zeros(pairs), differences)
+        low, high = test.interval
+        assert (low > 0 or high < 0) == (test.p <= 0.05) and low <= test.difference <= high
+        seen.add((test.p <= 0.05, stats.ttest_1samp(differences, 0).pvalue <= 0.05))
+    assert len(seen) == 4
+
+
+def test_a_difference_that_the_correction_takes_away_has_an_interval_that_reaches_zero():
+    swept({"advantage": [0, 100]}, 6)
+    [alone] = compared(measures=[BEAK])["comparisons"]
+    corrected, _ = compared(measures=[BEAK, "finch_gene_song0"])["comparisons"]
+    assert alone["verdict"] == "different" and alone["interval"][0] > 0
+    assert corrected["verdict"] == "not shown" and corrected["interval"] == [0, alone["interval"][1]]
+
+
+def test_the_interval_holds_over_arenas():
+    """An arena favours deep beaks or shallow ones by luck, and neither on average."""
+
+    def fickle(genomes, arena):
+        return float(evolarium.kit.Random(arena.seed).normal("taste", 1)[0] * genomes[:, 0].mean())
+
+    world = type(
+        "Fickle", (Finches,), {"name": "fickle", "assays": [evolarium.kit.Assay("luck", "finch", fickle)]}
+    )
+    swept({"advantage": [0, 100]}, 12, world)
+    [one] = compared(measures=["finch_luck_score"])["comparisons"]
+    assert one["verdict"] == "not shown" and {pair["b"] > 0 for pair in one["by_seed"]} == {True, False}
+
+
+def test_a_second_look_says_so():
+    swept({"advantage": [0, 100]}, 5)
+    for _ in range(2):
+        first = compared(measures=[BEAK])
+        assert first["look"] == 1 and "look" not in str(first)
+    swept({"advantage": [0, 100]}, 6)
+    second = compared(measures=[BEAK])
+    assert second["look"] == 2 and "a second look" in second["notes"][0]
+    assert "there were 10 of them" in second["notes"][0] and f"{BEAK} is in doubt" in second["notes"][0]

@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from evolarium.cli import options, output
 from evolarium.cli.app import app
+from evolarium.errors import InputError
 
 _LOG_SECONDS = 10
 
@@ -213,7 +214,11 @@ def _worker_count(workers: str | None, threads: int | None, scheduler: str | Non
     """Each worker keeps to one thread, so a limit on threads is a limit on workers."""
     from evolarium.engine.threads import thread_count
 
-    return workers if workers or scheduler or threads is None else thread_count(threads)
+    if threads is None:
+        return workers
+    if scheduler or (workers and workers != str(threads)):
+        raise InputError(f"Give --threads or {'--scheduler' if scheduler else '--workers'}, not both.")
+    return thread_count(threads)
 
 
 def _print_written(path: Path, as_json: bool) -> None:

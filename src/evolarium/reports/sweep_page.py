@@ -15,6 +15,7 @@ from evolarium.reports.course_charts import CourseCharts
 from evolarium.reports.page import render
 from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart
 from evolarium.shell import command_line
+from evolarium.studies.sentences import interval
 from evolarium.studies.verify import Progress, Request
 from evolarium.sweeps import wording
 from evolarium.sweeps.compare import compare_results
@@ -64,6 +65,7 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
         sweep_file=_sweep_file(results),
         shown=shown,
         scale_of=wording.scale_of,
+        interval=interval,
     )
 
 

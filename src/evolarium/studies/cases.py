@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -19,9 +19,10 @@ from evolarium.errors import InputError
 from evolarium.runs.events import Reseed, Select
 from evolarium.runs.replay import state_at
 from evolarium.runs.simulation import Simulation
-from evolarium.studies.change import Pair, pairs_for
 from evolarium.studies.genedrop import Descent
 from evolarium.studies.sampling import arena_of, at_random, founder_genomes, pool_size, sample_of
+from evolarium.studies.stop_rules import may_be_lucky, run_on
+from evolarium.studies.trials import Trials, make_trials, trial_ids
 
 GENE_SAMPLE = 500
 """The most individuals over which a named gene is averaged."""
@@ -37,6 +38,8 @@ class Flaw(Enum):
     """The births on record do not give the genomes that are there."""
     UNSCORED = auto()
     """The assay gave something other than a number."""
+    STUCK = auto()
+    """It stopped at what may be a lucky moment, and its rules fail when it is taken further."""
 
 
 class Circumstances(NamedTuple):
@@ -55,6 +58,8 @@ class Circumstances(NamedTuple):
     imported: Sequence[str]
     """The species whose founders came from gene files."""
     stopped_by: str | None
+    stopped_at: int | None
+    """Where the run itself ends, if this is a copy that has run on."""
     rule_changes: Sequence[int]
 
 
@@ -84,7 +89,7 @@ class Sample:
 class Subject(NamedTuple):
     assay: Assay
     sample: Sample
-    pairs: Sequence[Pair] = ()
+    trials: Trials | None = None
 
 
 class GeneSubject(NamedTuple):
@@ -104,19 +109,37 @@ class Case:
 
 
 def take_case(
-    simulation: Simulation, assays: Sequence[Assay], *, since: int = 0, per_gene: bool = False
+    simulation: Simulation,
+    assays: Sequence[Assay],
+    *,
+    since: int = 0,
+    per_gene: bool = False,
+    paused_on: str | None = None,
 ) -> Case:
-    """It shares nothing with the simulation, and changes nothing in it."""
+    """It shares nothing with the simulation, and changes nothing in it.
+
+    `paused_on` is the column of statistics whose value made a viewer pause at this tick.
+    """
     if since and since >= simulation.tick:
         raise InputError(
-            f"The run ends at tick {simulation.tick:,}, so there is nothing to test since tick {since:,}."
+            f"The test goes up to tick {simulation.tick:,}, so there is nothing to test since tick {since:,}."
         )
+    tested = run_on(simulation) if may_be_lucky(simulation, paused_on) else simulation
+    case = _case(tested or simulation, simulation, assays, since, per_gene)
+    return case if tested else _stuck(case)
+
+
+def _case(
+    simulation: Simulation, original: Simulation, assays: Sequence[Assay], since: int, per_gene: bool
+) -> Case:
+    """`simulation` is `original`, or a copy of it that has run on."""
     world = simulation.world
     named = [members for members in world.species.values() if per_gene and members.genome.names]
     samples = [sample_of(world, assay) for assay in assays]
+    further = [trial_ids(world, assay, ids) for assay, (ids, _) in zip(assays, samples, strict=True)]
     gene_samples = [_gene_sample(world, members) for members in named]
-    sampled = np.concatenate([np.empty(0, np.int64), *(ids for ids, _ in samples + gene_samples)])
-    pedigree, then = simulation.pedigree(ancestors_of=sampled), None
+    sampled = [np.empty(0, np.int64), *further, *(ids for ids, _ in samples + gene_samples)]
+    pedigree, then = simulation.pedigree(ancestors_of=np.concatenate(sampled, axis=None)), None
     is_trimmed = pedigree.start_tick > since
     if since > pedigree.start_tick:
         then = state_at(simulation, since).world
@@ -125,17 +148,32 @@ def take_case(
         then = state_at(simulation, pedigree.start_tick).world
     species = {assay.species for assay in assays} | {members.name for members in named}
     lineages = {name: Lineage.of(pedigree, type(world), name) for name in species}
+
+    def sample(species: str, taken: tuple[Array, Array], founders: int) -> Sample:
+        found = _sample(world, lineages[species], *taken, founders)
+        has_died_since = found.flaw is Flaw.EXTINCT and len(original.world.members(species))
+        return replace(found, flaw=None) if has_died_since else found
+
     subjects = []
-    for assay, (ids, genomes) in zip(assays, samples, strict=True):
-        lineage = lineages[assay.species]
-        sample = _sample(world, lineage, ids, genomes, pool_size(assay))
-        pairs = pairs_for(assay, lineage, genomes, world, then) if sample.descent else ()
-        subjects.append(Subject(assay, sample, pairs))
+    for assay, taken, ids in zip(assays, samples, further, strict=True):
+        own = sample(assay.species, taken, pool_size(assay))
+        trials = make_trials(assay, lineages[assay.species], ids, world.seed, then) if own.descent else None
+        subjects.append(Subject(assay, own, trials))
     genes = [
-        GeneSubject(members.name, members.genome, _sample(world, lineages[members.name], *taken, GENE_SAMPLE))
+        GeneSubject(members.name, members.genome, sample(members.name, taken, GENE_SAMPLE))
         for members, taken in zip(named, gene_samples, strict=True)
     ]
-    return Case(_circumstances(simulation, pedigree.start_tick, is_trimmed), arena_of(world), subjects, genes)
+    circumstances = _circumstances(simulation, original, pedigree.start_tick, is_trimmed)
+    return Case(circumstances, arena_of(world), subjects, genes)
+
+
+def _stuck(case: Case) -> Case:
+    def untestable(sample: Sample) -> Sample:
+        return Sample(Flaw.STUCK, sample.origin, sample.genomes)
+
+    subjects = [Subject(assay, untestable(sample)) for assay, sample, _ in case.subjects]
+    genes = [subject._replace(sample=untestable(subject.sample)) for subject in case.genes]
+    return replace(case, subjects=subjects, genes=genes)
 
 
 def _gene_sample(world: World[Any], members: Organisms) -> tuple[Array, Array]:
@@ -160,7 +198,9 @@ def _sample(world: World[Any], lineage: Lineage, ids: Array, genomes: Array, fou
     return Sample(flaw, origin, genomes, founder_genomes(lineage, world.seed, founders), descent)
 
 
-def _circumstances(simulation: Simulation, start_tick: int, is_trimmed: bool) -> Circumstances:
+def _circumstances(
+    simulation: Simulation, original: Simulation, start_tick: int, is_trimmed: bool
+) -> Circumstances:
     meddling = [
         event.kind
         for event in simulation.events
@@ -176,6 +216,7 @@ def _circumstances(simulation: Simulation, start_tick: int, is_trimmed: bool) ->
         interventions=Counter(meddling),
         rescues={name: members.rescues for name, members in simulation.world.species.items()},
         imported=list(simulation.settings.genes),
-        stopped_by=simulation.stopped_by,
+        stopped_by=original.stopped_by if original.tick == simulation.tick else None,
+        stopped_at=original.tick if original.tick < simulation.tick else None,
         rule_changes=list(simulation.rule_changes),
     )

@@ -10,8 +10,8 @@ import numpy as np
 from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay
 from evolarium.studies.cases import Case, Circumstances, Flaw, GeneSubject, Origin, Sample
-from evolarium.studies.change import Rise, measure_rise
-from evolarium.studies.sampling import score_and_meet, score_pool
+from evolarium.studies.sampling import score_and_meet, score_of, score_pool
+from evolarium.studies.side_by_side import SideBySide, score_side_by_side
 
 _DROPS_AT_ONCE = {"drops": 20, "genes": 200}
 
@@ -29,7 +29,7 @@ class Scores:
     yardsticks: Mapping[str, float] = field(default_factory=dict)
     knockouts: Mapping[str, float] = field(default_factory=dict)
     drops: Sequence[float] = ()
-    rise: Rise | None = None
+    side_by_side: SideBySide | None = None
 
 
 class GeneMeans(NamedTuple):
@@ -60,7 +60,7 @@ class Effort(NamedTuple):
 
 
 class Piece(NamedTuple):
-    kind: Literal["scores", "change", "drops", "genes"]
+    kind: Literal["trials", "scores", "drops", "genes"]
     subject: int
     drops: range = range(0)
 
@@ -76,8 +76,8 @@ def pieces(case: Case, effort: Effort) -> Iterator[Piece]:
         return (Piece(kind, subject, range(drops)[start : start + size]) for start in range(0, drops, size))
 
     subjects = [number for number, subject in enumerate(case.subjects) if counts(subject.sample)]
+    yield from (Piece("trials", number) for number in subjects if effort.drops)
     yield from (Piece("scores", number) for number in subjects)
-    yield from (Piece("change", number) for number in subjects if effort.drops)
     for number in subjects:
         yield from batches("drops", number, effort.drops)
     for number, subject in enumerate(case.genes):
@@ -90,13 +90,13 @@ def score_piece(case: Case, effort: Effort, piece: Piece) -> Any:
         subject = case.genes[piece.subject]
         assert subject.sample.descent
         return [_gene_means(subject, genomes) for genomes in subject.sample.descent.dropped(piece.drops)]
-    assay, sample, pairs = case.subjects[piece.subject]
+    assay, sample, trials = case.subjects[piece.subject]
     if piece.kind == "scores":
         return _score_sample(assay, sample, case.arena)
-    if piece.kind == "change":
-        return measure_rise(assay, pairs, case.arena, effort.runs)
-    assert sample.descent
-    return [float(assay.score(genomes, case.arena)) for genomes in sample.descent.dropped(piece.drops)]
+    assert sample.descent and trials
+    if piece.kind == "trials":
+        return score_side_by_side(assay, trials, case.arena, effort.runs)
+    return [score_of(assay.score, genomes, case.arena) for genomes in sample.descent.dropped(piece.drops)]
 
 
 def _score_sample(assay: Assay, sample: Sample, arena: Arena) -> dict[str, Any]:
@@ -107,9 +107,9 @@ def _score_sample(assay: Assay, sample: Sample, arena: Arena) -> dict[str, Any]:
         "evolved": evolved,
         "met": met,
         "founders": score_pool(assay, assay.score, sample.founders, arena),
-        "yardsticks": {name: float(yardstick(arena)) for name, yardstick in assay.yardsticks.items()},
+        "yardsticks": {name: score_of(yardstick, arena) for name, yardstick in assay.yardsticks.items()},
         "knockouts": {
-            name: float(without(sample.genomes.copy(), arena)) for name, without in assay.knockouts.items()
+            name: score_of(without, sample.genomes.copy(), arena) for name, without in assay.knockouts.items()
         },
     }
 
@@ -133,10 +133,11 @@ def assemble(case: Case, scored: Mapping[Piece, Any]) -> Measured:
             sample.flaw,
             sample.origin,
             drops=drops("drops", number),
-            rise=scored.get(Piece("change", number)),
+            side_by_side=scored.get(Piece("trials", number)),
             **scored.get(Piece("scores", number), {}),
         )
-        is_unscored = scores.drops and not np.isfinite([scores.evolved, *scores.drops]).all()
+        leads = scores.side_by_side.leads if scores.side_by_side else ()
+        is_unscored = scores.drops and not np.isfinite([scores.evolved, *scores.drops, *leads]).all()
         results.append(Scores(Flaw.UNSCORED, sample.origin) if is_unscored else scores)
     genes = [
         GeneMeans(

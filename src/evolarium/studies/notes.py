@@ -88,12 +88,16 @@ def _on_differences(runs: Sequence[Circumstances]) -> Iterator[str]:
 
 
 def _on_stops(runs: Sequence[Circumstances]) -> Iterator[str]:
-    """The gene drop holds the family tree fixed, so it allows for a stop that depends on that alone."""
-    if stopped := sum(run.stopped_by == "until" for run in runs):
-        which = "this run" if len(runs) == 1 else f"{stopped} of {len(runs)} runs"
+    stopped = [run for run in runs if run.stopped_at is not None]
+    if len(runs) == len(stopped) == 1:
         yield (
-            f"A condition stopped {which}. If it reads what genes bear on, their luck helped to choose the "
-            "moment, and p can be too small. A run of fixed length is the safer test."
+            f"A rule stopped this run at tick {runs[0].stopped_at:,}, perhaps at a lucky moment. So the "
+            f"verdict and all its figures are of a copy that ran on to tick {runs[0].tick:,}."
+        )
+    elif stopped:
+        yield (
+            f"A rule stopped {len(stopped)} of {len(runs)} runs, perhaps at lucky moments. So the verdict "
+            "and all its figures are of copies that ran on to their full length."
         )
 
 

@@ -12,7 +12,7 @@ from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
 from evolarium.studies import requests
-from evolarium.studies.sampling import arena_of
+from evolarium.studies.sampling import arena_of, score_of
 from evolarium.studies.verify import Progress
 
 _GENOMES_AT_ONCE = 20
@@ -61,4 +61,4 @@ def best_of(
 
 
 def _score_each(assay: Assay, arena: Arena, task: tuple[int, Array]) -> list[float]:
-    return [float(assay.score(genome[np.newaxis].copy(), arena)) for genome in task[1]]
+    return [score_of(assay.score, genome[np.newaxis].copy(), arena) for genome in task[1]]

@@ -17,6 +17,18 @@ class RunScores(TypedDict):
     drops: list[float]
 
 
+class Comparison(TypedDict):
+    """The evolved genes beside a yardstick or a knock-out, as means over further samples and arenas."""
+
+    name: str
+    type: Literal["yardstick", "knockout"]
+    score: float
+    evolved: float
+    interval: list[float]
+    """Of `evolved` minus `score`."""
+    verdict: Literal["different", "not shown"]
+
+
 class TestResult(TypedDict):
     """Scores are means over runs, and None where nothing could be scored."""
 
@@ -27,6 +39,9 @@ class TestResult(TypedDict):
     neutral: float | None
     p: float
     p_adjusted: float
+    """Corrected for the number of tests, and never under `p_trials`."""
+    p_trials: float
+    """Whether the lead over chance holds in further samples and arenas."""
     verdict: Literal["selected", "not shown"]
     change: Change | None
     since: int | None
@@ -41,12 +56,15 @@ class TestResult(TypedDict):
     effect: float | None
     """`evolved` minus `neutral`."""
     interval: list[float] | None
+    holds_for_other_runs: bool
+    """Whether `interval` also allows for how runs differ."""
     before: float | None
     after: float | None
     change_interval: list[float] | None
     """Of `after` minus `before`."""
     yardsticks: dict[str, float | None]
     knockouts: dict[str, float | None]
+    comparisons: list[Comparison]
     by_run: list[RunScores]
     sentence: str
     setting: NotRequired[dict[str, Any]]

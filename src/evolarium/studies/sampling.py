@@ -1,7 +1,7 @@
 """Who is assayed, and in what arena."""
 
 import contextlib
-from collections.abc import ItemsView, Iterator, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Score
 from evolarium.engine.organisms import Organisms
 from evolarium.engine.params import Params
 from evolarium.engine.random import Random
+from evolarium.engine.returns import wrong_return
 from evolarium.engine.world import World, species_of
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType
@@ -28,6 +29,22 @@ def make_arena(world_type: WorldType, params: Params, residents: Mapping[str, Ar
     with contextlib.suppress(InputError):  # Some settings are allowed only at the run's own scale.
         params = params.changed({"scale": 1})
     return Arena(world_type, params, FIRST_ARENA_SEED, residents)
+
+
+def further_arena(usual: Arena, seed: int) -> Arena:
+    """With other luck. An assay may take only the first few residents, so they come in a new order too."""
+    generator = np.random.Generator(np.random.Philox(seed))
+    residents = {name: generator.permutation(genomes) for name, genomes in usual.residents.items()}
+    return replace(usual, seed=seed, residents=residents)
+
+
+def score_of(function: Callable[..., Any], *arguments: Any) -> float:
+    """What an assay's score, yardstick or knock-out gives."""
+    value = function(*arguments)
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise wrong_return(function, value, "one number") from None
 
 
 def arena_of(world: World[Any]) -> Arena:
@@ -76,7 +93,7 @@ def pool_samples(assay: Assay, genomes: Array) -> list[Array]:
 
 
 def score_pool(assay: Assay, score: Score, genomes: Array, arena: Arena) -> float:
-    return float(np.mean([score(sample, arena) for sample in pool_samples(assay, genomes)]))
+    return float(np.mean([score_of(score, sample, arena) for sample in pool_samples(assay, genomes)]))
 
 
 class Residents(dict[str, Array]):
@@ -111,7 +128,7 @@ class Residents(dict[str, Array]):
 def score_and_meet(assay: Assay, genomes: Array, arena: Arena) -> tuple[float, dict[str, bool]]:
     """A sample's score, and the other species that its assay asks for, each with whether it is there."""
     residents = Residents(arena.residents)
-    score = float(assay.score(genomes.copy(), replace(arena, residents=residents)))
+    score = score_of(assay.score, genomes.copy(), replace(arena, residents=residents))
     others = (name for name in species_of(arena.world_type) if name != assay.species)
     return score, {name: name in arena.residents for name in others if name in residents.asked}
 

@@ -1,15 +1,16 @@
 """`assay`: gene files scored against one another, random genes and the yardsticks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
+from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Score
 from evolarium.engine.params import read_changes
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
@@ -22,21 +23,31 @@ from evolarium.settings.genefiles import Genes, by_species, checked_genes, read_
 from evolarium.settings.settings import Settings, whole_number
 from evolarium.storage.files import expand_home
 from evolarium.studies import requests, sentences
-from evolarium.studies.results import Document
+from evolarium.studies.results import Document, paragraph
 from evolarium.studies.sampling import (
     MAX_RESIDENTS,
     make_arena,
     pool_samples,
     pool_size,
     score_and_meet,
+    score_of,
     score_pool,
 )
-from evolarium.studies.sentences import figure, listed
+from evolarium.studies.sentences import MARGINS, listed, with_margin
 from evolarium.studies.time_shift import Dates, time_shift
+from evolarium.studies.trials import margin_of
 from evolarium.studies.verdicts import mean
 
 Entrant = str | Path | Mapping[str, Any] | Array
 """A gene file, genomes by species, or the genomes of a world's only assayed species."""
+_RANDOM_POOLS = 20
+"""So many that they stand for random genes at large."""
+
+
+class _Row(NamedTuple):
+    score: float | None
+    margin: float | None
+    label: str
 
 
 def assay(
@@ -75,7 +86,8 @@ def assay(
     elif not entrants and requests.is_run(target):
         raise InputError("Give the ticks at which to score the run, as in --at 0,5000.")
     else:
-        settings, files = resolve(cast(Target, target), params=params, preset=preset), []
+        settings = resolve(cast(Target, target), params=params, preset=preset)
+        files = [] if entrants else [(str(path), found) for path, found in settings.gene_files]
     world_type = settings.world_type
     if not (chosen := requests.choose_assays(world_type, assays) if assays else world_type.assays):
         raise requests.no_assay(world_type)
@@ -100,7 +112,10 @@ def assay(
         f"{sentences.assay_title(world_type, one, result['against'] or '')}\n{_table(result)}"
         for one, result in results
     )
-    return Document({"world": world_type.name, "assays": [result for _, result in results]}, text)
+    return Document(
+        {"world": world_type.name, "assays": [result for _, result in results]},
+        f"{text}\n\n{paragraph(MARGINS)}",
+    )
 
 
 def _living_kinds(
@@ -148,34 +163,56 @@ def _shuffled(genomes: Array) -> Array:
 
 
 def _compare(assay: Assay, files: Sequence[tuple[str, Genes]], arena: Arena) -> dict[str, Any]:
-    def scored(score: Any, genomes: Array) -> float | None:
+    def scored(score: Score, genomes: Array) -> float | None:
         return mean([score_pool(assay, score, _shuffled(genomes), arena)])
+
+    def margin(value: float | None, score: Score, genomes: Array) -> float | None:
+        return margin_of(value, score, genomes, assay.sample_size, arena)
+
+    def entry(name: str, genomes: Array) -> dict[str, Any]:
+        score = scored(assay.score, genomes)
+        knockouts = {label: scored(without, genomes) for label, without in assay.knockouts.items()}
+        return {
+            "file": name,
+            "genomes": len(genomes),
+            "genomes_scored": sum(map(len, pool_samples(assay, genomes))),
+            "score": score,
+            "margin": margin(score, assay.score, genomes),
+            "knockouts": knockouts,
+            "knockout_margins": {
+                label: margin(knockouts[label], without, genomes)
+                for label, without in assay.knockouts.items()
+            },
+        }
 
     own = [(name, found.genomes) for name, found in files if found.species == assay.species]
     met = score_and_meet(assay, pool_samples(assay, own[0][1])[0], arena)[1]
     opponents = listed(sorted({name for name, found in files if found.species in met}))
     whose = "the {} of " + opponents.replace("{", "{{").replace("}", "}}")
     genome = species_of(arena.world_type)[assay.species].genome(arena.params)
-    founders = genome.draw(Random(arena.seed).key("founders"), np.arange(pool_size(assay)))
+    draw = partial(genome.draw, Random(arena.seed).key("founders"))
+    founders = scored(assay.score, draw(np.arange(pool_size(assay))))
+    yardsticks = {name: mean([score_of(one, arena)]) for name, one in assay.yardsticks.items()}
+    many_founders = draw(np.arange(_RANDOM_POOLS * pool_size(assay)))
     return {
         "species": assay.species,
         "assay": assay.name,
         "unit": assay.unit,
         "higher_is_better": assay.higher_is_better,
         "against": sentences.opponents(arena.world_type, assay, met, whose) or None,
-        "files": [
-            {
-                "file": name,
-                "genomes": len(genomes),
-                "genomes_scored": sum(map(len, pool_samples(assay, genomes))),
-                "score": scored(assay.score, genomes),
-                "knockouts": {label: scored(without, genomes) for label, without in assay.knockouts.items()},
-            }
-            for name, genomes in own
-        ],
-        "founders": scored(assay.score, founders),
-        "yardsticks": {name: mean([yardstick(arena)]) for name, yardstick in assay.yardsticks.items()},
+        "files": [entry(name, genomes) for name, genomes in own],
+        "founders": founders,
+        "founders_margin": margin(founders, assay.score, many_founders),
+        "yardsticks": yardsticks,
+        "yardstick_margins": {
+            name: margin(yardsticks[name], _whatever_the_genes(one), many_founders)
+            for name, one in assay.yardsticks.items()
+        },
     }
+
+
+def _whatever_the_genes(yardstick: Callable[[Arena], float]) -> Score:
+    return lambda genomes, arena: yardstick(arena)
 
 
 def _table(result: Mapping[str, Any]) -> str:
@@ -185,14 +222,19 @@ def _table(result: Mapping[str, Any]) -> str:
         part = f" (a random {file['genomes_scored']:,} of its {file['genomes']:,} genomes)"
         return f"{file['file']}{part if file['genomes_scored'] < file['genomes'] else ''}"
 
-    entries = [(file["score"], label(file), file["knockouts"]) for file in result["files"]]
-    entries.append((result["founders"], "(random genes)", {}))
-    entries += [(score, f"({name})", {}) for name, score in result["yardsticks"].items()]
+    def knocked_out(file: Mapping[str, Any]) -> list[_Row]:
+        margins = file["knockout_margins"]
+        return [_Row(score, margins[name], f"  with {name}") for name, score in file["knockouts"].items()]
+
+    entries = [
+        [_Row(file["score"], file["margin"], label(file)), *knocked_out(file)] for file in result["files"]
+    ]
+    entries.append([_Row(result["founders"], result["founders_margin"], "(random genes)")])
+    margins = result["yardstick_margins"]
+    entries += [[_Row(score, margins[name], f"({name})")] for name, score in result["yardsticks"].items()]
     sign = 1 if result["higher_is_better"] is False else -1
-    entries.sort(key=lambda entry: np.inf if entry[0] is None else sign * entry[0])
-    scale = max(abs(score or 0) for score, _, _ in entries)
-    lines = []
-    for score, name, knockouts in entries:
-        lines.append(f"  {figure(score, scale):>8}  {name}")
-        lines += [f"  {figure(value, scale):>8}    with {label}" for label, value in knockouts.items()]
-    return "\n".join(lines)
+    entries.sort(key=lambda rows: np.inf if rows[0].score is None else sign * rows[0].score)
+    scale = max(abs(rows[0].score or 0) for rows in entries)
+    return "\n".join(
+        f"  {with_margin(row.score, row.margin, scale):>14}  {row.label}" for rows in entries for row in rows
+    )

@@ -7,6 +7,7 @@ from evolarium.engine.assays import Assay
 from evolarium.engine.world import species_of
 from evolarium.plugins.registry import WorldType
 
+MARGINS = "A score's mean over all samples and arenas is within its ±, 95 times in 100."
 _IRREGULAR = {
     "key press": "key presses",
     "drop of food": "drops of food",
@@ -23,6 +24,18 @@ def figure(value: float | None, beside: float | None = None) -> str:
         return f"{value:.3g}"
     decimals = 0 if size == 0 else max(0, (2 if size >= 1 else 1) - math.floor(math.log10(size)))
     return f"{round(value, decimals) + 0.0:,.{decimals}f}"
+
+
+def interval(ends: Sequence[float], scale: float | None) -> str:
+    """An end that would round to 0 keeps its own precision, since its sign is what a reader looks for."""
+    low, high = (
+        figure(end, None if end and figure(end, scale) == figure(0, scale) else scale) for end in ends
+    )
+    return f"{low} to {high}"
+
+
+def with_margin(score: float | None, margin: float | None, scale: float) -> str:
+    return figure(score, scale) + ("" if margin is None else f" ±{figure(margin, scale)}")
 
 
 def chance(p: float) -> str:

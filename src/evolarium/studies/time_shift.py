@@ -15,8 +15,9 @@ from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
 from evolarium.studies import requests, sentences
 from evolarium.studies.results import Document, paragraph
-from evolarium.studies.sampling import arena_of, make_arena, sample_of, score_and_meet
-from evolarium.studies.sentences import capitalised, figure, listed, plural_of
+from evolarium.studies.sampling import arena_of, make_arena, sample_of, score_and_meet, score_of
+from evolarium.studies.sentences import MARGINS, capitalised, listed, plural_of, with_margin
+from evolarium.studies.trials import margin_of
 from evolarium.studies.verdicts import mean
 
 MAX_DATES = 50
@@ -45,24 +46,33 @@ def time_shift(
     world_type, ticks = type(simulation.world), read_dates(at, simulation.tick)
     assay = _only(world_type, requests.choose_assays(world_type, assays))
     params = simulation.world.params.changed(read_changes(simulation.world.params, changes))
-    samples, scored, arenas = [], [], []
+    samples, pools, scored, arenas = [], [], [], []
     for tick in ticks:
         world = state_at(simulation, tick).world
         samples.append(genomes := sample_of(world, assay)[1])
         living = len(world.members(assay.species))
         scored.append(sentences.who(world_type, assay, len(genomes), living) if len(genomes) else None)
         arenas.append(replace(make_arena(world_type, params, arena_of(world).residents), seed=arena_seed))
+        pools.append(world.members(assay.species).inherited() if living and not assay.choose else genomes)
     if not any(scored):
         raise InputError(f"There were no {plural_of(world_type, assay.species)} at those ticks.")
     met = score_and_meet(assay, next(filter(len, samples)), arenas[-1])[1]
+    arenas = arenas if met else arenas[-1:]
     scores = [
         [
-            mean([assay.score(genomes.copy(), arena)])
+            mean([score_of(assay.score, genomes.copy(), arena)])
             if len(genomes) and all(name in arena.residents for name in met)
             else None
-            for arena in (arenas if met else arenas[-1:])
+            for arena in arenas
         ]
         for genomes in samples
+    ]
+    margins = [
+        [
+            None if score is None else margin_of(score, assay.score, pool, assay.sample_size, arena)
+            for score, arena in zip(row, arenas, strict=True)
+        ]
+        for row, pool in zip(scores, pools, strict=True)
     ]
     values = {
         "world": world_type.name,
@@ -74,6 +84,7 @@ def time_shift(
         "ticks": ticks,
         "scored": scored,
         "scores": scores,
+        "margins": margins,
     }
     return Document(values, _table(world_type, assay, values))
 
@@ -94,8 +105,8 @@ def _table(world_type: WorldType, assay: Assay, values: Mapping[str, Any]) -> st
     scale = max(abs(score or 0) for row in values["scores"] for score in row)
     rows = [["Tick", *(dates if others else ["Score"])]]
     rows += [
-        [date, *(figure(score, scale) for score in row)]
-        for date, row in zip(dates, values["scores"], strict=True)
+        [date, *(with_margin(score, margin, scale) for score, margin in zip(row, margins, strict=True))]
+        for date, row, margins in zip(dates, values["scores"], values["margins"], strict=True)
     ]
     width = max(len(cell) for row in rows for cell in row) + 2
     names = ["Scored", *(name or "nobody" for name in values["scored"])]
@@ -104,7 +115,7 @@ def _table(world_type: WorldType, assay: Assay, values: Mapping[str, Any]) -> st
         for row, name in zip(rows, names, strict=True)
     ]
     title = sentences.assay_title(world_type, assay, "" if others else assay.against)
-    legend = "Each score is of one sample in one arena: --seed shows how much is luck."
+    legend = MARGINS
     if others:
         plural = capitalised(plural_of(world_type, assay.species))
         legend = f"{plural} from the tick of each row meet {others} from that of each column. {legend}"

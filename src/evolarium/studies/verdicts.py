@@ -2,22 +2,30 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from evolarium.engine.assays import Assay
 from evolarium.plugins.registry import WorldType
-from evolarium.significance import GeneDrop, mean_interval, pooled_p
+from evolarium.significance import SIGNIFICANCE, GeneDrop, pooled_p
 from evolarium.studies import sentences, wording
 from evolarium.studies.cases import Flaw
-from evolarium.studies.change import Rise, pooled_rise
+from evolarium.studies.effect import Effect
 from evolarium.studies.measuring import GeneMeans, Measured, Scores
-from evolarium.studies.results import Change, GeneResult, RunScores, TestResult
+from evolarium.studies.results import Change, Comparison, GeneResult, RunScores, TestResult
+from evolarium.studies.side_by_side import Difference, SideBySide, pooled_difference
 
-SIGNIFICANCE = 0.05
-CONFIDENCE = 0.95
 _FEWEST_DROPS = 19
 _FEWEST_RESAMPLES = 9999
+
+
+class _Draft(NamedTuple):
+    """A test but for what depends on the others."""
+
+    test: TestResult
+    effect: Effect | None
+    context: wording.Context
 
 
 def tails(assays: Sequence[Assay]) -> int:
@@ -39,14 +47,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [min(1.0, round(p, 12)) for p in adjusted.tolist()]
 
 
-def effect_interval(drops: Sequence[GeneDrop]) -> list[float]:
-    """For one run, the real score less the middle 95% of its drops. For several, Student's t over runs."""
-    if len(drops) == 1:
-        tail = (1 - CONFIDENCE) / 2
-        return np.quantile(drops[0].real - drops[0].neutral, [tail, 1 - tail]).tolist()  # type: ignore[no-any-return]
-    return list(mean_interval([drop.real - drop.neutral.mean() for drop in drops]))
-
-
 def judge(
     world_type: WorldType, assays: Sequence[Assay], groups: Sequence[Sequence[Measured]]
 ) -> list[list[TestResult]]:
@@ -56,49 +56,57 @@ def judge(
         [_test(world_type, assay, runs, number, resamples) for number, assay in enumerate(assays)]
         for runs in groups
     ]
-    _correct([test for tests in made for test, _ in tests])
-    for tests in made:
-        for test, context in tests:
-            test["sentence"] = wording.verdict(test, context, len(assays) * len(groups))
-    return [[test for test, _ in tests] for tests in made]
+    drafts = [draft for tests in made for draft in tests]
+    for (test, effect, context), corrected in zip(
+        drafts, holm([one.test["p"] for one in drafts]), strict=True
+    ):
+        _decide(test, max(corrected, test["p_trials"]))
+        if effect:
+            interval, test["holds_for_other_runs"] = effect.interval(test["verdict"] == "selected")
+            test["interval"] = list(interval)
+        test["sentence"] = wording.verdict(test, context, len(drafts))
+    return [[draft.test for draft in tests] for tests in made]
 
 
 def judge_genes(world_type: WorldType, groups: Sequence[Sequence[Measured]]) -> list[list[GeneResult]]:
     """Each named gene in each group of runs, corrected together but apart from the assays."""
     count = sum(len(means.names) for runs in groups for run in runs[:1] for means in run.genes)
     made = [list(_gene_tests(world_type, runs, max(_FEWEST_RESAMPLES, 200 * count))) for runs in groups]
-    _correct(genes := [gene for tests in made for gene in tests])
-    for gene in genes:
+    genes = [gene for tests in made for gene in tests]
+    for gene, corrected in zip(genes, holm([gene["p"] for gene in genes]), strict=True):
+        _decide(gene, corrected)
         if gene["verdict"] == "selected":
             gene["direction"] = "up" if (gene["evolved"] or 0) > (gene["neutral"] or 0) else "down"
     return made
 
 
-def _correct(tests: Sequence[TestResult | GeneResult]) -> None:
-    for test, adjusted in zip(tests, holm([test["p"] for test in tests]), strict=True):
-        test["p_adjusted"] = adjusted
-        test["verdict"] = "selected" if adjusted <= SIGNIFICANCE else "not shown"
+def _decide(test: TestResult | GeneResult, p_adjusted: float) -> None:
+    test["p_adjusted"] = p_adjusted
+    test["verdict"] = "selected" if p_adjusted <= SIGNIFICANCE else "not shown"
 
 
 def _obstacles(runs: Sequence[Scores | GeneMeans]) -> list[Flaw]:
     """What keeps a test from being made."""
     flaws = [run.flaw for run in runs if run.flaw]
     # Leaving out the runs that an assay fails on, or that cannot be accounted for, could favour the rest.
-    fatal: list[Flaw] = [flaw for flaw in flaws if flaw in (Flaw.UNSCORED, Flaw.UNACCOUNTED)]
+    fatal: list[Flaw] = [flaw for flaw in flaws if flaw in (Flaw.UNSCORED, Flaw.UNACCOUNTED, Flaw.STUCK)]
     return fatal or (flaws if len(flaws) == len(runs) else [])
 
 
 def _test(
     world_type: WorldType, assay: Assay, runs: Sequence[Measured], number: int, resamples: int
-) -> tuple[TestResult, wording.Context]:
-    """A test but for what depends on the others. One that cannot be made has p = 1."""
+) -> _Draft:
+    """One that cannot be made has p = 1."""
     plural = sentences.plural_of(world_type, assay.species)
     obstacles = _obstacles([run.scores[number] for run in runs])
     counted = [] if obstacles else [run for run in runs if run.scores[number].drops]
     scored = [run.scores[number] for run in counted]
     drops = [GeneDrop(scores.evolved, np.array(scores.drops)) for scores in scored]
-    effect = mean([drop.real - drop.neutral.mean() for drop in drops])
-    rise = pooled_rise([scores.rise for scores in scored if scores.rise])
+    trials = [scores.side_by_side for scores in scored if scores.side_by_side]
+    effect = (
+        Effect(drops, [run.leads for run in trials], assay.higher_is_better, resamples) if drops else None
+    )
+    rise = pooled_difference([run.start for run in trials])
     starts = {run.circumstances.start_tick for run in runs}
     test = TestResult(
         species=assay.species,
@@ -109,20 +117,23 @@ def _test(
         p=pooled_p(drops, assay.higher_is_better, resamples) if drops else 1.0,
         p_adjusted=1.0,
         verdict="not shown",
-        change=_change(rise, assay.higher_is_better, effect or 0) if rise else None,
+        p_trials=effect.p_in_trials() if effect else 1.0,
+        change=_change(rise, effect) if rise and effect else None,
         since=min(starts) if len(starts) == 1 else None,
         reason=wording.reason(plural, assay.name, obstacles, runs) if obstacles else None,
         unit=assay.unit,
         higher_is_better=assay.higher_is_better,
         scored=wording.who_was_scored(world_type, assay, scored) if scored else None,
         against=wording.who_they_met(world_type, assay, scored) or None,
-        effect=effect,
-        interval=effect_interval(drops) if drops else None,
-        before=rise.before if rise else None,
-        after=rise.after if rise else None,
+        effect=effect.size if effect else None,
+        interval=None,
+        holds_for_other_runs=False,
+        before=rise.rival if rise else None,
+        after=rise.evolved if rise else None,
         change_interval=list(rise.interval) if rise else None,
         yardsticks=_means([scores.yardsticks for scores in scored]),
         knockouts=_means([scores.knockouts for scores in scored]),
+        comparisons=_comparisons(trials),
         by_run=[
             RunScores(
                 seed=run.circumstances.seed,
@@ -144,13 +155,32 @@ def _test(
         has_newcomers=any(scores.origin.has_newcomers for scores in scored),
         rise=rise,
     )
-    return test, context
+    return _Draft(test, effect, context)
 
 
-def _change(rise: Rise, higher_is_better: bool | None, effect: float) -> Change:
+def _change(rise: Difference, effect: Effect) -> Change:
     """Where neither way is better, the way in which the score differs from chance stands for better."""
-    is_up_better = effect >= 0 if higher_is_better is None else higher_is_better
-    return "maintained" if not rise.sign else "improved" if (rise.sign > 0) == is_up_better else "declined"
+    return "maintained" if not rise.sign else "improved" if rise.sign == effect.direction else "declined"
+
+
+def _comparisons(runs: Sequence[SideBySide]) -> list[Comparison]:
+    rivals: dict[Literal["yardstick", "knockout"], list[Mapping[str, Difference]]] = {
+        "yardstick": [run.yardsticks for run in runs],
+        "knockout": [run.knockouts for run in runs],
+    }
+    return [
+        Comparison(
+            name=name,
+            type=rival_type,
+            score=pooled.rival,
+            evolved=pooled.evolved,
+            interval=list(pooled.interval),
+            verdict="different" if pooled.sign else "not shown",
+        )
+        for rival_type, by_run in rivals.items()
+        for name in (by_run[0] if by_run else ())
+        if (pooled := pooled_difference([run[name] for run in by_run]))
+    ]
 
 
 def _gene_tests(world_type: WorldType, runs: Sequence[Measured], resamples: int) -> Iterator[GeneResult]:

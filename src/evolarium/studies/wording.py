@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from evolarium.engine.assays import Assay
 from evolarium.plugins.registry import WorldType
+from evolarium.significance import SIGNIFICANCE
 from evolarium.studies import sentences
 from evolarium.studies.cases import Flaw
-from evolarium.studies.change import Rise
 from evolarium.studies.measuring import Measured, Scores
-from evolarium.studies.results import TestResult
-from evolarium.studies.sentences import capitalised, chance, difference, figure, listed, possessive
+from evolarium.studies.results import Comparison, TestResult
+from evolarium.studies.sentences import capitalised, chance, difference, figure, interval, listed, possessive
+from evolarium.studies.side_by_side import Difference
 
-_LEVEL = 0.05
-"""Scores that differ by no more than this share count as level."""
 _REASONS = {
     Flaw.ABSENT: "there were no {plural}",
     Flaw.EXTINCT: "the {plural} died out",
     Flaw.TOO_SHORT: "the run is too short: most of the {plural} were already there {then}",
     Flaw.UNACCOUNTED: "the births on record do not account for the genes of the {plural}",
     Flaw.UNSCORED: "the {assay} assay gave a score that is not a number",
+    Flaw.STUCK: "the world ended itself, perhaps at a lucky moment, and its rules fail if it goes on",
 }
 _SINGULAR = {"they": "it", "score": "scores", "are": "is", "beat": "beats", "fall": "falls"}
 
@@ -35,7 +35,7 @@ class Context(NamedTuple):
     """Whether the assay picked them, where founders are taken at random."""
     start_ticks: Collection[int] = (0,)
     has_newcomers: bool = False
-    rise: Rise | None = None
+    rise: Difference | None = None
 
     def agree(self, words: str) -> str:
         return " ".join(_SINGULAR.get(word, word) for word in words.split()) if self.is_one else words
@@ -58,7 +58,10 @@ def reason(plural: str, assay: str, flaws: Sequence[Flaw], runs: Sequence[Measur
         + _REASONS[flaw].format(plural=plural, assay=assay, then=then)
         for flaw, count in Counter(flaws).items()
     ]
-    advice = " Let it run for longer." if Flaw.TOO_SHORT in flaws else ""
+    advice = ""
+    if Flaw.TOO_SHORT in flaws:
+        is_trimmed = any(run.circumstances.is_trimmed for run in runs)
+        advice = " A larger history_mb keeps a longer span." if is_trimmed else " Let it run for longer."
     return f"{capitalised('; '.join(parts))}.{advice}"
 
 
@@ -89,11 +92,11 @@ def verdict(test: TestResult, context: Context, tests: int) -> str:
         return f"There is no telling whether selection {deed} {subject}. {test['reason']}"
     opening = (_selected if test["verdict"] == "selected" else _not_shown)(test, context, subject)
     against_chance = [_score(test, context), _effect(test, context), _odds(test, tests)]
-    beside = [_standing(test, context), _knockouts(test), _rise(test, context)]
+    beside = [_rise(test, context), _yardsticks(test, context), _knockouts(test)]
     return " ".join(filter(None, [capitalised(opening), *against_chance, *beside]))
 
 
-def _moved(test: TestResult, rise: Rise) -> str:
+def _moved(test: TestResult, rise: Difference) -> str:
     if test["higher_is_better"] is False:
         return "got worse" if rise.sign > 0 else "got better"
     return "rose" if rise.sign > 0 else "fell"
@@ -150,7 +153,9 @@ def _effect(test: TestResult, context: Context) -> str:
     effect, scale, better = test["effect"], _scale(test), test["higher_is_better"]
     assert effect is not None and test["interval"]
     is_lower = effect <= 0 if better is False else effect < 0
-    low, high = sorted(-end if is_lower else end for end in test["interval"])
+    ends = interval(sorted(-end if is_lower else end for end in test["interval"]), scale)
+    if (runs := len(test["by_run"])) > 1 and not test["holds_for_other_runs"]:
+        ends += f" in these {runs} runs, which are too few to say how much in others"
     if better is None:
         way = "lower" if is_lower else "higher"
     else:
@@ -160,14 +165,15 @@ def _effect(test: TestResult, context: Context) -> str:
         premise = "With the same starting genes and family tree, and all else left to chance"
     return (
         f"{premise}, {context.agree('they')} would score about {figure(test['neutral'], scale)}, so "
-        f"{context.agree('they are')} {way} by {difference(effect, scale)} "
-        f"(95% interval {figure(low, scale)} to {figure(high, scale)})."
+        f"{context.agree('they are')} {way} by {difference(effect, scale)} (95% interval {ends})."
     )
 
 
 def _odds(test: TestResult, tests: int) -> str:
     p, corrected = test["p"], chance(test["p_adjusted"])
-    if tests == 1:
+    if test["p_adjusted"] == test["p_trials"] and corrected != chance(p) and p <= SIGNIFICANCE:
+        figures = f"(p = {chance(p)}, or {corrected} when corrected for the luck of the sample and the arena)"
+    elif tests == 1:
         figures = f"(p = {chance(p)})"
     elif corrected == chance(p):
         figures = f"(p = {corrected}, also when corrected for {tests} tests)"
@@ -185,33 +191,46 @@ def _odds(test: TestResult, tests: int) -> str:
 def _rise(test: TestResult, context: Context) -> str:
     if not (rise := context.rise):
         return ""
-    scale, runs = max(abs(rise.before), abs(rise.after)), len(test["by_run"])
+    scale = max(abs(rise.rival), abs(rise.evolved))
     then = f"at {span_start(context.start_ticks)}" if any(context.start_ticks) else "among the founders"
     now = f"for {test['scored']}" if context.is_chosen and not any(context.start_ticks) else "at the end"
-    arenas = f"{rise.pairs} more arenas" if runs == 1 else "further arenas"
-    low, high = (figure(end, scale) for end in rise.interval)
-    moved = rise.after - rise.before
+    moved = rise.evolved - rise.rival
     size = ("-" if moved < 0 else "+") + difference(moved, scale) if rise.sign else figure(moved, scale)
     return (
-        f"Side by side in {arenas}, the score is {figure(rise.before, scale)} {then} and "
-        f"{figure(rise.after, scale)} {now}, a change of {size} (95% interval {low} to {high})."
+        f"Side by side in more arenas, the score is {figure(rise.rival, scale)} {then} and "
+        f"{figure(rise.evolved, scale)} {now}, a change of {size} "
+        f"(95% interval {interval(rise.interval, scale)})."
     )
 
 
-def _standing(test: TestResult, context: Context) -> str:
-    evolved, scale, better = test["evolved"] or 0.0, _scale(test), test["higher_is_better"]
-    ahead, behind = ("are above", "are below") if better is None else ("beat", "fall short of")
-    groups: dict[str, list[str]] = {ahead: [], "are level with": [], behind: []}
-    for name, value in test["yardsticks"].items():
-        if value is not None:
-            is_level = abs(evolved - value) <= _LEVEL * max(abs(evolved), abs(value))
-            is_ahead = (evolved > value) == (better is not False)
-            standing = "are level with" if is_level else ahead if is_ahead else behind
-            groups[standing].append(f"“{name}” ({figure(value, scale)})")
-    clauses = [f"{context.agree('they ' + how)} {listed(names)}" for how, names in groups.items() if names]
+def _by_standing(test: TestResult, rival_type: str, verbs: Sequence[str]) -> dict[str, list[Comparison]]:
+    """`verbs` are for rivals that the evolved genes are ahead of, for those they are behind, and the rest."""
+    ahead, behind, undecided = verbs
+    groups: dict[str, list[Comparison]] = {verb: [] for verb in verbs}
+    for one in test["comparisons"]:
+        if one["type"] == rival_type:
+            is_ahead = (one["interval"][0] > 0) == (test["higher_is_better"] is not False)
+            groups[undecided if one["verdict"] == "not shown" else ahead if is_ahead else behind].append(one)
+    return {verb: rivals for verb, rivals in groups.items() if rivals}
+
+
+def _against(test: TestResult, score: float, other: float) -> str:
+    return f"({figure(score, _scale(test))} against {figure(other, _scale(test))})"
+
+
+def _yardsticks(test: TestResult, context: Context) -> str:
+    verbs = ["are above", "are below"] if test["higher_is_better"] is None else ["beat", "fall short of"]
+    clauses = []
+    for verb, rivals in _by_standing(test, "yardstick", [*verbs, "are not shown to differ from"]).items():
+        names = [f"“{one['name']}” {_against(test, one['evolved'], one['score'])}" for one in rivals]
+        clauses.append(f"{context.agree('they ' + verb)} {listed(names)}")
     return capitalised(f"{'; '.join(clauses)}.") if clauses else ""
 
 
 def _knockouts(test: TestResult) -> str:
-    scores = [f"{figure(value, _scale(test))} with {name}" for name, value in test["knockouts"].items()]
-    return f"The same genes score {listed(scores)}." if scores else ""
+    verbs = ["score lower", "score higher"] if test["higher_is_better"] is None else ["do worse", "do better"]
+    clauses = []
+    for verb, rivals in _by_standing(test, "knockout", [*verbs, "are not shown to differ"]).items():
+        names = [f"with {one['name']} {_against(test, one['score'], one['evolved'])}" for one in rivals]
+        clauses.append(f"{verb} {listed(names)}")
+    return f"The same genes {'; they '.join(clauses)}." if clauses else ""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay
+from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
 from evolarium.engine.params import Value, flat_values, read_changes
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError
@@ -19,10 +19,10 @@ from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.settings import preset_changes
 from evolarium.storage.files import about
-from evolarium.studies.sampling import make_arena
+from evolarium.studies.sampling import make_arena, score_of
 from evolarium.studies.verify import Progress
 from evolarium.sweeps.grid import CASE, RunId
-from evolarium.sweeps.plan import rules_of, score_column
+from evolarium.sweeps.plan import score_column
 from evolarium.sweeps.results import Results
 
 _RESIDENT_RUNS = 25
@@ -39,7 +39,7 @@ class CommonScores(NamedTuple):
 def world_of(results: Results) -> WorldType:
     """The sweep's world, if it is known and its rules are still those that ran."""
     world_type = find_world(results.description["world"])
-    if any(results.description[key] != value for key, value in rules_of(world_type).items()):
+    if results.folder.has_other_rules(world_type):
         raise InputError(
             f"The code or the rules of {world_type.name} have changed since the sweep was made. "
             "Use the version that ran, or sweep again into another folder."
@@ -134,4 +134,7 @@ def _samples(
 def _score(
     assays: Mapping[str, Assay], arena: Arena, task: tuple[RunId, Mapping[str, Array]]
 ) -> dict[str, float]:
-    return {column: float(assays[column].score(sample.copy(), arena)) for column, sample in task[1].items()}
+    run, samples = task
+    # With luck of its own for each seed, an interval over seeds holds over arenas too.
+    own = replace(arena, seed=FIRST_ARENA_SEED + run.seed)
+    return {column: score_of(assays[column].score, sample.copy(), own) for column, sample in samples.items()}

@@ -13,14 +13,16 @@ from evolarium.arrays import Array
 from evolarium.errors import InputError, unknown
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import load_plugin_file
+from evolarium.significance import SIGNIFICANCE, reaching_zero
 from evolarium.storage.files import expand_home
 from evolarium.studies.results import Document
-from evolarium.studies.verdicts import SIGNIFICANCE, holm
+from evolarium.studies.verdicts import holm
 from evolarium.studies.verify import Progress
 from evolarium.sweeps import wording
 from evolarium.sweeps.common_arena import CommonScores, common_scores, world_of
 from evolarium.sweeps.contrast import Contrast, read_contrast
 from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.looks import record_look
 from evolarium.sweeps.paired import paired_test
 from evolarium.sweeps.plan import score_column
 from evolarium.sweeps.results import Results
@@ -65,7 +67,10 @@ def compare_results(
     arena: Mapping[str, Any],
     workers: Workers,
     progress: Progress | None,
+    *,
+    is_look: bool = True,
 ) -> Document:
+    """`is_look` is false where nobody is shown the verdicts."""
     score_columns = _score_columns(results)
     names = _known(results, score_columns, asked) if asked else _usual_measures(results)
     pairs = math.comb(len(contrast.levels), 2)
@@ -96,15 +101,23 @@ def compare_results(
     for comparison, adjusted in zip(comparisons, holm([one["p"] for one in comparisons]), strict=True):
         comparison["p_adjusted"] = adjusted
         comparison["verdict"] = "different" if adjusted <= SIGNIFICANCE else "not shown"
+        if comparison["interval"] and adjusted > SIGNIFICANCE:
+            comparison["interval"] = list(reaching_zero(comparison["interval"]))
         assay = common.assays.get(comparison["measure"])
         comparison["sentence"] = wording.sentence(results, contrast, comparison, assay, len(comparisons))
-    notes = wording.notes(results, contrast, comparisons, common) + notes
+    earlier = record_look(results) if is_look else []
+    notes = [
+        *wording.later_look(earlier, comparisons),
+        *wording.notes(results, contrast, comparisons, common),
+        *notes,
+    ]
     document = {
         "world": results.description["world"],
         "by": contrast.key,
         "where": contrast.held,
         "averaged_over": contrast.averaged_over,
         "arena": common.arena if common.scores else None,
+        "look": len(earlier) + 1,
         "comparisons": comparisons,
         "notes": notes,
     }

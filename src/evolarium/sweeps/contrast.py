@@ -75,7 +75,8 @@ def _place(key: str, values: Sequence[Value], given: object) -> int:
             return known.index(value)
     else:
         reader = Parameter(key, values[0], type(values[0]), "", "", False, None, None, ())
-        if (number := reader.read(given)) in values:
-            return values.index(number)
+        # As they are shown, so that 0.3 finds the 0.30000000000000004 of a range.
+        if (text := shown(reader.read(given))) in (texts := list(map(shown, values))):
+            return texts.index(text)
     choices = ", ".join(map(shown, values[:12]))
     raise InputError(f"The sweep has no runs with {key} = {shorten(given)}. Choose from: {choices}.")

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evolarium.arrays import Array
-from evolarium.significance import mean_interval
-from evolarium.studies.verdicts import SIGNIFICANCE
+from evolarium.significance import SIGNIFICANCE, Interval, mean_interval, reaching_zero
 
 MOST_EXACT_PAIRS = 32
 _RESAMPLES = 9999
+_HALVINGS = 20
 
 
 class PairedTest(NamedTuple):
@@ -19,7 +19,7 @@ class PairedTest(NamedTuple):
     difference: float | None
     """The mean of b less a. None with no pairs."""
     interval: list[float] | None
-    """95%, by Student's t. None with fewer than two pairs."""
+    """95%, and clear of 0 just where `p` is 0.05 or less. None with fewer than two pairs."""
     p: float
 
 
@@ -29,8 +29,32 @@ def paired_test(a: ArrayLike, b: ArrayLike) -> PairedTest:
     differences = differences[np.isfinite(differences)]
     if not (pairs := len(differences)):
         return PairedTest(0, None, None, 1.0)
-    interval = list(mean_interval(differences.tolist())) if pairs > 1 else None
-    return PairedTest(pairs, float(differences.mean()), interval, _permutation_p(differences))
+    p = _permutation_p(differences)
+    interval = list(_interval(differences, p)) if pairs > 1 else None
+    return PairedTest(pairs, float(differences.mean()), interval, p)
+
+
+def _interval(differences: Array, p: float) -> Interval:
+    """Student's t. Where that and the swaps disagree about 0, the swaps decide, since they assume less."""
+    low, high = mean_interval(differences.tolist())
+    if p > SIGNIFICANCE:
+        return reaching_zero((low, high))
+    if low > 0 or high < 0:
+        return low, high
+    least = _least_difference(differences)
+    return (least, high) if differences.mean() > 0 else (low, least)
+
+
+def _least_difference(differences: Array) -> float:
+    """The true difference nearest to 0 that the swaps do not rule out."""
+    ruled_out, possible = 0.0, float(differences.mean())
+    for _ in range(_HALVINGS):
+        middle = (ruled_out + possible) / 2
+        if _permutation_p(differences - middle) <= SIGNIFICANCE:
+            ruled_out = middle
+        else:
+            possible = middle
+    return possible
 
 
 def pairs_needed(comparisons: int) -> int:

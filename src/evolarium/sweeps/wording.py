@@ -8,11 +8,13 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.assays import Assay
+from evolarium.significance import SIGNIFICANCE
 from evolarium.studies.results import paragraph
-from evolarium.studies.sentences import chance, counted, figure, listed
+from evolarium.studies.sentences import chance, counted, figure, interval, listed
 from evolarium.sweeps.common_arena import CommonScores
 from evolarium.sweeps.contrast import Contrast
 from evolarium.sweeps.grid import Grid, shown
+from evolarium.sweeps.no_effect import unreached_changes
 from evolarium.sweeps.paired import pairs_needed
 from evolarium.sweeps.results import Results
 
@@ -94,18 +96,36 @@ def sentence(
         finding = f"With {b}, {what} is {'higher' if difference > 0 else 'lower'} than with {a}"
     else:
         finding = f"No difference in {what} is shown between {b} and {a}"
-    interval = comparison["interval"] or ()
     scale = scale_of(comparison)
     unit = f" ({assay.unit}, in the common arena)" if assay else ""
     text = f"{finding}: {figure(means[0], scale)} against {figure(means[1], scale)}{unit}. "
     text += f"The difference is {figure(difference, scale)}"
-    if interval:
-        text += f" (95% interval {figure(interval[0], scale)} to {figure(interval[1], scale)})"
+    if comparison["interval"]:
+        text += f" (95% interval {interval(comparison['interval'], scale)})"
     text += f" over {counted(comparison['pairs'], 'pair')}; p = {chance(comparison['p'])}"
     if comparisons > 1:
         text += f", or {chance(comparison['p_adjusted'])} corrected for {comparisons:,} comparisons"
     left_out = _left_out(contrast.grid, comparison)
     return f"{text}." + (f" Left out with their partners, which may bias it: {left_out}." if left_out else "")
+
+
+def later_look(earlier: Sequence[int], comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """`earlier` has the number of runs at each earlier look."""
+    if not earlier:
+        return
+    looks = len(earlier) + 1
+    shown_now = [one for one in comparisons if one["verdict"] == "different"]
+    doubtful = dict.fromkeys(one["measure"] for one in shown_now if one["p_adjusted"] * looks > SIGNIFICANCE)
+    text = (
+        f"This is {'a second look' if looks == 2 else f'look number {looks}'} at these runs, which were also "
+        f"compared when there were {_some([f'{runs:,}' for runs in earlier])} of them. Each look is another "
+        f"chance of a false alarm, so ask for a corrected p of {SIGNIFICANCE / looks:.2g} or less."
+    )
+    if doubtful:
+        text += f" By that measure, a difference in {_some(list(doubtful))} is in doubt."
+    elif shown_now:
+        text += " Every difference that is shown has that."
+    yield text
 
 
 def notes(
@@ -117,7 +137,8 @@ def notes(
         others = " Any other species in it is drawn from all the settings alike." * (len(results.species) > 1)
         found.append(
             f"Scores are of each run's last population in one common arena, which has {values}"
-            f"{' and otherwise ' * bool(values)}what the settings share.{others}"
+            f"{' and otherwise ' * bool(values)}what the settings share. Runs with the same seed have the "
+            f"same luck in it.{others}"
         )
     needed = pairs_needed(len(comparisons))
     if (pairs := max(comparison["pairs"] for comparison in comparisons)) < needed:
@@ -142,6 +163,7 @@ def circumstances(results: Results, among: Array) -> Iterator[str]:
             yield f"The {species} population ended at 0 in {named(extinct)}."
     if (early := results.stopped_early & among).any():
         yield f"A stop rule ended {named(early)}, so runs are measured at different ticks."
+    yield from unreached_changes(results)
     if (failed := results.finished & ~results.ok & among).any():
         yield f"An error ended {named(failed)}. The reasons are in results.csv."
     if unfinished := int(np.sum(~results.finished & among)):

@@ -101,6 +101,14 @@ def test_another_preset_leaves_nothing_of_the_configs_own(marsh):
     assert resolve(file, preset="tall").params == resolve("marsh", preset="tall", params={"fewest": 3}).params
 
 
+@pytest.mark.parametrize("command", ["run a.toml", "sweep a.toml --out a"])
+def test_two_values_for_one_tick_are_refused(cli, command):
+    changes = "".join(f"[[schedule]]\ntick = 5\nset = {{ most = {most} }}\n" for most in (8, 9))
+    config('world = "meadow"\n' + changes)
+    result = cli(command)
+    assert (result.status, "most is scheduled twice for tick 5" in result.err) == (2, True)
+
+
 def test_a_run_tells_of_a_change_that_it_has_not_reached(cli):
     config('world = "meadow"\nticks = 20\n[[schedule]]\ntick = 20\nset = { most = 5 }')
     assert "scheduled for tick 20 had no effect" in cli("run a.toml --out a").err

@@ -17,7 +17,7 @@ from evolarium.plugins.registry import (
     read_plugin,
     register,
 )
-from evolarium.settings.notices import require_preset_in_effect
+from evolarium.settings.notices import require_no_clashing_changes, require_preset_in_effect
 from evolarium.settings.parsing import by_lower_keys, parse_toml
 from evolarium.settings.settings import (
     DEFAULT_HISTORY_MB,
@@ -42,7 +42,7 @@ Target = str | Path | WorldType
 
 def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
     """A config's values, unchecked but for their keys. Gene files are found from the config's own folder."""
-    is_of_a_run = path.name == "settings.toml" and path.with_name("provenance.json").is_file()
+    is_of_a_run = _is_of_a_run(path)
     with about(path):
         # A run spells its settings out, so they can be much longer than the config that it came from.
         text = read_typed_text(path, MAX_BYTES if is_of_a_run else MAX_CONFIG_BYTES)
@@ -52,6 +52,10 @@ def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
             require_preset_in_effect(config)
         config["genes"] = gene_paths(config.get("genes", []), path.parent)
         return config
+
+
+def _is_of_a_run(path: Path) -> bool:
+    return path.name == "settings.toml" and path.with_name("provenance.json").is_file()
 
 
 def gene_paths(given: object, home: Path) -> list[Path]:
@@ -118,7 +122,9 @@ def target_config(target: Target) -> dict[str, Any]:
     if path.suffix.lower() == ".toml":
         config = read_config(path)
         with about(path):
-            settings_from(config)
+            settings = settings_from(config)
+            if not _is_of_a_run(path):  # A fork's change follows any other of its tick.
+                require_no_clashing_changes(settings)
         return config
     if (path / "settings.toml").is_file() and not is_world_name(str(target)):
         raise InputError(

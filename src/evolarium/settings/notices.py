@@ -51,6 +51,14 @@ def require_schedule_within_length(settings: Settings) -> None:
         )
 
 
+def require_no_clashing_changes(settings: Settings) -> None:
+    values: dict[tuple[int, str], object] = {}
+    for tick, changes in settings.schedule:
+        for key, value in changes.items():
+            if values.setdefault((tick, key), value) != value:
+                raise InputError(f"{key} is scheduled twice for tick {tick:,}, with different values.")
+
+
 def require_preset_in_effect(config: Mapping[str, Any]) -> None:
     """Refuses a config whose lines of defaults undo its preset.
 

@@ -13,7 +13,11 @@ from evolarium.plugins.registry import WorldType
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
 from evolarium.settings.config import KEYS, SWEEP_KEYS, read_config, settings_from, target_config
-from evolarium.settings.notices import require_preset_in_effect, require_schedule_within_length
+from evolarium.settings.notices import (
+    require_no_clashing_changes,
+    require_preset_in_effect,
+    require_schedule_within_length,
+)
 from evolarium.settings.settings import Settings, make_settings, preset_changes, whole_number
 from evolarium.storage.files import about, expand_home
 from evolarium.studies.requests import MAX_RUNS, read_seeds
@@ -171,6 +175,7 @@ def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> Swe
 
 def _require_in_effect(settings: Settings, varied: Collection[str]) -> None:
     require_schedule_within_length(settings)
+    require_no_clashing_changes(settings)
     at_once = {key for tick, changes in settings.schedule if tick == 0 for key in changes}
     for key in at_once.intersection(varied):
         raise InputError(f"The change scheduled for tick 0 sets {key}, so varying that would have no effect.")

@@ -18,8 +18,9 @@ _SHELTER: dict[str, float | str] = {
 
 PRESETS = {
     "original": kit.Preset(
-        "Tetras learn to find food, then angelfish learn to hunt them. "
-        "The tetras form schools, and in the end they shelter round the sharks.",
+        "Tuned to tell the classic's story. Unlike in Default, fish have a gene for each other species, "
+        "food falls in small clumps, sharks are slow, and a school hardly confuses angelfish. Tetras learn "
+        "to find food and angelfish to hunt them; the tetras form schools, and shelter round the sharks.",
         _SHELTER
         | {
             "angelfish.confusion": 0.1,
@@ -32,23 +33,26 @@ PRESETS = {
         featured=True,
     ),
     "shelter": kit.Preset(
-        "Fish have a gene for each other species, sharks are slow, and schools do not confuse angelfish. "
+        "Unlike in Default, fish have a gene for each other species, food falls in small clumps, sharks are "
+        "slow, and schools do not confuse angelfish, which need more meals. "
         "Tetras discover that the safest place is beside a shark.",
         _SHELTER,
     ),
     "no-predators": kit.Preset(
-        "Tetras alone. With nothing to flee from, the flee gene only drifts.",
+        "Default, with tetras alone. With nothing to flee from, the flee gene only drifts.",
         {"angelfish.founders": 0, "shark.founders": 0},
     ),
     "scattered": kit.Preset(
-        "Food falls evenly, so neighbours are only rivals. Watch the tetras' cohesion gene turn negative.",
+        "Default, but food falls evenly and not in clumps, so neighbours are only rivals. "
+        "Watch the tetras' cohesion gene turn negative.",
         {"food.layout": "scattered"},
     ),
     "mixed": kit.Preset(
-        "Fish flock with neighbours of any species, and cannot tell a friend from a shark.",
+        "Default, but fish flock with neighbours of any species, and not only with their own.",
         {"neighbours": "any"},
     ),
     "ocean": kit.Preset(
-        "Thirty times the water, and some 18,000 fish. Zoom in to ride with a school.", {"scale": 30}
+        "Default, with 30 times the water, the fish and the food. Zoom in to ride with a school.",
+        {"scale": 30},
     ),
 }

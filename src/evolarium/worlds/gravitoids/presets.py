@@ -7,8 +7,9 @@ from evolarium.worlds.gravitoids.params import RANDOM_SEARCH
 
 PRESETS: Final = {
     "original": kit.Preset(
-        "Engines are deadly strong. For some ten generations nearly every ship kills itself at once. "
-        "Then a few learn to thrust gently, and their children fill the sky.",
+        "Tuned to tell the classic's story. Engines have a thrust of 1,000 where Default has 2, planets are "
+        "more and faster, trials are shorter, and genes mutate more. For some ten generations nearly every "
+        "ship kills itself at once. Then a few learn to thrust gently, and their children fill the sky.",
         {
             "ship.max_thrust": 1000.0,
             "ship.thrust_change": 300.0,
@@ -27,22 +28,24 @@ PRESETS: Final = {
         featured=True,
     ),
     "harsh": kit.Preset(
-        "A crowded universe of fast planets, where few flights last to the end.",
+        "Default, with 10 to 14 planets in place of 5 to 10, which are faster and seldom pinned. "
+        "Few flights last to the end.",
         {"planets.fewest": 10, "planets.most": 14, "planets.pinned": 0.1, "planets.max_speed": 5.0},
     ),
     "still": kit.Preset(
-        "Every planet is pinned and ten times as heavy, so ships learn to hover against gravity.",
+        "Default, but every planet is pinned and ten times as heavy, so ships learn to hover.",
         {"planets.pinned": 1.0, "planets.density": 2.0},
     ),
     "compass": kit.Preset(
-        "Ships are not told which way is away, and have to evolve that too.",
+        "Default, but ships are not told which way is away, and have to evolve that too.",
         {"ship.absolute_headings": True},
     ),
     "one-trial": kit.Preset(
-        "One trial a generation: quick to watch, but luck picks the parents.", {"trial.count": 1}
+        "Default, with 1 trial a generation in place of 10: quick to watch, but luck picks the parents.",
+        {"trial.count": 1},
     ),
     "random-search": kit.Preset(
-        "No offspring: the best ships stay and all others are drawn anew. See what breeding adds.",
+        "Default with no offspring: the best ships stay and the rest are drawn anew. See what breeding adds.",
         RANDOM_SEARCH,
     ),
 }

@@ -7,20 +7,26 @@ _CHASE = {"herbivore.top_speed": 4.0, "herbivore.radius": 4.0, "carnivore.radius
 
 PRESETS = {
     "original": kit.Preset(
-        "Prey are slow and food is scarce, so steering pays. Herbivores learn to home in on food, "
-        "and then carnivores learn to hunt them.",
+        "Tuned to tell the classic's story, with other numbers. Herbivores are held to 4 px a tick, where "
+        "Default and the classic have 10, and are born in full health. Bodies are smaller, and food is "
+        "scarcer but richer. Herbivores learn to home in on food, and then carnivores learn to hunt them.",
         _CHASE | {"food.rate": 1.0, "herbivore.meal": 700.0, "herbivore.newborn_health": 1000.0},
         ticks=30_000,
         speed=250,
         featured=True,
     ),
     "chase": kit.Preset(
-        "Slow prey and small bodies, so that steering pays. Within 50,000 ticks carnivores truly hunt.",
+        "Default, with herbivores held to 4 px a tick in place of 10, and bodies of radius 4 in place of 7. "
+        "Steering then pays, and in a long run carnivores truly hunt.",
         _CHASE,
     ),
-    "no-predators": kit.Preset("Herbivores alone, held back only by food.", {"carnivore.founders": 0}),
-    "walled": kit.Preset(
-        "Walls in place of the torus: whoever only drives straight gets stuck.", {"field.walls": True}
+    "no-predators": kit.Preset(
+        "Default with no carnivores, so only food holds the herbivores back.", {"carnivore.founders": 0}
     ),
-    "vast": kit.Preset("Twenty-five times the area, with some 10,000 animals. Zoom in.", {"scale": 25.0}),
+    "walled": kit.Preset(
+        "Default, with walls at the edges: whoever only drives straight gets stuck.", {"field.walls": True}
+    ),
+    "vast": kit.Preset(
+        "Default, with 25 times the area, the animals and the food. Zoom in.", {"scale": 25.0}
+    ),
 }

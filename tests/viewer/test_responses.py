@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from support.controlled import Garden
 from support.evolved import evolved
 
 import evolarium
+from evolarium import kit
 from evolarium.viewer.responses import responses
 from evolarium.worlds.fishtank import FishTank
 from evolarium.worlds.gravitoids import Gravitoids
@@ -134,20 +136,24 @@ def test_in_strangeworld_an_arrow_is_the_turn_and_the_speed_with_food_there(spec
             assert shown_speed == pytest.approx(speed, abs=0.1)
 
 
-@pytest.mark.parametrize(("species", "thing"), [("tetra", "pellets"), ("angelfish", "tetra")])
-def test_in_the_tank_an_arrow_is_the_steering_with_food_there(species, thing):
+@pytest.mark.parametrize(
+    ("species", "thing"), [("tetra", "pellets"), ("angelfish", "tetra"), ("tetra", "tetra")]
+)
+def test_in_the_tank_an_arrow_is_the_steering_with_that_thing_there(species, thing):
     run = evolved(FishTank).world
     for row in range(4):
         picture = map_of(run, run.species[species].id[row], thing)
         for cell in CELLS:
             tank = FishTank(run.params.changed({"steering.noise": 0, "food.rate": 0}), 7, sterile=True)
             fish, offset = tank.species[species], offset_of(picture, cell)
-            tank.release(fish, run.species[species].genes[[row]], 1, x=300, y=300, energy=35, stage=1)
+            tank.release(
+                fish, run.species[species].genes[[row]], 1, x=300, y=300, energy=35, stage=1, vx=0, vy=0
+            )
             place = {"x": 300 + offset.real, "y": 300 + offset.imag}
             if thing == "pellets":
                 tank.add(tank.pellets, 1, **place)
             else:
-                tank.release(tank.tetras, run.tetras.genes[:1], 1, **place)
+                tank.release(tank.tetras, run.tetras.genes[:1], 1, **place, vx=0, vy=0)
             tank.run(1)
             full = tank.shoals[species].traits.top_acceleration / 2  # It is smoothed with the last, none.
             steering = [fish.ax[0] / full, fish.ay[0] / full]
@@ -167,3 +173,43 @@ def test_in_gravitoids_an_arrow_is_the_thrust_with_a_planet_there():
         world.run(1)
         thrust = np.array([ships.thrust_x[0], ships.thrust_y[0]]) / run.params.ship.max_thrust
         assert thrust.any() and picture["places"][cell[0]][cell[1]] == pytest.approx(thrust, abs=1e-3)
+
+
+class Beetles(Garden.snails.columns):
+    angle = kit.Column()
+
+
+class Lawn(Garden):
+    """Plain Python. A beetle turns by `go_x` times 0.2, and walks at 3 plus `go_y`."""
+
+    name = "lawn"
+    snails = kit.Species(
+        "snail", Beetles, Garden.snails.genome(None), senses=Garden.snails.senses(None),
+        actions=Garden.snails.actions(None), steering=kit.Steering("go_x", "go_y", turns=True),
+    )  # fmt: skip
+
+    def step(self):
+        beetles = self.snails
+        self.perceive()
+        self.decide(beetles)
+        beetles.angle += 0.2 * beetles.go_x
+        beetles.x += (3 + beetles.go_y) * np.sin(beetles.angle)
+        beetles.y -= (3 + beetles.go_y) * np.cos(beetles.angle)
+
+
+class DrawnLawn(Lawn):
+    name = "drawn-lawn"
+
+    def scene(self, switches):
+        beetles = self.snails
+        facing = np.sin(beetles.angle), -np.cos(beetles.angle)
+        return kit.Scene(200, 140, [kit.Sprites(beetles.x, beetles.y, ids=beetles.id, facing=facing)])
+
+
+def test_an_own_world_gets_its_own_movement_or_curves_alone_if_it_shows_no_heading():
+    drawn, undrawn = (
+        responses(evolarium.make(world, seed=1, genes={"snail": [[1, 0, 0, 0]]}).world, 0)
+        for world in (DrawnLawn, Lawn)
+    )
+    assert drawn["maps"][0]["places"][6][9] == pytest.approx([0.2, 3], 1e-3)
+    assert not undrawn["maps"] and undrawn["curves"][0]["lines"][0] == pytest.approx(np.linspace(-1, 1, 21))

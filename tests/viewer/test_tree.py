@@ -7,7 +7,10 @@ from support import snails
 from support.viewer import PATIENCE, SIZES
 
 import evolarium
+from evolarium.kinds.hunts import watch_kills
 from evolarium.settings.genefiles import gene_file_text
+from evolarium.viewer.showcase import Showcase
+from evolarium.worlds.origins import Origins
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)
@@ -70,3 +73,16 @@ def test_a_swarm_looks_as_its_sprites_do_one_by_one(watch):
     _, screen = watch("origins", tick=5)
     in_swarm, in_plain, error = screen.page.evaluate(_BOTH_WAYS)
     assert in_swarm and not in_plain and 0 < error < 0.1
+
+
+def test_a_hunters_card_names_its_prey_and_leads_to_their_card(watch):
+    (genes,) = Showcase(Origins).genes(None).files
+    world = evolarium.make(Origins, seed=1, genes=[genes]).step(5).world
+    kills, name = watch_kills(world, world.animals), world.animals.taxa.name
+    (hunter, prey), count = next((pair, n) for pair, n in kills.counts.most_common() if pair[0] != pair[1])
+    _, screen = watch("origins", "--genes", genes, tick=5)
+    screen.page.locator(f"#tree .label[data-kind='{hunter}']").dispatch_event("pointerdown")
+    told = screen.page.locator("#kind-hunts")
+    expect(told).to_contain_text(f"{count} of {name(prey)}")
+    screen.press(told.get_by_role("button", name=name(prey)).first)
+    expect(told).to_contain_text(f"{count} to {name(hunter)}")

@@ -49,7 +49,7 @@ class Gait:
         self._takeover.run_to_decision()
         self._takeover.finish_tick(actions[np.newaxis])
         if not self._members:  # It does not live to move.
-            return 0j, -1j
+            return 0j, 0j
         return self._place() - before, heading_of(self._world, self._takeover.ids[0])
 
     def _place(self) -> complex:
@@ -58,10 +58,10 @@ class Gait:
 
 
 def heading_of(world: World[Any], identity: int) -> complex:
-    """The way that an individual is drawn facing, as a unit vector; by default, up."""
+    """The way that an individual is drawn facing, as a unit vector, or 0 where it is drawn facing no way."""
     for layer in world.scene(default_switches(type(world))).layers:
         if isinstance(layer, Sprites) and layer.ids is not None and layer.facing is not None:
             for row in (layer.ids == identity).nonzero()[0]:
                 facing = complex(layer.facing[0][row], layer.facing[1][row])
-                return facing / abs(facing) if facing else -1j
-    return -1j
+                return facing / abs(facing) if facing else 0j
+    return 0j

@@ -71,6 +71,7 @@ def _card(session: Session, members: Classified, taxon: int, safe: bool) -> Any:
     taxa, card = members.taxa, account(members, taxon)
     heirs = np.flatnonzero((taxa.parent == taxon) & (taxa.origin == Origin.SUCCEEDED)).tolist()
     relatives = {"parent": card["parent"], "heir": next(iter(heirs), None)}
+    meals = [(food, share) for food, share in card["meals"].items() if share and share >= 0.005]
     ids = np.sort(members.id[members.taxon == taxon])[::-1]
     return plain(
         card
@@ -82,7 +83,7 @@ def _card(session: Session, members: Classified, taxon: int, safe: bool) -> Any:
             "colour": pictures.colour_of(members, taxon, safe),
             "portrait": pictures.portrait_svg(members, taxon, safe),
             "genes": list(card["genes"].items()),
-            "meals": [(food, share) for food, share in card["meals"].items() if share and share >= 0.005],
+            "meals": sorted(meals, key=lambda meal: -meal[1]),
             "hunts": _hunts(session, members, taxon) if len(ids) else None,
             "count": len(ids),
             "members": ids[:CROWD],

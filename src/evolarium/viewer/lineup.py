@@ -30,7 +30,7 @@ class Squad(NamedTuple):
     def team(self, round_number: int) -> Array:
         """The next few, so that over some rounds all of them play."""
         size = min(TEAM_SIZE, len(self.genomes))
-        return self.genomes[(round_number * size + np.arange(size)) % len(self.genomes)]  # type: ignore[no-any-return]
+        return self.genomes[(round_number * size + np.arange(size)) % len(self.genomes)]
 
 
 def todays_squad(simulation: Simulation, species: str, assay: Assay | None) -> Squad:

@@ -17,7 +17,7 @@ from evolarium.engine.signals import is_controllable
 from evolarium.engine.world import World, species_of
 from evolarium.studies.sampling import make_arena
 from evolarium.viewer.frames import plain
-from evolarium.viewer.gait import Gait
+from evolarium.viewer.gait import Gait, heading_of
 from evolarium.viewer.stick import Stick, sizes_of
 from evolarium.viewer.surroundings import CELLS, Surroundings, Survey, has_places, put_in_the_middle
 
@@ -38,6 +38,8 @@ def responses(world: World[Any], identity: int) -> dict[str, Any] | None:
     alone = copies(1)
     stick = Stick(alone.world, alone.actions)
     has_directions = bool(species_of(type(world))[members.name].steering) and has_places(members)
+    if stick.turns and not heading_of(alone.world, alone.world.species[members.name].id[0]):
+        has_directions = False  # There is no telling what is to its right.
     gait = _gait(copies(1)) if has_directions and stick.turns else None
     answers = _Answers(copies(CELLS * CELLS), stick, gait)
     surroundings = Surroundings(alone, faces_up=gait is not None)

@@ -39,7 +39,7 @@ class Stick:
     def push(self, actions: Array) -> Array:
         """Of a creature that does not turn: how it steers along x and y, as a share of full steering."""
         push = actions[self.places] / self._full
-        return push / max(1, np.hypot(*push)) if self._is_capped else push  # type: ignore[no-any-return]
+        return push / max(1, np.hypot(*push)) if self._is_capped else push
 
 
 def sizes_of(signals: Signals) -> Array:

@@ -19,6 +19,7 @@ _SPECIMENS = 8
 """Members of a species that are tried, since it may tell the weak from the strong."""
 _BEARINGS = np.exp(2j * np.pi * np.arange(6) / 6)
 _SHRINK = 0.75
+_VELOCITY = {"vx", "vy"}
 
 
 class Survey(NamedTuple):
@@ -57,6 +58,8 @@ class Surroundings:
         self._middle = put_in_the_middle(probe)
         self._furthest = min(self._middle.real, self._middle.imag) / 1.1
         self._turn = 1j * heading_of(probe.world, members.id[0]) if faces_up else 1
+        for name in members._columns.keys() & _VELOCITY:  # Its own drift would skew every map.
+            members._arrays[name][0] = 0
         if "energy" in members._columns:  # One that is full may take no notice of food.
             members._arrays["energy"][0] /= 2
         self.at_rest = self._senses()
@@ -88,7 +91,7 @@ class Surroundings:
         else:
             self._world.add(things, 1)
         for name, column in real._columns.items():
-            if name in ("vx", "vy"):
+            if name in _VELOCITY:
                 getattr(things, name)[-1] = 0
             elif name in ("heading_x", "heading_y") and name in self._self._columns:
                 getattr(things, name)[-1] = getattr(self._self, name)[0]

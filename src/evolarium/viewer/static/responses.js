@@ -35,8 +35,8 @@ box.ontoggle = load;
 /** @param {Responses} responses */
 function show({ maps, curves, gait, lines }) {
   const arrows = gait
-    ? `It faces up. Each arrow is the path that it then settles on, over ${format(ticksOfPath(gait))} ticks; ` +
-      `at its top speed of ${format(gait.top_speed)}, that spans a square. Amber is a turn toward the thing, blue away.`
+    ? `It faces up. Each arrow bends as its path then does in ${format(ticksOfPath(gait))} ticks, and is as long ` +
+      `as it is fast, up to ${format(gait.top_speed)} a tick. Amber is a turn toward the thing, blue away.`
     : "Each arrow is how it then steers: amber toward the thing, blue away.";
   const pictures = (/** @type {HTMLElement[]} */ figures) => element("div", { class: "pictures" }, ...figures);
   const key = lines.flatMap((name, at) => [swatch(PALETTE[at % PALETTE.length]), ` ${heading(name)} `]);
@@ -91,8 +91,8 @@ function drawArrow(context, facing, bend, length) {
   context.stroke(new Path2D(`M${points.join("L")}`));
   context.translate(tipX, tipY);
   context.rotate(facing + bend);
-  const barb = Math.min(3, 0.4 * length);
-  context.stroke(new Path2D(`M${-barb} ${-barb}L0.1 0L${-barb} ${barb}`));
+  const barb = Math.min(2.8, 0.35 * length);
+  context.stroke(new Path2D(`M${-barb} ${-0.7 * barb}L0.1 0L${-barb} ${0.7 * barb}`));
 }
 
 /**

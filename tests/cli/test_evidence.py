@@ -45,7 +45,7 @@ def test_assay_ranks_files_among_the_yardsticks(cli):
     assert camouflage["founders"] == pytest.approx(0.5, abs=0.1) and pallor["files"][0]["score"] == 0.75
     text = cli("assay --genes pale.json --genes dark.json", MOTHS).out
     names = [
-        line.split(maxsplit=1)[1] for line in text.splitlines() if line[:1] == " " and "with" not in line
+        line.split(maxsplit=2)[2] for line in text.splitlines() if line[:1] == " " and "with" not in line
     ]
     assert names[:5] == ["(ink)", "dark.json", "(random genes)", "pale.json", "(white)"]
     assert names[5:] == ["dark.json", "(random genes)", "pale.json"]

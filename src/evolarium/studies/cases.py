@@ -16,7 +16,7 @@ from evolarium.engine.organisms import NOBODY, Organisms
 from evolarium.engine.params import Value
 from evolarium.engine.world import World
 from evolarium.errors import InputError
-from evolarium.runs.events import Reseed, Select
+from evolarium.runs.interventions import interventions
 from evolarium.runs.replay import state_at
 from evolarium.runs.simulation import Simulation
 from evolarium.studies.genedrop import Descent
@@ -201,11 +201,6 @@ def _sample(world: World[Any], lineage: Lineage, ids: Array, genomes: Array, fou
 def _circumstances(
     simulation: Simulation, original: Simulation, start_tick: int, is_trimmed: bool
 ) -> Circumstances:
-    meddling = [
-        event.kind
-        for event in simulation.events
-        if not isinstance(event, Reseed) and not (isinstance(event, Select) and event.id is None)
-    ]
     return Circumstances(
         seed=simulation.seed,
         tick=simulation.tick,
@@ -213,7 +208,7 @@ def _circumstances(
         start_tick=start_tick,
         is_trimmed=is_trimmed,
         params=simulation.params,
-        interventions=Counter(meddling),
+        interventions=Counter(event.kind for event in interventions(simulation)),
         rescues={name: members.rescues for name, members in simulation.world.species.items()},
         imported=list(simulation.settings.genes),
         stopped_by=original.stopped_by if original.tick == simulation.tick else None,

@@ -5,6 +5,7 @@ import pytest
 import evolarium
 from evolarium.runs.events import DropFood, Kill, Reseed, Select
 from evolarium.runs.interventions import effective_events, interventions
+from evolarium.studies.cases import take_case
 
 
 def make(world):
@@ -29,6 +30,7 @@ def test_a_click_counts_in_just_those_worlds_that_it_can_change(world):
     has_changed = clicked.digest() != untouched.step(30).digest()
     assert has_changed == (world == "strangeworld")
     assert len(interventions(clicked)) == has_changed
+    assert take_case(clicked, []).circumstances.interventions == ({"select": 1} if has_changed else {})
 
 
 def test_a_selection_counts_once_a_tick_has_passed_with_it():

@@ -21,6 +21,7 @@ from evolarium.jobs.workers import Workers
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.listing import set_name
 from evolarium.settings.config import resolve
+from evolarium.viewer import readers
 from evolarium.viewer.frames import to_json
 from evolarium.viewer.library import Library
 from evolarium.viewer.messages import SlowCommand, parse_message
@@ -219,6 +220,29 @@ def test_a_test_from_a_tick_after_the_one_on_show_says_that_it_is_looking_back(n
     person.do("seek", tick=30)
     with pytest.raises(InputError, match=r"looking back at tick 30, .* from tick 40"):
         person.send("verify", since="40")
+
+
+def test_a_verdict_learns_that_a_measure_picked_its_tick_even_in_a_branch_or_tomorrow(new_room):
+    person = Person(new_room())
+    run = person.start()
+    column = next(name for name in person.tab.playback.series.line_names() if "gene" in name)
+    person.send("pause_when", column=column, side="above", number=-1e9)
+    person.do("seek", tick=500)
+    picked = person["status"]["tick"]
+    person.do("seek", tick=picked + 20)
+    assert person.tab.playback.copy().paused_on is None
+    person.do("seek", tick=picked + 10, is_milestone=True)
+    assert person.tab.playback.copy().paused_on == "a milestone"
+    person.do("seek", tick=picked)
+    person.do("branch")
+    assert person.tab.playback.copy().paused_on == column
+    person.room.close()
+
+    person = Person(new_room())
+    person.do("visit", run=run)
+    person.do("seek", tick=picked)
+    circumstances = readers._case(0, person.tab.playback.copy()).circumstances
+    assert circumstances.stopped_at == picked < circumstances.tick
 
 
 def test_a_click_that_changes_nothing_leaves_no_mark(new_room):

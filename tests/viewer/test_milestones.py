@@ -29,7 +29,7 @@ def test_milestones_come_as_they_happen_and_lead_to_their_ticks(serve, visit, tm
     (tmp_path / "tale.py").write_text(POND.read_text() + TALE)
     screen = visit(serve("--plugin", tmp_path / "tale.py"), **SIZES.get(size, {}))
     page, card = screen.page, screen.page.locator("[data-world=tale]")
-    expect(card.locator(".presets button")).to_have_text(["Told", "Default", "Lean"])
+    expect(card.locator(".presets button")).to_have_text(["Default", "Told", "Lean"])
     screen.press(card.get_by_text("Start anew"))
     told = page.locator("#milestones button")
     expect(told).to_have_text(["Tick 200<b>Later</b>", "Tick 60Sooner"])

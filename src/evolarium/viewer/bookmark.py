@@ -26,6 +26,8 @@ class Bookmark(BaseModel):
     """The run's newest tick, if it was looking back."""
     pause_on_extinction: bool = False
     pause_when: Condition | None = None
+    paused_on: dict[int, str] = {}
+    """The ticks that Pause when or a milestone has picked, each with what picked it."""
 
 
 def read_bookmark(run: Path) -> Bookmark | None:

@@ -1,4 +1,4 @@
-"""How a run's settings differ from its preset's, for its label. The run need not be opened."""
+"""How a run's settings differ from its preset's, and a preset's from the defaults. No run is opened."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from evolarium.engine.params import Value, flat_values
+from evolarium.engine.params import Value, flat_values, parameters
 from evolarium.errors import EvolariumError
 from evolarium.plugins.registry import find_world
 from evolarium.runs.layout import RunLayout
@@ -49,6 +49,16 @@ def _read(checkpoint: Path, events: Path, world_type: Any, _versions: object) ->
 @lru_cache(maxsize=256)
 def _preset_values(world_type: Any, preset: str | None) -> Mapping[str, Value]:
     return flat_values(world_type.params_type()) | preset_changes(world_type, preset)
+
+
+@lru_cache(maxsize=256)
+def changes_from_defaults(world_type: Any, preset: str) -> list[dict[str, Any]]:
+    values = _preset_values(world_type, preset)
+    return [
+        {"key": usual.key, "value": values[usual.key], "usual": usual.value, "unit": usual.unit}
+        for usual in parameters(world_type.params_type())
+        if values[usual.key] != usual.value
+    ]
 
 
 def _by_hand(events: Path) -> Iterator[tuple[int, dict[str, Value]]]:

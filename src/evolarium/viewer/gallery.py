@@ -2,10 +2,11 @@
 
 from typing import Any, Literal
 
-from evolarium.engine.params import Preset, Value, parameters
+from evolarium.engine.params import Preset, Value
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, find_world
-from evolarium.settings.settings import Settings, make_settings, preset_changes
+from evolarium.settings.settings import Settings, make_settings
+from evolarium.viewer.changes import changes_from_defaults
 from evolarium.viewer.describe import describe_parameters
 from evolarium.viewer.library import Library
 from evolarium.viewer.showcase import Showcase
@@ -34,18 +35,13 @@ def _card(world_type: WorldType, latest: dict[str | None, dict[str, Any]]) -> di
     }
 
 
-def _preset(world_type: WorldType, name: str, preset: Preset) -> dict[str, Any]:
+def _preset(world_type: Any, name: str, preset: Preset) -> dict[str, Any]:
     genes = Showcase(world_type).genes(name)
-    values = preset_changes(world_type, name)
     return {
         "name": name,
         "description": preset.description,
         "featured": preset.featured,
-        "changes": [
-            {"key": usual.key, "value": values[usual.key], "usual": usual.value, "unit": usual.unit}
-            for usual in parameters(world_type.params_type())
-            if values.get(usual.key, usual.value) != usual.value
-        ],
+        "changes": changes_from_defaults(world_type, name),
         "fits_genes": genes is not None,
         "evolved_by": genes.command if genes else None,
     }

@@ -175,11 +175,14 @@ class PauseWhen(Command):
 class Seek(Command):
     type: Literal["seek"]
     tick: Tick
+    is_milestone: bool = False
 
     def apply(self, room: Room, tab: Tab) -> None:
         playback = room.able_to_reach(tab, self.tick)
         with room.doing("Reading a checkpoint…"):
             playback.seek(self.tick)
+        if self.is_milestone and isinstance(playback, Session):
+            playback.paused_on[self.tick] = "a milestone"
 
 
 class Present(Command):

@@ -28,6 +28,8 @@ class ConditionWatcher:
         self.condition, self._simulation = condition, simulation
         self._name, self._x = names[condition.column], x_column(simulation)
         self._total = running_totals(simulation).get(condition.column)
+        self.column = self._total or condition.column
+        """Of the statistics, where a rate is a running total."""
         rows = series.rows_up_to(simulation.tick)
         earlier = zip(rows[self._x], rows[self._total], strict=True) if self._total else ()
         self._totals = deque(earlier, maxlen=RECENT_ROWS)

@@ -43,15 +43,17 @@ class Copy:
     tick: int
     world_type: WorldType
     """Carries a user's world to the worker."""
+    paused_on: str | None = None
+    """What picked this very tick, if a measure did. A verdict has to allow for that."""
 
     @classmethod
-    def of(cls, run: Run, tick: int) -> "Copy":
+    def of(cls, run: Run, tick: int, paused_on: str | None = None) -> "Copy":
         run.save()
         home = run.folder.path.resolve()
         (home / _COPIES).mkdir(exist_ok=True)
         path = Path(tempfile.mkdtemp(dir=home / _COPIES)) / home.name
         shutil.copytree(home, path, ignore=shutil.ignore_patterns(".*"), copy_function=_link_or_copy)
-        return cls(path, tick, type(run.simulation.world))
+        return cls(path, tick, type(run.simulation.world), paused_on)
 
     def simulation(self) -> Simulation:
         return RunFolder(self.path).at(self.tick, threads=1)
@@ -84,9 +86,9 @@ class Readers:
         with contextlib.suppress(InputError):
             self.verdict = parse_json(read_text(self._verdict_file))
 
-    def copy(self, run: Run, tick: int) -> Copy:
+    def copy(self, run: Run, tick: int, paused_on: str | None = None) -> Copy:
         """For one `read` or `verify`, which removes it."""
-        copy = Copy.of(run, tick)
+        copy = Copy.of(run, tick, paused_on)
         self._copies.add(copy)
         return copy
 
@@ -144,7 +146,7 @@ class Readers:
 def _case(since: int, copy: Copy) -> Case:
     if not (assays := choose_assays(copy.world_type)):
         raise no_assay(copy.world_type)
-    return take_case(copy.simulation(), assays, since=since)
+    return take_case(copy.simulation(), assays, since=since, paused_on=copy.paused_on)
 
 
 def shares(copy: Copy) -> list[dict[str, Any]]:

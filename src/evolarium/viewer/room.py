@@ -214,6 +214,7 @@ class Room:
         """Take a tab to a run or a comparison. The run that it leaves is put away, unless still wanted."""
         left = tab.playback
         tab.show(playback)
+        self._follow_at = -math.inf
         if isinstance(playback, Session):
             self.current = playback.key
             with self._reporting():
@@ -235,6 +236,9 @@ class Room:
         # It waits, so that the one thing to be different can be changed at this very tick.
         session.set_paused(True)
         session.speed = original.speed
+        session.paused_on = {
+            tick: cause for tick, cause in original.paused_on.items() if tick <= session.tick
+        }
         self.show(tab, session)
         return session
 
@@ -363,7 +367,10 @@ class Room:
                     self._publish(playback.topics, playback.news())
                 self._publish(playback.topics, {"labels": [self.library.label(key) for key in keys]})
         # Reading a crowded world again takes long, and must leave most of the time to the rest.
-        self._follow_at = began + max(_FOLLOW_SECONDS, 10 * (time.monotonic() - began))
+        rest = max(_FOLLOW_SECONDS, 10 * (time.monotonic() - began))
+        # Pupils cannot reach their folders, and what they do in a tab is followed at once.
+        is_quiet = self.share.workers and not any(isinstance(tab.playback, Pair) for tab in self.tabs)
+        self._follow_at = began + (10 * rest if is_quiet else rest)
 
     def _all_open(self) -> list[Playback]:
         return list(dict.fromkeys([*self.sessions.values(), *self._active()]))

@@ -64,6 +64,8 @@ class Session(Playback):
         self._described_params: object = None
         self._bookmark = read_bookmark(run.folder.path)
         self._bookmarked_at = -math.inf
+        self.paused_on = dict(self._bookmark.paused_on) if self._bookmark else {}
+        """As `Bookmark.paused_on`."""
 
     @property
     def shown(self) -> Simulation:
@@ -90,7 +92,7 @@ class Session(Playback):
 
     def copy(self) -> Copy:
         """The run up to the moment on show, for the readers."""
-        return self.readers.copy(self.run, self.shown.tick)
+        return self.readers.copy(self.run, self.tick, self.paused_on.get(self.tick))
 
     def close(self) -> None:
         """Release the selection, save and unlock."""
@@ -127,6 +129,7 @@ class Session(Playback):
             present=self.run.simulation.tick if self.past else None,
             pause_on_extinction=self.pause_on_extinction,
             pause_when=self._watcher.condition if self._watcher else None,
+            paused_on=self.paused_on,
         )
         if mark != self._bookmark:
             self._bookmark, self._bookmarked_at = mark, time.monotonic()
@@ -172,7 +175,7 @@ class Session(Playback):
         if self._has_reached_goal():
             return
         if self._watcher and (fact := self._watcher.check()):
-            self._watcher = None
+            self.paused_on[self.tick], self._watcher = self._watcher.column, None
             self.halt(f"Paused: {fact}")
         elif reason := self.run.simulation.stopped_by:
             fact = (

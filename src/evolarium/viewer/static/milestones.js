@@ -17,7 +17,8 @@ on(["milestones", "labels", "status"], () => {
   refill(list, milestones, () =>
     milestones.map(({ text, tick, generation }) => {
       const when = generation === null ? `Tick ${format(tick)}` : `Generation ${format(generation)}`;
-      const attributes = { title: `Go to tick ${format(tick)}`, onclick: () => send("seek", { tick }) };
+      const onclick = () => send("seek", { tick, is_milestone: true });
+      const attributes = { title: `Go to tick ${format(tick)}`, onclick };
       return element("li", {}, element("button", attributes, element("small", {}, when), text));
     }),
   );

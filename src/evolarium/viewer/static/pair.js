@@ -20,7 +20,7 @@ on(["labels", "frame", "safe"], () => {
     const caption = byId(`side-caption-${side}`);
     refill(caption, label, () => [
       element("h2", {}, element("a", { href: addressOf(label.id), title: "Open this run" }, sideName(side))),
-      element("p", {}, settingWords(label)),
+      element("p", { title: settingWords(label, Infinity) }, settingWords(label)),
       element("ul", { class: "key" }),
     ]);
     const counts = state.frame?.populations?.[side];

@@ -130,7 +130,8 @@ def test_another_pupil_can_neither_read_nor_change_a_run_by_any_route(lesson, ru
     with nothing_changes(lesson):
         for method, target in requests_to(VIEWER_ROUTES, run, lesson.deleted):
             answer = lesson.bo.http.request(method, target)
-            assert answer.is_client_error or (method == "GET" and target.startswith(open_to_all)), target
+            is_refused = answer.is_client_error or answer.status_code == 204  # No picture.
+            assert is_refused or (method == "GET" and target.startswith(open_to_all)), target
             if not target.startswith("plotly"):
                 assert_discreet(lesson, answer.text.replace(run[:30], "") if "/" not in run else "")
         for path in ("static/%2e%2e/routes.py", "static/%2e%2e/%2e%2e/%2e%2e/%2e%2e/pyproject.toml"):
@@ -225,7 +226,10 @@ def test_joining_is_refused_politely_and_guessing_is_limited(lesson):
         assert "set-cookie" not in answer.headers
         return answer.status_code, answer.text
 
-    assert "already called ADA" in refusal(" ADA\u202e")[1] and "1 to 24 characters" in refusal("\u200b\n")[1]
+    for lookalike in (" ADA\u202e", "Ada\u3164", "A\u200dda", "Ａｄａ"):
+        assert refusal(lookalike) == (409, "Someone here is already called Ada.")
+    for unseen in ("\u200b\n", "\u3164", "\u2800\uffa0", "\ufe0f", "\u115f\u1160"):
+        assert "1 to 24 characters" in refusal(unseen)[1]
     lesson.teacher.post("api/class", is_open=False)
     assert "not taking anyone new" in refusal("Cy")[1]
     lesson.teacher.post("api/class", is_open=True)

@@ -1,10 +1,9 @@
 """Dealing, marking and pooling, against a real classroom with plain clients."""
 
 import contextlib
-import csv
 
 import pytest
-from support.classroom import classroom
+from support.classroom import classroom, dealt
 from support.processes import POND
 
 import evolarium
@@ -26,14 +25,6 @@ def pupils(lesson):
     with contextlib.ExitStack() as tabs:
         visitors = [lesson.join(nickname) for nickname in ("Ada", "Bo")]
         yield [(visitor, tabs.enter_context(visitor.client())) for visitor in visitors]
-
-
-def dealt(client, experiment, status="running"):
-    def task():
-        return client.topics.get("lesson", {}).get("task") or {}
-
-    client.until(lambda: (task().get("experiment"), task().get("status")) == (experiment, status))
-    return task()
 
 
 @pytest.mark.parametrize(
@@ -69,11 +60,8 @@ def test_a_run_that_was_interfered_with_is_marked_and_left_out_until_it_is_made_
     experiment = lesson.results(done=2)
     assert sorted(deal["interventions"] for deal in experiment["deals"]) == [[], ["Killed 4 at tick 0"]]
     assert experiment["comparison"]["comparisons"] == []
-    table = lesson.teacher.http.get(f"api/experiments/{number}/results.csv").content.decode("utf-8-sig")
-    assert {row["pupil"]: row["interfered"] for row in csv.DictReader(table.splitlines())} == {
-        "Ada": "no",
-        "Bo": "yes",
-    }
+    rows = lesson.teacher.rows(f"api/experiments/{number}/results.csv")
+    assert {row["pupil"]: row["interfered"] for row in rows} == {"Ada": "no", "Bo": "yes"}
 
     bos_browser.post("api/task")
     bos_browser.http.delete(f"api/runs/{dealt(bo, number)['run']}").raise_for_status()
@@ -85,6 +73,11 @@ def test_a_run_that_was_interfered_with_is_marked_and_left_out_until_it_is_made_
         len(evolarium.make(POND, seed=1, params={"food": food}).step(200).world.swimmers) for food in (5, 2.5)
     )
     assert comparison["by_seed"] == [{"seed": 1, "a": usual, "b": lean}]
+    rows = lesson.teacher.rows(f"api/experiments/{number}/results.csv")
+    assert [(row["interfered"], row["status"]) for row in rows if row["pupil"] == "Bo"] == [
+        ("no", "done"),
+        ("yes", "done"),
+    ]
     bos_browser.post("api/task")
     bo.until(lambda: bo.topics["lesson"]["task"]["seed"] == 2)
     assert dealt(bo, number)["treatment"] == "Usual"

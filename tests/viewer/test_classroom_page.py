@@ -1,12 +1,16 @@
 """A whole lesson in Chromium: a teacher and four pupils, with the server killed half way."""
 
+import contextlib
 import csv
 import signal
+import socket
+import socketserver
+import threading
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
-from support.classroom import classroom
+from support.classroom import classroom, dealt
 from support.processes import POND, wait_for
 from support.viewer import PATIENCE, SIZES
 from support.walk import type_in
@@ -131,6 +135,8 @@ def test_a_lesson_gives_the_figures_of_a_sweep_though_the_server_is_killed(visit
     swept = evolarium.sweep(SWEEP | {"world": POND}, out=tmp_path / "sweep", workers=1).to_pylist()
     direct = evolarium.compare(tmp_path / "sweep", "case", measures="swimmer_foraging_score", workers=1)
     assert [comparison] == direct["comparisons"] and comparison["pairs"] == 2
+    spoilt = rows.pop()
+    assert (spoilt["pupil"], spoilt["interfered"], spoilt["status"]) == (NICKNAMES[1], "yes", "unfinished")
     assert sorted(row["pupil"] for row in rows) == sorted(["Ada", "<b>Zoë</b>", "'=1+1", "../Bo"])
     for row in rows:
         (same,) = (run for run in swept if (run["case"], run["seed"]) == (row["treatment"], int(row["seed"])))
@@ -139,3 +145,155 @@ def test_a_lesson_gives_the_figures_of_a_sweep_though_the_server_is_killed(visit
             same["swimmer"],
             "no",
         )
+
+
+def assert_no_flaws_at_any_size(screen):
+    for size in SIZES.values():
+        screen.page.set_viewport_size({"width": size["width"], "height": size["height"]})
+        screen.until(
+            "[...document.querySelectorAll('.main-svg')].every((one) => one.clientWidth < innerWidth)"
+        )
+        assert screen.flaws() == []
+
+
+def test_the_board_gathers_the_class_and_projects_its_trees(visit, tmp_path):
+    with classroom(tmp_path) as lesson:
+        for seed, nickname in enumerate(NICKNAMES[1:3], 1):
+            with lesson.join(nickname).client() as pupil:
+                for params in ({}, {"bite.chance": 0}):
+                    pupil.do("open", world="origins", start="anew", seed=seed, params=params, paused=True)
+                    pupil.go_to(1000 if seed == 1 or not params else 10)
+        teacher = visit(lesson.server)
+        board = teacher.page
+        board.get_by_role("link", name="Results").click()
+        board.select_option("#gather-world", "origins")
+        board.fill("#gather-at", "1,000")
+        board.get_by_role("button", name="Gather").click()
+        expect(board.locator("#gathered-runs .badge")).to_have_count(3)
+        board.select_option("#gathered-measure", "animal")
+        expect(board.locator("#gathered-runs thead")).to_contain_text("Population: animals")
+
+        counts = [
+            len(evolarium.make("origins", seed=seed).step(1000).world.members("animal")) for seed in (1, 2)
+        ]
+        runs = board.locator("#gathered-runs tbody")
+        expect(runs.locator("th")).to_have_text([NICKNAMES[1]] * 2 + [NICKNAMES[2]] * 2)
+        expect(runs.nth(2).locator(".value")).to_have_text(f"{counts[1]:,}")
+        expect(runs.nth(3)).to_contain_text("Only at tick 10")
+        expect(board.locator("#groups h3")).to_have_text(["Default", "Bite chance: 0"])
+        expect(board.locator("#groups li").first).to_contain_text(
+            f"Mean {int(sum(counts) / 2 + 0.5):,} over 2 runs"
+        )
+        expect(board.locator("#gathered-plot .point")).to_have_count(3)
+        runs.first.locator(".verdict button").click()
+        (test,) = lesson.teacher.get("api/gathered")["table"]["rows"][0]["summary"]["verdict"]["tests"]
+        expect(runs.first.get_by_text(test["sentence"])).to_be_visible()
+        assert_no_flaws_at_any_size(teacher)
+        rows = csv.DictReader(teacher.download("#download-gathered").read_text("utf-8-sig").splitlines())
+        assert [row["animal"] for row in rows][::2] == [str(count) for count in counts]
+
+        for place in (0, 2):
+            runs.nth(place).locator("input").check()
+        board.get_by_role("button", name="Project 2 trees").click()
+        expect(board.locator("#trees h3")).to_contain_text(list(NICKNAMES[1:3]))
+        teacher.until("[...document.querySelectorAll('#trees img')].every((tree) => tree.naturalWidth)")
+        assert_no_flaws_at_any_size(teacher)
+
+
+def test_the_board_asks_before_it_ends_an_experiment_and_counts_only_what_counts(visit, tmp_path):
+    treatments = [{"name": "Usual"}, {"name": "Lean", "changes": {"food": 2.5}}]
+    with classroom(tmp_path, "--plugin", POND) as lesson, contextlib.ExitStack() as tabs:
+        design = {"world": "pond", "length": 50, "measure": "swimmer_rescues", "treatments": treatments}
+        lesson.teacher.post("api/experiments", **design)
+        for nickname in ("Ada", "Bo", "Cy"):
+            pupil = tabs.enter_context(lesson.join(nickname).client(max_queue=None))
+            dealt(pupil, 1)
+            if nickname == "Cy":
+                pupil.do("kill", id=4)
+            pupil.do("skip", ticks=50)
+            dealt(pupil, 1, "done")
+        with lesson.join("Di").client() as absent:
+            dealt(absent, 1)
+        board = visit(lesson.server).page
+        expect(board.locator("#deals summary")).to_have_text("2 of 4 runs done")
+        expect(board.locator("#findings")).to_contain_text("The test waits for 1 run.")
+        expect(board.locator("#findings .badge")).to_have_count(0)
+        board.get_by_label("Take back the deal of Di").click()
+        expect(board.locator("#findings .badge")).to_have_text("Not shown")
+        expect(board.locator("#findings")).to_contain_text("Rescues so far: swimmers")
+        assert "swimmer_rescues" not in board.inner_text("#experiment")
+        board.click("#hold")
+        expect(board.locator(".tile .world")).to_have_text(["Class paused"] * 3 + ["Away"])
+
+        board.click("#design")
+        board.select_option("#source", label="pond")
+        board.get_by_label("Change a setting in treatment 2").select_option("food")
+        board.fill(".change input", "1")
+        board.fill("#length", "1,000")
+        questions = []
+        board.once("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+        board.click("#deal")
+        assert "Experiment 1 is still under way" in questions[0] and lesson.board()["current"] == 1
+        board.on("dialog", lambda dialog: dialog.accept())
+        board.click("#deal")
+        expect(board.locator("#about-experiment")).to_contain_text("to tick 1,000")
+        board.select_option("#which", "1")
+        expect(board.locator("#deals")).to_contain_text("Not finished")
+        board.click("#reopen")
+        expect(board.locator("#which option")).to_have_text(["Number 1, under way", "Number 2"])
+
+
+@contextlib.contextmanager
+def reverse_proxy():
+    """It passes /7b/ on to the port that is then set as its `target`."""
+
+    def pass_on(source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(2**16):
+                sink.sendall(data.replace(b"GET /7b/", b"GET /").replace(b"POST /7b/", b"POST /"))
+            sink.shutdown(socket.SHUT_WR)
+
+    def handle(browser, _, proxy):
+        with socket.create_connection(("127.0.0.1", proxy.target)) as server:
+            threading.Thread(target=pass_on, args=(browser, server), daemon=True).start()
+            pass_on(server, browser)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handle) as proxy:
+        proxy.daemon_threads = True
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        try:
+            yield proxy
+        finally:
+            proxy.shutdown()
+
+
+def test_a_pupil_gets_their_place_back_through_a_proxy_and_is_told_how_to_keep_a_download(visit, tmp_path):
+    with reverse_proxy() as proxy:
+        site = f"http://127.0.0.1:{proxy.server_address[1]}/7b/"
+        with classroom(tmp_path, "--plugin", POND, "--address", site) as lesson:
+            proxy.target, lesson.code = lesson.server.port, lesson.address.removeprefix(site)
+            with lesson.join("Ada").client() as before:
+                before.do("open", world="pond", start="anew", seed=3, paused=True)
+            teacher = visit(SimpleNamespace(url=site + lesson.server.url.split("/", 3)[3]))
+            expect(teacher.page.locator("#invitation .address b")).to_have_text(lesson.code)
+            ada = visit(SimpleNamespace(url=lesson.address), **SIZES["phone"])
+            ada.page.add_init_script("Object.defineProperty(window, 'isSecureContext', { value: false })")
+            ada.page.fill("#nickname", "ada")
+            ada.press("#enter")
+            ada.press("#return")
+            number = teacher.page.inner_text("#returning output")
+            expect(ada.page.locator("#request-number")).to_have_text(number)
+            ada.problems[:] = [problem for problem in ada.problems if "status of 409" not in problem]
+            ada.reload()
+            expect(ada.page.locator("#request-number")).to_have_text(number)
+            assert ada.flaws() == []
+            assert_no_flaws_at_any_size(teacher)
+            teacher.page.get_by_role("button", name="Let in", exact=True).click()
+            ada.page.wait_for_url(f"{site}room/**")
+            ada.expose()
+            ada.until("state.lesson?.nickname === 'Ada' && state.run?.id === 'pond-3'")
+            ada.open("save")
+            assert ada.download("#save-run").stat().st_size
+            expect(ada.page.locator("#notices")).to_contain_text("press Keep")
+            for screen in (teacher, ada):
+                screen.page.goto("about:blank")

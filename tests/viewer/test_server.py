@@ -97,7 +97,7 @@ def test_it_goes_on_accepting_after_a_connection_drops_as_it_is_accepted(monkeyp
 
     monkeypatch.setattr(asyncio.SelectorEventLoop, "sock_accept", fail_once)
     urls, laboratory = [], SimpleNamespace(run=visit, close=lambda: None)
-    run_server(laboratory, app, "127.0.0.1", 0, urls.append, print, print)
+    run_server(laboratory, app, "127.0.0.1", 0, urls.append, print)
     assert (len(failures), answers) == (1, [204])
 
 

@@ -7,31 +7,27 @@ Every answer must equal the pinned one, or the one that this machine gives. It e
 """
 
 import contextlib
-import json
 import os
 import re
 import runpy
-import shlex
-import signal
 import subprocess
 import sys
 import tempfile
-import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import systems
+import windows_rules
+from commands import PATIENCE, answer, press_ctrl_c, same, started, wait_for
 from systems import ROOT, System
 from websockets.sync.client import connect
 
 from evolarium.plugins.registry import find_world
 
 DETERMINISM = runpy.run_path(str(ROOT / "tests/test_determinism.py"))
-HERE = System([sys.executable, "-m", "evolarium"], dict(os.environ))
-PATIENCE = 3600
+HERE = System([sys.executable, "-m", "evolarium"], dict(os.environ), [sys.executable])
 SWEEP = """
 world = "strangeworld"
 ticks = 300
@@ -40,46 +36,6 @@ keep_runs = true
 params = { scale = 0.3 }
 vary = { "food.rate" = [1, 3] }
 """
-
-
-@contextlib.contextmanager
-def started(system: System, line: str) -> Iterator[subprocess.Popen[str]]:
-    """In a process group of its own, which is what a terminal sends Ctrl-C to."""
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    command = [*system.evolarium, *shlex.split(line)]
-    options = {"env": system.environment, "start_new_session": True, "errors": "replace"}
-    with subprocess.Popen(command, **pipes, **options) as process:
-        try:
-            yield process
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-
-def answer(system: System, line: str) -> dict[str, Any]:
-    with started(system, f"{line} --json") as process:
-        printed, said = process.communicate(timeout=PATIENCE)
-    assert process.returncode == 0, f"`{line}` exited with {process.returncode}: {said}"
-    return json.loads(printed)
-
-
-def same(found: object, expected: object) -> None:
-    assert found == expected, f"{found} is not {expected}"
-
-
-def wait_for(condition: Callable[[], object], process: subprocess.Popen[str]) -> None:
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert process.poll() is None, f"It ended early: {process.communicate()[1]}"
-        assert time.monotonic() < deadline, "Waited in vain."
-        time.sleep(0.1)
-
-
-def press_ctrl_c(process: subprocess.Popen[str]) -> str:
-    os.killpg(process.pid, signal.SIGINT)
-    said = process.communicate(timeout=120)[1]
-    assert (process.returncode, "Traceback" in said) == (130, False), (process.returncode, said)
-    return said
 
 
 def pinned_digest(world: str, system: System) -> None:
@@ -163,7 +119,7 @@ def checks(name: str) -> Iterator[tuple[str, Callable[[System], None]]]:
     more = [resuming_across_systems]
     if name == "windows":
         more += [sweeping_comparing_and_verifying, serving_the_viewer]
-        more += [ctrl_c_in_a_run, ctrl_c_in_a_sweep, a_closed_pipe]
+        more += [ctrl_c_in_a_run, ctrl_c_in_a_sweep, a_closed_pipe, *windows_rules.CHECKS]
     yield from ((check.__name__.replace("_", " "), check) for check in more)
 
 

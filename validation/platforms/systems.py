@@ -14,6 +14,8 @@ class System(NamedTuple):
     evolarium: list[Any]
     """The command, without its arguments."""
     environment: dict[str, str]
+    python: list[Any]
+    """One that can import the package."""
 
 
 def call(*command: Any, **options: Any) -> None:
@@ -52,9 +54,11 @@ def arm(home: Path) -> System:
     pip = [sys.executable, "-m", "pip", "install", "--only-binary=:all:", "--no-compile", "--target", site]
     call(*pip, *tags, "--constraint", ROOT / "constraints.txt", ROOT)
     environment = {key: value for key, value in os.environ.items() if key != "OPENBLAS_CORETYPE"}
+    emulated = ["qemu-aarch64-static", "-cpu", "neoverse-n1", "-L", root, python]
     return System(
-        ["qemu-aarch64-static", "-cpu", "neoverse-n1", "-L", root, python, "-m", "evolarium"],
+        [*emulated, "-m", "evolarium"],
         environment | {"PYTHONPATH": str(site), "EVOLARIUM_CACHE": str(home / "cache")},
+        emulated,
     )
 
 
@@ -89,4 +93,4 @@ def windows(home: Path) -> System:
             shutil.copy2(ROOT / name, tree / name)
     start = ["wine", python / "python.exe", f"Z:{tree / 'start.py'}"]
     call(*start, "--install", env=environment)
-    return System(start, environment)
+    return System(start, environment, ["wine", tree / ".venv/Scripts/python.exe"])

@@ -1,33 +1,31 @@
 """The routes of the teacher's board. Beneath them lies the teacher's own viewer."""
 
 import io
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import segno
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from evolarium.classroom import pooling
+from evolarium.classroom import gathering_routes, pooling
+from evolarium.classroom.asking import MeasureForm, ask_class, classroom_of, read_form
 from evolarium.classroom.classroom import Classroom
 from evolarium.classroom.experiment import Design, Experiment
 from evolarium.classroom.pupil_room import SHARE
+from evolarium.classroom.spreadsheets import experiment_csv
 from evolarium.engine.world import default_switches
 from evolarium.errors import InputError, unknown
 from evolarium.plugins.registry import find_world
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings, default_length, make_settings, whole_number
-from evolarium.viewer.asking import ask_room, errand, room_of, upload
+from evolarium.viewer.asking import ask_room, errand, room_of
 from evolarium.viewer.describe import describe_parameters
-from evolarium.viewer.messages import not_valid
 from evolarium.viewer.routes import STATIC
 from evolarium.viewer.share import SharedWorkers
 
-Form = TypeVar("Form", bound=BaseModel)
-Result = TypeVar("Result")
-_MAX_FORM_BYTES = 2**20
 _MOST_SCENES = 12
 
 
@@ -36,47 +34,51 @@ class _Arrangement(BaseModel):
     is_open: bool | None = None
 
 
-class _Measure(BaseModel):
-    measure: str
-
-
-async def read_form(request: Request, form: type[Form]) -> Form:
-    try:
-        return form.model_validate_json(
-            b"".join([part async for part in upload(request, "A form", _MAX_FORM_BYTES)])
-        )
-    except ValidationError as error:
-        raise not_valid("form", error) from None
-
-
-def _classroom(request: Request) -> Classroom:
-    classroom: Classroom = request.app.state.classroom
-    return classroom
-
-
-async def _ask(request: Request, question: Callable[[Classroom], Result]) -> Result:
-    return await ask_room(request, lambda _: question(_classroom(request)))
+class _Answer(BaseModel):
+    numbers: list[int]
+    is_granted: bool
 
 
 async def _board(request: Request) -> Response:
     number = whole_number("The experiment", request.query_params.get("experiment", 0), 0, 10**9)
-    return JSONResponse(await _ask(request, lambda classroom: classroom.board(number)))
+    board = await ask_class(request, lambda classroom: classroom.board(number))
+    classroom = classroom_of(request)
+    board["returning"] = [
+        {"pupil": one.pupil, "number": one.number} for one in classroom.place_requests.waiting()
+    ]
+    board["addresses"] = await run_in_threadpool(classroom.addresses)
+    return JSONResponse(board)
+
+
+async def _answer_requests(request: Request) -> Response:
+    answer = await read_form(request, _Answer)
+    for number in answer.numbers:
+        classroom_of(request).place_requests.answer(number, is_granted=answer.is_granted)
+    return JSONResponse({})
 
 
 async def _arrange(request: Request) -> Response:
     wanted = await read_form(request, _Arrangement)
-    await _ask(request, lambda classroom: classroom.arrange(is_held=wanted.is_held, is_open=wanted.is_open))
+    await ask_class(
+        request, lambda classroom: classroom.arrange(is_held=wanted.is_held, is_open=wanted.is_open)
+    )
     return JSONResponse({})
 
 
 async def _remove(request: Request) -> Response:
-    await _ask(request, lambda classroom: classroom.remove(request.path_params["number"]))
+    await ask_class(request, lambda classroom: classroom.remove(request.path_params["number"]))
+    classroom_of(request).place_requests.forget(request.path_params["number"])
+    return JSONResponse({})
+
+
+async def _take_back(request: Request) -> Response:
+    await ask_class(request, lambda classroom: classroom.lesson.take_back(request.path_params["number"]))
     return JSONResponse({})
 
 
 def _code(request: Request) -> Response:
     picture = io.BytesIO()
-    segno.make_qr(_classroom(request).addresses[0]).save(
+    segno.make_qr(classroom_of(request).addresses()[0]).save(
         picture, "svg", border=2, light="#fff", omitsize=True
     )
     return Response(picture.getvalue(), media_type="image/svg+xml")
@@ -103,7 +105,7 @@ async def _frame(request: Request) -> Response:
                     header[name].append(value)
         return writer.finish(header)
 
-    return Response(await _ask(request, draw), media_type="application/octet-stream")
+    return Response(await ask_class(request, draw), media_type="application/octet-stream")
 
 
 async def _saved(request: Request, run: str | None) -> tuple[str, Simulation] | None:
@@ -115,7 +117,7 @@ async def _saved(request: Request, run: str | None) -> tuple[str, Simulation] | 
 
 
 def _as_a_pupil(request: Request) -> SharedWorkers:
-    return SharedWorkers(_classroom(request).laboratory.workers, SHARE)
+    return SharedWorkers(classroom_of(request).laboratory.workers, SHARE)
 
 
 async def _measures(request: Request, settings: Settings) -> dict[str, str]:
@@ -150,7 +152,7 @@ async def _require_measure(request: Request, experiment: Experiment, measure: st
 
 
 async def _begin(request: Request) -> Response:
-    design, classroom = await read_form(request, Design), _classroom(request)
+    design, classroom = await read_form(request, Design), classroom_of(request)
     saved, lesson = await _saved(request, design.run), classroom.lesson
     checked = Experiment.of(design, saved, lesson.folder, 0)
     for treatment in checked.treatments:
@@ -165,12 +167,12 @@ async def _begin(request: Request) -> Response:
             experiment.keep_start(saved[1])
         lesson.begin(experiment)
 
-    await _ask(request, begin)
+    await ask_class(request, begin)
     return JSONResponse({})
 
 
 def _experiment(request: Request) -> Experiment:
-    for experiment in _classroom(request).lesson.experiments:
+    for experiment in classroom_of(request).lesson.experiments:
         if experiment.number == request.path_params["number"]:
             return experiment
     raise InputError("There is no such experiment.")
@@ -178,31 +180,36 @@ def _experiment(request: Request) -> Experiment:
 
 async def _end(request: Request) -> Response:
     experiment = _experiment(request)
-    await _ask(request, lambda classroom: None if experiment.is_over else classroom.lesson.end())
+    await ask_class(request, lambda classroom: None if experiment.is_over else classroom.lesson.end())
+    return JSONResponse({})
+
+
+async def _reopen(request: Request) -> Response:
+    experiment = _experiment(request)
+    await ask_class(request, lambda classroom: classroom.lesson.reopen(experiment))
     return JSONResponse({})
 
 
 async def _choose_measure(request: Request) -> Response:
-    experiment, measure = _experiment(request), (await read_form(request, _Measure)).measure
+    experiment, measure = _experiment(request), (await read_form(request, MeasureForm)).measure
     await _require_measure(request, experiment, measure)
 
     def choose(_: Classroom) -> None:
         experiment.measure = measure
         experiment.save()
 
-    await _ask(request, choose)
+    await ask_class(request, choose)
     return JSONResponse({})
 
 
 async def _results(request: Request) -> Response:
     experiment = _experiment(request)
 
-    def table(classroom: Classroom) -> str:
+    def table(classroom: Classroom) -> bytes:
         comparison, is_current = classroom.lesson.comparison(experiment)
-        return pooling.results_csv(experiment, classroom.nicknames(), comparison if is_current else None)
+        return experiment_csv(experiment, classroom.nicknames(), comparison if is_current else None)
 
-    # The mark tells Excel that nicknames are in UTF-8.
-    return Response((await _ask(request, table)).encode("utf-8-sig"), media_type="text/csv")
+    return Response(await ask_class(request, table), media_type="text/csv")
 
 
 ROUTES = [
@@ -212,10 +219,14 @@ ROUTES = [
     Route("/api/class", _arrange, methods=["POST"]),
     Route("/api/class/code.svg", _code),
     Route("/api/class/frame", _frame),
+    Route("/api/class/returning", _answer_requests, methods=["POST"]),
     Route("/api/pupils/{number:int}", _remove, methods=["DELETE"]),
+    Route("/api/pupils/{number:int}/deal", _take_back, methods=["DELETE"]),
     Route("/api/experiments", _begin, methods=["POST"]),
     Route("/api/experiments/choices", _choices),
     Route("/api/experiments/{number:int}/end", _end, methods=["POST"]),
+    Route("/api/experiments/{number:int}/reopen", _reopen, methods=["POST"]),
     Route("/api/experiments/{number:int}/measure", _choose_measure, methods=["POST"]),
     Route("/api/experiments/{number:int}/results.csv", _results),
+    *gathering_routes.ROUTES,
 ]

@@ -9,8 +9,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from evolarium.classroom.experiment import Deal, Experiment
+from evolarium.classroom.gathering import Gatherer
 from evolarium.classroom.lesson import Lesson
 from evolarium.classroom.pupil_room import PupilRoom, Trials
+from evolarium.classroom.returning import PlaceRequests
 from evolarium.classroom.roster import Pupil, Roster
 from evolarium.errors import EvolariumError, InputError
 from evolarium.storage.files import write_failure
@@ -50,7 +52,8 @@ class Classroom:
     ) -> None:
         self.folder, self.places, self.laboratory, self._say = folder, places, laboratory, say
         self.roster = Roster.kept_in(folder / "class.json")
-        self.addresses: list[str] = []
+        self.place_requests = PlaceRequests()
+        self.addresses: Callable[[], list[str]] = list
         """For the pupils, the likeliest first."""
         self.is_private = True
         """Whether only this computer can reach it."""
@@ -64,6 +67,11 @@ class Classroom:
         for pupil in self.roster.pupils:
             self._add_room(pupil)
         self.lesson.resume()
+        self.gatherer = Gatherer(folder / "gathered.json", self.rooms, laboratory, self.teachers_room.workers)
+
+    def close(self) -> None:
+        self.lesson.close()
+        self.gatherer.stop()
 
     def _add_room(self, pupil: Pupil) -> None:
         room = PupilRoom(self.folder / "pupils" / str(pupil.number), self.laboratory.workers, self.trials)
@@ -92,6 +100,7 @@ class Classroom:
             del self.rooms[number]
             shutil.rmtree(room.library.root, ignore_errors=True)
             self.lesson.forget(number)
+            self.gatherer.forget(number)
 
     def arrange(self, *, is_held: bool | None, is_open: bool | None) -> None:
         roster = self.roster
@@ -120,15 +129,18 @@ class Classroom:
     def board(self, experiment_number: int) -> dict[str, Any]:
         """All that the teacher's page shows, but for the worlds themselves."""
         experiments = self.lesson.experiments
-        asked = [one for one in experiments if one.number == experiment_number] or experiments[-1:]
+        current = self.lesson.current
+        usual = [current] if current else experiments[-1:]
+        asked = [one for one in experiments if one.number == experiment_number] or usual
         return {
-            "addresses": self.addresses,
             "is_private": self.is_private,
             "is_open": self.roster.is_open,
             "is_held": self.roster.is_held,
             "places": self.places,
             "pupils": [self._tile(pupil) for pupil in self.roster.pupils],
             "experiments": [one.number for one in experiments],
+            "current": current.number if current else None,
+            "gathering": {"changes": self.gatherer.changes},
             "experiment": self._results(asked[0]) if asked else None,
         }
 
@@ -144,6 +156,7 @@ class Classroom:
             "is_here": bool(self.rooms[pupil.number].tabs),
             "run": session and {
                 "id": session.key,
+                "world": session.topics["run"]["world"],
                 "title": session.topics["run"]["title"],
                 "tick": session.tick,
                 "is_moving": session.is_moving,
@@ -157,13 +170,20 @@ class Classroom:
         deals = [
             _task(experiment, deal)
             | {
+                "pupil": deal.pupil,
                 "nickname": nicknames.get(deal.pupil or 0),
+                "is_set_aside": deal.is_set_aside,
                 "value": (deal.measures or {}).get(experiment.measure),
             }
-            for deal in experiment.deals
+            for deal in (*experiment.deals, *experiment.set_aside)
         ]
-        described = experiment.model_dump(exclude={"params", "deals"})
-        return described | {"deals": deals, "comparison": comparison, "is_compared": is_current}
+        described = experiment.model_dump(exclude={"params", "deals", "set_aside"})
+        return described | {
+            "awaited": experiment.awaited,
+            "deals": deals,
+            "comparison": comparison,
+            "is_compared": is_current,
+        }
 
 
 def _task(experiment: Experiment, deal: Deal) -> dict[str, Any]:
@@ -176,7 +196,7 @@ def _task(experiment: Experiment, deal: Deal) -> dict[str, Any]:
         "unit": experiment.unit,
         "end": experiment.end,
         "run": deal.run,
-        "status": deal.status,
+        "status": experiment.status_of(deal),
         "interventions": list(deal.interventions),
         "failure": deal.failure,
     }

@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 from weakref import WeakKeyDictionary
 
@@ -15,7 +17,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
 from evolarium.classroom import board_routes
-from evolarium.classroom.board_routes import read_form
+from evolarium.classroom.asking import read_form
 from evolarium.classroom.classroom import Classroom
 from evolarium.classroom.pupil_room import PupilRoom
 from evolarium.classroom.roster import Pupil
@@ -33,6 +35,12 @@ _COOKIE_SECONDS = 180 * 86_400
 class _Application(BaseModel):
     code: Annotated[str, Field(max_length=100)]
     nickname: Annotated[str, Field(max_length=1000)]
+    is_returning: bool = False
+    """Whether the nickname is their own from before."""
+
+
+class _Ticket(BaseModel):
+    ticket: Annotated[str, Field(max_length=100)]
 
 
 class Guesses:
@@ -56,9 +64,15 @@ def is_page(path: str) -> bool:
     return path in ("/room/", "/teacher/") or path.count("/") == 1
 
 
+def _set_cookie(connection: HTTPConnection, response: Response, name: str, token: str) -> None:
+    """With no path, it holds for the folder of the address that was asked, wherever a proxy has put that."""
+    is_secure = connection.url.scheme == "https" or connection.headers.get("origin", "").startswith("https")
+    response.set_cookie(name, token, _COOKIE_SECONDS, path=None, secure=is_secure, httponly=True)
+
+
 class Door:
-    def __init__(self, classroom: Classroom) -> None:
-        self._classroom, self._guesses = classroom, Guesses()
+    def __init__(self, classroom: Classroom, *, is_behind_proxy: bool = False) -> None:
+        self._classroom, self._guesses, self._is_behind_proxy = classroom, Guesses(), is_behind_proxy
         self._pupil_cookie = f"evolarium-pupil-{classroom.roster.identity}"
         self._teacher_cookie = f"evolarium-teacher-{classroom.roster.identity}"
         self._turns: WeakKeyDictionary[PupilRoom, asyncio.Semaphore] = WeakKeyDictionary()
@@ -69,6 +83,7 @@ class Door:
             routes=[
                 Route("/", self._lobby),
                 Route("/join", self._join, methods=["POST"]),
+                Route("/return", self._return, methods=["POST"]),
                 Mount("/static", StaticFiles(directory=STATIC)),
                 Mount("/room", self._to_room),
                 Mount("/teacher", self._to_board),
@@ -94,20 +109,38 @@ class Door:
 
     async def _join(self, request: Request) -> Response:
         application, classroom = await read_form(request, _Application), self._classroom
-        address = request.client.host if request.client else ""
+        address = self._address_of(request)
         if self._guesses.are_too_many(address):
             return PlainTextResponse("Too many wrong codes. Wait a minute.", 429, {"retry-after": "60"})
         if not classroom.roster.is_code(application.code):
             self._guesses.note(address)
             return PlainTextResponse("That is not this class's code. Check it against the board.", 403)
-        joining = classroom.laboratory.submit(
-            classroom.teachers_room, lambda: classroom.join(application.nickname)
-        )
+        if (pupil := classroom.roster.called(application.nickname)) is None:
+            return await self._let_in(request, partial(classroom.join, application.nickname))
+        if not application.is_returning:
+            return PlainTextResponse(f"Someone here is already called {pupil.nickname}.", 409)
+        asked = classroom.place_requests.add(pupil.number)
+        return JSONResponse({"ticket": asked.ticket, "number": asked.number, "nickname": pupil.nickname}, 202)
+
+    async def _return(self, request: Request) -> Response:
+        """The page of a pupil who has asked for their place back looks in here until the teacher answers."""
+        asked = self._classroom.place_requests.look_in((await read_form(request, _Ticket)).ticket)
+        if asked is None:
+            return PlainTextResponse("That place was not handed back. Please ask your teacher.", 410)
+        if not asked.is_granted:
+            return JSONResponse({}, 202)
+        return await self._let_in(request, partial(self._classroom.roster.hand_back, asked.pupil))
+
+    async def _let_in(self, request: Request, make_token: Callable[[], str]) -> Response:
+        making = self._classroom.laboratory.submit(self._classroom.teachers_room, make_token)
         response = JSONResponse({})
-        response.set_cookie(
-            self._pupil_cookie, await asyncio.wrap_future(joining), _COOKIE_SECONDS, httponly=True
-        )
+        _set_cookie(request, response, self._pupil_cookie, await asyncio.wrap_future(making))
         return response
+
+    def _address_of(self, request: Request) -> str:
+        """Behind a proxy, one pupil's wrong codes must not count against them all."""
+        forwarded = ",".join(request.headers.getlist("x-forwarded-for")) if self._is_behind_proxy else ""
+        return forwarded.rpartition(",")[2].strip() or (request.client.host if request.client else "")
 
     async def _to_room(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The cookie alone says whose room, so there is no way to name another's."""
@@ -117,8 +150,9 @@ class Door:
                 return
             await refuse("Join the class first, at the address on the board.", scope, receive, send)
             return
-        room = self._classroom.rooms[pupil.number]
+        room, token_hash = self._classroom.rooms[pupil.number], pupil.token_hash
         scope = {**scope, "room": room, "pupil": pupil.number}
+        scope["is_admitted"] = lambda: pupil.token_hash == token_hash
         if not scope["path"].startswith("/room/api/"):
             await self._room(scope, receive, send)
             return
@@ -139,7 +173,7 @@ class Door:
             return
         if given and scope["type"] == "http" and scope["path"] == "/teacher/":
             response = RedirectResponse("./")  # So that it never shows on the projector.
-            response.set_cookie(self._teacher_cookie, token, _COOKIE_SECONDS, path="/teacher", httponly=True)
+            _set_cookie(connection, response, self._teacher_cookie, token)
             await response(scope, receive, send)
             return
         await self._board({**scope, "room": self._classroom.teachers_room}, receive, send)

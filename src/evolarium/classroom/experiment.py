@@ -3,6 +3,7 @@
 Its folder holds `experiment.json`, and in `sweep/` the results as a sweep keeps them.
 """
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -26,6 +27,16 @@ from evolarium.sweeps.plan import SweepPlan
 MOST_TREATMENTS = 6
 MOST_DEALS = 1000
 _FILE = "experiment.json"
+
+Status = Literal["waiting", "running", "measuring", "done", "failed", "unfinished"]
+
+
+def typed_number(name: str, given: str | int, low: int, high: int) -> int:
+    """The board writes a thousand as 1,000, so here that can mean nothing else."""
+    text = str(given).strip()
+    return whole_number(
+        name, text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) else given, low, high
+    )
 
 
 class _Strict(BaseModel):
@@ -54,7 +65,10 @@ class Deal(_Strict):
     treatment: int
     seed: int
     pupil: int | None = None
-    """None once that pupil has left the class."""
+    """None once that pupil has left the class, or the teacher has taken it back."""
+    turn: int = 0
+    """Rises in the order of dealing. Version 1 did not keep it."""
+    is_set_aside: bool = False
     run: str | None = None
     """Its id in the pupil's library."""
     given_events: int = 0
@@ -71,18 +85,14 @@ class Deal(_Strict):
         return self.measures is not None and not self.interventions
 
     @property
-    def status(self) -> Literal["waiting", "running", "measuring", "done", "failed"]:
+    def status(self) -> Status:
         if self.failure or self.measures is not None:
             return "failed" if self.failure else "done"
         return "measuring" if self.end is not None else "running" if self.run else "waiting"
 
-    def start_again(self) -> None:
-        for name in type(self).model_fields.keys() - {"treatment", "seed", "pupil"}:
-            setattr(self, name, type(self).model_fields[name].get_default(call_default_factory=True))
-
 
 class Experiment(_Strict):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     number: int
     world: str
     title: str
@@ -99,6 +109,8 @@ class Experiment(_Strict):
     measure: str
     is_over: bool = False
     deals: list[Deal] = []
+    set_aside: list[Deal] = []
+    """Tries that were interfered with or failed, and whose deal has been started again."""
     _folder: Path = PrivateAttr()
 
     @classmethod
@@ -122,8 +134,8 @@ class Experiment(_Strict):
             saved_run=name,
             unit="generations" if is_generational else "ticks",
             start=start,
-            end=start + whole_number("The length", design.length, 1, MAX_TICK - start),
-            first_seed=whole_number("The first seed", design.first_seed, 0, MAX_SEED - MOST_DEALS),
+            end=start + typed_number("The length", design.length, 1, MAX_TICK - start),
+            first_seed=typed_number("The first seed", design.first_seed, 0, MAX_SEED - MOST_DEALS),
             treatments=[],
             measure=design.measure,
         )
@@ -153,8 +165,10 @@ class Experiment(_Strict):
             try:
                 found.append(cls.model_validate_json(read_text(file)))
             except ValidationError:
-                raise InputError(f"{file} is damaged. Restore it, or move its folder away.") from None
-            found[-1]._folder = file.parent
+                raise InputError(
+                    f"{file} is damaged, or was written by a newer Evolarium. Restore it, or move it away."
+                ) from None
+            found[-1]._folder, found[-1].version = file.parent, 2
         return sorted(found, key=lambda experiment: experiment.number)
 
     @property
@@ -164,6 +178,16 @@ class Experiment(_Strict):
     @property
     def length(self) -> Length:
         return Length(**{self.unit: self.end})
+
+    @property
+    def awaited(self) -> int:
+        """The runs that may yet count. A test before they are in would let a class stop on a lucky result."""
+        return sum(
+            deal.pupil is not None
+            and not deal.interventions
+            and self.status_of(deal) in ("waiting", "running", "measuring")
+            for deal in self.deals
+        )
 
     def save(self) -> None:
         write_text(self._folder / _FILE, self.model_dump_json(indent=1) + "\n")
@@ -188,8 +212,21 @@ class Experiment(_Strict):
         )
 
     def latest_deal(self, pupil: int) -> Deal | None:
-        own = [deal for deal in self.deals if deal.pupil == pupil]
-        return next((deal for deal in own if not deal.is_pooled), own[-1] if own else None)
+        own = [deal for deal in reversed(self.deals) if deal.pupil == pupil]
+        return max(own, key=lambda deal: (deal.turn, not deal.is_pooled), default=None)
+
+    def status_of(self, deal: Deal) -> Status:
+        if deal.is_set_aside:
+            return deal.status if deal.status in ("done", "failed") else "unfinished"
+        return "unfinished" if self.is_over and deal.status in ("waiting", "running") else deal.status
+
+    def start_again(self, deal: Deal) -> None:
+        """A try that went wrong stays on record."""
+        if (deal.interventions or deal.failure) and len(self.set_aside) < MOST_DEALS:
+            self.set_aside.append(deal.model_copy(update={"is_set_aside": True, "run": None}))
+        for name, field in Deal.model_fields.items():
+            if name not in ("treatment", "seed", "pupil", "turn"):
+                setattr(deal, name, field.get_default(call_default_factory=True))
 
     def deal_to(self, pupil: int) -> Deal:
         """Seed by seed, so that pairs are complete as early as can be."""
@@ -199,8 +236,7 @@ class Experiment(_Strict):
                 raise InputError("This experiment has all the runs that it can take.")
             turn, treatment = divmod(len(self.deals), len(self.treatments))
             self.deals.append(deal := Deal(treatment=treatment, seed=self.first_seed + turn))
-        deal.start_again()
-        deal.pupil = pupil
+        deal.pupil, deal.turn = pupil, 1 + max(one.turn for one in self.deals)
         return deal
 
     def new_run(self, deal: Deal, root: Path, history_mb: int) -> Run:

@@ -10,15 +10,16 @@ from typing import Any
 from evolarium.classroom import pooling
 from evolarium.classroom.experiment import Deal, Experiment
 from evolarium.classroom.pupil_room import HISTORY_MB, PupilRoom
+from evolarium.classroom.run_summary import MOST_NAMED_INTERVENTIONS, tick_at
 from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
 from evolarium.plugins.user_errors import describe
+from evolarium.runs.interventions import interventions
 from evolarium.runs.listing import MAX_NAME_LENGTH
+from evolarium.runs.simulation import Simulation
 from evolarium.viewer.marks import in_words
 from evolarium.viewer.session import Goal, Session
-
-_MOST_NAMED_INTERVENTIONS = 3
 
 
 class Lesson:
@@ -39,7 +40,7 @@ class Lesson:
 
     @property
     def current(self) -> Experiment | None:
-        return next((experiment for experiment in self.experiments[-1:] if not experiment.is_over), None)
+        return next((experiment for experiment in self.experiments if not experiment.is_over), None)
 
     def resume(self) -> None:
         """Measure the runs that had ended when the server stopped."""
@@ -61,8 +62,17 @@ class Lesson:
             experiment.is_over = True
             experiment.save()
             for room in self._rooms.values():
+                _drop_goals(room)
+
+    def reopen(self, experiment: Experiment) -> None:
+        """In place of the one that is under way. Everyone has the deal that they had."""
+        if experiment.is_over:
+            self.end()
+            experiment.is_over = False
+            experiment.save()
+            for pupil, room in self._rooms.items():
                 for session in room.sessions.values():
-                    session.goal = None
+                    self.set_goal(pupil, session)
 
     def deal_of(self, pupil: int) -> Deal | None:
         return self.current.latest_deal(pupil) if self.current else None
@@ -70,11 +80,25 @@ class Lesson:
     def forget(self, pupil: int) -> None:
         """A result stays, with no name. A run that was not finished goes to the next who is dealt one."""
         for experiment in self.experiments:
-            for deal in (deal for deal in experiment.deals if deal.pupil == pupil):
-                if not deal.is_pooled:
-                    deal.start_again()
-                deal.pupil = deal.run = None
+            for deal in experiment.deals:
+                if deal.pupil == pupil and not deal.is_pooled:
+                    experiment.start_again(deal)
+            for deal in (*experiment.deals, *experiment.set_aside):
+                if deal.pupil == pupil:
+                    deal.pupil = deal.run = None
             experiment.save()
+
+    def take_back(self, pupil: int) -> None:
+        """An absent pupil's deal goes to the next who is dealt one. Their run stays theirs."""
+        experiment, deal = self.current, self.deal_of(pupil)
+        if experiment is None or deal is None or deal.is_pooled or deal.status == "measuring":
+            raise InputError("That pupil has no unfinished run to take back.")
+        if self._rooms[pupil].tabs:
+            raise InputError("That pupil is here, and would be dealt the same again.")
+        _drop_goals(self._rooms[pupil])
+        experiment.start_again(deal)
+        deal.pupil = None
+        experiment.save()
 
     def hand_out(self, pupil: int) -> None:
         """A new run on the pupil's screens: the same again if theirs has not counted, and else the next."""
@@ -84,10 +108,9 @@ class Lesson:
         if deal and deal.status == "measuring":
             raise InputError("Your last run is still being measured. Try again in a moment.")
         deal = experiment.deal_to(pupil) if deal is None or deal.is_pooled else deal
-        deal.start_again()
+        experiment.start_again(deal)
         name = f"{experiment.treatments[deal.treatment].name}, seed {deal.seed}"
-        for session in room.sessions.values():
-            session.goal = None
+        _drop_goals(room)
         try:
             run = partial(experiment.new_run, deal, room.library.root, HISTORY_MB)
             session = room.open(lambda: (run(), f"Your run is {name}."))
@@ -116,33 +139,34 @@ class Lesson:
             except EvolariumError as error:
                 room.notify(str(error), is_error=True)
         elif experiment and deal and deal.status == "running":
-            session = room.sessions.get(deal.run or "")
-            if session and not deal.interventions and len(session.run.simulation.events) > deal.given_events:
-                self._note_interventions(experiment, deal, session)
+            if (session := room.sessions.get(deal.run or "")) is None:
+                return
+            simulation = session.run.simulation
+            if simulation.is_whole and simulation.is_over(experiment.length):  # While it was not under way.
+                session.goal = None
+                self._arrive(experiment, deal, session)
+            elif not deal.interventions and (done := _interventions(deal, simulation, simulation.tick)):
+                deal.interventions = done
+                experiment.save()
 
     def note_deletion(self, pupil: int, run: str) -> None:
         """Its id is free now, and whichever run takes that next must not be mistaken for it."""
-        experiment, deal = self.current, self.deal_of(pupil)
-        if experiment and deal and deal.run == run:
-            if deal.status == "measuring":
-                raise InputError("That run is being measured for the experiment. Try again in a moment.")
-            if deal.status == "running":
-                deal.start_again()
-            deal.run = None
-            experiment.save()
-
-    def _note_interventions(self, experiment: Experiment, deal: Deal, session: Session) -> None:
-        simulation = session.run.simulation
-        events = simulation.events[deal.given_events :][:_MOST_NAMED_INTERVENTIONS]
-        deal.interventions = [
-            f"{in_words(event, simulation.world)} at tick {event.tick:,}" for event in events
-        ]
-        experiment.save()
+        for experiment in self.experiments:
+            for deal in experiment.deals:
+                if (deal.pupil, deal.run) != (pupil, run):
+                    continue
+                if deal.status == "measuring":
+                    raise InputError("That run is being measured for the experiment. Try again in a moment.")
+                if deal.status == "running":
+                    experiment.start_again(deal)
+                deal.run = None
+                experiment.save()
 
     def _arrive(self, experiment: Experiment, deal: Deal, session: Session) -> None:
         session.run.save()
-        deal.end = session.run.simulation.tick
-        self._note_interventions(experiment, deal, session)
+        deal.end = tick_at(session.run.simulation, experiment.length)
+        deal.interventions = _interventions(deal, session.run.simulation, deal.end)
+        experiment.save()
         self._measure(experiment, deal, session)
 
     def _measure(self, experiment: Experiment, deal: Deal, session: Session | None = None) -> None:
@@ -174,7 +198,8 @@ class Lesson:
 
     def comparison(self, experiment: Experiment) -> tuple[dict[str, Any] | None, bool]:
         """The latest test, and whether it is of all the results so far. If not, another is on its way."""
-        subject = (experiment.measure, sum(deal.is_pooled for deal in experiment.deals))
+        pooled = sum(deal.is_pooled for deal in experiment.deals)
+        subject = (experiment.measure, pooled, experiment.awaited > 0)
         compared, result = self._compared.get(experiment.number, (None, None))
         if compared != subject and experiment.number not in self._comparing:
             self._comparing.add(experiment.number)
@@ -189,3 +214,20 @@ class Lesson:
             result = {"measure": experiment.measure, "comparisons": [], "notes": [str(describe(error))]}
         self._compared[experiment.number] = subject, result
         self._comparing.discard(experiment.number)
+
+
+def _drop_goals(room: PupilRoom) -> None:
+    """A run that was skipping to its end stops where it is."""
+    for session in room.sessions.values():
+        if session.goal and session.target is not None:
+            session.set_paused(True)
+        session.goal = None
+
+
+def _interventions(deal: Deal, simulation: Simulation, end: int) -> list[str]:
+    """The pupil's first few, in words."""
+    events = [event for event in interventions(simulation, deal.given_events) if event.tick <= end]
+    return [
+        f"{in_words(event, simulation.world)} at tick {event.tick:,}"
+        for event in events[:MOST_NAMED_INTERVENTIONS]
+    ]

@@ -1,8 +1,5 @@
 """Pupils' results, measured and compared by the very code of `sweep` and `compare`."""
 
-import csv
-import io
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +21,8 @@ from evolarium.sweeps.results import Results
 from evolarium.sweeps.sweep import store_run
 from evolarium.viewer.charts import line_names
 from evolarium.viewer.precompile import first_ticks
+
+_UNTESTED = ("measure", "a", "b", "pairs", "mean_a", "mean_b", "by_seed")
 
 
 def measures_of(settings: Settings) -> dict[str, str]:
@@ -51,7 +50,11 @@ def pool(experiment: Experiment, deal: Deal, finished: FinishedRun) -> None:
 
 
 def compare_pooled(experiment: Experiment, measure: str, workers: Workers) -> dict[str, Any]:
-    """The comparisons of `evolarium compare`, with the notes that bear on a class."""
+    """The comparisons of `evolarium compare`, with the notes that bear on a class.
+
+    While runs are awaited, they have only their means and pairs.
+    """
+    is_look = not experiment.awaited
     is_score = measure in map(score_column, find_world(experiment.world).assays)
     nothing = {"measure": measure, "is_score": is_score, "comparisons": [], "notes": []}
     pooled = [deal.seed for deal in experiment.deals if deal.is_pooled]
@@ -60,51 +63,16 @@ def compare_pooled(experiment: Experiment, measure: str, workers: Workers) -> di
     results = Results(_sweep_folder(experiment))
     try:
         document = compare_results(
-            results, read_contrast(results.grid, CASE, {}), [measure], {}, workers, None
+            results, read_contrast(results.grid, CASE, {}), [measure], {}, workers, None, is_look=is_look
         )
     except InputError as error:
         return nothing | {"notes": [str(error).partition(" Give `")[0]]}
     comparisons = document["comparisons"]
+    if not is_look:
+        so_far = [{key: dict(one)[key] for key in _UNTESTED} for one in comparisons]
+        return nothing | {"comparisons": so_far}
     notes = [note for note in document["notes"] if "sweep" not in note]
     needed = pairs_needed(len(comparisons))
     if max(comparison["pairs"] for comparison in comparisons) < needed:
         notes.append(f"It takes {needed} pairs to show a difference, however large. Pupils can run another.")
     return nothing | {"comparisons": comparisons, "notes": notes}
-
-
-def results_csv(
-    experiment: Experiment, nicknames: Mapping[int, str], comparison: Mapping[str, Any] | None
-) -> str:
-    """A row for each run that was dealt. A score that was compared also comes as the common arena gave it."""
-    names = [treatment.name for treatment in experiment.treatments]
-    is_score = comparison and comparison.get("is_score")
-    common = {
-        (one[side], pair["seed"]): {f"{one['measure']}_in_common_arena": pair[side]}
-        for one in (comparison["comparisons"] if comparison and is_score else ())
-        for pair in one["by_seed"]
-        for side in "ab"
-    }
-    rows = [
-        {
-            "pupil": _inert(nicknames.get(deal.pupil or 0, "")),
-            "treatment": _inert(names[deal.treatment]),
-            "seed": deal.seed,
-            "status": deal.status,
-            "interfered": "yes" if deal.interventions else "no",
-            "digest": deal.digest,
-            **(deal.measures or {}),
-            **common.get((names[deal.treatment], deal.seed), {}),
-        }
-        for deal in experiment.deals
-    ]
-    first = ("pupil", "treatment", "seed", "status", "interfered", "digest")
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys([*first, *(name for row in rows for name in row)])))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would take it for a formula. Some also split cells at a semicolon."""
-    return ("'" if text[:1] in tuple("=+-@") else "") + text.replace(";", ",")

@@ -1,4 +1,4 @@
-"""Takes the laptop's folders out of whatever a pupil is told."""
+"""Takes the laptop's folders, and advice for its terminal, out of whatever a pupil is told."""
 
 import os
 import re
@@ -11,6 +11,16 @@ from evolarium.plugins.registry import plugin_of, usable_worlds
 
 _FOLDERS = re.compile(r"""(?<![^\s"'(])(?:[A-Za-z]:)?[\\/](?:[^\\/\s"']+[\\/])+""")
 """Of any other absolute path. It cannot tell a space in a folder's name from the path's end."""
+_COMMAND = re.compile(r"`evolarium\b|\bevolarium [a-z]+ |(?<![^\s`(])--[a-z]{2}")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z`-])")
+
+
+def without_commands(text: str) -> str:
+    """A pupil has no terminal, so sentences that name a command or an option are left out."""
+    if not _COMMAND.search(text):
+        return text
+    kept = [sentence for sentence in _SENTENCE_END.split(text) if not _COMMAND.search(sentence)]
+    return " ".join(kept) or "Please ask your teacher."
 
 
 class PathHider:

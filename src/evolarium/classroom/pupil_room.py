@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from evolarium.classroom.privacy import PathHider
+from evolarium.classroom.privacy import PathHider, without_commands
 from evolarium.compiler.kernels import compile_clock
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
@@ -33,6 +33,8 @@ HISTORY_MB = 50
 LARGEST_SCALE = 10
 SLOWEST_TICK_SECONDS = 0.05
 """Of the processor. Nobody else's world moves during a tick."""
+_ENDLESS_SKIP = 10**12
+"""As the page asks for, to get to an experiment's last generation. Only a goal ends it."""
 _SLOW_TURNS_ALLOWED = 3
 _DISK_SECONDS = 15
 _TOO_HEAVY = "That world is too heavy for a computer that the whole class shares. Try a smaller scale."
@@ -76,7 +78,9 @@ class PupilRoom(Room):
         self.current = next((entry["id"] for entry in self.library.entries()), None)
 
     def without_paths(self, text: str, *, is_document: bool = False) -> str:
-        return self._hider.in_document(text) if is_document else self._hider.in_message(text)
+        if is_document:
+            return self._hider.in_document(text)
+        return without_commands(self._hider.in_message(text))
 
     def admit(self, settings: Settings) -> Settings:
         return self._trials.admit(settings, self.workers)
@@ -114,6 +118,8 @@ class PupilRoom(Room):
 
     def _work(self, playback: Playback, seconds: float, *, hurry: bool) -> float:
         if playback.is_moving and isinstance(playback, Session) and not playback.past:
+            if playback.goal is None and (playback.target or 0) >= _ENDLESS_SKIP:
+                playback.set_paused(True)
             if self._is_full or time.monotonic() - self._measured_at > _DISK_SECONDS:
                 self._measure_disk()
             if self._is_full:

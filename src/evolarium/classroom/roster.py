@@ -1,6 +1,7 @@
 """Who is in the class, and the secrets that let them in. It is one small file, written at every change."""
 
 import hashlib
+import re
 import secrets
 import unicodedata
 from pathlib import Path
@@ -17,6 +18,10 @@ CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 """None can be mistaken for another from the back of the room."""
 MAX_NICKNAME_LENGTH = 24
 _JOINER = "\u200d"
+_BLANKS = re.compile("[\u115f\u1160\u2800\u3164\uffa0\U0001d159]")
+"""Unicode has these down as letters or symbols, but they draw nothing."""
+_UNSEEN = re.compile("[\u034f\u17b4\u17b5\u180b-\u180f\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+"""These only shape their neighbours, if anything."""
 
 
 def new_token() -> str:
@@ -32,10 +37,15 @@ def checked_nickname(given: str) -> str:
     visible = (
         c for c in given if c.isspace() or c == _JOINER or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
     )
-    nickname = " ".join(unicodedata.normalize("NFC", "".join(visible)).split())
-    if not nickname.strip(_JOINER + " ") or len(nickname) > MAX_NICKNAME_LENGTH:
+    nickname = " ".join(unicodedata.normalize("NFC", _BLANKS.sub(" ", "".join(visible))).split())
+    has_ink = any(unicodedata.category(c)[0] in "LNPS" for c in nickname)
+    if not has_ink or len(nickname) > MAX_NICKNAME_LENGTH:
         raise InputError(f"A nickname needs from 1 to {MAX_NICKNAME_LENGTH} characters.")
     return nickname
+
+
+def _as_seen(nickname: str) -> list[str]:
+    return _UNSEEN.sub("", unicodedata.normalize("NFKC", nickname)).casefold().split()
 
 
 class Pupil(BaseModel):
@@ -85,6 +95,10 @@ class Roster(BaseModel):
     def is_code(self, typed: str) -> bool:
         return is_same("".join(typed.split()).replace("-", "").upper(), self.code)
 
+    def called(self, typed: str) -> Pupil | None:
+        wanted = _as_seen(checked_nickname(typed))
+        return next((pupil for pupil in self.pupils if _as_seen(pupil.nickname) == wanted), None)
+
     def add(self, typed: str, places: int) -> tuple[Pupil, str]:
         """A new pupil, and their token, which is not kept."""
         nickname = checked_nickname(typed)
@@ -92,7 +106,7 @@ class Roster(BaseModel):
             raise InputError("Sorry, this class is not taking anyone new just now. Please ask your teacher.")
         if len(self.pupils) >= places:
             raise InputError("Sorry, this class is full. Please ask your teacher, or share with a neighbour.")
-        if any(pupil.nickname.casefold() == nickname.casefold() for pupil in self.pupils):
+        if self.called(nickname):
             raise InputError(f"Someone here is already called {nickname}. Please choose another nickname.")
         token, before = new_token(), self.pupils
         self.joined += 1
@@ -104,6 +118,19 @@ class Roster(BaseModel):
             self.pupils = before
             raise
         return pupil, token
+
+    def hand_back(self, number: int) -> str:
+        """A new token for a pupil's place, which shuts the old one out."""
+        if (pupil := next((one for one in self.pupils if one.number == number), None)) is None:
+            raise InputError("That pupil is no longer in the class.")
+        token, before = new_token(), pupil.token_hash
+        pupil.token_hash = _hashed(token)
+        try:
+            self.save()
+        except BaseException:
+            pupil.token_hash = before
+            raise
+        return token
 
     def remove(self, number: int) -> None:
         self.pupils = tuple(pupil for pupil in self.pupils if pupil.number != number)

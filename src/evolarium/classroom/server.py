@@ -1,19 +1,19 @@
 """Starts a classroom."""
 
-import ipaddress
-import socket
+import ssl
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import psutil
-
+from evolarium.classroom.addresses import checked_address, pupils_addresses
 from evolarium.classroom.classroom import Classroom, claim
 from evolarium.classroom.door import Door, is_page
+from evolarium.errors import InputError
 from evolarium.plugins.registry import usable_worlds
 from evolarium.runs.layout import RUNS
-from evolarium.viewer.guards import EVERY_ADDRESS, LOOPBACK, Guard
+from evolarium.viewer.guards import LOOPBACK, Guard
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.server import open_in_browser, plain_host, run_server
 
@@ -27,23 +27,30 @@ def serve_classroom(
     host: str,
     port: int | None,
     places: int,
+    tls: ssl.SSLContext | None = None,
+    address: str | None = None,
     open_browser: bool,
     say: Callable[[str], object],
 ) -> None:
-    """Serve until Ctrl-C or SIGTERM, save everyone's runs, and raise `KeyboardInterrupt`."""
-    host = plain_host(host)
+    """Serve until Ctrl-C or SIGTERM, save everyone's runs, and raise `KeyboardInterrupt`.
+
+    `address` is what pupils open, where that is a name or a reverse proxy.
+    """
+    host, public = plain_host(host), None if address is None else checked_address(address)
+    if tls and public and not public.startswith("https"):
+        raise InputError("With --certificate, --address must begin with https://.")
     lock, laboratory = claim(folder), Laboratory(reloads=False)
     try:
         classroom = Classroom(folder.absolute(), RUNS, places, laboratory, say)
 
         def begin(url: str) -> None:
-            number = urlsplit(url).port
-            others = [f"http://{address}:{number}/" for address in own_addresses()] * (host in EVERY_ADDRESS)
-            classroom.addresses = [start + classroom.roster.code for start in others or [url]]
-            classroom.is_private = host in LOOPBACK
-            teachers = f"{url}teacher/?token={classroom.roster.teacher_token}"
-            print(f"Teacher: {teachers}\nPupils: {classroom.addresses[0]}", flush=True)
-            say(_advice(classroom, number))
+            classroom.addresses = partial(pupils_addresses, host, url, public, classroom.roster.code)
+            classroom.is_private = host in LOOPBACK and not public
+            # A certificate is for the public name, and a browser would refuse it under any other.
+            start = public if tls and public else url
+            teachers = f"{start}teacher/?token={classroom.roster.teacher_token}"
+            print(f"Teacher: {teachers}\nPupils: {classroom.addresses()[0]}", flush=True)
+            say(_advice(classroom, url, public))
             say(f"The class is kept in {folder}. Ctrl-C saves and stops.")
             laboratory.precompiler.begin(usable_worlds())
             if open_browser:
@@ -53,32 +60,22 @@ def serve_classroom(
             (laboratory.room_at_work() or classroom.teachers_room).notify(text, is_error=True)
 
         sys.setswitchinterval(_SWITCH_SECONDS)
+        door = Door(classroom, is_behind_proxy=bool(public) and not tls)
         try:
-            run_server(laboratory, Guard(Door(classroom), host, None, is_page), host, port, begin, say, warn)
+            run_server(laboratory, Guard(door, host, None, is_page, public), host, port, begin, warn, tls)
         finally:
-            classroom.lesson.close()
+            classroom.close()
     finally:
         lock.release()
 
 
-def _advice(classroom: Classroom, port: int | None) -> str:
+def _advice(classroom: Classroom, url: str, public: str | None) -> str:
     if classroom.is_private:
         return "Only this computer can connect. To let the pupils' devices in, add --host 0.0.0.0."
-    others = "".join(f" If that address does not work, try {address}." for address in classroom.addresses[1:])
+    if public:
+        return f"{public} must lead to this server, which listens at {url}."
+    others = "".join(f" If that address does not work, try {other}." for other in classroom.addresses()[1:])
     return (
-        f"Pupils must be on this computer's network, and its firewall must let port {port} in.{others} "
-        "The connection is not encrypted."
+        f"Pupils must be on this computer's network, and its firewall must let port {urlsplit(url).port} in."
+        f"{others}{'' if url.startswith('https') else ' The connection is not encrypted.'}"
     )
-
-
-def own_addresses() -> list[str]:
-    """This computer's IPv4 addresses on its networks. Those that are usually a container's come last."""
-    states = psutil.net_if_stats()
-    found = [
-        ipaddress.ip_address(one.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for one in addresses
-        if one.family == socket.AF_INET and name in states and states[name].isup
-    ]
-    reachable = [str(address) for address in found if not address.is_loopback and not address.is_link_local]
-    return sorted(reachable, key=lambda address: address.startswith(("172.", "192.168.56.")))

@@ -13,7 +13,16 @@ from evolarium import interrupts
 from evolarium.cli import output
 from evolarium.errors import EvolariumError, InputError
 
-_COMMAND_MODULES = ("watch", "running", "evidence", "recording", "sweeping", "authoring", "catalogue")
+_COMMAND_MODULES = (
+    "watch",
+    "classroom",
+    "running",
+    "evidence",
+    "recording",
+    "sweeping",
+    "authoring",
+    "catalogue",
+)
 
 DONE, FAILED, WRONG_INPUT, INTERRUPTED = 0, 1, 2, 130
 

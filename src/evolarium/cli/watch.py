@@ -1,4 +1,4 @@
-"""`watch`, `classroom`, and `evolarium` with no command."""
+"""`watch`, and `evolarium` with no command."""
 
 from functools import partial
 from pathlib import Path
@@ -61,24 +61,6 @@ def watch(
         target, fresh, {name: value for name, value in given.items() if value not in (None, {}, [])}, threads
     )
     serve(first, host=host, port=port, threads=threads, open_browser=not no_browser, say=output.tell)
-
-
-@app.command()
-def classroom(
-    host: Annotated[str, Option(metavar="H", help="0.0.0.0 lets other devices in.")] = "127.0.0.1",
-    port: Port = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the addresses.")] = False,
-    out: Annotated[Path, Option(metavar="DIR", help="The class's folder.")] = Path("evolarium-classroom"),
-    places: Annotated[int, Option(metavar="N", min=1, max=200, help="The most pupils.")] = 40,
-    plugins: options.Plugins = None,
-) -> None:
-    """Carry a whole class on this computer: each pupil opens one address, and has a viewer of their own."""
-    from evolarium.classroom.server import serve_classroom
-    from evolarium.storage.files import expand_home
-
-    options.load_plugins(plugins)
-    folder = expand_home(out)
-    serve_classroom(folder, host=host, port=port, places=places, open_browser=not no_browser, say=output.tell)
 
 
 def _opener(

@@ -55,7 +55,7 @@ def serve(
             open_in_browser(url)
 
     app = Guard(in_room(make_app(laboratory), room), host, token)
-    run_server(laboratory, app, host, port, begin, say, warn=partial(room.notify, is_error=True))
+    run_server(laboratory, app, host, port, begin, warn=partial(room.notify, is_error=True))
 
 
 def plain_host(host: str) -> str:
@@ -72,7 +72,6 @@ def run_server(
     host: str,
     port: int | None,
     begin: Callable[[str], object],
-    say: Callable[[str], object],
     warn: Callable[[str], object],
     tls: ssl.SSLContext | None = None,
 ) -> None:

@@ -245,7 +245,7 @@ export interface Task {
   unit: "ticks" | "generations";
   end: number;
   run: string | null;
-  status: "waiting" | "running" | "measuring" | "done" | "failed";
+  status: "waiting" | "running" | "measuring" | "done" | "failed" | "unfinished";
   interventions: string[];
   failure: string | null;
 }

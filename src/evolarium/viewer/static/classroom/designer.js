@@ -1,8 +1,9 @@
 // The form that sets an experiment: where it starts, its length, what is measured, and its treatments.
 
 import { inputsFor } from "../controls.js";
-import { byId, element, fill, heading, inputById, say } from "../dom.js";
+import { byId, element, fill, format, heading, inputById, say } from "../dom.js";
 import { ask, complain } from "./server.js";
+import { presetName } from "./words.js";
 
 /** @import { Card, Library, Value } from "../types.js" */
 /** @import { Choices, Treatment } from "./types.js" */
@@ -18,6 +19,19 @@ let choices;
 /** @type {Treatment[]} */
 let treatments = [];
 let loads = 0;
+/** The experiment that is under way. @type {number | null} */
+let current = null;
+
+/** @param {number | null} number */
+export function noteCurrent(number) {
+  current = number;
+}
+
+/** Only one experiment is under way at a time. */
+export function mayEndCurrent() {
+  const question = `Experiment ${current} is still under way. End it? Its results stay, and you can open it again.`;
+  return current === null || confirm(question);
+}
 
 /** @type {(value: string, text: string) => HTMLElement} */
 const option = (value, text) => element("option", { value }, text);
@@ -130,7 +144,7 @@ async function loadChoices() {
   fill(measure, ...answer.measures.map(([column, name]) => option(column, name)));
   if (answer.measures.some(([column]) => column === before)) measure.value = before;
   say(byId("length-label"), `Length in ${answer.unit}`);
-  length.value = `${answer.length}`;
+  length.value = format(answer.length);
   byId("design-fields").hidden = false;
   showTreatments();
 }
@@ -145,7 +159,7 @@ function chooseSource() {
   fill(
     preset,
     option("", "Default"),
-    ...(world?.presets ?? []).map((one) => option(one.name, heading(one.name.replaceAll("-", " ")))),
+    ...(world?.presets ?? []).map((one) => option(one.name, presetName(one.name))),
   );
   treatments = [
     { name: "Control", changes: {} },
@@ -165,7 +179,7 @@ async function open() {
   const saved = runs
     .filter(({ title }) => title)
     .map(({ id, name, title, tick }) =>
-      option(JSON.stringify(["run", id]), `${name} (${title}, tick ${tick})`),
+      option(JSON.stringify(["run", id]), `${name} (${title}, tick ${format(tick)})`),
     );
   fill(
     source,
@@ -190,6 +204,7 @@ byId("add-treatment").onclick = () => {
   showTreatments();
 };
 byId("deal").onclick = () =>
+  mayEndCurrent() &&
   whileSaying("Trying the treatments out…", async () => {
     const numbers = { length: length.value, first_seed: inputById("first-seed").value };
     await ask("api/experiments", "POST", { ...start(), ...numbers, treatments, measure: measure.value });

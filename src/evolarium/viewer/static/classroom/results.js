@@ -1,19 +1,25 @@
 // The experiment on the board: its pairs as they come in, the test, and every run that was dealt.
 
 import { byId, changeWords, element, format, heading, inputById, refill, say } from "../dom.js";
-import { asText, plot } from "../plots.js";
-import { ask, change, complain } from "./server.js";
+import { mayEndCurrent } from "./designer.js";
+import { plotGroups } from "./group-plot.js";
+import { ask, change, download } from "./server.js";
+import { counted, presetName } from "./words.js";
 
-/** @import { Board, Choices, Deal, Experiment } from "./types.js" */
+/** @import { Board, Choices, Comparison, Deal, Experiment } from "./types.js" */
 
-const STATUS = { waiting: "Not begun", running: "Under way", measuring: "Being measured", failed: "Failed" };
-const [PAIR, MARKED] = ["#56b4e9", "#ffc266"];
+const STATUS = {
+  waiting: "Not begun",
+  running: "Under way",
+  measuring: "Being measured",
+  failed: "Failed",
+  unfinished: "Not finished",
+};
 
 /** Each world's measures, with their names. @type {Map<string, [string, string][]>} */
 const measures = new Map();
 /** @type {Experiment | null} */
 let shown = null;
-let plotted = "";
 
 /** @param {string} world */
 async function fetchMeasures(world) {
@@ -33,9 +39,10 @@ async function fetchMeasures(world) {
  * @param {Experiment} experiment
  * @param {Deal} deal
  */
-function valueOf({ comparison }, { treatment, seed, value }) {
+function valueOf({ comparison }, { treatment, seed, value, interventions }) {
   if (!comparison) return null;
   if (!comparison.is_score) return value;
+  if (interventions.length) return null;
   for (const { a, b, by_seed } of comparison.comparisons) {
     const pair = by_seed.find((one) => one.seed === seed);
     if (pair && [a, b].includes(treatment)) return treatment === a ? pair.a : pair.b;
@@ -46,79 +53,54 @@ function valueOf({ comparison }, { treatment, seed, value }) {
 /** @param {Experiment} experiment */
 function plotPairs(experiment) {
   const names = experiment.treatments.map(({ name }) => name);
-  const points = experiment.deals
-    .map((deal) => ({ ...deal, x: names.indexOf(deal.treatment), y: valueOf(experiment, deal) }))
-    .filter(({ y }) => y !== null);
-  byId("pairs").hidden = !points.length;
-  const subject = JSON.stringify([points, names, byId("pairs").clientWidth]);
-  if (!points.length || subject === plotted) return;
-  plotted = subject;
-  /** @type {(some: typeof points, style: object) => object} */
-  const trace = (some, style) => ({
-    x: some.map(({ x }) => x),
-    y: some.map(({ y }) => y),
-    text: some.map(({ nickname, seed }) => asText(`${nickname ?? "Someone who has left"}, seed ${seed}`)),
-    hovertemplate: "%{text}: %{y:,.4~r}<extra></extra>",
-    ...style,
-  });
-  const counted = points.filter(({ interventions }) => !interventions.length);
-  const pairs = [...new Set(counted.map(({ seed }) => seed))].map((seed) =>
-    trace(
-      counted.filter((point) => point.seed === seed),
-      { mode: "lines+markers", line: { color: `${PAIR}99`, width: 1.5 }, marker: { color: PAIR, size: 8 } },
-    ),
+  const points = experiment.deals.map((deal) => ({
+    group: names.indexOf(deal.treatment),
+    value: valueOf(experiment, deal),
+    pair: `${deal.seed}`,
+    label: `${deal.nickname ?? "Someone who has left"}, seed ${deal.seed}`,
+    isMarked: deal.interventions.length > 0,
+  }));
+  plotGroups(byId("pairs"), names, points);
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {(text: string) => string} inWords
+ */
+function finding({ a, b, verdict, sentence, mean_a, mean_b, pairs }, inWords) {
+  const badge =
+    verdict && element("span", { class: verdict === "different" ? "badge selected" : "badge" }, heading(verdict));
+  const soFar = `So far ${format(mean_b)} against ${format(mean_a)}, over ${counted(pairs, "pair")}.`;
+  return element(
+    "div",
+    { class: "finding" },
+    element("h3", {}, `${b} against ${a}`, badge),
+    element("p", { class: "answer" }, sentence ? inWords(sentence) : soFar),
   );
-  const marked = trace(
-    points.filter(({ interventions }) => interventions.length),
-    { mode: "markers", marker: { color: MARKED, size: 9, symbol: "x-thin-open" } },
-  );
-  plot(byId("pairs"), [...pairs, marked], {
-    hovermode: "closest",
-    xaxis: {
-      range: [-0.4, names.length - 0.6],
-      tickvals: names.map((_, at) => at),
-      ticktext: names.map(asText),
-    },
-  });
 }
 
 /**
  * @param {Experiment} experiment
  * @param {string} measureName
  */
-function findings({ comparison, is_compared, deals, measure }, measureName) {
+function findings({ comparison, is_compared, deals, measure, awaited }, measureName) {
   const marked = deals.filter(({ interventions }) => interventions.length).length;
   const comparisons = comparison?.comparisons ?? [];
-  const waiting = "The test appears here once both runs of a pair are done.";
+  // A column with no underscore is a plain word already, and may be one of the sentence's own.
+  const inWords = (/** @type {string} */ text) =>
+    measure.includes("_") ? text.split(measure).join(`“${measureName}”`) : text;
+  const waiting = awaited
+    ? `The test waits for ${counted(awaited, "run")}. To test now, end the experiment, or take absent pupils' deals back.`
+    : "The test appears here once both runs of a pair are done.";
   return [
     !is_compared &&
-      element("p", { class: "row" }, element("i", { class: "spinner" }), "Testing the newest results…"),
-    is_compared && !comparisons.length && !comparison?.notes.length && element("p", {}, waiting),
+      element("p", { class: "row" }, element("i", { class: "spinner" }), "Reading the newest results…"),
     comparisons.length > 0 && element("p", {}, "A line joins the runs of one seed."),
-    ...comparisons.map(({ a, b, verdict, sentence }) =>
-      element(
-        "div",
-        { class: "finding" },
-        element(
-          "h3",
-          {},
-          `${b} against ${a}`,
-          element("span", { class: verdict === "different" ? "badge selected" : "badge" }, heading(verdict)),
-        ),
-        element(
-          "p",
-          { class: "answer" },
-          sentence.replace(` ${measure} `, () => ` “${measureName}” `),
-        ),
-      ),
-    ),
-    ...(comparison?.notes ?? []).map((note) => element("p", {}, note)),
-    marked > 0 &&
-      element(
-        "p",
-        { class: "note" },
-        `Interfered with, and left out until run again: ${marked} run${marked > 1 ? "s" : ""} (×).`,
-      ),
+    ...comparisons.map((one) => finding(one, inWords)),
+    (awaited > 0 || (is_compared && !comparisons.length && !comparison?.notes.length)) &&
+      element("p", {}, waiting),
+    ...(comparison?.notes ?? []).map((note) => element("p", {}, inWords(note))),
+    marked > 0 && element("p", { class: "note" }, `Interfered with, and left out: ${counted(marked, "run")}.`),
   ];
 }
 
@@ -129,23 +111,25 @@ function findings({ comparison, is_compared, deals, measure }, measureName) {
 function dealRow(experiment, deal) {
   const { nickname, treatment, seed, status, interventions, failure } = deal;
   const value = valueOf(experiment, deal);
-  const result = status !== "done" ? STATUS[status] : value === null ? "Done" : format(value);
+  const done = interventions.length ? "Left out" : value === null ? "Done" : format(value);
+  const result = status === "done" ? done : STATUS[status];
   const why = interventions.length ? `Interfered: ${interventions[0]}` : failure;
   const cells = [nickname ?? "–", treatment, `${seed}`].map((text) => element("td", {}, text));
   return element(
     "tr",
-    {},
+    { class: deal.is_set_aside && "faint" },
     ...cells,
     element("td", {}, result, why && element("div", { class: "note" }, why)),
   );
 }
 
 /** @param {Board} board */
-export function showExperiment({ experiment, experiments }) {
+export function showExperiment({ experiment, experiments, current }) {
   shown = experiment;
-  byId("results").hidden = byId("download").hidden = !experiment;
+  byId("outcome").hidden = byId("download").hidden = !experiment;
   byId("end").hidden = !experiment || experiment.is_over;
-  byId("design").className = experiment && !experiment.is_over ? "outlined" : "primary";
+  byId("reopen").hidden = !experiment?.is_over;
+  byId("design").className = current !== null ? "outlined" : "primary";
   say(byId("design"), experiment ? "Set another…" : "Set an experiment…");
   byId("which").hidden = experiments.length < 2;
   if (!experiment) {
@@ -162,14 +146,14 @@ export function showExperiment({ experiment, experiments }) {
     );
   offer(
     "which",
-    experiments.map((one) => [one, `Number ${one}`]),
+    experiments.map((one) => [one, `Number ${one}${one === current ? ", under way" : ""}`]),
     number,
   );
   if (!measures.has(world)) fetchMeasures(world);
   const known = measures.get(world) ?? [];
-  offer("measure", known.length ? known : [[measure, measure]], measure);
+  offer("measure", known.length ? known : [[measure, heading(measure)]], measure);
 
-  const start = saved_run ? `, from ${saved_run}` : preset ? `, preset ${preset}` : "";
+  const start = saved_run ? `, from ${saved_run}` : preset ? `, preset ${presetName(preset)}` : "";
   const over = experiment.is_over ? " It has ended." : "";
   say(byId("about-experiment"), `${title}${start}, to ${unit.slice(0, -1)} ${format(end)}.${over}`);
   refill(byId("treatments"), treatments, () =>
@@ -178,10 +162,12 @@ export function showExperiment({ experiment, experiments }) {
     ),
   );
   plotPairs(experiment);
-  const measureName = known.find(([column]) => column === measure)?.[1] ?? measure;
+  const measureName = known.find(([column]) => column === measure)?.[1] ?? heading(measure);
   refill(byId("findings"), [experiment, measureName], () => findings(experiment, measureName));
   const [summary, table] = byId("deals").children;
-  say(summary, `${deals.filter(({ status }) => status === "done").length} of ${deals.length} runs done`);
+  const dealt = deals.filter(({ is_set_aside }) => !is_set_aside);
+  const done = dealt.filter(({ status, interventions }) => status === "done" && !interventions.length);
+  say(summary, `${done.length} of ${dealt.length} runs done`);
   refill(table, experiment, () => [
     element("tr", {}, ...["Pupil", "Treatment", "Seed", "Result"].map((text) => element("th", {}, text))),
     ...deals.map((deal) => dealRow(experiment, deal)),
@@ -191,11 +177,9 @@ export function showExperiment({ experiment, experiments }) {
 byId("measure").onchange = () =>
   change(`api/experiments/${shown?.number}/measure`, "POST", { measure: inputById("measure").value });
 byId("end").onclick = () => {
-  if (confirm("End the experiment? Its results are kept, and no more come in."))
+  if (confirm("End the experiment? Its results stay, and you can open it again."))
     change(`api/experiments/${shown?.number}/end`, "POST");
 };
-byId("download").onclick = async () => {
-  const download = `experiment-${shown?.number}-${shown?.world}.csv`;
-  const answer = await ask(`api/experiments/${shown?.number}/results.csv`).catch(complain);
-  if (answer) element("a", { href: URL.createObjectURL(await answer.blob()), download }).click();
-};
+byId("reopen").onclick = () => mayEndCurrent() && change(`api/experiments/${shown?.number}/reopen`, "POST");
+byId("download").onclick = () =>
+  download(`api/experiments/${shown?.number}/results.csv`, `experiment-${shown?.number}-${shown?.world}.csv`);

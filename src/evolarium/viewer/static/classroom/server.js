@@ -1,6 +1,6 @@
 // How the board asks the server.
 
-import { byId, say } from "../dom.js";
+import { byId, element, say } from "../dom.js";
 
 const TROUBLE_MILLISECONDS = 8000;
 let troubleTimer = 0;
@@ -39,6 +39,15 @@ export function complain(error, milliseconds = TROUBLE_MILLISECONDS) {
 export async function change(path, method, form) {
   await ask(path, method, form).catch(complain);
   dispatchEvent(new Event("changed"));
+}
+
+/**
+ * @param {string} path
+ * @param {string} name
+ */
+export async function download(path, name) {
+  const answer = await ask(path).catch(complain);
+  if (answer) element("a", { href: URL.createObjectURL(await answer.blob()), download: name }).click();
 }
 
 /** @param {number} milliseconds */

@@ -35,7 +35,8 @@ function project(pupil) {
 function newTile(pupil) {
   const { number, nickname } = pupil;
   const remove = () => {
-    if (confirm(`Remove ${nickname} from the class, and delete their runs?`))
+    const instead = "To move to another device, they only need to join there with the same nickname.";
+    if (confirm(`Remove ${nickname} from the class, and delete their runs for good?\n\n${instead}`))
       change(`api/pupils/${number}`, "DELETE");
   };
   const canvas = element("canvas");
@@ -60,6 +61,7 @@ function newTile(pupil) {
       "Remove",
     ),
     element("p"),
+    element("p"),
   );
   return { item, canvas, pupil };
 }
@@ -75,26 +77,45 @@ function badge({ task }) {
 }
 
 /** @param {Pupil} pupil */
-function doing({ run, task }) {
+function takeBackButton({ number, nickname, is_here, task }) {
+  const hasResult = task?.status === "measuring" || (task?.status === "done" && !task.interventions.length);
+  if (is_here || !task || hasResult) return false;
+  const attributes = {
+    class: "take-back outlined",
+    title: "It goes to the next pupil who is dealt a run",
+    "aria-label": `Take back the deal of ${nickname}`,
+    onclick: () => change(`api/pupils/${number}/deal`, "DELETE"),
+  };
+  return element("button", attributes, "Take the deal back");
+}
+
+/**
+ * @param {Pupil} pupil
+ * @param {boolean} isHeld
+ */
+function doing({ run, task }, isHeld) {
   const dealt = task && `${task.treatment}, seed ${task.seed}`;
   if (!run) return dealt ?? "";
   const which = run.id === task?.run ? dealt : run.title;
-  return `${which} · tick\u00a0${format(run.tick)}${run.is_moving ? "" : ", paused"}`;
+  return `${which} · tick\u00a0${format(run.tick)}${run.is_moving && !isHeld ? "" : ", paused"}`;
 }
 
 /** @param {Board} board */
-export function showPupils({ pupils }) {
+export function showPupils({ pupils, is_held }) {
   const numbers = pupils.map(({ number }) => number);
   for (const number of tiles.keys()) if (!numbers.includes(number)) tiles.delete(number);
   for (const pupil of pupils) {
     const tile = tiles.get(pupil.number) ?? newTile(pupil);
     tiles.set(pupil.number, Object.assign(tile, { pupil }));
-    const [world, , , words] = tile.item.children;
+    const [world, , , words, actions] = tile.item.children;
     tile.item.classList.toggle("idle", !pupil.run);
-    say(world.children[1], pupil.run ? "" : pupil.is_here ? "Choosing a world" : "Away");
-    refill(words, [doing(pupil), pupil.task], () => [badge(pupil), doing(pupil)]);
+    const here = !pupil.run ? "Choosing a world" : is_held ? "Class paused" : "";
+    say(world.children[1], pupil.is_here ? here : "Away");
+    const activity = doing(pupil, is_held);
+    refill(words, [activity, pupil.task], () => [badge(pupil), activity]);
+    refill(actions, [pupil.task, pupil.is_here], () => [takeBackButton(pupil)]);
     if (pupil.number === projected)
-      say(byId("projected-state"), pupil.run ? doing(pupil) : "No world is open.");
+      say(byId("projected-state"), pupil.run ? activity : "No world is open.");
   }
   refill(byId("tiles"), numbers, () => [...tiles.values()].map(({ item }) => item));
   byId("nobody").hidden = pupils.length > 0;

@@ -63,3 +63,14 @@ def test_long_titles_are_not_cut_off():
             tab.goto(address)
             assert tab.locator(".plot text", has_text="carnivorous").count() == 3
             assert tab.evaluate(CUT_OFF) == []
+
+
+def test_a_bar_says_where_no_difference_is_shown():
+    comparisons = [
+        {"type": "yardstick", "name": "twin", "verdict": "not shown"},
+        {"type": "yardstick", "name": "idle", "verdict": "different"},
+    ]
+    scores = {"evolved": 2, "founders": 1, "knockouts": {}, "yardsticks": {"twin": 2.1, "idle": 0}}
+    plot = charts.yardstick_plot("", "meals", scores | {"comparisons": comparisons}, "founders")
+    labels = [text.replace("<br>", " ") for text in plot.figure["layout"]["yaxis"]["ticktext"]]
+    assert labels == ["this run", "founders", "twin (no difference shown)", "idle"]

@@ -139,13 +139,25 @@ def _bin_edges(drops: Array, real: float) -> Array:
 
 
 def yardstick_plot(title: str, unit: str, scores: Mapping[str, Any], founders_name: str) -> Plot:
-    """`scores` has a test's `evolved`, `founders`, `yardsticks`, `knockouts` and perhaps `neutral`."""
+    """`scores` has a test's `evolved`, `founders`, `yardsticks`, `knockouts` and perhaps the rest of it."""
+    # Two bars are one sample in one arena, and can differ by luck.
+    notes = {
+        (one["type"], one["name"]): " (no difference shown)"
+        for one in scores.get("comparisons", ())
+        if one["verdict"] == "not shown"
+    }
     bars: Sequence[tuple[str, float | None, str]] = [
         ("this run", scores["evolved"], REAL),
-        *((f"… with {name}", value, KNOCKED_OUT) for name, value in scores["knockouts"].items()),
+        *(
+            (f"… with {name}" + notes.get(("knockout", name), ""), value, KNOCKED_OUT)
+            for name, value in scores["knockouts"].items()
+        ),
         *([("chance inheritance", scores["neutral"], GREY)] if "neutral" in scores else []),
         (founders_name, scores["founders"], FOUNDERS),
-        *((name, value, YARDSTICK) for name, value in scores["yardsticks"].items()),
+        *(
+            (name + notes.get(("yardstick", name), ""), value, YARDSTICK)
+            for name, value in scores["yardsticks"].items()
+        ),
     ]
     names, values, colours = zip(*bars, strict=True)
     known = [0.0, *(value for value in values if value is not None and np.isfinite(value))]

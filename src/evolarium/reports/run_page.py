@@ -14,7 +14,7 @@ from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.pedigree import Pedigree
 from evolarium.ancestry.shares import MOST_LIVES, founder_shares
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay
+from evolarium.engine.assays import Assay
 from evolarium.engine.organisms import NOBODY
 from evolarium.engine.random import Random
 from evolarium.engine.world import World, species_of
@@ -29,7 +29,7 @@ from evolarium.studies import wording
 from evolarium.studies.cases import Case, take_case
 from evolarium.studies.measuring import Effort
 from evolarium.studies.results import TestResult
-from evolarium.studies.sampling import founder_genomes, sample_of
+from evolarium.studies.sampling import arena_of, founder_genomes, sample_of
 from evolarium.studies.sentences import capitalised, counted, plural_of
 from evolarium.studies.verify import Progress, score_case, verify_case
 
@@ -49,35 +49,50 @@ def run_page(
     progress: Progress | None = None,
     since: int = 0,
     file_name: str = "report.html",
+    paused_on: str | None = None,
 ) -> str:
+    """`paused_on` is as in `take_case`."""
     world, world_type = simulation.world, type(simulation.world)
-    case = take_case(simulation, world_type.assays, since=since)
+    case = take_case(simulation, world_type.assays, since=since, paused_on=paused_on)
     pedigree = simulation.pedigree(most_lives=MOST_LIVES)
     headlines = replace(case, subjects=[subject for subject in case.subjects if subject.assay.headline])
     others = replace(case, subjects=[subject for subject in case.subjects if not subject.assay.headline])
     evidence = verify_case(headlines, workers, progress)
     lineages = [lineage for name in world.species if len(lineage := Lineage.of(pedigree, world_type, name))]
+    # Lines that lead to the living stay on record for longer than the rest.
+    leaves = {name: _tree_leaves(members.id) for name, members in world.species.items() if len(members)}
+    ancestry = simulation.pedigree(ancestors_of=np.concatenate([np.empty(0, np.int64), *leaves.values()]))
+    ancestors = {name: Lineage.of(ancestry, world_type, name) for name in leaves}
     stats = simulation.statistics()
     gene_lines = {
         lineage.species: list(charts.gene_plots(world_type, lineage.species, genes, stats))
         for lineage in lineages
         if stats and 0 < len(genes := lineage.epoch_genomes[-1].names) <= _MOST_GENE_CHARTS
     }
-    founders, oldest_charted = map(_first_members, (case.circumstances.start_tick, pedigree.start_tick))
+    founders, oldest_ancestors = (
+        _first_members(case.circumstances.start_tick),
+        _first_members(ancestry.start_tick),
+    )
+    family_plots = []
+    for lineage in lineages:
+        family_plots.append(_shares_plot(world, pedigree, lineage.species))
+        if lineage.species in leaves:
+            family_plots += _tree_plots(world, ancestors[lineage.species], leaves[lineage.species])
     return page.render(
         "run.html",
         world=world,
         simulation=simulation,
         plurals={name: kind.plural for name, kind in species_of(world_type).items()},
         founders=founders,
-        oldest_charted=oldest_charted,
+        oldest_charted=_first_members(pedigree.start_tick),
+        oldest_ancestors=oldest_ancestors,
         picture=_data_url(simulation.render(1000)),
         tests=[(test, _test_plots(test, founders)) for test in evidence["tests"]],
         milestones=milestones_of(simulation),
         notes=evidence["notes"],
         kinds=list(kinds_sections(world)),
         other_plots=list(_other_plots(others, workers, founders)),
-        paths=[found for lineage in lineages for found in _paths(world, lineage, case.arena, oldest_charted)],
+        paths=[found for lineage in ancestors.values() for found in _paths(world, lineage, oldest_ancestors)],
         history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
         gene_lines=gene_lines,
         gene_bands=[
@@ -85,7 +100,7 @@ def run_page(
             for lineage in lineages
             if stats and lineage.epoch_genomes[-1].length and lineage.species not in gene_lines
         ],
-        family_plots=[plot for lineage in lineages for plot in _family_plots(world, pedigree, lineage)],
+        family_plots=family_plots,
         genomes_a_moment=heredity.GENOMES_A_MOMENT,
         recipe=recipe(simulation, file_name),
     )
@@ -98,7 +113,7 @@ def _first_members(start_tick: int) -> str:
 def _test_plots(test: TestResult, founders: str) -> list[charts.Plot]:
     if not test["by_run"]:
         return []
-    beside = charts.yardstick_plot("Against the yardsticks", test["unit"], test, founders)
+    beside = charts.yardstick_plot("In the test's own arena", test["unit"], test, founders)
     height = max(240, beside.height)
     return [plot._replace(height=height) for plot in (charts.chance_plot(test), beside)]
 
@@ -110,16 +125,16 @@ def _other_plots(case: Case, workers: Workers, founders: str) -> Iterator[tuple[
         if not scores.flaw:
             title = f"{capitalised(plural_of(world_type, assay.species))}, {assay.name}"
             met = wording.who_they_met(world_type, assay, [scores])
-            caption = f"Scored: {wording.who_was_scored(world_type, assay, [scores])}"
+            scored = wording.who_was_scored(world_type, assay, [scores])
+            caption = f"Scored at tick {case.circumstances.tick:,}: {scored}"
             caption += f", against {met}." if met else "."
             yield charts.yardstick_plot(title, assay.unit, vars(scores), founders), caption
 
 
-def _paths(world: World[Any], lineage: Lineage, arena: Arena, founders: str) -> Iterator[_Paths]:
+def _paths(world: World[Any], lineage: Lineage, founders: str) -> Iterator[_Paths]:
     """In the arena of the species' first assay, or in the world itself with no births."""
     species, kind = lineage.species, species_of(type(world))[lineage.species]
-    if not world.members(species):
-        return
+    arena = arena_of(world)
     own = [assay for assay in world.assays if assay.species == species]
     assay = min(own, key=lambda assay: not assay.headline, default=None)
     today = _todays_genomes(world, species, assay)
@@ -151,21 +166,28 @@ def _todays_genomes(world: World[Any], species: str, assay: Assay | None) -> Arr
     return np.concatenate([sample, members.inherited(order[: max(0, _FEWEST_SHOWN - len(sample))])])
 
 
-def _family_plots(
-    world: World[Any], pedigree: Pedigree, lineage: Lineage
-) -> Iterator[tuple[charts.Plot, str]]:
-    """Each with its caption."""
-    kind, living = species_of(type(world))[lineage.species], world.members(lineage.species).id
-    shares = founder_shares(pedigree, type(world), lineage.species, world.tick)
-    caption = f"Founders whose line goes on: {shares.surviving:,} of {shares.total:,}."
+def _shares_plot(world: World[Any], pedigree: Pedigree, species: str) -> tuple[charts.Plot, str]:
+    """With its caption."""
+    shares = founder_shares(pedigree, type(world), species, world.tick)
+    first = _first_members(pedigree.start_tick)
+    caption = f"{capitalised(first)} whose line goes on: {shares.surviving:,} of {shares.total:,}."
     if shares.surviving:
         caption += f" The largest share today is {shares.shares[0, -1]:.0%}."
-    yield heredity.shares_plot(f"{capitalised(kind.plural)}: the founders' shares", shares), caption
-    if len(living) and (lineage.other_parent == NOBODY).all():
+    title = f"{capitalised(plural_of(type(world), species))}: shares of the {first}"
+    return heredity.shares_plot(title, shares), caption
+
+
+def _tree_leaves(living: Array) -> Array:
+    return living[Random(0).order("family tree", living)[: heredity.TREE_LEAVES]]
+
+
+def _tree_plots(world: World[Any], ancestors: Lineage, leaves: Array) -> Iterator[tuple[charts.Plot, str]]:
+    """One with its caption, or none where individuals have two parents."""
+    if (ancestors.other_parent == NOBODY).all():
+        kind = species_of(type(world))[ancestors.species]
         title = f"{capitalised(kind.plural)}: family tree"
-        shown = min(len(living), heredity.TREE_LEAVES)
-        caption = f"The lines that lead to {shown} of the living, picked at random."
-        yield heredity.tree_plot(title, lineage, living, world.tick, kind.colour), caption
+        caption = f"The lines that lead to {len(leaves)} of the living, picked at random."
+        yield heredity.tree_plot(title, ancestors, leaves, world.tick, kind.colour), caption
 
 
 def _data_url(picture: Image) -> str:

@@ -1,7 +1,5 @@
 """Writes tables as CSV, Parquet or JSON."""
 
-import csv
-import io
 import json
 import math
 from collections.abc import Iterator
@@ -14,7 +12,6 @@ from evolarium.storage.csv_files import write_csv
 from evolarium.storage.files import writing
 
 SUFFIXES = (".csv", ".parquet", ".json")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _ROWS_AT_ONCE = 50_000
 
 
@@ -41,33 +38,6 @@ def _batches(table: "pa.Table | pa.RecordBatchReader") -> Any:
 def _rows(table: "pa.Table | pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
     for batch in _batches(table):
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
-
-
-def csv_parts(table: "pa.Table | pa.RecordBatchReader") -> Iterator[str]:
-    """A table as CSV, a piece at a time. No value is an empty cell, and no text is a formula."""
-    yield _csv_lines([map(_as_text, table.schema.names)])
-    for batch in _batches(table):
-        yield _csv_lines(zip(*map(_cells, batch.columns), strict=True))
-
-
-def _as_text(cell: str | None) -> str | None:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    return "'" + cell if cell and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
-
-
-def _cells(column: "pa.Array") -> list[Any]:
-    values: list[Any] = column.to_pylist()
-    if pa.types.is_floating(column.type):
-        return [None if value is None or math.isnan(value) else value for value in values]
-    if pa.types.is_boolean(column.type):
-        return [None if value is None else str(value).lower() for value in values]
-    return values if pa.types.is_integer(column.type) else [_as_text(v and str(v)) for v in values]
-
-
-def _csv_lines(rows: Any) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue()
 
 
 def _json_parts(table: "pa.Table | pa.RecordBatchReader") -> Iterator[str]:

@@ -177,4 +177,4 @@ def statistics_csv(copy: Copy) -> bytes:
 def report_html(copy: Copy) -> str:
     from evolarium.reports.run_page import run_page
 
-    return run_page(copy.simulation(), Workers(1), None)
+    return run_page(copy.simulation(), Workers(1), None, paused_on=copy.paused_on)

@@ -18,9 +18,8 @@ _SHELTER: dict[str, float | str] = {
 
 PRESETS = {
     "original": kit.Preset(
-        "Tuned to tell the classic's story. Unlike in Default, fish have a gene for each other species, "
-        "food falls in small clumps, sharks are slow, and a school hardly confuses angelfish. Tetras learn "
-        "to find food and angelfish to hunt them; the tetras form schools, and shelter round the sharks.",
+        "Unlike Default: slow sharks, small clumps of food, and a gene for each other species. "
+        "Tetras learn to feed, then to school, and at last to shelter round the sharks.",
         _SHELTER
         | {
             "angelfish.confusion": 0.1,

@@ -7,9 +7,8 @@ from evolarium.worlds.gravitoids.params import RANDOM_SEARCH
 
 PRESETS: Final = {
     "original": kit.Preset(
-        "Tuned to tell the classic's story. Engines have a thrust of 1,000 where Default has 2, planets are "
-        "more and faster, trials are shorter, and genes mutate more. For some ten generations nearly every "
-        "ship kills itself at once. Then a few learn to thrust gently, and their children fill the sky.",
+        "Engines of 1,000 where Default has 2, among faster planets. For some ten generations nearly "
+        "every ship kills itself at once. Then a few learn to thrust gently.",
         {
             "ship.max_thrust": 1000.0,
             "ship.thrust_change": 300.0,

@@ -7,9 +7,8 @@ _CHASE = {"herbivore.top_speed": 4.0, "herbivore.radius": 4.0, "carnivore.radius
 
 PRESETS = {
     "original": kit.Preset(
-        "Tuned to tell the classic's story, with other numbers. Herbivores are held to 4 px a tick, where "
-        "Default and the classic have 10, and are born in full health. Bodies are smaller, and food is "
-        "scarcer but richer. Herbivores learn to home in on food, and then carnivores learn to hunt them.",
+        "Tuned so that steering pays: prey are held to 4 px a tick, where Default and the classic have 10, "
+        "and food is scarcer. Herbivores learn to find it, then carnivores to hunt.",
         _CHASE | {"food.rate": 1.0, "herbivore.meal": 700.0, "herbivore.newborn_health": 1000.0},
         ticks=30_000,
         speed=250,

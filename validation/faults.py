@@ -8,6 +8,7 @@ The seed fixes the worlds and the plan of the kills; just where each lands is up
 import argparse
 import collections
 import contextlib
+import dataclasses
 import io
 import random
 import shutil
@@ -15,28 +16,35 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import numpy as np
+
 import evolarium
+from evolarium.arrays import Array
 from evolarium.cli import execute
 from evolarium.runs.folder import RunFolder
+from evolarium.settings.config import resolve
 from evolarium.storage.files import PARTIAL_SUFFIX
 
 CHECKPOINTS = 50
 """In each run: enough for its tables' small files to be merged on the way."""
+AMPLE_MB = 1000
 WORLDS = {
-    "strangeworld": (500, ""),
-    "gravitoids": (2000, "trial = { count = 2, cap = 150 }"),
-    "fishtank": (500, ""),
-    "origins": (500, ""),
+    "strangeworld, pruned": (12_000, 1, ""),
+    "gravitoids": (2000, AMPLE_MB, "trial = { count = 2, cap = 150 }"),
+    "fishtank": (500, AMPLE_MB, ""),
+    "origins": (500, AMPLE_MB, ""),
+    "strangeworld": (500, AMPLE_MB, ""),
 }
-"""Ticks and parameters. The ships' trials are short, so that generations pass."""
+"""Ticks, history budget and parameters. The ships' trials are short, so that generations pass."""
 CONFIG = """
 world = "{world}"
 seed = {seed}
 ticks = {ticks}
 checkpoint_every = {every}
+history_mb = {history_mb}
 [params]
 {params}
 [[schedule]]
@@ -53,11 +61,24 @@ def carry_out(*words: object) -> None:
         raise AssertionError(f"{words[0]} exited with {status}: {said.getvalue()}")
 
 
-def outcome(simulation: evolarium.Simulation) -> dict[str, object]:
-    tables = {name: simulation.history.table(name) for name in ("stats", "births", "deaths")}
-    return {"digest": simulation.digest()} | {
-        name: {label: values.tobytes() for label, values in table.items()} for name, table in tables.items()
+def differences(found: evolarium.Simulation, expected: evolarium.Simulation) -> list[str]:
+    """`expected` has dropped nothing. A pruned run has its newest rows, and all ancestors of the living."""
+    living = np.concatenate([members.gene_pool().id for members in expected.world.species.values()])
+    lines, all_lines = (one.pedigree(ancestors_of=living, with_deaths=True) for one in (found, expected))
+    tables = {
+        "ancestors": (lines.births, all_lines.births),
+        "their deaths": (lines.deaths, all_lines.deaths),
     }
+    is_pruned = found.settings.history_mb < AMPLE_MB
+    for name in ("births", "deaths") if is_pruned else ("births", "deaths", "stats"):
+        since = found.history.tables[name].first if is_pruned else 0
+        tables[name] = found.history.table(name), expected.history.table(name, since)
+    differing = [name for name, (got, wanted) in tables.items() if as_bytes(got) != as_bytes(wanted)]
+    return differing + ([] if found.digest() == expected.digest() else ["digest"])
+
+
+def as_bytes(table: Mapping[str, Array]) -> dict[str, bytes]:
+    return {label: values.tobytes() for label, values in table.items()}
 
 
 def is_writing(folder: Path) -> bool:
@@ -96,14 +117,15 @@ class Trials:
 
     def __init__(self, world: str, place: Path, chance: random.Random) -> None:
         self.place, self.chance = place, chance
-        self.ticks, params = WORLDS[world]
+        self.ticks, history_mb, params = WORLDS[world]
         self.config, self.whole = place / "config.toml", place / "whole"
         self.survivor = place / "survivor"
         """What the last kill left, for a `resume` to be killed in."""
         place.mkdir()
         self.config.write_text(
             CONFIG.format(
-                world=world,
+                world=world.partition(",")[0],
+                history_mb=history_mb,
                 seed=chance.randrange(1000, 10**6),
                 ticks=self.ticks,
                 every=self.ticks // CHECKPOINTS,
@@ -111,7 +133,8 @@ class Trials:
                 change_at=chance.randrange(self.ticks),
             )
         )
-        self.expected = outcome(evolarium.make(self.config).step(self.ticks))
+        ample = dataclasses.replace(resolve(self.config), history_mb=AMPLE_MB)
+        self.expected = evolarium.Simulation.start(ample).step(self.ticks)
         carry_out("run", self.config, "--out", self.whole)
 
     def kill_once(self, command: str) -> tuple[str, bool] | None:
@@ -137,8 +160,7 @@ class Trials:
         if not RunFolder(folder).is_run:  # Too early for there to be a run, so the same command must work.
             carry_out(*words)
         carry_out("resume", folder)
-        found = outcome(evolarium.load(folder))
-        if differing := [name for name in found if found[name] != self.expected[name]]:
+        if differing := differences(evolarium.load(folder), self.expected):
             raise AssertionError(f"After a kill of {words[0]} near tick {tick}, these differ: {differing}")
         if is_writing(folder):
             raise AssertionError("A half-written file was left behind.")

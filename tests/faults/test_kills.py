@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.runs import assert_same_past, make_run
+from support.runs import assert_lines_of_the_living, assert_same_past, make_run, start
 
 import evolarium
+from evolarium.runs import history
 from evolarium.runs.folder import RunFolder
 from evolarium.storage import chunked_table
 from evolarium.storage.files import write_text
@@ -25,7 +26,7 @@ def wrecks_of(cli, monkeypatch):
 
         def copying(action):
             def copy_first(path, *arguments, **options):
-                if path.exists():
+                if path.exists() and Path("out").exists():
                     wrecks.append(
                         shutil.copytree("out", Path("wrecks", str(len(wrecks))), copy_function=copy)
                     )
@@ -70,6 +71,28 @@ def test_a_kill_between_any_two_writes_changes_nothing(cli, wrecks_of, command):
         assert cli("resume", wreck).status == 0
         assert_same_past(evolarium.load(wreck), evolarium.load("out"))
         assert not list(wreck.rglob("*.partial"))
+
+
+@pytest.mark.parametrize("births_share", [0.04, 0.01], ids=["ancestors fit", "ancestors do not fit"])
+def test_a_kill_between_any_two_writes_of_a_pruning_loses_no_ancestor(
+    cli, wrecks_of, monkeypatch, births_share
+):
+    monkeypatch.setattr(
+        history, "_SHARES", history._SHARES | {"births": births_share, "deaths": births_share / 3}
+    )
+    monkeypatch.setattr(history, "_CHECKPOINTS_IN_BUDGET", 2)
+    make_run("out", ticks=160, checkpoint_every=20, history_mb=1)
+    pruned_to = evolarium.load("out").history.tables["births"].first
+    wrecks, unpruned = wrecks_of("resume --ticks 200"), start().step(200)
+    assert evolarium.load("out").history.tables["births"].first > pruned_to > 0
+    latest_start = assert_lines_of_the_living(evolarium.load("out"), unpruned)
+    assert (latest_start == 0) == (births_share == 0.04)
+    for wreck in wrecks:
+        left = evolarium.load(wreck)
+        assert assert_lines_of_the_living(left, start().step(left.tick)) <= latest_start
+        resumed = cli("resume --ticks 200", wreck)
+        assert resumed.status == 0 and "missing" not in resumed.err and "damaged" not in resumed.err
+        assert assert_lines_of_the_living(evolarium.load(wreck), unpruned) <= latest_start
 
 
 def test_a_file_is_on_the_disk_before_it_takes_its_name(monkeypatch):

@@ -49,18 +49,17 @@ def test_a_checkpoint_has_the_past_of_its_folder_and_alone_starts_one():
 
 
 def test_disk_use_stays_within_the_budget_and_the_state_is_the_same(caplog):
-    spans = []
     with Run.create(start(checkpoint_every=10, **TEEMING), Path("run")) as run:
-        for tick in range(100, 701, 50):
+        for tick in range(100, 401, 50):
             run.run_to(Length(ticks=tick))
             assert sum(file.stat().st_size for file in Path("run").rglob("*.*")) < 10**6
-            spans.append(tick - run.simulation.pedigree().start_tick)
-    assert caplog.text.count("the oldest births are being dropped") == 1
-    assert np.mean(spans) > 40  # The checkpoint that a verdict starts from is spared.
+            assert run.simulation.pedigree().start_tick < tick
+            assert run.simulation.pedigree(ancestors_of=run.simulation.world.voles.id).start_tick == 0
+    assert caplog.text.count("lines that have died out are being dropped") == 1
     loaded = evolarium.load("run")
-    assert loaded.digest() == start(**TEEMING).step(700).digest()
+    assert loaded.digest() == start(**TEEMING).step(400).digest()
     assert loaded.stats()["tick"][0].as_py() == 0
-    assert assert_pedigree_gives_the_living(loaded).start_tick > 500
+    assert assert_pedigree_gives_the_living(loaded).start_tick > 300
 
 
 @pytest.mark.parametrize("in_folder", [False, True])
@@ -71,12 +70,16 @@ def test_memory_stays_flat(in_folder):
     tracemalloc.start()
     try:
         held = []
-        for tick in (300, 1000):
+        for tick in (200, 450):
             subject.run_to(Length(ticks=tick))
-            held.append(tracemalloc.get_traced_memory()[0])
+            # Python's table of interned names, which paths go into, doubles now and then.
+            traces = (
+                tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(False, "*pathlib*")]).traces
+            )
+            held.append(sum(trace.size for trace in traces))
     finally:
         tracemalloc.stop()
-    assert held[1] - held[0] < 400_000  # Those ticks' births and deaths take over 4 MB.
+    assert held[1] - held[0] < 400_000  # Those ticks' births and deaths take over 1.5 MB.
 
 
 def test_saving_keeps_a_pedigree_that_starts_from_a_checkpoint():

@@ -127,12 +127,12 @@ def test_no_flipped_bit_in_a_parquet_file_passes_for_other_rows():
     assert refused > len(good) / 3
 
 
-def test_the_oldest_stretches_go_past_the_budget():
+def test_the_oldest_rows_go_until_the_rest_fit():
     table = stored(1000, 2000, 3000, 4000, budget=40_000)
-    assert table.drop_oldest()
-    assert not table.drop_oldest()
+    table.drop_before(table.start_of_last(40_000))
     table.store(FILES)
-    assert (table.whole_from, spans()) == (2000, [(2000, 3000), (3000, 4000)])
+    assert (table.size, spans()) == (40_000, [(1500, 2000), (2000, 3000), (3000, 4000)])
+    assert ticks(attached(4000)) == list(range(1500, 4000))
 
 
 def test_thinning_keeps_the_whole_span_evenly():

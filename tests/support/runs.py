@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 from support import meadow
 
+from evolarium.ancestry.lineage import Lineage
 from evolarium.cli import execute
 from evolarium.plugins import registry
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
+from evolarium.studies.genedrop import Descent
 
 MEADOW = Path(meadow.__file__)
 BUILT_IN = ("strangeworld", "gravitoids", "fishtank", "origins")
@@ -75,6 +77,24 @@ def assert_same_past(simulation, expected):
         assert list(got) == list(wanted)
         for label in wanted:
             np.testing.assert_array_equal(got[label], wanted[label], f"{name}/{label}", strict=True)
+
+
+def assert_lines_of_the_living(simulation, unpruned):
+    """They are an unpruned run's, and give the real genomes. Returns the tick that they start at."""
+    assert simulation.digest() == unpruned.digest()
+    world = simulation.world
+    pools = {name: members.gene_pool() for name, members in world.species.items()}
+    ids = np.concatenate([pool.id for pool in pools.values()])
+    pedigree, everybody = simulation.pedigree(ancestors_of=ids, with_deaths=True), unpruned.pedigree()
+    for name, pool in pools.items():
+        lineage, whole = (Lineage.of(one, type(world), name) for one in (pedigree, everybody))
+        np.testing.assert_array_equal(Descent(lineage, pool.id, world.seed).real(), pool.genomes)
+        lines = lineage.ancestors(lineage.rows_of(pool.id))
+        np.testing.assert_array_equal(lines.died >= 0, whole.died[whole.rows_of(lines.id)] >= 0)
+        if not pedigree.start_tick:
+            np.testing.assert_array_equal(lineage.id[lineage.parent < 0], whole.id[whole.parent < 0])
+            np.testing.assert_array_equal(lineage.died, whole.died[whole.rows_of(lineage.id)])
+    return pedigree.start_tick
 
 
 def contents(folder):

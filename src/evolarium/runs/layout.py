@@ -108,6 +108,8 @@ def require_no_record(path: Path) -> None:
             beside.latest_file,
             beside.name_file,
         )
+        if file.parent.parent.name == "ancestors":
+            above = RunLayout(file.parents[2])
         is_below = file.parent.name in (*TABLES, "checkpoints", above.founders.name) or (
             file == above.gene_file(file.stem) and file.stem in above.provenance().get("species", ())
         )

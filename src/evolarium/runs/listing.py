@@ -12,6 +12,7 @@ from evolarium.errors import InputError, shorten
 from evolarium.runs.home import Home
 from evolarium.runs.layout import RUNS, RunLayout
 from evolarium.storage.files import MAX_BYTES, expand_home, parse_json, read_text, write_text
+from evolarium.storage.typed_text import read_typed_text
 
 log = logging.getLogger("evolarium")
 
@@ -39,7 +40,7 @@ def set_name(path: Path, name: str) -> None:
 
 def given_name(path: Path) -> str | None:
     try:
-        return checked_name(read_text(RunLayout(path).name_file))
+        return checked_name(read_typed_text(RunLayout(path).name_file))
     except InputError:
         return None
 

@@ -22,11 +22,14 @@ def missing_rows(folder: RunLayout, simulation: Simulation) -> Iterator[str]:
         if _had_statistics(simulation, first, end):
             yield f"statistics for ticks {first:,} to {end - 1:,}"
     for name, counted in (("births", "births with ids"), ("deaths", "deaths numbered")):
-        table, start = history.tables[name], _recorded_from(folder, simulation, name)
+        table, ancestors = history.tables[name], history.ancestors.tables[name]
+        start = _recorded_from(folder, simulation, name)
+        if ancestors.first < ancestors.end or history.whole_size(name) >= table.budget / 2:
+            start = table.first  # The budget has taken those before, or may have.
         for first, end in table.gaps(start):
-            # Or the budget may have taken them.
-            if first > start or history.whole_size(name) < table.budget / 2:
-                yield f"{counted} {first:,} to {end - 1:,}"
+            yield f"{counted} {first:,} to {end - 1:,}"
+        for first, end in ancestors.gaps(ancestors.first):
+            yield f"ancestors' {counted} {first:,} to {end - 1:,}"
 
 
 def _recorded_from(folder: RunLayout, simulation: Simulation, name: str) -> int:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from evolarium.engine.threads import thread_count
 from evolarium.errors import InputError
+from evolarium.runs.checkpoints import gene_pool_ids
 from evolarium.runs.events import Event
 from evolarium.runs.record import Record, ReplayError
 from evolarium.runs.rules import was_edited
@@ -36,7 +37,18 @@ def at(
         )
         with contextlib.suppress(ReplayError):
             return past.replayed(past.beginning(), tick)
+    if start.tick and tick < present.tick and _pedigree_starts_here(start):
+        with contextlib.suppress(ReplayError):  # From one checkpoint earlier, there is a span to test.
+            return past.replayed(past.before(start.tick - 1), tick)
     return past.replayed(start, tick)
+
+
+def _pedigree_starts_here(simulation: Simulation) -> bool:
+    history = simulation.history
+    if not history.tables["births"].whole_from or min(history.checkpoints, default=0) == simulation.tick:
+        return False
+    living = gene_pool_ids(simulation.snapshot().arrays)
+    return simulation.pedigree(ancestors_of=living).start_tick == simulation.tick
 
 
 def state_at(present: Simulation, tick: int) -> Simulation:

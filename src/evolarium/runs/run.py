@@ -160,6 +160,7 @@ class Run:
             run._log.write(events)
             write_settings(run._files, simulation.settings, only=missing_files(run._files, simulation))
             run._store_history()
+            simulation.history.delete_later_ancestors(run._home)
             if run.reached > simulation.tick or run._later_tables():
                 simulation.record = Record(folder.statistics(run._home), events, Checkpoints())
                 run._is_catching_up = True
@@ -262,6 +263,8 @@ class Run:
         elif simulation.history.is_due:
             with deferred_interrupts():
                 self._store_history()
+            if simulation.history.needs_checkpoint:
+                self.save()
         has_passed = simulation.tick // GENE_FILE_TICKS > self._genes_written // GENE_FILE_TICKS
         if has_passed and (generation is None or is_due):
             self.write_gene_files()
@@ -309,12 +312,13 @@ class Run:
                 self._store_history()
                 self._write_checkpoint(simulation.tick, snapshot)
                 self._saved_moment = self._moment
-                simulation.history.checkpoints[simulation.tick] = self._home
+                simulation.history.add_checkpoint(self._home)
                 self.reached = max(self.reached, simulation.tick)
                 self._write_latest()
-                for unwanted in simulation.history.trim():
-                    delete(self._files.checkpoint_file(unwanted))
+                unwanted = simulation.history.trim()
                 self._store_history()
+                for tick in unwanted:
+                    delete(self._files.checkpoint_file(tick))
         self._saved_at = time.monotonic()
 
     def _write_checkpoint(self, tick: int, archive: Archive) -> None:

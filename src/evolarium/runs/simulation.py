@@ -28,12 +28,13 @@ from evolarium.runs.history import History
 from evolarium.runs.identity import Identity
 from evolarium.runs.layout import require_no_record
 from evolarium.runs.record import Record
+from evolarium.runs.saved_history import take_history, with_history
 from evolarium.runs.snapshot import STATE, Snapshot, pack
 from evolarium.runs.statistics import as_columns, population_named, population_table, statistics_row
 from evolarium.runs.stopping import Stop
 from evolarium.settings.conditions import Condition
 from evolarium.settings.settings import Length, Settings, make_length, whole_number
-from evolarium.storage.archive import Archive, DamagedError, section, write_archive
+from evolarium.storage.archive import Archive, section, write_archive
 from evolarium.storage.chunked_table import Columns, joined
 from evolarium.storage.files import expand_home, remove_partials
 
@@ -45,7 +46,6 @@ log = logging.getLogger("evolarium")
 
 _STRIDE_SECONDS = 0.1
 _STALL_TICKS = 100_000
-_ANCHOR = "anchor/"
 
 
 class PopulationLimitError(EvolariumError):
@@ -193,32 +193,18 @@ class Simulation:
         """Write one file with the state, the statistics and the pedigree."""
         require_no_record(file := expand_home(path))
         with self._turn:
-            write_archive(file, self._with_history())
+            saved = with_history(self.snapshot(), self.history)
+            origin = {"run": self.origin.model_dump(exclude_defaults=True)}
+            write_archive(file, Archive(saved.header | origin, saved.arrays))
         remove_partials(file.parent)
-
-    def _with_history(self) -> Archive:
-        now = self.snapshot()
-        anchor, births, deaths = self.history.lineage(now)
-        tables = {"stats": self.history.table("stats"), "births": births, "deaths": deaths}
-        header = now.header | {"history": True, "run": self.origin.model_dump(exclude_defaults=True)}
-        arrays = {f"{name}/{label}": values for name in tables for label, values in tables[name].items()}
-        if anchor:
-            oldest = anchor.archive
-            header["anchor"] = oldest.header
-            arrays |= {_ANCHOR + name: values for name, values in oldest.arrays.items()}
-        return Archive(header, {**now.arrays, **arrays})
 
     def take_saved_history(self, archive: Archive) -> None:
         """The counterpart of `save`. A run's checkpoint holds no history, so the past then starts here."""
         self.origin = (Identity.read(archive.header.get("run")) or Identity()).as_of(self.tick)
-        if "history" not in archive.header:
-            self.history.checkpoints[self.tick] = archive
-            return
-        header = archive.header.get("anchor")
-        if header is not None and not isinstance(header, dict):
-            raise DamagedError("It is damaged: its oldest state is not a checkpoint.")
-        anchor = None if header is None else Archive(header, section(archive.arrays, _ANCHOR))
-        self.history.take_tables(archive.arrays, anchor)
+        if "history" in archive.header:
+            take_history(self.history, self.world, archive)
+        else:
+            self.history.add_checkpoint(archive)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
@@ -395,8 +381,8 @@ class Simulation:
     def _tidy_history(self) -> None:
         self.history.collect()
         if not self.history.is_stored:
-            if self.history.may_soon_drop:  # A verdict will need real genomes to start from.
-                self.history.checkpoints[self.tick] = self.snapshot().copy()
+            if self.history.needs_checkpoint:
+                self.history.add_checkpoint(self.snapshot().copy())
             self.history.trim()
 
     def snapshot(self) -> Archive:
@@ -404,10 +390,13 @@ class Simulation:
             self._require_whole()
             return pack(self.settings, self.events, self.world, self._stop, self.rule_changes)
 
-    def pedigree(self, *, ancestors_of: Array | None = None, most_lives: int | None = None) -> Pedigree:
-        """All that is on record, which can be gigabytes. There are two ways to ask for less.
+    def pedigree(
+        self, *, ancestors_of: Array | None = None, with_deaths: bool = False, most_lives: int | None = None
+    ) -> Pedigree:
+        """Everybody, since the tick from which all are on record. That can be gigabytes.
 
-        `ancestors_of` keeps only the founders and the lines that lead to these ids, with no deaths.
+        `ancestors_of` keeps only the founders and the lines that lead to these ids, which reach further back.
+        It has no deaths unless `with_deaths`.
         `most_lives` starts from a later checkpoint, if more than so many have died since the first.
         """
         scheduled = [(tick, changes) for tick, changes in self.settings.schedule if tick <= self.tick]
@@ -416,7 +405,9 @@ class Simulation:
         for tick, changes in sorted(scheduled + by_hand, key=lambda change: change[0]):
             with contextlib.suppress(InputError):  # Then the world left it out too.
                 epochs.append((tick, epochs[-1][1].changed(changes)))
-        anchor, births, deaths = self.history.lineage(self.snapshot(), ancestors_of, most_lives)
+        anchor, births, deaths = self.history.lineage(
+            self.snapshot(), ancestors_of, most_lives, with_deaths=with_deaths
+        )
         oldest = anchor.world.species if anchor else {}
         return Pedigree(
             births=births,

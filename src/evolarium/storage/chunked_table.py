@@ -7,11 +7,12 @@ says by itself which rows belong to it, and rows written after it are neither lo
 import contextlib
 import copy
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from evolarium.arrays import Array
 from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
 from evolarium.storage.files import delete, set_aside
@@ -22,10 +23,16 @@ log = logging.getLogger("evolarium")
 
 _MERGED_AT_ONCE = 32
 _SMALL_BYTES = 2**18
+_PIECES = 16
+"""A table that fills its budget is cut up, or joined, into about so many stretches."""
 
 
 def row_count(columns: Columns) -> int:
     return len(next(iter(columns.values()), ()))
+
+
+def selected(columns: Columns, mask: Array) -> Columns:
+    return {name: values[mask] for name, values in columns.items()}
 
 
 def joined(parts: Sequence[Columns]) -> Columns:
@@ -46,6 +53,16 @@ class _Stretch:
     source: Columns | Span
     """The rows, or the file that has them. That may cover more than the stretch does."""
     size: int | None = None
+
+
+def _leading_to(end: int, files: Iterable[Span]) -> list[_Stretch]:
+    """Each row before `end` once, from files that may overlap."""
+    stretches, reached = [], end
+    for span in sorted(files, key=lambda span: (-min(span.end, end), span)):
+        if span.start < min(span.end, reached):
+            stretches.append(_Stretch(span.start, min(span.end, reached), span))
+            reached = span.start
+    return stretches[::-1]
 
 
 class ChunkedTable:
@@ -150,11 +167,19 @@ class ChunkedTable:
 
     def attach(self, folder: TableFolder) -> None:
         """Take up the files in `folder` that lead to this table's end. The rest are later, or merged."""
-        self._folder, reached = folder, self.end
-        for span in sorted(folder.spans(), key=lambda span: (-min(span.end, self.end), span)):
-            if span.start < min(span.end, reached):
-                self._stretches.insert(0, _Stretch(span.start, min(span.end, reached), span))
-                reached = span.start
+        self._folder = folder
+        self._stretches = _leading_to(self.end, folder.spans())
+
+    def follow_writer(self) -> bool:
+        """Look again at the attached folder, whose writer may have gone on. True if files have gone."""
+        in_files = [stretch for stretch in self._stretches if isinstance(stretch.source, Span)]
+        spans = self._folder.spans() if self._folder else []
+        if all(stretch.source in spans for stretch in in_files):
+            return False
+        end = in_files[-1].end
+        usable = [span for span in spans if span not in self._damaged]
+        self._stretches = _leading_to(end, usable) + [one for one in self._stretches if one.start >= end]
+        return True
 
     def change_owner(self, folder: TableFolder) -> None:
         """Go on with the same files, now as their writer."""
@@ -198,12 +223,41 @@ class ChunkedTable:
         if count >= _MERGED_AT_ONCE and len(parts := list(self.parts(start))) == count:
             self._stretches[-count:] = [_Stretch(start, self.end, joined(parts))]
 
-    def drop_oldest(self) -> bool:
-        """Drop stretches until the rest fit the budget. Returns whether any went."""
-        count, size = len(self._stretches), self.size
-        while size > self.budget and len(self._stretches) > 1:
-            size -= self._size(self._stretches.pop(0))
-        return len(self._stretches) < count
+    def start_of_last(self, size: int) -> int:
+        """The value of the counter from which the rows take about `size` bytes, and no more."""
+        for stretch in reversed(self._stretches):
+            if (own := self._size(stretch)) > size:
+                # Only a large stretch is worth writing again in part.
+                share = size / own if own > self.budget // _PIECES else 0
+                return stretch.end - int(share * (stretch.end - stretch.start))
+            size -= own
+        return self.first
+
+    def drop_before(self, start: int) -> None:
+        self._stretches = [stretch for stretch in self._stretches if stretch.end > start]
+        if self.first < start < self.end and (rest := self._read(self._stretches[0], start)) is not None:
+            copies = {name: values.copy() for name, values in rest.items()}
+            self._stretches[0] = _Stretch(start, self._stretches[0].end, copies)
+
+    def keep(self, choose: Callable[[Columns], Array]) -> None:
+        """Keep the rows that `choose` marks, in each stretch from the newest back to the first gap."""
+        assert self.counter is not None
+        for stretch in self._stretches[::-1]:
+            if stretch.start < self.whole_from or (columns := self._read(stretch)) is None:
+                break
+            if not (mask := choose(columns)).all():
+                fewer = _Stretch(stretch.start, stretch.end, selected(columns, mask))
+                self._stretches[self._stretches.index(stretch)] = fewer
+        self._join_neighbours()
+
+    def _join_neighbours(self) -> None:
+        for place in reversed(range(1, len(self._stretches))):
+            pair = older, newer = self._stretches[place - 1 : place + 1]
+            if older.end == newer.start and sum(map(self._size, pair)) <= self.budget // _PIECES:
+                parts = [part for stretch in pair if (part := self._read(stretch)) is not None]
+                if len(parts) < len(pair):
+                    return
+                self._stretches[place - 1 : place + 1] = [_Stretch(older.start, newer.end, joined(parts))]
 
     def thin(self) -> bool:
         """Once over budget, keep evenly spaced rows that fill half of it. Returns whether any went."""

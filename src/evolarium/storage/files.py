@@ -1,6 +1,5 @@
-"""Reading text as people save it, and writing files that a crash cannot leave half done."""
+"""Reading files, and writing them so that a crash cannot leave one half done."""
 
-import codecs
 import contextlib
 import errno
 import itertools
@@ -165,17 +164,6 @@ def write_text(path: Path, text: str, *, durable: bool = True) -> None:
         file.write(text.encode())
 
 
-def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
-    # A statistical detector would take a short UTF-8 config with one − or “ in it for Windows-1252.
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    # Joined files have marks in mid-text, and old editors end a file with Ctrl-Z.
-    return text.replace("\ufeff", "").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def expand_home(path: str | Path) -> Path:
     """A `~` that names nobody's home is left as it is."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
@@ -196,7 +184,7 @@ def require_file(path: Path, limit: int) -> None:
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     require_file(path, limit)
     try:
-        return decode(path.read_bytes())
+        return path.read_text("utf-8-sig", errors="replace")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 

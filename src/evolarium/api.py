@@ -8,6 +8,7 @@ from evolarium.plugins.registry import load_plugin_file
 from evolarium.runs import folder
 from evolarium.runs.layout import RUNS
 from evolarium.runs.provenance import Provenance
+from evolarium.runs.settings_file import tell_of_events_left_out
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.settings.notices import tell_of_unused_genes
@@ -37,6 +38,7 @@ def make(
         target, seed=seed, params=params, preset=preset, genes=genes, schedule=schedule, until=until
     )
     tell_of_unused_genes(settings)
+    tell_of_events_left_out(target)
     return Simulation.start(settings, threads)
 
 

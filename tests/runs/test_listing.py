@@ -27,7 +27,7 @@ def test_runs_are_listed_without_their_world(cli, monkeypatch):
         | {"run_dir": str(Path("evolarium-runs/meadow-4")), "name": "My first ../run", "seed": 4, "tick": 20}
         | {"forked_from": None, "run_id": parent_id},
     ]
-    assert "meadow-4 at 10" in cli("runs .").out
+    assert "My first ../run at 10" in cli("runs .").out
     assert cli("runs nowhere").status == 2
 
 

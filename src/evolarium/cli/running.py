@@ -37,6 +37,7 @@ def run(
     """Run a world with no window, into a new folder."""
     from evolarium.runs.listing import checked_name, set_name
     from evolarium.runs.run import Run
+    from evolarium.runs.settings_file import tell_of_events_left_out
     from evolarium.runs.simulation import Simulation
     from evolarium.settings.config import resolve
     from evolarium.settings.notices import tell_of_unused_genes
@@ -57,6 +58,7 @@ def run(
     _require_room(out)
     with output.progress_bar("Starting (the first time, this compiles the world)", 1):
         tell_of_unused_genes(settings)
+        tell_of_events_left_out(target)
         started = Run.create(Simulation.start(settings, threads), out)
     if label:
         set_name(started.folder.path, label)
@@ -197,7 +199,7 @@ def runs(
 ) -> None:
     """List the runs in a folder."""
     from evolarium.runs.layout import RUNS
-    from evolarium.runs.listing import list_runs
+    from evolarium.runs.listing import list_runs, parent_of
 
     found = list_runs(folder)
     if as_json:
@@ -208,7 +210,11 @@ def runs(
         return
     rows: list[tuple[str, ...]] = [("Name", "World", "Preset", "Seed", "Tick", "Forked from", "Folder")]
     for one in found:
-        parent = one["forked_from"] and f"{one['forked_from'].get('run')} at {one['forked_from']['tick']:,}"
+        parent = None
+        if link := one["forked_from"]:
+            here = parent_of(one, found)
+            name = here["name"] if here else f"{link.get('name') or link['run']} (not here)"
+            parent = f"{name} at {link['tick']:,}"
         cells = one["name"], one["world"], one["preset"], str(one["seed"]), f"{one['tick']:,}", parent
         rows.append(tuple(cell or "-" for cell in (*cells, one["run_dir"])))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

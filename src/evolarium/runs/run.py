@@ -28,6 +28,7 @@ from evolarium.runs.listing import find_run, given_name, set_name
 from evolarium.runs.missing import missing_files
 from evolarium.runs.record import Record, ReplayError
 from evolarium.runs.replay import confirm
+from evolarium.runs.settings_file import tell_of_edits
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import gene_file_text
@@ -145,6 +146,7 @@ class Run:
             lock = on_failure.enter_context(folder.lock())
             if is_saved := bool(folder.checkpoints()):
                 simulation = folder.newest(threads)
+                tell_of_edits(folder, simulation)
             else:
                 simulation = Simulation.start(resolve(folder.settings_file), threads)
                 log.warning(f"{path} has no checkpoint, so it starts again from its settings.")

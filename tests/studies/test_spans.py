@@ -99,7 +99,7 @@ def test_a_report_can_cover_a_later_span(cli):
 
 
 def test_a_span_cannot_start_before_the_record_or_at_the_end():
-    trimmed = start(MothWood, params={"founders": 1000}, history_mb=1).step(150)
+    trimmed = start(MothWood, params={"founders": 2000}, history_mb=1).step(150)
     assert verify(trimmed, since=1) == verify(trimmed)
     assert "already there at tick 149" in only_test(trimmed, since=149)["reason"]
     for target, since in ((trimmed, 150), (trimmed, -1), (MothWood, 60)):

@@ -154,8 +154,9 @@ def test_what_a_reader_should_know_stands_beside_the_verdict():
     simulation.change({"birds": 0.2})
     result = verify(simulation)
     assert result["interfered"] and "interfered with this run (1 kill and 1 change" in str(result)
-    trimmed = start(MothWood, params={"founders": 1000}, history_mb=1).step(150)
-    assert f"covers ticks {trimmed.pedigree().start_tick} to 150" in verify(trimmed)["notes"][0]
+    trimmed = start(MothWood, params={"founders": 2000}, history_mb=1).step(150)
+    first = trimmed.pedigree(ancestors_of=trimmed.world.moths.id).start_tick
+    assert f"covers ticks {first} to 150" in verify(trimmed)["notes"][0]
     control = start(MothWood, params={"selection": False}, genes={"moth": [[0.5, 0.5]]}).step(30)
     first, second = verify(control)["notes"]
     assert "control" in first and "gene files" in second

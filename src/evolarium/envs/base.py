@@ -24,7 +24,7 @@ def space_of(signals: Signals) -> Box:
 def picture_of(scene: Scene, width: int = _PICTURE_WIDTH) -> Array:
     """With even sides, which most video players need."""
     picture = draw(scene, width).convert("RGB")
-    return np.pad(picture, ((0, picture.height % 2), (0, picture.width % 2), (0, 0)), mode="edge")
+    return np.pad(np.asarray(picture), ((0, picture.height % 2), (0, picture.width % 2), (0, 0)), mode="edge")
 
 
 class Played:

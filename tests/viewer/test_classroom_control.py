@@ -92,6 +92,17 @@ def test_the_test_waits_for_an_absent_pupil_whose_deal_can_go_to_another(lesson)
     assert (tested["pairs"], tested["verdict"]) == (2, "not shown")
     assert len(ada.get("api/runs")["runs"]) == 1
 
+    # A measure that is picked with the results in view is one of several tries.
+    tried = ["swimmer", "swimmer_rescues"]
+    lesson.teacher.post(f"api/experiments/{number}/measure", measure=tried[1])
+    sweep = lesson.server.folder / f"evolarium-classroom/experiments/{number}/sweep"
+    (picked,) = lesson.results(done=4)["comparison"]["comparisons"]
+    evolarium.make(POND)
+    assert picked == evolarium.compare(sweep, "case", measures=tried, workers=1)["comparisons"][1]
+    assert "corrected for 2 comparisons" in picked["sentence"]
+    lesson.teacher.post(f"api/experiments/{number}/measure", measure=tried[0])
+    assert lesson.results(done=4)["comparison"]["comparisons"] == [tested]
+
 
 def finish_dealt(client, number):
     dealt(client, number)

@@ -106,7 +106,7 @@ def test_a_lesson_gives_the_figures_of_a_sweep_though_the_server_is_killed(visit
             screen.expect_no_server()
         runs = [pupil.get("state.run.id") for pupil in pupils]
         lesson.server.stop(signal.SIGKILL)
-        bo.until("!state.connected")
+        expect(bo.page.locator("#lesson")).to_contain_text("If the board shows a new address")
 
     with classroom(tmp_path, "--plugin", POND, port=lesson.server.port) as again:
         assert (again.address, again.server.url) == (lesson.address, lesson.server.url)

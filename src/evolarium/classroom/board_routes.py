@@ -193,12 +193,7 @@ async def _reopen(request: Request) -> Response:
 async def _choose_measure(request: Request) -> Response:
     experiment, measure = _experiment(request), (await read_form(request, MeasureForm)).measure
     await _require_measure(request, experiment, measure)
-
-    def choose(_: Classroom) -> None:
-        experiment.measure = measure
-        experiment.save()
-
-    await ask_class(request, choose)
+    await ask_class(request, lambda _: experiment.choose_measure(measure))
     return JSONResponse({})
 
 

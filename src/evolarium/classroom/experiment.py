@@ -107,6 +107,8 @@ class Experiment(_Strict):
     first_seed: int
     treatments: list[Treatment]
     measure: str
+    measures_tried: list[str] = []
+    """Those that have been on show since results began to come in, if several have. The first was planned."""
     is_over: bool = False
     deals: list[Deal] = []
     set_aside: list[Deal] = []
@@ -188,6 +190,17 @@ class Experiment(_Strict):
             and self.status_of(deal) in ("waiting", "running", "measuring")
             for deal in self.deals
         )
+
+    def choose_measure(self, measure: str) -> None:
+        if measure != self.measure and any(deal.is_pooled for deal in self.deals):
+            self.measures_tried = list(dict.fromkeys([*self.measures_tried, self.measure, measure]))
+        self.measure = measure
+        self.save()
+
+    @property
+    def tested_measures(self) -> list[str]:
+        """The planned one stands alone. Any other is corrected for all that have been tried."""
+        return self.measures_tried if self.measure in self.measures_tried[1:] else [self.measure]
 
     def save(self) -> None:
         write_text(self._folder / _FILE, self.model_dump_json(indent=1) + "\n")

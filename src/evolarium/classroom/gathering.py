@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -23,6 +23,7 @@ from evolarium.plugins.registry import find_world
 from evolarium.plugins.user_errors import describe
 from evolarium.settings.settings import Length
 from evolarium.storage.files import read_text, write_text
+from evolarium.viewer.bookmark import Bookmark, read_bookmark
 from evolarium.viewer.laboratory import Laboratory
 from evolarium.viewer.readers import Readers
 
@@ -151,7 +152,7 @@ class Gatherer:
         except Exception as error:
             failure = str(describe(error))
         with self._lock:
-            if self._at_work is table and not room.is_closed:
+            if self._at_work is table and not self._laboratory.is_closing:
                 row.summary, row.failure, table.measures = summary, failure, table.measures | names
                 if names and table.measure not in table.measures:
                     table.measure = next(iter(names))
@@ -166,25 +167,34 @@ class Gatherer:
             # The pupil may have tested it meanwhile.
             if verdict := _pupils_verdict(room.library.path(row.run), row.summary.tick):
                 return row.summary.model_copy(update={"verdict": verdict}), {}
-        folder, release = self._laboratory.submit(room, partial(_to_read, room, row.run)).result()
+        source = self._laboratory.submit(room, partial(_source_of, room, row.run)).result()
         try:
-            reading = Reading(find_world(table.world), folder, length, with_test=row.summary is not None)
+            with_test = row.summary is not None
+            reading = Reading(find_world(table.world), source.folder, length, with_test, source.paused_on)
             summary, names = next(self._workers.results(summarise, [reading]))[1]
         finally:
-            release()
+            source.release()
         if summary.verdict is None and not summary.is_short:
             known = (one.verdict for one in earlier if one.verdict and summary.is_same_run(one))
             summary.verdict = next(known, None) or _pupils_verdict(room.library.path(row.run), summary.tick)
         return summary, names
 
 
-def _to_read(room: PupilRoom, run: str) -> tuple[Path, Callable[[], object]]:
-    """A folder that holds the run, and what to call afterwards. One that is open is read from a copy."""
+class _Source(NamedTuple):
+    folder: Path
+    paused_on: dict[int, str]
+    release: Callable[[], object] = lambda: None
+    """To call once it has been read."""
+
+
+def _source_of(room: PupilRoom, run: str) -> _Source:
+    """A run that is open is read from a copy."""
     session = room.sessions.get(run)
     if session is None or not session.run.simulation.is_whole:
-        return room.library.path(run), lambda: None
+        folder = room.library.path(run)
+        return _Source(folder, (read_bookmark(folder) or Bookmark()).paused_on)
     copy = session.readers.copy(session.run, session.run.simulation.tick)
-    return copy.path, partial(session.readers.discard, copy)
+    return _Source(copy.path, dict(session.paused_on), partial(session.readers.discard, copy))
 
 
 def _pupils_verdict(run: Path, tick: int) -> Verdict | None:

@@ -199,7 +199,13 @@ class Lesson:
     def comparison(self, experiment: Experiment) -> tuple[dict[str, Any] | None, bool]:
         """The latest test, and whether it is of all the results so far. If not, another is on its way."""
         pooled = sum(deal.is_pooled for deal in experiment.deals)
-        subject = (experiment.measure, pooled, experiment.awaited > 0)
+        subject = (
+            experiment.measure,
+            experiment.tested_measures,
+            pooled,
+            experiment.awaited > 0,
+            experiment.is_over,
+        )
         compared, result = self._compared.get(experiment.number, (None, None))
         if compared != subject and experiment.number not in self._comparing:
             self._comparing.add(experiment.number)
@@ -209,7 +215,7 @@ class Lesson:
 
     def _compare(self, experiment: Experiment, subject: object) -> None:
         try:
-            result = pooling.compare_pooled(experiment, experiment.measure, self._workers)
+            result = pooling.compare_pooled(experiment, self._workers)
         except Exception as error:
             result = {"measure": experiment.measure, "comparisons": [], "notes": [str(describe(error))]}
         self._compared[experiment.number] = subject, result

@@ -49,12 +49,12 @@ def pool(experiment: Experiment, deal: Deal, finished: FinishedRun) -> None:
         add(store_run(plan, folder, run_id(deal), finished, None))
 
 
-def compare_pooled(experiment: Experiment, measure: str, workers: Workers) -> dict[str, Any]:
+def compare_pooled(experiment: Experiment, workers: Workers) -> dict[str, Any]:
     """The comparisons of `evolarium compare`, with the notes that bear on a class.
 
     While runs are awaited, they have only their means and pairs.
     """
-    is_look = not experiment.awaited
+    measure, is_look = experiment.measure, not experiment.awaited
     is_score = measure in map(score_column, find_world(experiment.world).assays)
     nothing = {"measure": measure, "is_score": is_score, "comparisons": [], "notes": []}
     pooled = [deal.seed for deal in experiment.deals if deal.is_pooled]
@@ -62,17 +62,23 @@ def compare_pooled(experiment: Experiment, measure: str, workers: Workers) -> di
         return nothing
     results = Results(_sweep_folder(experiment))
     try:
-        document = compare_results(
-            results, read_contrast(results.grid, CASE, {}), [measure], {}, workers, None, is_look=is_look
-        )
+        contrast, measures = read_contrast(results.grid, CASE, {}), experiment.tested_measures
+        document = compare_results(results, contrast, measures, {}, workers, None, is_look=is_look)
     except InputError as error:
         return nothing | {"notes": [str(error).partition(" Give `")[0]]}
-    comparisons = document["comparisons"]
+    comparisons = [one for one in document["comparisons"] if one["measure"] == measure]
     if not is_look:
         so_far = [{key: dict(one)[key] for key in _UNTESTED} for one in comparisons]
         return nothing | {"comparisons": so_far}
     notes = [note for note in document["notes"] if "sweep" not in note]
-    needed = pairs_needed(len(comparisons))
+    if len(measures) > 1:
+        notes.append(
+            f"This measure was chosen once results were in, so p allows for the {len(measures)} tried."
+        )
+    needed = pairs_needed(len(document["comparisons"]))
     if max(comparison["pairs"] for comparison in comparisons) < needed:
-        notes.append(f"It takes {needed} pairs to show a difference, however large. Pupils can run another.")
+        advice = "Open it again, and pupils" if experiment.is_over else "Pupils"
+        notes.append(
+            f"It takes {needed} pairs to show a difference, however large. {advice} can run another."
+        )
     return nothing | {"comparisons": comparisons, "notes": notes}

@@ -96,7 +96,9 @@ class Reading(NamedTuple):
     folder: Path
     length: Length | None
     """None for as far as the run has got."""
-    with_test: bool = False
+    with_test: bool
+    paused_on: dict[int, str]
+    """The ticks that Pause when picked, which a test has to allow for."""
 
 
 def summarise(reading: Reading) -> tuple[RunSummary, dict[str, str]]:
@@ -130,9 +132,8 @@ def summarise(reading: Reading) -> tuple[RunSummary, dict[str, str]]:
     if not (assays := choose_assays(type(world))):
         summary.verdict = Verdict()
     elif reading.with_test:
-        summary.verdict = Verdict.model_validate(
-            plain(verify_case(take_case(simulation, assays), Workers(1)))
-        )
+        case = take_case(simulation, assays, paused_on=reading.paused_on.get(simulation.tick))
+        summary.verdict = Verdict.model_validate(plain(verify_case(case, Workers(1))))
     return summary, names
 
 

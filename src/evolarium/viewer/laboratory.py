@@ -46,6 +46,8 @@ class Laboratory:
         # One core is the worlds'. With three workers, two long jobs hold up no short one.
         self.workers = Workers(min(max(3, available_cores() - 1), _MOST_WORKERS), inline=False)
         self.precompiler = Precompiler(self.workers)
+        self.is_closing = False
+        """From then on, work that fails has only been cut off."""
         self._plugins = PluginWatcher() if reloads else None
         self._accounts: dict[Room, _Account] = {}
         self._level = 0.0
@@ -104,6 +106,7 @@ class Laboratory:
 
     def close(self) -> None:
         """Save every run. A failure to save one is raised once the others are saved."""
+        self.is_closing = True
         with contextlib.ExitStack() as closing:
             for room in list(self._accounts):
                 closing.callback(self.remove_room, room)

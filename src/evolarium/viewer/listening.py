@@ -108,6 +108,12 @@ def allow_open_files() -> float:
     return raised
 
 
+def _report_unless_dropped(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """On Windows, asyncio prints a traceback for each connection that drops."""
+    if not isinstance(context.get("exception"), OSError):
+        loop.default_exception_handler(context)
+
+
 class Server(uvicorn.Server):
     """It accepts by itself: on Windows, asyncio stops listening once a connection drops as it is accepted.
 
@@ -125,6 +131,7 @@ class Server(uvicorn.Server):
         self.run(sockets=[])
 
     async def main_loop(self) -> None:
+        asyncio.get_running_loop().set_exception_handler(_report_unless_dropped)
         accepting = asyncio.create_task(self._accept())
         try:
             await super().main_loop()

@@ -9,9 +9,13 @@ import { on, state } from "./state.js";
 /** @import { Task } from "./types.js" */
 
 const LOOK_MILLISECONDS = 2000;
+const SILENCES_UNTIL_LOST = 4;
+const MOVED = "If the board shows a new address, open that, and type the same nickname. Your runs are kept.";
 
 /** The run that the page last went to because it was dealt. @type {string | null | undefined} */
 let dealt;
+/** How often in a row the teacher's computer has not answered. */
+let silences = 0;
 
 /** @param {string} label */
 function handOut(label) {
@@ -51,14 +55,16 @@ function aboutTask(task, isOnShow) {
   ];
 }
 
-on(["lesson", "run", "screen"], () => {
+function showLesson() {
   const { lesson, run, screen } = state;
   if (!lesson) return;
   const { task, is_held: isHeld } = lesson;
   const isOnShow = screen === "run" && run?.id === task?.run;
-  byId("lesson").hidden = !task && !isHeld;
-  byId("lesson").classList.toggle("is-marked", Boolean(isHeld || task?.interventions.length));
-  refill(byId("lesson"), [task, isHeld, isOnShow], () => {
+  const isLost = !state.connected && silences >= SILENCES_UNTIL_LOST;
+  byId("lesson").hidden = !task && !isHeld && !isLost;
+  byId("lesson").classList.toggle("is-marked", Boolean(isLost || isHeld || task?.interventions.length));
+  refill(byId("lesson"), [task, isHeld, isLost, isOnShow], () => {
+    if (isLost) return [element("span", {}, MOVED)];
     if (isHeld) return [element("span", {}, "Your teacher has paused the class. You can still look around.")];
     return task ? aboutTask(task, isOnShow) : [];
   });
@@ -71,11 +77,17 @@ on(["lesson", "run", "screen"], () => {
     dealt = task.run;
     if (task.status === "running" && screen && screen !== "run") go(addressOf(dealt));
   }
-});
+}
 
-// Whoever has been removed is sent back to the door.
+on(["lesson", "run", "screen", "connected"], showLesson);
+
+// Whoever has been removed is sent back to the door, and whoever gets no answer is told where to look.
 setInterval(async () => {
+  if (state.connected) silences = 0;
   if (state.connected || !state.lesson?.nickname) return;
-  const answer = await fetch("./", { method: "HEAD" }).catch(() => undefined);
+  const signal = AbortSignal.timeout(2 * LOOK_MILLISECONDS);
+  const answer = await fetch("./", { method: "HEAD", signal }).catch(() => undefined);
+  silences = answer ? 0 : silences + 1;
+  showLesson();
   if (answer?.redirected) location.replace("../?removed");
 }, LOOK_MILLISECONDS);

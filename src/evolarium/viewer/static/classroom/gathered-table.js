@@ -31,7 +31,11 @@ function testLine(test, isAlone) {
 function figuresRow({ verdict }, colspan) {
   const sentences = (verdict?.tests ?? []).map(({ sentence }) => element("p", {}, sentence));
   const notes = (verdict?.notes ?? []).map((note) => element("p", { class: "note" }, note));
-  return element("tr", { class: "figures", hidden: true }, element("td", { colspan }, ...sentences, ...notes));
+  return element(
+    "tr",
+    { class: "figures", hidden: true },
+    element("td", { colspan }, ...sentences, ...notes),
+  );
 }
 
 /**
@@ -57,7 +61,13 @@ function verdictButton({ is_busy, with_tests }, { summary, failure }, figures) {
 /** @param {RunSummary} summary */
 function kindList({ kinds }) {
   const items = kinds.map(({ name, role, colour, count }) =>
-    element("li", { title: name }, swatch(colour), role ? heading(role) : name, element("span", {}, format(count))),
+    element(
+      "li",
+      { title: name },
+      swatch(colour),
+      role ? heading(role) : name,
+      element("span", {}, format(count)),
+    ),
   );
   return items.length ? element("ul", { class: "kinds" }, ...items) : "None alive";
 }
@@ -107,7 +117,8 @@ export function runRows(gathered, row, columns, choice) {
       { class: "run" },
       summary ? settingsWords(summary) : name,
       facts && element("small", {}, facts.filter(Boolean).join(" · ")),
-      summary?.interventions[0] && element("small", { class: "note" }, `Interfered: ${summary.interventions[0]}`),
+      summary?.interventions[0] &&
+        element("small", { class: "note" }, `Interfered: ${summary.interventions[0]}`),
     ),
   ];
   const colspan = Object.values(columns).filter(Boolean).length;

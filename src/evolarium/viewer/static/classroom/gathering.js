@@ -65,7 +65,12 @@ function showTable(gathered) {
   const before = rowElements;
   rowElements = new Map();
   for (const row of gathered.rows) {
-    const subject = JSON.stringify([row, columns, gathered.measure, !row.summary?.verdict && gathered.is_busy]);
+    const subject = JSON.stringify([
+      row,
+      columns,
+      gathered.measure,
+      !row.summary?.verdict && gathered.is_busy,
+    ]);
     const choice = Boolean(row.summary?.trees) && treeChoice(row);
     rowElements.set(subject, before.get(subject) ?? runRows(gathered, row, columns, choice));
   }
@@ -107,7 +112,9 @@ function groupItem({ name, rows }, place) {
   });
   const leftOut = rows.length - summaries.length;
   const lines = [
-    values.length ? `Mean ${format(mean)} over ${counted(values.length, "run")}` : "No run has a value that counts",
+    values.length
+      ? `Mean ${format(mean)} over ${counted(values.length, "run")}`
+      : "No run has a value that counts",
     ...tallies,
     ...(leftOut ? [`Interfered with, and left out: ${counted(leftOut, "run")} (×)`] : []),
   ];
@@ -143,11 +150,15 @@ function showGroups({ rows, measure }) {
 /** @param {Gathered} gathered */
 function showProgress({ rows, is_busy }) {
   const unread = rows.filter(({ summary, failure }) => !summary && !failure).length;
-  const untested = rows.filter(hasResults).filter(({ summary, failure }) => !summary.verdict && !failure).length;
+  const untested = rows
+    .filter(hasResults)
+    .filter(({ summary, failure }) => !summary.verdict && !failure).length;
   byId("gathered-progress").hidden = !is_busy;
   say(
     byId("gathered-progress").children[1],
-    unread || !untested ? `Reading: ${counted(unread, "run")} to go…` : `Testing: ${counted(untested, "run")} to go…`,
+    unread || !untested
+      ? `Reading: ${counted(unread, "run")} to go…`
+      : `Testing: ${counted(untested, "run")} to go…`,
   );
 }
 
@@ -159,7 +170,10 @@ function showGathered() {
   const when = at === null ? "as far as each had got" : `at ${unit.slice(0, -1)} ${format(at)}`;
   const pupils = counted(new Set(rows.map(({ pupil }) => pupil)).size, "pupil");
   say(byId("gathered-title"), `${title}, ${when}`);
-  say(byId("gathered-count"), rows.length ? `${counted(rows.length, "run")} of ${pupils}` : "Nobody has a run of it.");
+  say(
+    byId("gathered-count"),
+    rows.length ? `${counted(rows.length, "run")} of ${pupils}` : "Nobody has a run of it.",
+  );
   byId("gathered-measure-row").hidden = !measures.length;
   refill(measure, [measures, chosen], () =>
     measures.map(([value, name]) => element("option", { value, selected: value === chosen }, name)),
@@ -171,7 +185,10 @@ function showGathered() {
 }
 
 function showUnit() {
-  say(byId("gather-unit"), `At ${worlds.find(({ name }) => name === world.value)?.unit.slice(0, -1) ?? "tick"}`);
+  say(
+    byId("gather-unit"),
+    `At ${worlds.find(({ name }) => name === world.value)?.unit.slice(0, -1) ?? "tick"}`,
+  );
 }
 
 /**
@@ -220,4 +237,5 @@ byId("gather").onsubmit = (event) => {
 measure.onchange = () => change("api/gathered/measure", "POST", { measure: measure.value });
 byId("stop-gathering").onclick = () => change("api/gathered/stop", "POST");
 byId("project-trees").onclick = () => projectTrees(treeRows().rows);
-byId("download-gathered").onclick = () => download("api/gathered/results.csv", `class-${gathered?.world}.csv`);
+byId("download-gathered").onclick = () =>
+  download("api/gathered/results.csv", `class-${gathered?.world}.csv`);

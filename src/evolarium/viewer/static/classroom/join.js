@@ -14,19 +14,27 @@ code.value = location.pathname.split("/").pop() ?? "";
 byId("code-row").hidden = Boolean(code.value);
 (code.value ? nickname : code).focus();
 if (location.search === "?removed") {
-  say(byId("welcome"), "Your teacher has taken you out of the class, or handed your place to another device.");
+  say(
+    byId("welcome"),
+    "Your teacher has taken you out of the class, or handed your place to another device.",
+  );
 }
 if (location.search === "?anew") {
   say(byId("welcome"), "Join under another nickname. Your teacher can hand the old one's place back later.");
 }
 
 /** @type {(path: string, form: object) => Promise<Response | undefined>} */
-const post = (path, form) => fetch(path, { method: "POST", body: JSON.stringify(form) }).catch(() => undefined);
+const post = (path, form) =>
+  fetch(path, { method: "POST", body: JSON.stringify(form) }).catch(() => undefined);
 
 /** @param {boolean} isReturning */
 async function join(isReturning) {
   for (const id of ["enter", "return"]) byId(id).toggleAttribute("disabled", true);
-  const answer = await post("join", { code: code.value, nickname: nickname.value, is_returning: isReturning });
+  const answer = await post("join", {
+    code: code.value,
+    nickname: nickname.value,
+    is_returning: isReturning,
+  });
   if (answer?.status === 200) return location.replace("room/");
   for (const id of ["enter", "return"]) byId(id).toggleAttribute("disabled", false);
   byId("return").hidden = answer?.status !== TAKEN;

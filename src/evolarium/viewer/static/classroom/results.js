@@ -69,7 +69,8 @@ function plotPairs(experiment) {
  */
 function finding({ a, b, verdict, sentence, mean_a, mean_b, pairs }, inWords) {
   const badge =
-    verdict && element("span", { class: verdict === "different" ? "badge selected" : "badge" }, heading(verdict));
+    verdict &&
+    element("span", { class: verdict === "different" ? "badge selected" : "badge" }, heading(verdict));
   const soFar = `So far ${format(mean_b)} against ${format(mean_a)}, over ${counted(pairs, "pair")}.`;
   return element(
     "div",
@@ -81,14 +82,14 @@ function finding({ a, b, verdict, sentence, mean_a, mean_b, pairs }, inWords) {
 
 /**
  * @param {Experiment} experiment
- * @param {string} measureName
+ * @param {Map<string, string>} names Of the measures, by column.
  */
-function findings({ comparison, is_compared, deals, measure, awaited }, measureName) {
+function findings({ comparison, is_compared, deals, awaited }, names) {
   const marked = deals.filter(({ interventions }) => interventions.length).length;
   const comparisons = comparison?.comparisons ?? [];
   // A column with no underscore is a plain word already, and may be one of the sentence's own.
   const inWords = (/** @type {string} */ text) =>
-    measure.includes("_") ? text.split(measure).join(`“${measureName}”`) : text;
+    text.replace(/\w+_\w+/g, (column) => (names.has(column) ? `“${names.get(column)}”` : column));
   const waiting = awaited
     ? `The test waits for ${counted(awaited, "run")}. To test now, end the experiment, or take absent pupils' deals back.`
     : "The test appears here once both runs of a pair are done.";
@@ -100,7 +101,8 @@ function findings({ comparison, is_compared, deals, measure, awaited }, measureN
     (awaited > 0 || (is_compared && !comparisons.length && !comparison?.notes.length)) &&
       element("p", {}, waiting),
     ...(comparison?.notes ?? []).map((note) => element("p", {}, inWords(note))),
-    marked > 0 && element("p", { class: "note" }, `Interfered with, and left out: ${counted(marked, "run")}.`),
+    marked > 0 &&
+      element("p", { class: "note" }, `Interfered with, and left out: ${counted(marked, "run")}.`),
   ];
 }
 
@@ -162,8 +164,8 @@ export function showExperiment({ experiment, experiments, current }) {
     ),
   );
   plotPairs(experiment);
-  const measureName = known.find(([column]) => column === measure)?.[1] ?? heading(measure);
-  refill(byId("findings"), [experiment, measureName], () => findings(experiment, measureName));
+  const names = new Map([[measure, heading(measure)], ...known]);
+  refill(byId("findings"), [experiment, known], () => findings(experiment, names));
   const [summary, table] = byId("deals").children;
   const dealt = deals.filter(({ is_set_aside }) => !is_set_aside);
   const done = dealt.filter(({ status, interventions }) => status === "done" && !interventions.length);

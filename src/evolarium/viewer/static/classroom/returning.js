@@ -21,7 +21,12 @@ export function showReturning({ returning, pupils }) {
   // Whoever might be taking another's place needs an answer of their own.
   const plain = requests.filter(({ doubt }) => !doubt).map(({ number }) => number);
   byId("let-all-in").hidden = plain.length < 2;
-  say(byId("let-all-in"), plain.length === requests.length ? `Let all ${plain.length} in` : `Let in the ${plain.length} with no warning`);
+  say(
+    byId("let-all-in"),
+    plain.length === requests.length
+      ? `Let all ${plain.length} in`
+      : `Let in the ${plain.length} with no warning`,
+  );
   byId("let-all-in").onclick = () => answer(plain, true);
   refill(byId("returning").children[1], requests, () =>
     requests.map(({ number, nickname, doubt }) =>

@@ -114,8 +114,7 @@ export function showPupils({ pupils, is_held }) {
     const activity = doing(pupil, is_held);
     refill(words, [activity, pupil.task], () => [badge(pupil), activity]);
     refill(actions, [pupil.task, pupil.is_here], () => [takeBackButton(pupil)]);
-    if (pupil.number === projected)
-      say(byId("projected-state"), pupil.run ? activity : "No world is open.");
+    if (pupil.number === projected) say(byId("projected-state"), pupil.run ? activity : "No world is open.");
   }
   refill(byId("tiles"), numbers, () => [...tiles.values()].map(({ item }) => item));
   byId("nobody").hidden = pupils.length > 0;

@@ -93,6 +93,7 @@ def tour(browser: Any) -> None:
         )
         shoot(screen, "runs")
     board(browser)
+    results(browser)
 
 
 def board(browser: Any) -> None:
@@ -114,6 +115,23 @@ def board(browser: Any) -> None:
         page.wait_for_selector("#pairs .point")
         page.wait_for_timeout(2500)
         keep(page, "classroom-board")
+
+
+def results(browser: Any) -> None:
+    with tempfile.TemporaryDirectory() as folder, classroom(Path(folder)) as lesson:
+        for seed, nickname in enumerate(("Otter", "Wren", "Newt", "Lynx"), 1):
+            with lesson.join(nickname).client(max_queue=None) as pupil:
+                for params in ({}, {"bite.chance": 0}):
+                    pupil.do("open", world="origins", start="anew", seed=seed, params=params, paused=True)
+                    pupil.go_to(20_000)
+        lesson.gather("origins", 600, at=20_000)
+        lesson.teacher.post("api/gathered/measure", measure="grazer_top_speed")
+        with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+            page = context.new_page()
+            page.goto(lesson.server.url)
+            page.get_by_role("link", name="Results").click()
+            page.wait_for_selector("#gathered-plot .point")
+            keep(page, "classroom-results")
 
 
 def origins(browser: Any) -> None:

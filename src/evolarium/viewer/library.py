@@ -23,6 +23,14 @@ Entry = dict[str, Any]
 
 KEEP_DELETED_DAYS = 30
 _NANOSECONDS_A_DAY = 86_400 * 10**9
+_DESCRIBED_FROM = (
+    "provenance.json",
+    "settings.toml",
+    "name.txt",
+    "events.jsonl",
+    "latest.json",
+    "checkpoints",
+)
 _UNREADABLE: dict[str, Any] = {"preset": None, "forked_from": None, "changes": [], "has_gene_files": False}
 
 
@@ -141,32 +149,44 @@ class Library:
         shutil.rmtree(self._place_in_bin(key), ignore_errors=True)
 
 
-def _entry(path: Path) -> dict[str, Any] | None:
+def _version(file: Path) -> object:
+    """It changes whenever the file does, so that what was read from the file can be cached by it."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _entry(path: Path) -> Entry | None:
     """None for what is not a run."""
     try:
-        entry = describe_folder(path)
-        entry |= describe_changes(path, entry["world"])
+        entry = _describe(path.absolute(), tuple(_version(path / name) for name in _DESCRIBED_FROM))
     except (InputError, OSError):
         return None
     times = [0.0]
     for part in (path / "checkpoints", path / VIEWER_FOLDER / "bookmark.json"):
         with contextlib.suppress(OSError):
             times.append(part.stat().st_mtime)
-    return entry | {"changed": max(times)}
+    return entry | describe_changes(path, entry["world"]) | {"changed": max(times)}
+
+
+@lru_cache(maxsize=8192)
+def _describe(path: Path, _versions: object) -> Entry:
+    return describe_folder(path)
 
 
 def _identity(path: Path) -> Identity:
     """Quick, since a branch's label asks it of every run."""
-    try:
-        status = RunFolder(path).provenance_file.stat()
-    except OSError:
-        return Identity()
-    return _read_identity(path.absolute(), (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _read_identity(path.absolute(), _version(path / "provenance.json"))
 
 
 @lru_cache(maxsize=8192)
-def _read_identity(path: Path, _version: object) -> Identity:
-    return RunFolder(path).identity()
+def _read_identity(path: Path, _versions: object) -> Identity:
+    try:
+        return RunFolder(path).identity()
+    except OSError:  # Someone else's folder.
+        return Identity()
 
 
 def _origin(

@@ -94,8 +94,10 @@ function card(world) {
       ? element("img", { class: "picture", src: `api/pictures/${encodeURIComponent(world.name)}`, alt: "" })
       : element("div", { class: "picture" }, element("img", { src: "static/mark.svg", alt: "" })),
     element("div", { class: "about" }, element("h2", {}, world.title), element("p", {}, world.description)),
-    element("div", { class: "presets" }, choices, description, changes),
+    element("div", { class: "presets" }, choices),
     starts,
+    // Below the buttons, which then stay in place whichever preset is chosen.
+    element("div", { class: "presets" }, description, changes),
     element("div", { class: "origin" }, element("p", { class: "more" }, settings, continues), origin),
   );
 }

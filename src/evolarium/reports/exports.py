@@ -127,8 +127,11 @@ def _write_lineage(
 ) -> None:
     lineages = phylogeny.lineages(simulation, [kind.name for kind in kinds], survivors=survivors)
     if start := lineages[0].start_tick:
+        lost = "Births" if survivors else "Lines that died out"
+        advice = "" if survivors else " --survivors follows the living's ancestors as far as they are kept."
         logging.getLogger("evolarium").warning(
-            f"Older births are no longer on record, so the lineage starts with those alive at tick {start:,}."
+            f"{lost} before tick {start:,} are no longer on record, "
+            f"so the lineage starts with those alive then.{advice}"
         )
     if path.suffix.lower() == ".nwk":
         parts = phylogeny.newick_parts(lineages)

@@ -15,10 +15,15 @@ from evolarium.runs.simulation import Simulation
 
 
 def lineages(simulation: Simulation, species: Sequence[str], *, survivors: bool) -> list[Lineage]:
-    """With `survivors`, only the living and their ancestors."""
-    pedigree, world = simulation.pedigree(), simulation.world
-    whole = (Lineage.of(pedigree, type(world), name) for name in species)
-    return [one.ancestors(one.rows_of(world.members(one.species).id)) if survivors else one for one in whole]
+    """With `survivors`, only the living and their ancestors, who stay on record for longer."""
+    world = simulation.world
+    if not survivors:
+        pedigree = simulation.pedigree()
+        return [Lineage.of(pedigree, type(world), name) for name in species]
+    living = {name: world.members(name).id for name in species}
+    pedigree = simulation.pedigree(ancestors_of=np.concatenate(list(living.values())), with_deaths=True)
+    with_founders = (Lineage.of(pedigree, type(world), name) for name in species)
+    return [one.ancestors(one.rows_of(living[one.species])) for one in with_founders]
 
 
 def alife_table(lineages: Sequence[Lineage], *, living_inf: bool = False) -> "pa.Table":

@@ -332,7 +332,9 @@ class Run:
         world = self.simulation.world
         for name, members in world.species.items():
             if len(genomes := world.specimens(members)):
-                text = gene_file_text(world.name, name, genomes, seed=self.simulation.seed, tick=world.tick)
+                text = gene_file_text(
+                    world.name, name, genomes, run=self._home.id, seed=self.simulation.seed, tick=world.tick
+                )
                 write_text(self._files.gene_file(name), text)
         self._genes_written = world.tick
 

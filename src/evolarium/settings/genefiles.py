@@ -31,8 +31,8 @@ class Genes:
     genomes: Array
 
 
-def gene_file_text(world: str, species: str, genomes: Array, **origin: int) -> str:
-    """`origin`, such as seed and tick, is for people and is not read back."""
+def gene_file_text(world: str, species: str, genomes: Array, **origin: int | str) -> str:
+    """`origin`, such as run, seed and tick, is for people and is not read back."""
     heading = {"format": FORMAT, "version": VERSION, "world": world, "species": species, **origin}
     fields = "".join(f"  {json.dumps(name)}: {json.dumps(value)},\n" for name, value in heading.items())
     rows = ",\n".join("    " + json.dumps(genome) for genome in genomes.tolist())

@@ -13,8 +13,8 @@ from typing import Any
 from unittest.mock import patch
 
 import evolarium
-from evolarium.engine import driver
-from evolarium.engine.plan import Plan
+from evolarium.engine.tick import driver
+from evolarium.engine.tick.plan import Plan
 from evolarium.runs.run import Run
 from evolarium.settings.settings import Length
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from evolarium.engine.organisms import Organisms
-from evolarium.engine.population import Column, declared
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.model.population import Column, declared
 from evolarium.engine.world import World, species_of
 from evolarium.plugins.registry import find_world
 from evolarium.runs.columns import GENES, STATISTICS

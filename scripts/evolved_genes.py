@@ -10,13 +10,13 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.world import World
+from evolarium.evidence.ranking import best_of
 from evolarium.jobs.workers import Workers
 from evolarium.kinds.classified import Classified
 from evolarium.plugins.registry import WorldType, find_world, world_names
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.settings.settings import Length, default_length, make_settings
-from evolarium.studies.ranking import best_of
 from evolarium.viewer.showcase import Showcase
 
 SEED, GENOMES, DEFAULT_LENGTHS, FEWEST_TICKS = 1, 20, 3, 50_000

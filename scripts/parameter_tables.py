@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from evolarium.engine.params import parameters
+from evolarium.engine.model.params import parameters
 from evolarium.plugins.registry import find_world
 
 PAGES = Path(__file__).resolve().parents[1] / "docs" / "worlds"

@@ -14,11 +14,11 @@ from statistics import fmean
 from typing import Any
 
 import evolarium
+from evolarium.evidence.claims import ClaimStudy
+from evolarium.evidence.sentences import chance, figure
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
 from evolarium.settings.config import resolve
-from evolarium.studies.claims import ClaimStudy
-from evolarium.studies.sentences import chance, figure
 
 WORLDS = ("strangeworld", "gravitoids", "fishtank")
 POWER_RUNS, NULL_RUNS, CLAIM_RUNS = 10, 40, 10

@@ -23,9 +23,9 @@ from wright_fisher import WrightFisher
 import evolarium
 from evolarium import kit
 from evolarium.ancestry.lineage import Lineage
+from evolarium.evidence.genedrop import Descent
+from evolarium.evidence.sampling import arena_of
 from evolarium.jobs.workers import Workers
-from evolarium.studies.genedrop import Descent
-from evolarium.studies.sampling import arena_of
 
 RUNS, FEWEST_COVERED = 200, 180
 TRUTH_SAMPLES, TRUTH_DROPS = 100, 25

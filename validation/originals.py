@@ -17,12 +17,12 @@ from checks import run_checks
 from evidence import print_heading, print_row
 
 import evolarium
+from evolarium.evidence.claims import ClaimStudy
+from evolarium.evidence.lab import SeedLab
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
 from evolarium.runs.story import milestones_of
 from evolarium.settings.config import resolve
-from evolarium.studies.claims import ClaimStudy
-from evolarium.studies.lab import SeedLab
 from evolarium.worlds.strangeworld import StrangeWorld
 from evolarium.worlds.strangeworld.assays import DRIVING_STRAIGHT, FORAGING, SCRIPTED_STEERING
 

@@ -10,12 +10,12 @@ import sys
 import numpy as np
 
 import evolarium
+from evolarium.evidence.claims import ClaimStudy
+from evolarium.evidence.lab import SeedLab
+from evolarium.evidence.requests import read_seeds
 from evolarium.jobs.workers import Workers
 from evolarium.kinds.taxa import NONE, Origin
 from evolarium.settings.settings import make_settings
-from evolarium.studies.claims import ClaimStudy
-from evolarium.studies.lab import SeedLab
-from evolarium.studies.requests import read_seeds
 from evolarium.viewer.playback import FIRST_SPEED
 from evolarium.worlds.origins import Origins, roles
 from evolarium.worlds.origins.claims import FEWEST_GRAZERS, FEWEST_HUNTERS

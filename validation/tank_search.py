@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evolarium import kit
-from evolarium.engine.params import flat_values
-from evolarium.studies.lab import SeedLab
+from evolarium.engine.model.params import flat_values
+from evolarium.evidence.lab import SeedLab
 from evolarium.worlds.fishtank import FishTank, TankParams, claims
 
 RANGES = {

@@ -1,16 +1,16 @@
 from . import envs as envs
 from . import kit as kit
-from .api import load as load
-from .api import make as make
-from .api import rerun as rerun
+from .api.simulations import load as load
+from .api.simulations import make as make
+from .api.simulations import rerun as rerun
+from .api.verification import verify as verify
 from .errors import EvolariumError as EvolariumError
 from .errors import InputError as InputError
-from .evidence import verify as verify
+from .evidence.scoring import assay as assay
 from .reports.exports import export as export
 from .reports.reporting import report as report
 from .runs.listing import list_runs as list_runs
 from .runs.simulation import Simulation as Simulation
-from .studies.scoring import assay as assay
 from .sweeps.compare import compare as compare
 from .sweeps.sweep import sweep as sweep
 

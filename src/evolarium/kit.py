@@ -1,24 +1,24 @@
 """What a world's author imports. The names in `__all__` keep working in every later release."""
 
+from evolarium.arenas.reuse import reused
 from evolarium.arrays import Array
 from evolarium.compiler import lanes
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.engine.assays import Arena, Assay, Claim, Episode, Finding, Lab
-from evolarium.engine.contests import award, winners
-from evolarium.engine.genome import Genome
-from evolarium.engine.grid import Grid, bands_near, look_ahead, slots_near
 from evolarium.engine.lifecycle import is_replaced
-from evolarium.engine.live import Live
-from evolarium.engine.milestones import Milestone, Stretches
-from evolarium.engine.organisms import Organisms
-from evolarium.engine.params import Group, Params, Preset, param
-from evolarium.engine.patches import Patches, cell_at
+from evolarium.engine.model.genome import Genome
+from evolarium.engine.model.milestones import Milestone, Stretches
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.model.params import Group, Params, Preset, param
+from evolarium.engine.model.population import Column, Population
 from evolarium.engine.phases import Calls, call, phase
-from evolarium.engine.population import Column, Population
 from evolarium.engine.portable import atan2, cos, exp, log, sin, tanh
 from evolarium.engine.random import Random, normal, uniform, uniform_pair
-from evolarium.engine.reuse import reused
-from evolarium.engine.space import Space
+from evolarium.engine.space.contests import award, winners
+from evolarium.engine.space.grid import Grid, bands_near, look_ahead, slots_near
+from evolarium.engine.space.patches import Patches, cell_at
+from evolarium.engine.space.space import Space
+from evolarium.engine.tick.live import Live
 from evolarium.engine.world import Species, State, Things, World
 from evolarium.genetics.chromosome import ByteGenes
 from evolarium.genetics.links import LinkGenes, think_links

@@ -6,8 +6,8 @@ from support.toy import LaneToy, Toy, ToyParams
 
 from evolarium import InputError
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.birth_log import BIRTH_COLUMNS
-from evolarium.engine.genome import Operator
+from evolarium.engine.model.birth_log import BIRTH_COLUMNS
+from evolarium.engine.model.genome import Operator
 from evolarium.engine.state import capture, digest, restore
 
 

@@ -6,8 +6,8 @@ from support.toy import Dots, Toy, ToyParams
 
 from evolarium import kit
 from evolarium.engine import threads
-from evolarium.engine.planner import Planner
 from evolarium.engine.state import digest
+from evolarium.engine.tick.planner import Planner
 from evolarium.errors import InputError
 
 

@@ -6,7 +6,7 @@ from support.runs import workplace  # noqa: F401
 
 import evolarium
 from evolarium import InputError
-from evolarium.engine.signals import limited, signals_of
+from evolarium.arenas.signals import limited, signals_of
 
 
 @each_species

@@ -3,7 +3,7 @@ import pytest
 from support.toy import Bugs, Toy
 
 from evolarium import EvolariumError, kit
-from evolarium.engine.returns import has_finished
+from evolarium.engine.model.returns import has_finished
 
 ACTIONS = np.zeros((2, 3))
 

@@ -12,7 +12,7 @@ from support.processes import EVOLARIUM, started, wait_for
 from support.runs import MEADOW, assert_same_past, make_run, start
 
 import evolarium
-from evolarium.engine import population
+from evolarium.engine.model import population
 from evolarium.runs.folder import RunFolder
 from evolarium.storage import files
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evolarium import kit
-from evolarium.engine.genome import checked_genomes
+from evolarium.engine.model.genome import checked_genomes
 from evolarium.errors import InputError
 
 IDS = np.arange(4000)

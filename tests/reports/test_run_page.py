@@ -15,12 +15,12 @@ from support.viewer import chromium, find_chromium
 import evolarium
 from evolarium import kit
 from evolarium.ancestry.lineage import Lineage
+from evolarium.evidence import verify
 from evolarium.plugins.registry import find_world, world_names
 from evolarium.reports import heredity, trails
 from evolarium.reports.rerun import recipe
 from evolarium.runs.events import Kill
 from evolarium.runs.story import milestones_of
-from evolarium.studies import verify
 
 HOSTILE = "</script><a href='#x' id=planted>%{x}</a><img src=x onerror=alert(1)>"
 

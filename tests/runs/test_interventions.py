@@ -3,9 +3,9 @@
 import pytest
 
 import evolarium
+from evolarium.evidence.cases import take_case
 from evolarium.runs.events import DropFood, Kill, Reseed, Select
 from evolarium.runs.interventions import effective_events, interventions
-from evolarium.studies.cases import take_case
 
 
 def make(world):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from evolarium.engine.milestones import Milestone
+from evolarium.engine.model.milestones import Milestone
 from evolarium.runs.story import Reached, Story
 
 STATS = {

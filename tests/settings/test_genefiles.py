@@ -7,7 +7,7 @@ from support.meadow import Meadow, MeadowParams
 from support.runs import start
 
 from evolarium import InputError
-from evolarium.engine.genome import checked_genomes
+from evolarium.engine.model.genome import checked_genomes
 from evolarium.genetics.real import RealGenes
 from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text, read_genes
 from evolarium.storage import files

@@ -11,11 +11,11 @@ from support import meadow
 
 from evolarium.ancestry.lineage import Lineage
 from evolarium.cli import execute
+from evolarium.evidence.genedrop import Descent
 from evolarium.plugins import registry
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
-from evolarium.studies.genedrop import Descent
 
 MEADOW = Path(meadow.__file__)
 BUILT_IN = ("strangeworld", "gravitoids", "fishtank", "origins")

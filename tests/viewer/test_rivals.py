@@ -8,7 +8,7 @@ from support.controlled import Garden
 from support.evolved import WORLDS, evolved
 
 import evolarium
-from evolarium.studies.sampling import arena_of, sample_of
+from evolarium.evidence.sampling import arena_of, sample_of
 from evolarium.viewer.challenge import Challenge
 from evolarium.worlds.gravitoids import Gravitoids
 from evolarium.worlds.origins import Origins, assays

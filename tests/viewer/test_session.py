@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import evolarium
-from evolarium.engine.params import parameters
+from evolarium.engine.model.params import parameters
 from evolarium.engine.world import default_switches
 from evolarium.errors import InputError
 from evolarium.plugins.registry import find_world

@@ -5,9 +5,9 @@ import pytest
 
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError
+from evolarium.evidence.sampling import arena_of
 from evolarium.plugins.registry import find_world
 from evolarium.runs.simulation import Simulation
-from evolarium.studies.sampling import arena_of
 from evolarium.viewer.gallery import settings_to_start
 from evolarium.viewer.showcase import Showcase
 from evolarium.worlds.gravitoids.assays import SURVIVAL

@@ -5,7 +5,7 @@ import re
 import pytest
 from support.evolved import WORLDS
 
-from evolarium.engine.params import flat_values
+from evolarium.engine.model.params import flat_values
 from evolarium.worlds.strangeworld import StrangeWorld
 
 PRESETS = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.organisms import NOBODY
+from evolarium.engine.model.organisms import NOBODY
 from evolarium.storage.chunked_table import Columns, row_count
 
 

@@ -9,8 +9,8 @@ from evolarium.ancestry.ancestors import mark_ancestors
 from evolarium.ancestry.pedigree import Pedigree
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.genome import Genome, Operator
-from evolarium.engine.organisms import NOBODY
+from evolarium.engine.model.genome import Genome, Operator
+from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.world import species_of
 from evolarium.errors import EvolariumError
 from evolarium.plugins.registry import WorldType

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evolarium.arrays import Array
-from evolarium.engine.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
-from evolarium.engine.organisms import GenePool
-from evolarium.engine.params import Params
+from evolarium.engine.model.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
+from evolarium.engine.model.organisms import GenePool
+from evolarium.engine.model.params import Params
 from evolarium.engine.world import World
 
 

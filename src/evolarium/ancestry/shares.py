@@ -8,7 +8,7 @@ from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.pedigree import Pedigree
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.organisms import NOBODY
+from evolarium.engine.model.organisms import NOBODY
 from evolarium.plugins.registry import WorldType
 
 MOST_LIVES = 10_000_000

@@ -14,17 +14,17 @@ from evolarium.arrays import Array
 from evolarium.authoring.declarations import declaration_faults, outside_chance
 from evolarium.compiler.lanes import WIDTH
 from evolarium.engine import state
-from evolarium.engine.milestones import Stretches
-from evolarium.engine.population import declared
-from evolarium.engine.returns import ReturnError, has_finished
+from evolarium.engine.model.milestones import Stretches
+from evolarium.engine.model.population import declared
+from evolarium.engine.model.returns import ReturnError, has_finished
 from evolarium.engine.world import State, World, default_switches
 from evolarium.errors import EvolariumError, unknown
+from evolarium.evidence.sampling import arena_of, sample_of
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.statistics import as_columns, statistics_row
 from evolarium.scene.drawing import draw
 from evolarium.settings.settings import Settings, preset_changes
-from evolarium.studies.sampling import arena_of, sample_of
 
 Saved = Mapping[str, Array]
 _SHORT_RUN = 25

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from evolarium.engine.assays import Assay
-from evolarium.engine.milestones import Milestone
-from evolarium.engine.organisms import Organisms
-from evolarium.engine.params import Params, Preset
-from evolarium.engine.population import Column, declared
+from evolarium.engine.model.milestones import Milestone
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.model.params import Params, Preset
+from evolarium.engine.model.population import Column, declared
 from evolarium.engine.world import Species, State, Things, World, species_of
 from evolarium.errors import InputError
 from evolarium.genetics.real import RealGenes

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
-from evolarium.engine.params import Value, flat_values, read_changes
+from evolarium.engine.model.params import Value, flat_values, read_changes
 from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import find_world

@@ -7,7 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel
 
-from evolarium.engine.params import Value, flat_values
+from evolarium.engine.model.params import Value, flat_values
+from evolarium.evidence.cases import take_case
+from evolarium.evidence.requests import choose_assays
+from evolarium.evidence.verify import verify_case
 from evolarium.jobs.workers import Workers
 from evolarium.kinds.accounts import account, classified
 from evolarium.kinds.classified import Classified
@@ -19,9 +22,6 @@ from evolarium.runs.interventions import interventions
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
 from evolarium.settings.settings import Length, make_settings
-from evolarium.studies.cases import take_case
-from evolarium.studies.requests import choose_assays
-from evolarium.studies.verify import verify_case
 from evolarium.viewer.charts import line_names
 from evolarium.viewer.frames import plain
 from evolarium.viewer.marks import in_words

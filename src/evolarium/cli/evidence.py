@@ -56,11 +56,11 @@ def verify(
     as_json: options.Json = False,
 ) -> None:
     """Test each species against what chance inheritance gives, and say whether its score has risen."""
-    from evolarium import evidence
+    from evolarium.api import verification
 
     options.load_plugins(plugins)
     with _progress() as update:
-        result = evidence.verify(
+        result = verification.verify(
             targets if len(targets) > 1 else targets[0],
             since=since,
             per_gene=per_gene,
@@ -107,7 +107,7 @@ def assay(
     as_json: options.Json = False,
 ) -> None:
     """Score gene files against one another, random genes and the yardsticks; or a run by date or kind."""
-    from evolarium.studies import scoring
+    from evolarium.evidence import scoring
 
     options.load_plugins(plugins)
     files = [*(genes or ()), *(more_genes or ())]

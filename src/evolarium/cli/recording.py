@@ -38,6 +38,7 @@ def record(
     as_json: options.Json = False,
 ) -> None:
     """Save a picture or a film, with no browser or screen. A run's folder stays as it is."""
+    from evolarium.evidence.requests import is_run
     from evolarium.limits import MAX_TICK
     from evolarium.reports.recording import DEFAULT_TICKS, Recording, flipped_switches
     from evolarium.runs.folder import load, load_before
@@ -46,7 +47,6 @@ def record(
     from evolarium.settings.config import resolve
     from evolarium.settings.notices import late_changes, tell_of_unused_genes
     from evolarium.settings.settings import Length, whole_number
-    from evolarium.studies.requests import is_run
 
     options.load_plugins(plugins)
     has_run = is_run(target)

@@ -127,7 +127,7 @@ def fork(
     as_json: options.Json = False,
 ) -> None:
     """Branch a new run from an old one, with other settings if given. `resume` runs it on."""
-    from evolarium.engine.params import read_changes
+    from evolarium.engine.model.params import read_changes
     from evolarium.limits import MAX_SEED, MAX_TICK
     from evolarium.runs.folder import load, load_at
     from evolarium.runs.listing import checked_name, find_run, set_name

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine import birth_log, threads
-from evolarium.engine.genome import Operator, inherit, returned_genomes
-from evolarium.engine.organisms import Organisms, fill_gene_gaps, take
-from evolarium.engine.population import Population, remove_rows
+from evolarium.engine import threads
+from evolarium.engine.model import birth_log
+from evolarium.engine.model.genome import Operator, inherit, returned_genomes
+from evolarium.engine.model.organisms import Organisms, fill_gene_gaps, take
+from evolarium.engine.model.population import Population, remove_rows
 from evolarium.engine.random import Random, make_key
 
 _NO_ROWS = np.empty(0, np.int64)

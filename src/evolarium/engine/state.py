@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.population import declared
+from evolarium.engine.model.population import declared
 from evolarium.engine.world import State, World
 from evolarium.errors import InputError
 

@@ -9,17 +9,17 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
 from evolarium.engine.assays import Assay, Claim
-from evolarium.engine.genome import Genome, NoGenes, checked_genomes
 from evolarium.engine.lifecycle import Lifecycle
-from evolarium.engine.live import Live
-from evolarium.engine.milestones import Milestone
-from evolarium.engine.organisms import NOBODY, Organisms
-from evolarium.engine.params import Params, Preset, read_changes
+from evolarium.engine.model.genome import Genome, NoGenes, checked_genomes
+from evolarium.engine.model.milestones import Milestone
+from evolarium.engine.model.organisms import NOBODY, Organisms
+from evolarium.engine.model.params import Params, Preset, read_changes
+from evolarium.engine.model.population import Population, declared
+from evolarium.engine.model.returns import check_returns, wrong_return
 from evolarium.engine.phases import BoundPhase, Phase, call, phase
-from evolarium.engine.planner import Planner
-from evolarium.engine.population import Population, declared
 from evolarium.engine.random import make_key
-from evolarium.engine.returns import check_returns, wrong_return
+from evolarium.engine.tick.live import Live
+from evolarium.engine.tick.planner import Planner
 from evolarium.errors import InputError, unknown
 from evolarium.scene.controls import Action, Chart, Steering, Switch
 from evolarium.scene.layers import Scene

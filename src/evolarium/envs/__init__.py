@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any
 from evolarium.envs.game import Task, make_task
 from evolarium.envs.ids import register
 from evolarium.errors import InputError, missing_extra, shorten
+from evolarium.evidence.sampling import arena_of, make_arena
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.settings.settings import whole_number
-from evolarium.studies.sampling import arena_of, make_arena
 
 if TYPE_CHECKING:
     from evolarium.envs.many_agents import ParallelEnv

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
+from evolarium.arenas.signals import Signals
 from evolarium.arrays import Array
-from evolarium.engine.signals import Signals
 from evolarium.envs.game import Game, Task
 from evolarium.errors import EvolariumError
 from evolarium.limits import MAX_SEED

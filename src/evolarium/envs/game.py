@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from evolarium.arenas.signals import Signals, signals_of
+from evolarium.arenas.takeover import Takeover
 from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Episode
-from evolarium.engine.signals import Signals, signals_of
-from evolarium.engine.takeover import Takeover
 from evolarium.engine.world import World, default_switches, species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.scene.layers import Scene

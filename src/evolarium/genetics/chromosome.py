@@ -6,7 +6,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.genome import Genome
+from evolarium.engine.model.genome import Genome
 from evolarium.engine.random import uniform, uniform_pair
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import helper, kernel
-from evolarium.engine.genome import Genome, check_probabilities
+from evolarium.engine.model.genome import Genome, check_probabilities
 from evolarium.engine.random import normal, uniform, uniform_pair
 from evolarium.genetics.traits import check_shape
 from evolarium.scene.panels import Circuit

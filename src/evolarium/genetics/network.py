@@ -7,7 +7,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.genome import Genome, check_probabilities
+from evolarium.engine.model.genome import Genome, check_probabilities
 from evolarium.engine.portable import log
 from evolarium.engine.random import normal, uniform, uniform_pair
 

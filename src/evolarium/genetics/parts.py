@@ -3,7 +3,7 @@
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.genome import Genome, Piece
+from evolarium.engine.model.genome import Genome, Piece
 from evolarium.engine.random import make_key
 from evolarium.genetics.traits import check_shape
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import helper, kernel
-from evolarium.engine.genome import Genome, check_probabilities
+from evolarium.engine.model.genome import Genome, check_probabilities
 from evolarium.engine.portable import exp
 from evolarium.engine.random import fill_uniform, normal, uniform
 

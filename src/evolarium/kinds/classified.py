@@ -7,9 +7,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.genome import Genome
-from evolarium.engine.organisms import Organisms
-from evolarium.engine.population import Column
+from evolarium.engine.model.genome import Genome
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.model.population import Column
 from evolarium.engine.random import make_key
 from evolarium.errors import InputError
 from evolarium.kinds.gaps import widest_gaps

@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from evolarium.engine.params import Group, flat_values
+from evolarium.engine.model.params import Group, flat_values
 from evolarium.plugins.registry import WorldType
 
 _NOT_RESULTS = frozenset({

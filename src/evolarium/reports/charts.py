@@ -8,13 +8,13 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.world import species_of
+from evolarium.evidence.results import TestResult
+from evolarium.evidence.sentences import capitalised, figure
 from evolarium.plugins.registry import WorldType
 from evolarium.reports.page import GREY, INK, PALETTE, chart, label, wrapped_label
 from evolarium.runs.statistics import gene_column
 from evolarium.scene.controls import Chart
 from evolarium.storage.chunked_table import Columns
-from evolarium.studies.results import TestResult
-from evolarium.studies.sentences import capitalised, figure
 
 REAL, FOUNDERS, YARDSTICK, KNOCKED_OUT = "#00805c", "#e69f00", "#56b4e9", "#9bd3c0"
 _BESIDE_SPECIES = (INK, "#7a5fc0", "#cc79a7", GREY)

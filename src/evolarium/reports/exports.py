@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evolarium.engine.organisms import Organisms
+from evolarium.engine.model.organisms import Organisms
 from evolarium.errors import InputError, unknown
+from evolarium.evidence.ranking import Ranking, best_of, ranking_assays
+from evolarium.evidence.requests import Assays, Run, simulation_of
+from evolarium.evidence.verify import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_POPULATION
 from evolarium.reports import phylogeny
@@ -18,9 +21,6 @@ from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
 from evolarium.storage.files import expand_home, writing
 from evolarium.storage.tables import SUFFIXES, write_table
-from evolarium.studies.ranking import Ranking, best_of, ranking_assays
-from evolarium.studies.requests import Assays, Run, simulation_of
-from evolarium.studies.verify import Progress
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.long_table import long_table
 from evolarium.sweeps.results import Results

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from evolarium.engine.organisms import Organisms
+from evolarium.engine.model.organisms import Organisms
 from evolarium.errors import InputError
+from evolarium.evidence.ranking import Ranking
+from evolarium.evidence.sentences import listed, plural_of
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.gene_tables import gene_columns
 from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text
 from evolarium.storage.files import write_text
 from evolarium.storage.tables import write_table
-from evolarium.studies.ranking import Ranking
-from evolarium.studies.sentences import listed, plural_of
 
 
 def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path: Path) -> None:

@@ -7,15 +7,15 @@ import numpy as np
 from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.shares import FounderShares
 from evolarium.arrays import Array
-from evolarium.engine.organisms import NOBODY
+from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
+from evolarium.evidence.genedrop import Descent
+from evolarium.evidence.sentences import capitalised
 from evolarium.plugins.registry import WorldType
 from evolarium.reports.charts import Plot, on_white
 from evolarium.reports.page import PALETTE, chart, label
 from evolarium.runs.simulation import Simulation
-from evolarium.studies.genedrop import Descent
-from evolarium.studies.sentences import capitalised
 
 TREE_LEAVES = 40
 GENOMES_A_MOMENT = 30

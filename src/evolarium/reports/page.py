@@ -11,8 +11,8 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from evolarium.evidence import sentences
 from evolarium.runs.snapshot import software
-from evolarium.studies import sentences
 
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a5fc0", "#8c6d31")
 """Okabe and Ito's colours, which colour-blind readers can tell apart, and two more."""

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from evolarium.ancestry.lineage import Lineage
 from evolarium.arrays import Array
-from evolarium.engine.genome import Operator
-from evolarium.engine.organisms import NOBODY
+from evolarium.engine.model.genome import Operator
+from evolarium.engine.model.organisms import NOBODY
 from evolarium.errors import InputError
 from evolarium.runs.simulation import Simulation
 

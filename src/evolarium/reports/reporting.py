@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from evolarium.errors import InputError
+from evolarium.evidence.requests import Run, simulation_of
+from evolarium.evidence.verify import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_TICK
 from evolarium.reports.destinations import checked_destination
@@ -10,8 +12,6 @@ from evolarium.reports.run_page import run_page
 from evolarium.reports.sweep_page import sweep_page
 from evolarium.settings.settings import whole_number
 from evolarium.storage.files import expand_home, write_text
-from evolarium.studies.requests import Run, simulation_of
-from evolarium.studies.verify import Progress
 from evolarium.sweeps.folder import SweepFolder
 
 

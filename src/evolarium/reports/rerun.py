@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from evolarium.engine.params import Parameter, Value, parameters
+from evolarium.engine.model.params import Parameter, Value, parameters
+from evolarium.evidence.claims import own_changes
 from evolarium.plugins.registry import plugin_of
 from evolarium.runs.events import Event
 from evolarium.runs.provenance import provenance_text
@@ -13,7 +14,6 @@ from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import config_text
 from evolarium.settings.settings import Length
 from evolarium.shell import command_line
-from evolarium.studies.claims import own_changes
 
 MOST_EVENTS = 200
 

@@ -15,9 +15,16 @@ from evolarium.ancestry.pedigree import Pedigree
 from evolarium.ancestry.shares import MOST_LIVES, founder_shares
 from evolarium.arrays import Array
 from evolarium.engine.assays import Assay
-from evolarium.engine.organisms import NOBODY
+from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.random import Random
 from evolarium.engine.world import World, species_of
+from evolarium.evidence import wording
+from evolarium.evidence.cases import Case, take_case
+from evolarium.evidence.measuring import Effort
+from evolarium.evidence.results import TestResult
+from evolarium.evidence.sampling import arena_of, founder_genomes, sample_of
+from evolarium.evidence.sentences import capitalised, counted, plural_of
+from evolarium.evidence.verify import Progress, score_case, verify_case
 from evolarium.jobs.workers import Workers
 from evolarium.reports import charts, heredity, page
 from evolarium.reports.kinds import kinds_sections
@@ -25,13 +32,6 @@ from evolarium.reports.rerun import recipe
 from evolarium.reports.trails import draw_trails
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.story import milestones_of
-from evolarium.studies import wording
-from evolarium.studies.cases import Case, take_case
-from evolarium.studies.measuring import Effort
-from evolarium.studies.results import TestResult
-from evolarium.studies.sampling import arena_of, founder_genomes, sample_of
-from evolarium.studies.sentences import capitalised, counted, plural_of
-from evolarium.studies.verify import Progress, score_case, verify_case
 
 _FEWEST_SHOWN = 12
 _MOST_GENE_CHARTS = 12

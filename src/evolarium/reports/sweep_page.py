@@ -9,14 +9,14 @@ import numpy as np
 import tomlkit
 
 from evolarium.errors import EvolariumError
+from evolarium.evidence.sentences import interval
+from evolarium.evidence.verify import Progress, Request
 from evolarium.jobs.workers import Workers
 from evolarium.reports.charts import Plot
 from evolarium.reports.course_charts import CourseCharts
 from evolarium.reports.page import render
 from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart
 from evolarium.shell import command_line
-from evolarium.studies.sentences import interval
-from evolarium.studies.verify import Progress, Request
 from evolarium.sweeps import wording
 from evolarium.sweeps.compare import compare_results
 from evolarium.sweeps.contrast import read_contrast

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from evolarium.arrays import Array
-from evolarium.engine.population import Population
+from evolarium.engine.model.population import Population
 from evolarium.engine.world import World, species_of
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK

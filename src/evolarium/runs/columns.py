@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evolarium.engine.organisms import Organisms
-from evolarium.engine.population import Population
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
 
 if TYPE_CHECKING:

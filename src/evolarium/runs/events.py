@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from evolarium.engine.genome import checked_genomes
-from evolarium.engine.organisms import NOBODY, Organisms
-from evolarium.engine.params import Value
+from evolarium.engine.model.genome import checked_genomes
+from evolarium.engine.model.organisms import NOBODY, Organisms
+from evolarium.engine.model.params import Value
 from evolarium.engine.random import Random
 from evolarium.engine.world import World, default_switches
 from evolarium.errors import InputError, unknown

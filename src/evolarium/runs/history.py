@@ -10,7 +10,7 @@ import numpy as np
 
 from evolarium.ancestry.ancestors import AncestorSearch, is_among, named_in, youngest_lacking
 from evolarium.arrays import Array
-from evolarium.engine.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
+from evolarium.engine.model.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
 from evolarium.engine.state import digest
 from evolarium.engine.world import World
 from evolarium.errors import InputError

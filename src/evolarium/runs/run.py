@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from evolarium import interrupts
-from evolarium.engine.params import read_changes
+from evolarium.engine.model.params import read_changes
 from evolarium.errors import InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.checkpoints import Checkpoints

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.genome import Operator
+from evolarium.engine.model.genome import Operator
 from evolarium.engine.world import World
 from evolarium.runs import pruning
 from evolarium.runs.checkpoints import gene_pool_ids

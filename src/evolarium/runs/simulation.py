@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from evolarium.ancestry.pedigree import Pedigree, imported_genomes
+from evolarium.arenas.probe import probe
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import compile_clock
 from evolarium.engine import state
-from evolarium.engine.params import Value, flat_values, read_changes
-from evolarium.engine.probe import probe
+from evolarium.engine.model.params import Value, flat_values, read_changes
 from evolarium.engine.threads import thread_count
 from evolarium.engine.world import World, default_switches
 from evolarium.errors import EvolariumError, InputError

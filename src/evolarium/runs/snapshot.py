@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.params import flat_values
+from evolarium.engine.model.params import flat_values
 from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
 from evolarium.errors import InputError

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.organisms import Organisms
-from evolarium.engine.population import Population
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
 from evolarium.errors import unknown
 from evolarium.runs.columns import population_definitions, with_definitions

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from evolarium.engine.returns import has_finished
+from evolarium.engine.model.returns import has_finished
 from evolarium.engine.world import World
 from evolarium.settings.conditions import Condition
 from evolarium.settings.settings import Length

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evolarium.engine.milestones import Milestone, Stretches
+from evolarium.engine.model.milestones import Milestone, Stretches
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.simulation import Simulation
 from evolarium.storage.chunked_table import Columns, joined, row_count

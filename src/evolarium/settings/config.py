@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from evolarium.engine.params import flat_values, flatten, parameters, read_changes
+from evolarium.engine.model.params import flat_values, flatten, parameters, read_changes
 from evolarium.engine.world import World
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.plugins.registry import (

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evolarium.engine.genome import Genome
-from evolarium.engine.params import Params, read_number
+from evolarium.engine.model.genome import Genome
+from evolarium.engine.model.params import Params, read_number
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.plugins.registry import WorldType

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.genome import Genome, checked_genomes
-from evolarium.engine.params import Params, read_number
+from evolarium.engine.model.genome import Genome, checked_genomes
+from evolarium.engine.model.params import Params, read_number
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.plugins.registry import WorldType

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evolarium.engine.params import flat_values, read_changes
+from evolarium.engine.model.params import flat_values, read_changes
 from evolarium.errors import InputError
 from evolarium.plugins.registry import find_world
 from evolarium.settings.settings import Settings, find_preset, preset_changes

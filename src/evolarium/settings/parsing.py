@@ -6,7 +6,7 @@ import re
 import tomllib
 from typing import Any
 
-from evolarium.engine.params import read_number
+from evolarium.engine.model.params import read_number
 from evolarium.errors import InputError, shorten
 from evolarium.storage.files import about, parse_json
 

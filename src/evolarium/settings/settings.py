@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evolarium.arrays import Array
-from evolarium.engine.params import Params, Value, flat_values, read_changes, read_number
+from evolarium.engine.model.params import Params, Value, flat_values, read_changes, read_number
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import WorldType, find_world

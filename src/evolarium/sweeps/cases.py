@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from evolarium.engine.params import flat_values, read_changes
+from evolarium.engine.model.params import flat_values, read_changes
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.settings.config import KEYS, SWEEP_KEYS, gene_paths, settings_from
 from evolarium.settings.parsing import by_lower_keys

@@ -11,13 +11,13 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.errors import InputError, unknown
+from evolarium.evidence.results import Document
+from evolarium.evidence.verdicts import holm
+from evolarium.evidence.verify import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import load_plugin_file
 from evolarium.significance import SIGNIFICANCE, reaching_zero
 from evolarium.storage.files import expand_home
-from evolarium.studies.results import Document
-from evolarium.studies.verdicts import holm
-from evolarium.studies.verify import Progress
 from evolarium.sweeps import wording
 from evolarium.sweeps.common_arena import CommonScores, common_scores, world_of
 from evolarium.sweeps.contrast import Contrast, read_contrast

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.params import Parameter, Value, flatten
+from evolarium.engine.model.params import Parameter, Value, flatten
 from evolarium.errors import InputError, shorten, unknown
-from evolarium.studies.sentences import listed
+from evolarium.evidence.sentences import listed
 from evolarium.sweeps.grid import Grid, shown
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from evolarium.engine.params import Value
+from evolarium.engine.model.params import Value
 
 CASE = "case"
 

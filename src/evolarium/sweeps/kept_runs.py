@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from evolarium.engine.params import Value
+from evolarium.engine.model.params import Value
 from evolarium.errors import InputError
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.simulation import Simulation

@@ -10,11 +10,11 @@ import numpy as np
 
 from evolarium.engine.assays import FIRST_ARENA_SEED
 from evolarium.errors import EvolariumError
+from evolarium.evidence.sampling import arena_of, sample_of
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
 from evolarium.storage.files import write_failure
-from evolarium.studies.sampling import arena_of, sample_of
 from evolarium.sweeps.courses import Course, Thinning
 from evolarium.sweeps.grid import RunId
 from evolarium.sweeps.plan import SweepPlan, score_column

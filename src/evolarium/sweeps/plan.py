@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from evolarium.engine.assays import Assay
-from evolarium.engine.params import Parameter, Value, flat_values, flatten, read_changes
+from evolarium.engine.model.params import Parameter, Value, flat_values, flatten, read_changes
 from evolarium.errors import InputError, shorten, unknown
+from evolarium.evidence.requests import MAX_RUNS, read_seeds
 from evolarium.limits import MAX_SEED
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.simulation import Simulation
@@ -20,7 +21,6 @@ from evolarium.settings.notices import (
 )
 from evolarium.settings.settings import Settings, make_settings, preset_changes, whole_number
 from evolarium.storage.files import about, expand_home
-from evolarium.studies.requests import MAX_RUNS, read_seeds
 from evolarium.sweeps.cases import read_cases
 from evolarium.sweeps.grid import CASE, Grid, RunId, shown
 from evolarium.sweeps.world_code import short_hash, text_hash

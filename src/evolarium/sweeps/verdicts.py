@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from evolarium.evidence.results import Document
+from evolarium.evidence.sentences import counted, listed
+from evolarium.evidence.verify import Progress, Request, RunGroup, StoredRun, verify_groups
 from evolarium.jobs.workers import Workers
-from evolarium.studies.results import Document
-from evolarium.studies.sentences import counted, listed
-from evolarium.studies.verify import Progress, Request, RunGroup, StoredRun, verify_groups
 from evolarium.sweeps.common_arena import world_of
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.kept_runs import KeptSetting, kept_runs

@@ -8,9 +8,9 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.assays import Assay
+from evolarium.evidence.results import paragraph
+from evolarium.evidence.sentences import chance, counted, figure, interval, listed
 from evolarium.significance import SIGNIFICANCE
-from evolarium.studies.results import paragraph
-from evolarium.studies.sentences import chance, counted, figure, interval, listed
 from evolarium.sweeps.common_arena import CommonScores
 from evolarium.sweeps.contrast import Contrast
 from evolarium.sweeps.grid import Grid, shown

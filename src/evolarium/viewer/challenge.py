@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evolarium.arenas.signals import Signals, is_controllable
 from evolarium.arrays import Array
-from evolarium.engine.signals import Signals, is_controllable
 from evolarium.engine.world import World
 from evolarium.envs.game import Game, make_task, playable_assays
+from evolarium.evidence.sampling import arena_of
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Scene, Sprites
 from evolarium.scene.shapes import Circle, Shape
-from evolarium.studies.sampling import arena_of
 from evolarium.viewer.frames import locate, plain
 from evolarium.viewer.lineup import first_squad, todays_squad
 from evolarium.viewer.stick import Stick

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from evolarium.engine.params import Value, flat_values, parameters
+from evolarium.engine.model.params import Value, flat_values, parameters
 from evolarium.errors import EvolariumError
 from evolarium.plugins.registry import find_world
 from evolarium.runs.layout import RunLayout

@@ -10,13 +10,11 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay
-from evolarium.engine.organisms import Organisms
+from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.world import World
 from evolarium.errors import InputError
-from evolarium.plugins.user_errors import describe
-from evolarium.runs.simulation import Simulation
-from evolarium.studies import sentences
-from evolarium.studies.sampling import (
+from evolarium.evidence import sentences
+from evolarium.evidence.sampling import (
     arena_of,
     founders_at_random,
     pool_samples,
@@ -25,6 +23,8 @@ from evolarium.studies.sampling import (
     score_and_meet,
     score_pool,
 )
+from evolarium.plugins.user_errors import describe
+from evolarium.runs.simulation import Simulation
 from evolarium.viewer.frames import plain
 
 Scores = dict[str, Any]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.engine.organisms import NOBODY
-from evolarium.engine.params import Params, parameters
+from evolarium.engine.model.organisms import NOBODY
+from evolarium.engine.model.params import Params, parameters
 from evolarium.engine.world import World, default_switches, species_of
 from evolarium.kinds.accounts import classified
 from evolarium.runs.simulation import Simulation

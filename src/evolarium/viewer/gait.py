@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from evolarium.arenas.takeover import Takeover
 from evolarium.arrays import Array
 from evolarium.engine.state import capture, restore
-from evolarium.engine.takeover import Takeover
 from evolarium.engine.world import World, default_switches
 from evolarium.scene.layers import Sprites
 from evolarium.viewer.stick import Stick, sizes_of

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from evolarium.engine.params import Preset, Value
+from evolarium.engine.model.params import Preset, Value
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.settings import Settings, make_settings

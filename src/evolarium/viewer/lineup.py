@@ -9,9 +9,9 @@ from evolarium.arrays import Array
 from evolarium.engine.assays import Assay
 from evolarium.engine.world import World
 from evolarium.errors import InputError
+from evolarium.evidence import sentences
+from evolarium.evidence.sampling import at_random, founders_at_random, pool_size, sample_of
 from evolarium.runs.simulation import Simulation
-from evolarium.studies import sentences
-from evolarium.studies.sampling import at_random, founders_at_random, pool_size, sample_of
 
 TEAM_SIZE = 5
 _UNSCORED_SAMPLE = 100

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from evolarium.engine.params import Value
+from evolarium.engine.model.params import Value
 from evolarium.engine.world import World, species_of
 from evolarium.runs import events
 from evolarium.runs.interventions import effective_events

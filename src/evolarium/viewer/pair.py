@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from typing import Any
 
-from evolarium.engine.params import parameters
+from evolarium.engine.model.params import parameters
 from evolarium.errors import InputError
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.record import ReplayError

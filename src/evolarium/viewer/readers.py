@@ -17,6 +17,9 @@ from typing import Any, TypeVar
 
 from evolarium.ancestry.shares import MOST_LIVES, founder_shares
 from evolarium.errors import EvolariumError, InputError
+from evolarium.evidence.cases import Case, take_case
+from evolarium.evidence.requests import choose_assays, no_assay
+from evolarium.evidence.verify import verify_case
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType
 from evolarium.plugins.user_errors import describe
@@ -24,9 +27,6 @@ from evolarium.runs.folder import RunFolder
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.storage.files import parse_json, read_text, write_text
-from evolarium.studies.cases import Case, take_case
-from evolarium.studies.requests import choose_assays, no_assay
-from evolarium.studies.verify import verify_case
 from evolarium.viewer.bookmark import VIEWER_FOLDER
 from evolarium.viewer.charts import with_rates
 from evolarium.viewer.frames import plain, to_json

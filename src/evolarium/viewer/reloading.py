@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from evolarium.engine.params import flat_values
+from evolarium.engine.model.params import flat_values
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, load_plugin, plugin_of, read_plugin, usable_worlds
 from evolarium.plugins.user_errors import describe

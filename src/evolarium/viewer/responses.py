@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from evolarium.arenas.probe import Probe
+from evolarium.arenas.signals import is_controllable
 from evolarium.arrays import Array
-from evolarium.engine.probe import Probe
-from evolarium.engine.signals import is_controllable
 from evolarium.engine.world import World, species_of
-from evolarium.studies.sampling import make_arena
+from evolarium.evidence.sampling import make_arena
 from evolarium.viewer.frames import plain
 from evolarium.viewer.gait import Gait, heading_of
 from evolarium.viewer.stick import Stick, sizes_of

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evolarium.engine.organisms import NOBODY
+from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.state import digest
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError

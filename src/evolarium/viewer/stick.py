@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from evolarium.arenas.signals import Signals
 from evolarium.arrays import Array
-from evolarium.engine.signals import Signals
 from evolarium.engine.world import World, species_of
 from evolarium.errors import unknown
 

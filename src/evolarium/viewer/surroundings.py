@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evolarium.arenas.probe import Probe
 from evolarium.arrays import Array
-from evolarium.engine.organisms import Organisms
-from evolarium.engine.patches import Patches
-from evolarium.engine.population import Population
-from evolarium.engine.probe import Probe
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.model.population import Population
+from evolarium.engine.space.patches import Patches
 from evolarium.engine.world import World, default_switches
 from evolarium.kinds.classified import Classified
 from evolarium.viewer.gait import heading_of

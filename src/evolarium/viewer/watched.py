@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evolarium.errors import InputError
+from evolarium.evidence.sentences import listed
 from evolarium.runs.folder import NoCheckpointError, RunFolder, load
 from evolarium.runs.layout import RUNS
 from evolarium.runs.run import Run, new_folder
@@ -13,7 +14,6 @@ from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import by_species, read_genes
 from evolarium.settings.settings import Settings
 from evolarium.storage.files import read_text, write_text
-from evolarium.studies.sentences import listed
 
 log = logging.getLogger("evolarium")
 

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 from worlds.fishtank.scenes import empty, put, put_corpse, put_mature, started
 
-from evolarium.engine.params import flat_values, parameters
+from evolarium.engine.model.params import flat_values, parameters
 from evolarium.engine.state import capture, digest, restore
 from evolarium.errors import InputError
 from evolarium.worlds.fishtank import FishTank, TankParams

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from worlds.gravitoids.scenes import empty, started
 
 from evolarium.engine import threads
-from evolarium.engine.params import parameters
+from evolarium.engine.model.params import parameters
 from evolarium.engine.state import capture, digest, restore
 from evolarium.errors import InputError
 from evolarium.worlds.gravitoids import Gravitoids, GravitoidsParams

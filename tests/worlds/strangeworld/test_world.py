@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from worlds.strangeworld.scenes import empty, put, put_food, started
 
 from evolarium import kit
-from evolarium.engine.params import parameters
+from evolarium.engine.model.params import parameters
 from evolarium.engine.state import capture, digest, restore
 from evolarium.errors import InputError
 from evolarium.worlds.strangeworld import StrangeParams, StrangeWorld

@@ -1,0 +1,1 @@
+"""The public functions that no one package below can supply."""

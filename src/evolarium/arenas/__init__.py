@@ -1,0 +1,1 @@
+"""Animals put to a task: assays, episodes, controllers and probes."""

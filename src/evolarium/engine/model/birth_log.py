@@ -1,0 +1,115 @@
+"""The births and deaths that a world has seen since a run last collected them."""
+
+import numpy as np
+
+from evolarium.arrays import Array
+from evolarium.compiler.kernels import kernel
+from evolarium.engine.model.genome import Operator
+from evolarium.engine.model.organisms import NOBODY
+from evolarium.engine.model.population import View
+from evolarium.engine.phases import Cell, Late, note_move
+
+BIRTH_COLUMNS = ("id", "tick", "species", "operator", "parent", "other_parent", "mating")
+"""`species` counts in the order of declaration. `mating` is the id of a crossover's first child, which
+twins share; for an import it is the row of the species' imported genomes; otherwise it is -1."""
+DEATH_COLUMNS = ("id", "tick")
+_ID, _TICK, _SPECIES, _OPERATOR, _PARENT, _OTHER_PARENT, MATING = range(len(BIRTH_COLUMNS))
+
+
+class Log:
+    """Rows of int64 that grow at the end."""
+
+    def __init__(self, width: int) -> None:
+        self._rows = np.empty((1024, width), np.int64)
+        self.count = Cell()
+        self.buffer = Late(lambda: self._rows)
+        """The rows with all the room after them."""
+
+    def __len__(self) -> int:
+        return self.count.value
+
+    @property
+    def rows(self) -> Array:
+        return self._rows[: len(self)]
+
+    def reserve(self, more: int) -> Array:
+        """Make room for more rows, and give the whole buffer."""
+        if len(self) + more > len(self._rows):
+            larger = np.empty((2 * (len(self) + more), self._rows.shape[1]), np.int64)
+            larger[: len(self)] = self.rows
+            self._rows = larger
+            note_move()
+        return self._rows
+
+    def clear(self) -> None:
+        self.count.value = 0
+
+
+_CROSSOVER = int(Operator.CROSSOVER)
+
+
+@kernel
+def list_parents(
+    family: View, listed: Array, count: int, litter: int, is_paired: bool, next_id: int, brood: Array,
+    log: Array,
+    logged: int,
+) -> int:  # fmt: skip
+    """Fill in a `Brood.family` for those listed. Gives the number of young, or 0 to leave it to Python."""
+    young = (count // 2 if is_paired else count) * litter
+    if young > min(family.capacity - len(family), brood.shape[1], len(log) - logged):
+        return 0
+    if count > len(family) or (is_paired and count % 2):
+        return 0
+    for child in range(young):
+        mating, twin = divmod(child, litter)
+        first = 2 * mating + twin if is_paired else mating
+        parent, other = listed[first], listed[first ^ 1 if is_paired else first]
+        if not (0 <= parent < len(family) and 0 <= other < len(family)):
+            return 0
+        brood[0, child], brood[1, child] = parent, other
+        brood[2, child], brood[3, child] = next_id + child, next_id + child - twin
+    return young
+
+
+@kernel
+def record_births(
+    family: View, count: int, tick: int, operator: int, brood: int, parents: Array, others: Array, log: Array,
+    logged: int,
+) -> int:  # fmt: skip
+    """Fill in the family columns of the last `count` rows, and log them.
+
+    Newcomers have no `parents`, and only a crossover has `others`. Its children come `brood` to a mating.
+    """
+    for birth in range(count):
+        row, entry = len(family) - count + birth, log[logged + birth]
+        family.born[row] = tick
+        if len(parents):
+            parent = parents[birth]
+            family.parent[row], family.generation[row] = family.id[parent], family.generation[parent] + 1
+            family.young[parent] += 1
+            if len(family.handed_down):
+                family.handed_down[row] = family.handed_down[parent]
+            if len(others):
+                other = others[birth]
+                family.other_parent[row] = family.id[other]
+                family.generation[row] = max(family.generation[row], family.generation[other] + 1)
+                family.young[other] += other != parent
+        entry[_ID], entry[_TICK], entry[_SPECIES], entry[_OPERATOR] = (
+            family.id[row],
+            tick,
+            family.number,
+            operator,
+        )
+        entry[_PARENT], entry[_OTHER_PARENT] = family.parent[row], family.other_parent[row]
+        entry[MATING] = family.id[row - birth % brood] if operator == _CROSSOVER else NOBODY
+    return count
+
+
+@kernel
+def record_deaths(family: View, rows: Array, tick: int, log: Array, logged: int) -> int:
+    """Gives their number, or 0 if Python has to see to them: the log is full, or they are the last."""
+    if len(rows) > len(log) - logged:
+        return 0
+    for death in range(len(rows)):
+        log[logged + death, _ID], log[logged + death, _TICK] = family.id[rows[death]], tick
+    return len(rows) if len(rows) < len(family) else 0

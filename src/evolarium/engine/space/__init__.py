@@ -1,0 +1,1 @@
+"""Where things are, who is near, and who gets what several want."""

@@ -1,0 +1,213 @@
+"""From scores to verdicts: p, its correction for the number of tests, and the effect with its interval."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from evolarium.engine.assays import Assay
+from evolarium.evidence import sentences, wording
+from evolarium.evidence.cases import Flaw
+from evolarium.evidence.effect import Effect
+from evolarium.evidence.measuring import GeneMeans, Measured, Scores
+from evolarium.evidence.results import Change, Comparison, GeneResult, RunScores, TestResult
+from evolarium.evidence.side_by_side import Difference, SideBySide, pooled_difference
+from evolarium.plugins.registry import WorldType
+from evolarium.significance import SIGNIFICANCE, GeneDrop, pooled_p
+
+_FEWEST_DROPS = 19
+_FEWEST_RESAMPLES = 9999
+
+
+class _Draft(NamedTuple):
+    """A test but for what depends on the others."""
+
+    test: TestResult
+    effect: Effect | None
+    context: wording.Context
+
+
+def tails(assays: Sequence[Assay]) -> int:
+    """A two-sided test counts twice towards the drops that are needed."""
+    return sum(1 + (assay.higher_is_better is None) for assay in assays)
+
+
+def drops_needed(tests: int, runs: int, settings: int = 1) -> int:
+    """Drops in each run, so that a p can reach 0.01 when corrected for so many tests in each setting."""
+    in_all = math.ceil(100 * max(2, tests) / runs)
+    return max(_FEWEST_DROPS, in_all - 1, math.ceil((100 * tests * settings) ** (1 / runs)) - 1)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, in the order given."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return [min(1.0, round(p, 12)) for p in adjusted.tolist()]
+
+
+def judge(
+    world_type: WorldType, assays: Sequence[Assay], groups: Sequence[Sequence[Measured]]
+) -> list[list[TestResult]]:
+    """Each assay in each group of runs, all corrected together."""
+    resamples = max(_FEWEST_RESAMPLES, 100 * tails(assays) * len(groups))
+    made = [
+        [_test(world_type, assay, runs, number, resamples) for number, assay in enumerate(assays)]
+        for runs in groups
+    ]
+    drafts = [draft for tests in made for draft in tests]
+    for (test, effect, context), corrected in zip(
+        drafts, holm([one.test["p"] for one in drafts]), strict=True
+    ):
+        _decide(test, max(corrected, test["p_trials"]))
+        if effect:
+            interval, test["holds_for_other_runs"] = effect.interval(test["verdict"] == "selected")
+            test["interval"] = list(interval)
+        test["sentence"] = wording.verdict(test, context, len(drafts))
+    return [[draft.test for draft in tests] for tests in made]
+
+
+def judge_genes(world_type: WorldType, groups: Sequence[Sequence[Measured]]) -> list[list[GeneResult]]:
+    """Each named gene in each group of runs, corrected together but apart from the assays."""
+    count = sum(len(means.names) for runs in groups for run in runs[:1] for means in run.genes)
+    made = [list(_gene_tests(world_type, runs, max(_FEWEST_RESAMPLES, 200 * count))) for runs in groups]
+    genes = [gene for tests in made for gene in tests]
+    for gene, corrected in zip(genes, holm([gene["p"] for gene in genes]), strict=True):
+        _decide(gene, corrected)
+        if gene["verdict"] == "selected":
+            gene["direction"] = "up" if (gene["evolved"] or 0) > (gene["neutral"] or 0) else "down"
+    return made
+
+
+def _decide(test: TestResult | GeneResult, p_adjusted: float) -> None:
+    test["p_adjusted"] = p_adjusted
+    test["verdict"] = "selected" if p_adjusted <= SIGNIFICANCE else "not shown"
+
+
+def _obstacles(runs: Sequence[Scores | GeneMeans]) -> list[Flaw]:
+    """What keeps a test from being made."""
+    flaws = [run.flaw for run in runs if run.flaw]
+    # Leaving out the runs that an assay fails on, or that cannot be accounted for, could favour the rest.
+    fatal: list[Flaw] = [flaw for flaw in flaws if flaw in (Flaw.UNSCORED, Flaw.UNACCOUNTED, Flaw.STUCK)]
+    return fatal or (flaws if len(flaws) == len(runs) else [])
+
+
+def _test(
+    world_type: WorldType, assay: Assay, runs: Sequence[Measured], number: int, resamples: int
+) -> _Draft:
+    """One that cannot be made has p = 1."""
+    plural = sentences.plural_of(world_type, assay.species)
+    obstacles = _obstacles([run.scores[number] for run in runs])
+    counted = [] if obstacles else [run for run in runs if run.scores[number].drops]
+    scored = [run.scores[number] for run in counted]
+    drops = [GeneDrop(scores.evolved, np.array(scores.drops)) for scores in scored]
+    trials = [scores.side_by_side for scores in scored if scores.side_by_side]
+    effect = (
+        Effect(drops, [run.leads for run in trials], assay.higher_is_better, resamples) if drops else None
+    )
+    rise = pooled_difference([run.start for run in trials])
+    starts = {run.circumstances.start_tick for run in runs}
+    test = TestResult(
+        species=assay.species,
+        assay=assay.name,
+        evolved=mean([drop.real for drop in drops]),
+        founders=mean([scores.founders for scores in scored]),
+        neutral=mean([drop.neutral.mean() for drop in drops]),
+        p=pooled_p(drops, assay.higher_is_better, resamples) if drops else 1.0,
+        p_adjusted=1.0,
+        verdict="not shown",
+        p_trials=effect.p_in_trials() if effect else 1.0,
+        change=_change(rise, effect) if rise and effect else None,
+        since=min(starts) if len(starts) == 1 else None,
+        reason=wording.reason(plural, assay.name, obstacles, runs) if obstacles else None,
+        unit=assay.unit,
+        higher_is_better=assay.higher_is_better,
+        scored=wording.who_was_scored(world_type, assay, scored) if scored else None,
+        against=wording.who_they_met(world_type, assay, scored) or None,
+        effect=effect.size if effect else None,
+        interval=None,
+        holds_for_other_runs=False,
+        before=rise.rival if rise else None,
+        after=rise.evolved if rise else None,
+        change_interval=list(rise.interval) if rise else None,
+        yardsticks=_means([scores.yardsticks for scores in scored]),
+        knockouts=_means([scores.knockouts for scores in scored]),
+        comparisons=_comparisons(trials),
+        by_run=[
+            RunScores(
+                seed=run.circumstances.seed,
+                evolved=scores.evolved,
+                founders=mean([scores.founders]),
+                p=pooled_p([drop], assay.higher_is_better),
+                flaw=scores.flaw.name.lower().replace("_", " ") if scores.flaw else None,
+                drops=list(scores.drops),
+            )
+            for run, scores, drop in zip(counted, scored, drops, strict=True)
+        ],
+        sentence="",
+    )
+    context = wording.Context(
+        plural=plural,
+        is_one=all(scores.origin.size == 1 for scores in scored),
+        is_chosen=assay.choose is not None,
+        start_ticks=starts,
+        has_newcomers=any(scores.origin.has_newcomers for scores in scored),
+        rise=rise,
+    )
+    return _Draft(test, effect, context)
+
+
+def _change(rise: Difference, effect: Effect) -> Change:
+    """Where neither way is better, the way in which the score differs from chance stands for better."""
+    return "maintained" if not rise.sign else "improved" if rise.sign == effect.direction else "declined"
+
+
+def _comparisons(runs: Sequence[SideBySide]) -> list[Comparison]:
+    rivals: dict[Literal["yardstick", "knockout"], list[Mapping[str, Difference]]] = {
+        "yardstick": [run.yardsticks for run in runs],
+        "knockout": [run.knockouts for run in runs],
+    }
+    return [
+        Comparison(
+            name=name,
+            type=rival_type,
+            score=pooled.rival,
+            evolved=pooled.evolved,
+            interval=list(pooled.interval),
+            verdict="different" if pooled.sign else "not shown",
+        )
+        for rival_type, by_run in rivals.items()
+        for name in (by_run[0] if by_run else ())
+        if (pooled := pooled_difference([run[name] for run in by_run]))
+    ]
+
+
+def _gene_tests(world_type: WorldType, runs: Sequence[Measured], resamples: int) -> Iterator[GeneResult]:
+    for own in zip(*(run.genes for run in runs), strict=True):
+        species, obstacles = own[0].species, _obstacles(own)
+        plural = sentences.plural_of(world_type, species)
+        counted = [] if obstacles else [means for means in own if len(means.drops)]
+        for gene, name in enumerate(own[0].names):
+            drops = [GeneDrop(means.evolved[gene], means.drops[:, gene]) for means in counted]
+            yield GeneResult(
+                species=species,
+                gene=name,
+                founders=mean([means.founders[gene] for means in counted]),
+                evolved=mean([means.evolved[gene] for means in counted]),
+                neutral=mean([means.drops[:, gene].mean() for means in counted]),
+                p=pooled_p(drops, None, resamples) if drops else 1.0,
+                p_adjusted=1.0,
+                verdict="not shown",
+                direction=None,
+                reason=wording.reason(plural, name, obstacles, runs) if obstacles else None,
+            )
+
+
+def mean(values: Sequence[float]) -> float | None:
+    """None where JSON would have no number to write."""
+    return float(np.mean(values)) if len(values) and np.isfinite(values).all() else None
+
+
+def _means(runs: Sequence[Mapping[str, float]]) -> dict[str, float | None]:
+    return {name: mean([run[name] for run in runs]) for name in (runs[0] if runs else ())}

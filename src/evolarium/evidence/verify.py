@@ -1,0 +1,195 @@
+"""Did selection do this? The test of one run, of groups of existing runs, and of fresh ones."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from evolarium.engine.assays import Assay
+from evolarium.errors import InputError
+from evolarium.evidence import requests, sentences
+from evolarium.evidence.account import Group, document
+from evolarium.evidence.cases import Case, take_case
+from evolarium.evidence.claims import ClaimStudy
+from evolarium.evidence.measuring import Effort, Measured, assemble, measure, pieces, score_piece
+from evolarium.evidence.results import Document
+from evolarium.evidence.verdicts import drops_needed, tails
+from evolarium.jobs.workers import Workers
+from evolarium.plugins.registry import WorldType
+from evolarium.runs.simulation import Simulation
+from evolarium.settings.settings import Settings
+
+Progress = Callable[[int, int], object]
+"""Takes the number of steps done, and their total."""
+
+
+class Question(NamedTuple):
+    """What is asked of every run."""
+
+    assays: Sequence[Assay]
+    since: int = 0
+    per_gene: bool = False
+
+    def case_of(self, simulation: Simulation) -> Case:
+        return take_case(simulation, self.assays, since=self.since, per_gene=self.per_gene)
+
+
+class Request(NamedTuple):
+    """A question, before the world is known. By default, the headline assays over the whole run."""
+
+    assays: requests.Assays = ()
+    since: int = 0
+    per_gene: bool = False
+
+    def of(self, world_type: WorldType, may_be_empty: bool = False) -> Question:
+        chosen = requests.choose_assays(world_type, self.assays)
+        if not (chosen or self.per_gene or may_be_empty):
+            raise requests.no_assay(world_type)
+        return Question(chosen, self.since, self.per_gene)
+
+
+class StoredRun(NamedTuple):
+    name: str
+    load: Callable[[], Simulation]
+
+
+class RunGroup(NamedTuple):
+    """Existing runs that are pooled."""
+
+    runs: Sequence[StoredRun]
+    setting: Mapping[str, Any] | None = None
+    title: str = ""
+
+
+class _Steps:
+    def __init__(self, progress: Progress | None, total: int) -> None:
+        self._progress, self._total, self._done = progress, total, -1
+        self.advance()
+
+    def advance(self) -> None:
+        self._done += 1
+        if self._progress:
+            self._progress(self._done, self._total)
+
+
+def _effort(case: Case, runs: int, settings: int = 1) -> Effort:
+    tests, genes = tails([one.assay for one in case.subjects]), sum(one.genome.length for one in case.genes)
+    return Effort(runs, drops_needed(tests, runs, settings), drops_needed(2 * genes, runs, settings))
+
+
+def verify_case(
+    case: Case, workers: Workers, progress: Progress | None = None, *, per_gene: bool = False
+) -> Document:
+    """One run, from `take_case`. It touches no simulation, so any thread may call it."""
+    measured, run = score_case(case, _effort(case, 1), workers, progress), case.circumstances
+    generation = "" if run.generation is None else f", generation {run.generation:,}"
+    heading = f"{case.arena.world_type.name}, seed {run.seed}, tick {run.tick:,}{generation}"
+    assays = [subject.assay for subject in case.subjects]
+    return document(case.arena.world_type, heading, assays, [Group([measured])], per_gene=per_gene)
+
+
+def score_case(case: Case, effort: Effort, workers: Workers, progress: Progress | None = None) -> Measured:
+    work = list(pieces(case, effort))
+    steps, scored = _Steps(progress, len(work)), {}
+    for piece, scores in workers.results(partial(score_piece, case, effort), work):
+        scored[piece] = scores
+        steps.advance()
+    return assemble(case, scored)
+
+
+def verify_groups(
+    groups: Sequence[RunGroup],
+    request: Request,
+    workers: Workers,
+    progress: Progress | None = None,
+    remarks: Sequence[str] = (),
+) -> Document:
+    """Each group pooled, and all corrected together."""
+    first = groups[0].runs[0].load()
+    question = request.of(world_type := type(first.world))
+
+    def cases() -> Iterator[tuple[tuple[int, int], Effort, Case]]:
+        """One run is in memory at a time. It is read here, since workers may have no disk in common."""
+        for number, group in enumerate(groups):
+            seen: dict[int, str] = {}
+            for position, (name, load) in enumerate(group.runs):
+                simulation = load() if number or position else first
+                _require_poolable(simulation, name, first, seen)
+                try:
+                    case = question.case_of(simulation)
+                except InputError as error:
+                    raise InputError(f"In {name}: {error}") from None
+                yield (number, position), _effort(case, len(group.runs), len(groups)), case
+
+    steps, done = _Steps(progress, sum(len(group.runs) for group in groups)), {}
+    for (place, _, _), measured in workers.results(_measure_task, cases()):
+        done[place] = measured
+        steps.advance()
+    pooled = [
+        Group([done[number, position] for position in range(len(group.runs))], group.setting, group.title)
+        for number, group in enumerate(groups)
+    ]
+    heading = f"{world_type.name}: {_existing_runs(pooled)}"
+    return document(world_type, heading, question.assays, pooled, per_gene=question.per_gene, remarks=remarks)
+
+
+def _measure_task(task: tuple[object, Effort, Case]) -> Measured:
+    return measure(*task[1:])
+
+
+def _require_poolable(simulation: Simulation, name: str, first: Simulation, seen: dict[int, str]) -> None:
+    world = simulation.world
+    if world.name != first.world.name:
+        raise InputError(f"Cannot pool {name}: it is a run of {world.name}, not of {first.world.name}.")
+    if world.seed in seen:
+        raise InputError(
+            f"Cannot pool {seen[world.seed]} and {name}: both began with seed {world.seed}, so they share "
+            "founders and mutations, and are not separate evidence. Test them one at a time."
+        )
+    seen[world.seed] = name
+
+
+def _existing_runs(groups: Sequence[Group]) -> str:
+    runs = [run.circumstances for group in groups for run in group.runs]
+    shortest, longest = min(run.tick for run in runs), max(run.tick for run in runs)
+    length = ("" if shortest == longest else f"{shortest:,} to ") + sentences.counted(longest, "tick")
+    settings = f" in {len(groups):,} settings" if len(groups) > 1 else ""
+    seeds = sentences.seed_list(sorted({run.seed for run in runs}))
+    return f"{sentences.counted(len(runs), 'run')} of {length}{settings}, {seeds}"
+
+
+def verify_afresh(
+    settings: Settings,
+    seeds: Sequence[int],
+    question: Question,
+    study: ClaimStudy | None,
+    workers: Workers,
+    progress: Progress | None,
+) -> Document:
+    to_run = seeds if question.assays or question.per_gene else ()
+    steps, by_seed = _Steps(progress, len(to_run) + len(study or ())), {}
+    for seed, run, error in workers.outcomes(partial(_run_and_score, settings, question, len(seeds)), to_run):
+        if run is None:  # A verdict on the other runs alone would be biased.
+            assert error
+            raise type(error)(f"In the run with seed {seed}: {error}")
+        by_seed[seed] = run
+        steps.advance()
+    claims = study.carry_out(workers, steps.advance) if study else []
+    length = sentences.counted(settings.length.total, settings.length.unit.removesuffix("s"))
+    preset = f", preset {settings.preset}" if settings.preset else ""
+    length = f"up to {length}" if any(run.circumstances.stopped_by for run in by_seed.values()) else length
+    runs = f"{sentences.counted(len(seeds), 'run')} of {length}, {sentences.seed_list(seeds)}"
+    heading = f"{settings.world_type.name}{preset}: {runs}"
+    if study is not None and not study:
+        heading += ". It states no claims."
+    groups = [Group([by_seed[seed] for seed in to_run])]
+    result = document(
+        settings.world_type, heading, question.assays, groups, per_gene=question.per_gene, claims=claims
+    )
+    result.update(runs=len(seeds), seeds=list(seeds))  # Claims make runs of their own.
+    return result
+
+
+def _run_and_score(settings: Settings, question: Question, runs: int, seed: int) -> Measured:
+    case = question.case_of(Simulation.start(replace(settings, seed=seed), threads=1).finish())
+    return measure(_effort(case, runs), case)

@@ -333,7 +333,7 @@ class History:
         """Whether most of the living were born since, in every species that has bred since."""
         species = self._world.species.values()
         shares = [np.mean(members.id >= first_id) for members in species if (members.id >= first_id).any()]
-        return first_id >= 0 and (min(shares, default=0) > 0.5 or not any(species))
+        return first_id >= 0 and (bool(min(shares, default=0) > 0.5) or not any(species))
 
     def _needed_checkpoints(self) -> list[int]:
         """Those that the full record and the ancestors start from, and the one that ancestors will next."""

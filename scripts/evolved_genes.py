@@ -17,7 +17,7 @@ from evolarium.plugins.registry import WorldType, find_world, world_names
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.settings.settings import Length, default_length, make_settings
-from evolarium.viewer.showcase import Showcase
+from evolarium.viewer.library.showcase import Showcase
 
 SEED, GENOMES, DEFAULT_LENGTHS, FEWEST_TICKS = 1, 20, 3, 50_000
 

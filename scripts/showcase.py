@@ -15,7 +15,7 @@ from PIL import Image
 from evolarium.plugins.registry import find_world, world_names
 from evolarium.runs.folder import RunFolder
 from evolarium.settings.settings import default_length
-from evolarium.viewer.showcase import Showcase
+from evolarium.viewer.library.showcase import Showcase
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.processes import EVOLARIUM
@@ -37,7 +37,7 @@ _AIM_AT_THE_BUSIEST_PLACE = """(share) => {
     const zoom = innerWidth / (share * scene.width);
     const inside = (at, side, window) => Math.min(Math.max(at, window / 2 / zoom), side - window / 2 / zoom);
     camera.lookAt(inside(x, scene.width, innerWidth), inside(y, scene.height, innerHeight), zoom);
-    return import("/static/stage.js").then(({ redraw }) => redraw());
+    return import("/static/canvas/stage.js").then(({ redraw }) => redraw());
 }"""
 
 

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any
 
 import evolarium
-from evolarium.viewer.routes import STATIC
+from evolarium.viewer.http.app import STATIC
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.classroom import Class, Visitor, classroom
@@ -67,7 +67,10 @@ class Pupil:
         self.browser: Visitor
 
     def load_page(self) -> None:
-        files = [f"static/{file.name}" for file in STATIC.iterdir() if file.suffix in (".js", ".css")]
+        own = [file for file in STATIC.rglob("*") if file.parent.name != "classroom"]
+        files = [
+            f"static/{file.relative_to(STATIC).as_posix()}" for file in own if file.suffix in (".js", ".css")
+        ]
         with ThreadPoolExecutor(CONNECTIONS_OF_A_BROWSER) as connections:
             for answer in connections.map(self.browser.http.get, ["", *files]):
                 answer.raise_for_status()

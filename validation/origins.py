@@ -16,7 +16,7 @@ from evolarium.evidence.requests import read_seeds
 from evolarium.jobs.workers import Workers
 from evolarium.kinds.taxa import NONE, Origin
 from evolarium.settings.settings import make_settings
-from evolarium.viewer.playback import FIRST_SPEED
+from evolarium.viewer.playback.playback import FIRST_SPEED
 from evolarium.worlds.origins import Origins, roles
 from evolarium.worlds.origins.claims import FEWEST_GRAZERS, FEWEST_HUNTERS
 

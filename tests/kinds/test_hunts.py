@@ -11,7 +11,7 @@ from evolarium.engine.state import digest
 from evolarium.kinds.accounts import account
 from evolarium.kinds.hunts import watch_kills
 from evolarium.runs.events import Reseed
-from evolarium.viewer.showcase import Showcase
+from evolarium.viewer.library.showcase import Showcase
 from evolarium.worlds.origins import Origins
 
 

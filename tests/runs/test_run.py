@@ -16,7 +16,7 @@ from evolarium.runs.events import Change, Kill, Press, Release, Select
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.run import Run, branch
 from evolarium.settings.settings import Length
-from evolarium.viewer.watched import continue_folder, continue_world
+from evolarium.viewer.library.watched import continue_folder, continue_world
 
 RUN, FORK = Path("run"), Path("fork")
 FAMINE = [{"tick": 30, "set": {"grass.rate": 0.2}}]

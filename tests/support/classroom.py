@@ -99,13 +99,16 @@ class Class:
 
         def look():
             experiment = self.board()["experiment"]
-            count = sum(deal["status"] == "done" and not deal["is_set_aside"] for deal in experiment["deals"])
+            count = sum(
+                assignment["status"] == "done" and not assignment["is_set_aside"]
+                for assignment in experiment["assignments"]
+            )
             return count == done and experiment["is_compared"] and experiment
 
         return wait_for(look, PATIENCE)
 
 
-def dealt(client, experiment, status="running"):
+def assigned(client, experiment, status="running"):
     """A pupil's task, once it is in this experiment and has this status."""
 
     def task():

@@ -4,7 +4,7 @@ from functools import cache
 
 import evolarium
 from evolarium.settings.settings import Length
-from evolarium.viewer.showcase import Showcase
+from evolarium.viewer.library.showcase import Showcase
 from evolarium.worlds.fishtank import FishTank
 from evolarium.worlds.gravitoids import Gravitoids
 from evolarium.worlds.origins import Origins

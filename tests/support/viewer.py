@@ -165,7 +165,7 @@ def firefox(downloads: Path):
 EXPOSE = """async () => {
     const load = (name) => import(new URL(`static/${name}.js`, location));
     const [{ state }, { send }, { camera, drawn }, { placeOf }] = await Promise.all(
-        ["state", "connection", "stage", "renderer"].map(load));
+        ["core/state", "core/connection", "canvas/stage", "canvas/renderer"].map(load));
     Object.assign(window, { state, send, camera, drawn, placeOf });
 }"""
 UNTIL = """() => new Promise((resolve, reject) => {
@@ -179,7 +179,9 @@ UNTIL = """() => new Promise((resolve, reject) => {
 })""".replace("PATIENCE", str(PATIENCE))
 
 
-_PICTURE = """async () => (await import(new URL("static/save.js", location))).pictureOfWorld().toDataURL()"""
+_PICTURE = (
+    """async () => (await import(new URL("static/drawers/save.js", location))).pictureOfWorld().toDataURL()"""
+)
 _LONER = """(label) => {
     const { zoom, left, top } = camera.projection;
     const everyone = state.frame.scenes[0].layers.flatMap((layer) => [...(layer.ids ?? [])].map((id, at) => {

@@ -12,10 +12,10 @@ from support.viewer import SIZES, frame_header
 import evolarium
 from evolarium import kit
 from evolarium.runs.folder import RunFolder
-from evolarium.viewer.challenge import Challenge, challenges_of
-from evolarium.viewer.frames import to_json
-from evolarium.viewer.responses import responses
-from evolarium.viewer.tab import Look, Tab
+from evolarium.viewer.modes.challenge import Challenge, challenges_of
+from evolarium.viewer.payloads.frames import to_json
+from evolarium.viewer.payloads.responses import responses
+from evolarium.viewer.room.tab import Look, Tab
 from evolarium.worlds.strangeworld import StrangeWorld
 
 CHASER = [1.0, 0.0, 0.0, 1.0]
@@ -60,7 +60,7 @@ def test_all_three_are_scored_alike():
 
 def test_a_challenge_stands_still_while_a_teacher_holds_everyone():
     tab = Tab(lambda: None)
-    tab.playback, tab.look = SimpleNamespace(key="run", tick=0), Look(stick=(1.0, 0.0))
+    tab.playback, tab.look = SimpleNamespace(key="run", tick=0), Look(joystick=(1.0, 0.0))
     tab._challenge = Challenge(evolarium.make(Garden, seed=1), "snail", None, None)
     stages = []
     for is_held in (True, False):
@@ -167,7 +167,7 @@ def test_a_ship_is_flown_by_keys_and_by_touch_and_the_run_keeps_its_digest(serve
     phone.until(f"{game}.focus?.y > 320")
     assert phone.get(f"{game}.focus?.x ?? 400") == 400
     lift()
-    phone.until("state.hand.stick[1] === 0")
+    phone.until("state.hand.joystick[1] === 0")
     phone.open("inspector")
     phone.until("!state.frame.challenge && state.status.tick > 100")
     for one in (screen, phone):

@@ -12,9 +12,9 @@ from support.processes import POND, wait_for
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from evolarium.classroom import board_routes
-from evolarium.classroom.door import WRONG_CODES_A_MINUTE
-from evolarium.viewer import messages
-from evolarium.viewer.routes import make_app
+from evolarium.classroom.gateway import WRONG_CODES_A_MINUTE
+from evolarium.viewer.http.app import make_app
+from evolarium.viewer.protocol import messages
 
 VIEWER_ROUTES = [route for route in make_app(None).routes if isinstance(route, Route)]
 PRIVATE_NAME = "Ada's secret"
@@ -157,8 +157,8 @@ def test_all_that_a_pupil_can_do_stays_in_their_room_and_names_no_folder(lesson)
         ("kill", {"id": 3}),
         ("drop_food", {"x": 1, "y": 1}),
         ("change", {"key": "food", "value": 4}),
-        ("compare", {"species": "swimmer"}),
-        ("compare", {"species": None}),
+        ("then_and_now", {"species": "swimmer"}),
+        ("then_and_now", {"species": None}),
         ("branch", {"undoing": True}),
         ("present", {}),
         ("pause", {}),

@@ -1,7 +1,7 @@
 """What the teacher does to a class in mid-lesson, against a real classroom with plain clients."""
 
 import pytest
-from support.classroom import classroom, dealt
+from support.classroom import assigned, classroom
 from support.processes import POND, wait_for
 from websockets.exceptions import ConnectionClosed
 
@@ -39,7 +39,7 @@ def begin(lesson, **changes):
 
 def finish(client, number):
     client.do("skip", ticks=10**12)
-    return dealt(client, number, "done")
+    return assigned(client, number, "done")
 
 
 def tile(lesson, nickname):
@@ -71,14 +71,14 @@ def test_a_place_is_handed_back_with_its_runs_and_only_by_the_teacher(lesson):
 def test_the_test_waits_for_an_absent_pupil_whose_deal_can_go_to_another(lesson):
     number, ada, bo = begin(lesson), lesson.join("Ada"), lesson.join("Bo")
     with ada.client() as away:
-        assert dealt(away, number)["treatment"] == "Usual"
-        path = f"api/pupils/{tile(lesson, 'Ada')['number']}/deal"
+        assert assigned(away, number)["treatment"] == "Usual"
+        path = f"api/pupils/{tile(lesson, 'Ada')['number']}/assignment"
         assert "is here" in lesson.teacher.http.delete(path).text
     with bo.client() as here:
-        assert finish_dealt(here, number) == ("Lean", 1)
+        assert finish_assigned(here, number) == ("Lean", 1)
         for wanted in (("Usual", 2), ("Lean", 2)):
             bo.post("api/task")
-            assert finish_dealt(here, number) == wanted
+            assert finish_assigned(here, number) == wanted
         waiting = lesson.results(done=3)
         (so_far,) = waiting["comparison"]["comparisons"]
         assert (waiting["awaited"], so_far["pairs"]) == (1, 1)
@@ -87,7 +87,7 @@ def test_the_test_waits_for_an_absent_pupil_whose_deal_can_go_to_another(lesson)
         wait_for(lambda: not tile(lesson, "Ada")["is_here"])
         lesson.teacher.http.delete(path).raise_for_status()
         bo.post("api/task")
-        assert finish_dealt(here, number) == ("Usual", 1)  # The strip names the one last dealt.
+        assert finish_assigned(here, number) == ("Usual", 1)  # The strip names the one last dealt.
     (tested,) = lesson.results(done=4)["comparison"]["comparisons"]
     assert (tested["pairs"], tested["verdict"]) == (2, "not shown")
     assert len(ada.get("api/runs")["runs"]) == 1
@@ -104,8 +104,8 @@ def test_the_test_waits_for_an_absent_pupil_whose_deal_can_go_to_another(lesson)
     assert lesson.results(done=4)["comparison"]["comparisons"] == [tested]
 
 
-def finish_dealt(client, number):
-    dealt(client, number)
+def finish_assigned(client, number):
+    assigned(client, number)
     task = finish(client, number)
     return task["treatment"], task["seed"]
 
@@ -113,12 +113,12 @@ def finish_dealt(client, number):
 def test_a_removed_pupils_run_is_named_truly_once_another_has_finished_it(lesson):
     number, ada, bo = begin(lesson), lesson.join("Ada"), lesson.join("Bo")
     with ada.client() as first:
-        dealt(first, number)
+        assigned(first, number)
     with bo.client() as second:
-        assert finish_dealt(second, number) == ("Lean", 1)
+        assert finish_assigned(second, number) == ("Lean", 1)
         lesson.teacher.http.delete(f"api/pupils/{tile(lesson, 'Ada')['number']}").raise_for_status()
         bo.post("api/task")
-        assert finish_dealt(second, number) == ("Usual", 1)
+        assert finish_assigned(second, number) == ("Usual", 1)
 
 
 GRAVITOIDS = {
@@ -132,7 +132,7 @@ GRAVITOIDS = {
 def test_a_skip_to_the_last_generation_stops_when_the_experiment_ends(lesson, is_tab_open):
     number, ada = begin(lesson, **GRAVITOIDS, length="100,000"), lesson.join("Ada")
     with ada.client() as client:
-        assert dealt(client, number)["end"] == 100_000
+        assert assigned(client, number)["end"] == 100_000
         client.do("skip", ticks=10**12)
         if is_tab_open:
             lesson.teacher.post(f"api/experiments/{number}/end")
@@ -148,20 +148,23 @@ def test_a_skip_to_the_last_generation_stops_when_the_experiment_ends(lesson, is
 def test_an_earlier_experiment_stays_and_can_be_opened_again(lesson):
     first, ada = begin(lesson, length="1,000"), lesson.join("Ada")
     with ada.client() as client:
-        run = dealt(client, first)["run"]
+        run = assigned(client, first)["run"]
         second = begin(lesson)
-        dealt(client, second)
+        assigned(client, second)
         earlier = lesson.teacher.get(f"api/class?experiment={first}")["experiment"]
-        assert (earlier["end"], [deal["status"] for deal in earlier["deals"]]) == (1000, ["unfinished"])
+        assert (earlier["end"], [assignment["status"] for assignment in earlier["assignments"]]) == (
+            1000,
+            ["unfinished"],
+        )
         assert lesson.teacher.rows(f"api/experiments/{first}/results.csv")[0]["status"] == "unfinished"
         client.do("visit", run=run)
         client.go_to(1050)
         client.do("change", key="food", value=9)  # After the length, so it has no bearing.
         lesson.teacher.post(f"api/experiments/{first}/reopen")
-        assert dealt(client, first, "done")["interventions"] == []
+        assert assigned(client, first, "done")["interventions"] == []
     board = lesson.board()
-    (deal,) = board["experiment"]["deals"]
-    assert (board["current"], deal["value"]) == (
+    (assignment,) = board["experiment"]["assignments"]
+    assert (board["current"], assignment["value"]) == (
         first,
         len(evolarium.make(POND, seed=1).step(1000).world.swimmers),
     )
@@ -187,7 +190,7 @@ def test_while_all_are_paused_time_stops_and_looking_works(lesson):
         client.do("skip", ticks=500)
         client.do("present")
         client.do("pause")
-        assert client.do("compare", species="swimmer") is None
+        assert client.do("then_and_now", species="swimmer") is None
         client.frames.clear()
         for number in range(1, 6):
             client.send("ready", frame=2**40)
@@ -206,7 +209,7 @@ def test_a_run_dealt_from_the_teachers_opens_again_quietly(lesson):
         teacher.go_to(150)
     number, ada = begin(lesson, run="pond-9"), lesson.join("Ada")
     with ada.client() as client:
-        run = dealt(client, number)["run"]
+        run = assigned(client, number)["run"]
         client.go_to(200)
         client.do("open", world="pond", start="anew", paused=True)
         assert client.do("visit", run=run) is None

@@ -3,7 +3,7 @@
 import contextlib
 
 import pytest
-from support.classroom import classroom, dealt
+from support.classroom import assigned, classroom
 from support.processes import POND
 
 import evolarium
@@ -50,22 +50,25 @@ def test_a_run_that_was_interfered_with_is_marked_and_left_out_until_it_is_made_
     lesson.teacher.post("api/experiments", **DESIGN)
     number = lesson.board()["experiment"]["number"]
     (_, ada), (bos_browser, bo) = pupils
-    assert {dealt(client, number)["treatment"] for client in (ada, bo)} == {"Usual", "Lean"}
+    assert {assigned(client, number)["treatment"] for client in (ada, bo)} == {"Usual", "Lean"}
     bo.do("kill", id=4)
     for client in (ada, bo):
         client.do("skip", ticks=5000)
-        dealt(client, number, "done")
+        assigned(client, number, "done")
         assert (client.status["tick"], client.status["paused"]) == (200, True)
     assert ada.do("change", key="food", value=9) is None  # After the end, nothing counts any more.
     experiment = lesson.results(done=2)
-    assert sorted(deal["interventions"] for deal in experiment["deals"]) == [[], ["Killed 4 at tick 0"]]
+    assert sorted(assignment["interventions"] for assignment in experiment["assignments"]) == [
+        [],
+        ["Killed 4 at tick 0"],
+    ]
     assert experiment["comparison"]["comparisons"] == []
     rows = lesson.teacher.rows(f"api/experiments/{number}/results.csv")
     assert {row["pupil"]: row["interfered"] for row in rows} == {"Ada": "no", "Bo": "yes"}
 
     bos_browser.post("api/task")
-    bos_browser.http.delete(f"api/runs/{dealt(bo, number)['run']}").raise_for_status()
-    dealt(bo, number, "waiting")
+    bos_browser.http.delete(f"api/runs/{assigned(bo, number)['run']}").raise_for_status()
+    assigned(bo, number, "waiting")
     bos_browser.post("api/task")
     bo.do("skip", ticks=5000)
     (comparison,) = lesson.results(done=2)["comparison"]["comparisons"]
@@ -80,7 +83,7 @@ def test_a_run_that_was_interfered_with_is_marked_and_left_out_until_it_is_made_
     ]
     bos_browser.post("api/task")
     bo.until(lambda: bo.topics["lesson"]["task"]["seed"] == 2)
-    assert dealt(bo, number)["treatment"] == "Usual"
+    assert assigned(bo, number)["treatment"] == "Usual"
 
 
 def test_an_experiment_goes_on_from_a_saved_run_with_each_pupils_seed(lesson, pupils):
@@ -96,13 +99,16 @@ def test_an_experiment_goes_on_from_a_saved_run_with_each_pupils_seed(lesson, pu
         lesson.teacher.post("api/experiments", **DESIGN, run="pond-9", first_seed=20)
     number = lesson.board()["experiment"]["number"]
     for _, client in pupils:
-        assert dealt(client, number)["end"] == 350
+        assert assigned(client, number)["end"] == 350
         client.do("skip", ticks=5000)
     experiment = lesson.results(done=2)
-    for deal, food in zip(experiment["deals"], (5, 2.5), strict=True):
+    for assignment, food in zip(experiment["assignments"], (5, 2.5), strict=True):
         direct = evolarium.make(POND, seed=9).step(150)
         direct.change({"sight": 30, "food": food})
         direct.intervene(Reseed(seed=20))
-        assert (deal["interventions"], deal["value"]) == ([], len(direct.step(200).world.swimmers))
+        assert (assignment["interventions"], assignment["value"]) == (
+            [],
+            len(direct.step(200).world.swimmers),
+        )
     assert experiment["comparison"]["comparisons"][0]["pairs"] == 1
     pupils[0][1].go_to(100)  # The teacher's part of it can be looked back on.

@@ -14,7 +14,7 @@ from support.viewer import PATIENCE, Client
 from websockets.sync.client import connect
 
 from evolarium.classroom import addresses
-from evolarium.classroom.door import WRONG_CODES_A_MINUTE
+from evolarium.classroom.gateway import WRONG_CODES_A_MINUTE
 
 PUBLIC = "https://biology.school.example"
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
-from support.classroom import classroom, dealt
+from support.classroom import assigned, classroom
 from support.processes import POND, wait_for
 from support.viewer import PATIENCE, SIZES
 from support.walk import type_in
@@ -207,13 +207,13 @@ def test_the_board_asks_before_it_ends_an_experiment_and_counts_only_what_counts
         lesson.teacher.post("api/experiments", **design)
         for nickname in ("Ada", "Bo", "Cy"):
             pupil = tabs.enter_context(lesson.join(nickname).client(max_queue=None))
-            dealt(pupil, 1)
+            assigned(pupil, 1)
             if nickname == "Cy":
                 pupil.do("kill", id=4)
             pupil.do("skip", ticks=50)
-            dealt(pupil, 1, "done")
+            assigned(pupil, 1, "done")
         with lesson.join("Di").client() as absent:
-            dealt(absent, 1)
+            assigned(absent, 1)
         board = visit(lesson.server).page
         expect(board.locator("#deals summary")).to_have_text("2 of 4 runs done")
         expect(board.locator("#findings")).to_contain_text("The test waits for 1 run.")

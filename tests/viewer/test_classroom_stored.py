@@ -8,7 +8,7 @@ import json
 import shutil
 from pathlib import Path
 
-from support.classroom import classroom, dealt
+from support.classroom import assigned, classroom
 
 import evolarium
 from evolarium.runs.events import Reseed
@@ -34,11 +34,11 @@ def test_pupils_runs_and_experiments_are_all_there_and_go_on(tmp_path):
             assert sorted(run["id"] for run in pupil.get("api/runs")["runs"]) == ["fishtank-1", "fishtank-9"]
         with ada.client("?run=fishtank-9") as first, zoe.client() as second:
             first.until(lambda: first.status.get("tick") == 60)
-            assert dealt(second, 2)["interventions"] == ["Dropped food at tick 40"]
+            assert assigned(second, 2)["interventions"] == ["Dropped food at tick 40"]
             zoe.post("api/task")
             for client in (first, second):
                 client.do("skip", ticks=100)
-                dealt(client, 2, "done")
+                assigned(client, 2, "done")
                 assert [notice["text"] for notice in client.topics["notices"] if notice["is_error"]] == []
         assert lesson.results(done=2)["comparison"]["comparisons"][0]["pairs"] == 1
         digest = lesson.teacher.rows("api/experiments/2/results.csv")[0]["digest"]

@@ -21,15 +21,15 @@ from evolarium.jobs.workers import Workers
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.listing import set_name
 from evolarium.settings.config import resolve
-from evolarium.viewer import readers
-from evolarium.viewer.frames import to_json
-from evolarium.viewer.library import Library
-from evolarium.viewer.messages import SlowCommand, parse_message
-from evolarium.viewer.room import Room
-from evolarium.viewer.routes import in_room, make_app
-from evolarium.viewer.tab import Tab
-from evolarium.viewer.transfers import Transfer
-from evolarium.viewer.watched import start_watched
+from evolarium.viewer.http.app import in_room, make_app
+from evolarium.viewer.library.library import Library
+from evolarium.viewer.library.transfers import Transfer
+from evolarium.viewer.library.watched import start_watched
+from evolarium.viewer.payloads.frames import to_json
+from evolarium.viewer.playback import readers
+from evolarium.viewer.protocol.messages import SlowCommand, parse_message
+from evolarium.viewer.room.room import Room
+from evolarium.viewer.room.tab import Tab
 
 ROOT = Path("evolarium-runs")
 
@@ -95,7 +95,7 @@ def compared(new_room):
     other.do("seek", tick=20)
     other.do("branch")
     comparer.do("visit", run=first, beside=other.tab.playback.key)
-    assert comparer["differences"] == {"settings": [], "deeds": [[], []], "ends": [60, 20]}
+    assert comparer["differences"] == {"settings": [], "interventions": [[], []], "ends": [60, 20]}
     return comparer, other
 
 
@@ -103,7 +103,7 @@ def test_compare_follows_a_run_that_is_changed_and_goes_on_in_another_tab(compar
     comparer, other = compared
     other.do("change", key="food", value=2)
     assert [(row["key"], row["values"]) for row in comparer["differences"]["settings"]] == [("food", [5, 2])]
-    assert comparer["differences"]["deeds"] == [[], [{"tick": 20, "text": "Set food to 2.0"}]]
+    assert comparer["differences"]["interventions"] == [[], [{"tick": 20, "text": "Set food to 2.0"}]]
     assert comparer["labels"][1]["changes"] == [{"key": "food", "value": 2, "tick": 20}]
 
     other.do("seek", tick=50)
@@ -292,7 +292,7 @@ def test_after_an_edit_an_older_run_only_shows_and_going_on_makes_a_branch(new_r
 def test_a_start_clears_what_a_killed_viewer_was_transferring_and_nothing_else(new_room):
     transfers = Library(ROOT).transfers
     killed = (
-        "import os, pathlib; from evolarium.viewer.transfers import Transfer; "
+        "import os, pathlib; from evolarium.viewer.library.transfers import Transfer; "
         f"held = Transfer(pathlib.Path({str(transfers)!r})); held.file.write_text('half'); os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", killed], check=True)
@@ -324,7 +324,7 @@ def test_no_request_waits_for_a_picture_even_while_every_worker_is_busy(new_room
 
     assert {ask(f"{run}/picture?update").status_code for run in runs} == {204}
     assert ask(f"{runs[0]}/name?name=Quick", "POST").status_code == 200
-    assert room.errand(lambda: "free").result(PATIENCE) == "free"
+    assert room.in_background(lambda: "free").result(PATIENCE) == "free"
     is_free.set()
     room.painter._queue.shutdown()
     assert set(room.topics["pictures"]) == set(runs)

@@ -4,7 +4,7 @@ import numpy as np
 from support.viewer import frame_header
 
 from evolarium import kit
-from evolarium.viewer.frames import CROWD, MOST_CELLS, MOST_LINES, Box, FrameWriter, locate
+from evolarium.viewer.payloads.frames import CROWD, MOST_CELLS, MOST_LINES, Box, FrameWriter, locate
 
 GENERATOR = np.random.default_rng(1)
 

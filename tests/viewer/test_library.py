@@ -10,8 +10,8 @@ from support.processes import POND
 from support.viewer import viewer
 
 import evolarium
-from evolarium.viewer import laboratory
-from evolarium.viewer.share import WHOLE
+from evolarium.viewer.hosting import scheduler as scheduler
+from evolarium.viewer.room.quota import UNLIMITED
 
 
 @pytest.fixture(scope="module")
@@ -94,10 +94,10 @@ def test_a_run_that_the_viewer_did_not_make_opens_paused(server):
 
 def test_a_room_that_takes_all_it_can_slows_only_itself(monkeypatch):
     now, turns = [0.0], {"greedy": [], "slow": [], "modest": []}
-    monkeypatch.setattr(laboratory, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    monkeypatch.setattr(scheduler, "time", SimpleNamespace(perf_counter=lambda: now[0]))
 
     class Room:
-        share = WHOLE
+        share = UNLIMITED
 
         def __init__(self, name, cost, wait):
             self.name, self.cost, self.wait = name, cost, wait
@@ -107,7 +107,7 @@ def test_a_room_that_takes_all_it_can_slows_only_itself(monkeypatch):
             now[0] += self.cost or seconds
             return self.wait
 
-    shared = laboratory.Laboratory(reloads=False)
+    shared = scheduler.Scheduler(reloads=False)
     for room in (Room("greedy", None, 0), Room("slow", 0.04, 0), Room("modest", 0.001, 1 / 30)):
         shared.add_room(room)
     shared.run(lambda: now[0] > 10)

@@ -9,8 +9,8 @@ from support.runs import start, workplace  # noqa: F401
 from support.viewer import PATIENCE, frame_header
 
 from evolarium.runs.run import Run
-from evolarium.viewer.session import Session
-from evolarium.viewer.tab import Tab
+from evolarium.viewer.playback.session import Session
+from evolarium.viewer.room.tab import Tab
 
 SNAILS = EXAMPLES / "snails.py"
 expect.set_options(timeout=1000 * PATIENCE)
@@ -23,7 +23,7 @@ def tab():
     session.set_paused(True)
     tab = Tab(lambda: None)
     tab.show(session)
-    tab.compare("snail")
+    tab.then_and_now("snail")
     yield tab
     session.close()
 
@@ -40,13 +40,13 @@ def next_frame(tab, **options):
 @pytest.mark.parametrize("is_paused", [True, False])
 def test_after_a_skip_it_is_of_the_new_tick_and_on_the_way_of_none(tab, is_paused):
     session = tab.playback
-    assert next_frame(tab)["comparison"]["titles"] == ["The founders", "At tick 0"]
+    assert next_frame(tab)["then_and_now"]["titles"] == ["The founders", "At tick 0"]
     session.set_paused(is_paused)
     session.skip(50)
-    assert "comparison" not in next_frame(tab)
+    assert "then_and_now" not in next_frame(tab)
     while session.target:
         session.work(1, hurry=False)
-    assert next_frame(tab)["comparison"]["titles"][1] == "At tick 50"
+    assert next_frame(tab)["then_and_now"]["titles"][1] == "At tick 50"
 
 
 def test_a_run_that_has_played_on_is_sampled_anew_once_it_is_paused(tab):
@@ -54,9 +54,9 @@ def test_a_run_that_has_played_on_is_sampled_anew_once_it_is_paused(tab):
     session.set_paused(False)
     while not session.tick:
         session.work(0.01, hurry=True)
-    assert next_frame(tab)["comparison"]["tick"] == 0
+    assert next_frame(tab)["then_and_now"]["tick"] == 0
     session.set_paused(True)
-    assert next_frame(tab)["comparison"]["tick"] == session.tick
+    assert next_frame(tab)["then_and_now"]["tick"] == session.tick
 
 
 def test_its_arenas_stand_still_while_a_teacher_holds_everyone(tab):

@@ -7,7 +7,7 @@ from support.evolved import evolved
 
 import evolarium
 from evolarium import kit
-from evolarium.viewer.responses import responses
+from evolarium.viewer.payloads.responses import responses
 from evolarium.worlds.fishtank import FishTank
 from evolarium.worlds.gravitoids import Gravitoids
 from evolarium.worlds.origins import Origins

@@ -9,7 +9,7 @@ from support.evolved import WORLDS, evolved
 
 import evolarium
 from evolarium.evidence.sampling import arena_of, sample_of
-from evolarium.viewer.challenge import Challenge
+from evolarium.viewer.modes.challenge import Challenge
 from evolarium.worlds.gravitoids import Gravitoids
 from evolarium.worlds.origins import Origins, assays
 from evolarium.worlds.origins.params import DIET

@@ -11,7 +11,7 @@ from support.walk import new_run, on_show, type_in
 
 from evolarium.runs.folder import RunFolder
 from evolarium.runs.listing import set_name
-from evolarium.viewer.routes import STATIC
+from evolarium.viewer.http.app import STATIC
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)

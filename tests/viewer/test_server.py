@@ -17,15 +17,15 @@ from support.viewer import PATIENCE, Viewer, viewer
 
 from evolarium import interrupts
 from evolarium.errors import EvolariumError
-from evolarium.viewer import listening
-from evolarium.viewer.server import run_server
+from evolarium.viewer.http import listening
+from evolarium.viewer.http.server import run_server
 
 needs_ipv6 = pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="This machine has no IPv6")
 needs_limits = pytest.mark.skipif(sys.platform != "linux", reason="It reads another process's limits")
 WATCH = """
 import sys
 from evolarium.cli import main
-from evolarium.viewer.precompile import Precompiler
+from evolarium.viewer.hosting.precompile import Precompiler
 
 Precompiler.begin = lambda *_: None
 sys.argv[1:] = ["watch", "--port", "0", "--no-browser"]
@@ -57,7 +57,7 @@ async def load_pages(port, connections):
     """All connect at once, as thirty browsers do, and each asks for a few files."""
 
     async def load(reader, writer):
-        for name in ("dom.js", "base.css", "main.js"):
+        for name in ("core/dom.js", "core/base.css", "main.js"):
             writer.write(f"GET /static/{name} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n".encode())
             head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
             await reader.readexactly(int(head.split("content-length: ")[1].split()[0]))
@@ -96,8 +96,8 @@ def test_it_goes_on_accepting_after_a_connection_drops_as_it_is_accepted(monkeyp
         answers.append(httpx.get(urls[0], timeout=PATIENCE, trust_env=False).status_code)
 
     monkeypatch.setattr(asyncio.SelectorEventLoop, "sock_accept", fail_once)
-    urls, laboratory = [], SimpleNamespace(run=visit, close=lambda: None)
-    run_server(laboratory, app, "127.0.0.1", 0, urls.append, print)
+    urls, scheduler = [], SimpleNamespace(run=visit, close=lambda: None)
+    run_server(scheduler, app, "127.0.0.1", 0, urls.append, print)
     assert (len(failures), answers) == (1, [204])
 
 
@@ -105,7 +105,7 @@ def test_the_line_is_read_during_a_slow_command(serve_after, tmp_path):
     server = serve_after("""
         import pathlib, time
         from evolarium.errors import InputError
-        from evolarium.viewer import messages
+        from evolarium.viewer.protocol import messages
 
         def compile_slowly(*_):
             pathlib.Path("begun").touch()

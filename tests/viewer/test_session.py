@@ -15,10 +15,10 @@ from evolarium.runs import events
 from evolarium.runs.run import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
-from evolarium.viewer import charts
-from evolarium.viewer.comparison import Comparison
-from evolarium.viewer.session import Session
-from evolarium.viewer.tab import Look, Tab
+from evolarium.viewer.modes.then_and_now import ThenAndNow
+from evolarium.viewer.payloads import charts
+from evolarium.viewer.playback.session import Session
+from evolarium.viewer.room.tab import Look, Tab
 
 WORLDS = ("strangeworld", "gravitoids", "fishtank")
 
@@ -61,7 +61,7 @@ def test_looking_in_every_way_changes_nothing(begin, world):
         tab.frame, tab.frames_drawn = None, tick
         session.series.charts(recent=False)
     for species in session.shown.world.species:
-        Comparison(session.shown, species).step()
+        ThenAndNow(session.shown, species).step()
     session.intervene(events.Select(id=None))
     session.copy().remove()
     assert go_to(session, 400) == evolarium.make(world, seed=3).step(400).digest()
@@ -122,7 +122,7 @@ def test_the_past_plays_forward_into_the_present_and_beyond(begin):
 
 def test_the_pace_is_kept_and_arrears_are_forgiven(begin, monkeypatch):
     session, now = begin("strangeworld"), [1e9]
-    monkeypatch.setattr("evolarium.viewer.session.time.perf_counter", lambda: now[0])
+    monkeypatch.setattr("evolarium.viewer.playback.session.time.perf_counter", lambda: now[0])
     session.work(1, hurry=False)
     first, end = session.shown.tick, now[0] + 2
     while now[0] < end:
@@ -173,7 +173,7 @@ def test_then_and_now_stages_real_founders_and_the_living_from_the_same_start(be
     founders = set(map(bytes, session.shown.world.species["tetra"].inherited()))
     go_to(session, 1500)
     living = set(map(bytes, session.shown.world.species["tetra"].inherited()))
-    then, now = (world.species["tetra"] for world in Comparison(session.shown, "tetra").worlds)
+    then, now = (world.species["tetra"] for world in ThenAndNow(session.shown, "tetra").worlds)
     assert set(map(bytes, then.inherited())) <= founders
     assert set(map(bytes, now.inherited())) <= living and not set(map(bytes, now.inherited())) <= founders
     assert np.array_equal(then.x, now.x)
@@ -182,7 +182,7 @@ def test_then_and_now_stages_real_founders_and_the_living_from_the_same_start(be
 def test_then_and_now_keep_the_same_planets_however_soon_one_side_crashes(begin):
     session = begin("gravitoids")
     go_to(session, 100_000)
-    comparison, skies, was_one_sided = Comparison(session.shown, "ship"), set(), False
+    comparison, skies, was_one_sided = ThenAndNow(session.shown, "ship"), set(), False
     for _ in range(3100):
         comparison.step()
         then, now = comparison.worlds

@@ -8,8 +8,8 @@ from evolarium.errors import InputError
 from evolarium.evidence.sampling import arena_of
 from evolarium.plugins.registry import find_world
 from evolarium.runs.simulation import Simulation
-from evolarium.viewer.gallery import settings_to_start
-from evolarium.viewer.showcase import Showcase
+from evolarium.viewer.library.gallery import settings_to_start
+from evolarium.viewer.library.showcase import Showcase
 from evolarium.worlds.gravitoids.assays import SURVIVAL
 
 WORLDS = ("strangeworld", "gravitoids", "fishtank")
@@ -44,6 +44,6 @@ def test_a_preset_falls_back_on_the_genes_of_the_defaults_only_where_they_fit(tm
     (tmp_path / "tetra.json").touch()
     assert showcase.genes("scattered").files == [tmp_path / "tetra.json"]
     assert showcase.genes("shelter") is None
-    monkeypatch.setattr("evolarium.viewer.gallery.Showcase", lambda _: showcase)
+    monkeypatch.setattr("evolarium.viewer.library.gallery.Showcase", lambda _: showcase)
     with pytest.raises(InputError, match="suit the preset shelter"):
         start("fishtank", "evolved", "shelter")

@@ -9,7 +9,7 @@ from support.viewer import PATIENCE, SIZES
 import evolarium
 from evolarium.kinds.hunts import watch_kills
 from evolarium.settings.genefiles import gene_file_text
-from evolarium.viewer.showcase import Showcase
+from evolarium.viewer.library.showcase import Showcase
 from evolarium.worlds.origins import Origins
 
 pytestmark = pytest.mark.browser
@@ -55,8 +55,8 @@ def test_a_world_with_no_kinds_has_no_tree(watch):
 
 
 _BOTH_WAYS = """async () => {
-    const { drawScene } = await import("/static/renderer.js");
-    const { swarmOf } = await import("/static/swarm.js");
+    const { drawScene } = await import("/static/canvas/renderer.js");
+    const { swarmOf } = await import("/static/canvas/swarm.js");
     const [scene, context] = [state.frame.scenes[0], stage.getContext("2d")];
     const sprites = scene.layers.filter((layer) => layer.kind === "sprites");
     const oneByOne = sprites.map((layer) => ({ ...layer, shape: { ...layer.shape, isShaded: true } }));

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from evolarium.errors import InputError, shorten
-from evolarium.viewer.guards import EVERY_ADDRESS
+from evolarium.viewer.http.guards import EVERY_ADDRESS
 
 _USUAL_PORTS = {"http": 80, "https": 443}
 

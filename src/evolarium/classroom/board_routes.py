@@ -11,20 +11,20 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from evolarium.classroom import gathering_routes, pooling
-from evolarium.classroom.asking import MeasureForm, ask_class, classroom_of, read_form
 from evolarium.classroom.classroom import Classroom
 from evolarium.classroom.experiment import Design, Experiment
-from evolarium.classroom.pupil_room import SHARE
+from evolarium.classroom.pupil_room import QUOTA
+from evolarium.classroom.requests import MeasureForm, ask_class, classroom_of, read_form
 from evolarium.classroom.spreadsheets import experiment_csv
 from evolarium.engine.world import default_switches
 from evolarium.errors import InputError, unknown
 from evolarium.plugins.registry import find_world
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings, default_length, make_settings, whole_number
-from evolarium.viewer.asking import ask_room, errand, room_of
-from evolarium.viewer.describe import describe_parameters
-from evolarium.viewer.routes import STATIC
-from evolarium.viewer.share import SharedWorkers
+from evolarium.viewer.http.app import STATIC
+from evolarium.viewer.http.requests import ask_room, in_background, room_of
+from evolarium.viewer.payloads.describe import describe_parameters
+from evolarium.viewer.room.quota import QuotaWorkers
 
 _MOST_SCENES = 12
 
@@ -113,15 +113,17 @@ async def _saved(request: Request, run: str | None) -> tuple[str, Simulation] | 
     if not run:
         return None
     folder = await ask_room(request, lambda room: room.saved_folder(run))
-    return await errand(request, lambda: (room_of(request).library.label(run)["name"], folder.newest(1)))
+    return await in_background(
+        request, lambda: (room_of(request).library.label(run)["name"], folder.newest(1))
+    )
 
 
-def _as_a_pupil(request: Request) -> SharedWorkers:
-    return SharedWorkers(classroom_of(request).laboratory.workers, SHARE)
+def _as_a_pupil(request: Request) -> QuotaWorkers:
+    return QuotaWorkers(classroom_of(request).scheduler.workers, QUOTA)
 
 
 async def _measures(request: Request, settings: Settings) -> dict[str, str]:
-    return await errand(
+    return await in_background(
         request, lambda: next(room_of(request).workers.results(pooling.measures_of, [settings]))[1]
     )
 
@@ -157,7 +159,7 @@ async def _begin(request: Request) -> Response:
     checked = Experiment.of(design, saved, lesson.folder, 0)
     for treatment in checked.treatments:
         settings = checked.settings(treatment.changes, checked.first_seed)
-        await errand(request, lambda: classroom.trials.admit(settings, _as_a_pupil(request)))  # noqa: B023
+        await in_background(request, lambda: classroom.trials.admit(settings, _as_a_pupil(request)))  # noqa: B023
     await _require_measure(request, checked, design.measure)
 
     def begin(_: Classroom) -> None:
@@ -216,7 +218,7 @@ ROUTES = [
     Route("/api/class/frame", _frame),
     Route("/api/class/returning", _answer_requests, methods=["POST"]),
     Route("/api/pupils/{number:int}", _remove, methods=["DELETE"]),
-    Route("/api/pupils/{number:int}/deal", _take_back, methods=["DELETE"]),
+    Route("/api/pupils/{number:int}/assignment", _take_back, methods=["DELETE"]),
     Route("/api/experiments", _begin, methods=["POST"]),
     Route("/api/experiments/choices", _choices),
     Route("/api/experiments/{number:int}/end", _end, methods=["POST"]),

@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from evolarium.classroom.experiment import Deal, Experiment
+from evolarium.classroom.experiment import Assignment, Experiment
 from evolarium.classroom.gathering import Gatherer
 from evolarium.classroom.lesson import Lesson
 from evolarium.classroom.pupil_room import PupilRoom, Trials
@@ -16,14 +16,14 @@ from evolarium.classroom.returning import PlaceRequests
 from evolarium.classroom.roster import Pupil, Roster
 from evolarium.errors import EvolariumError, InputError
 from evolarium.storage.files import write_failure
-from evolarium.viewer.frames import FrameWriter
-from evolarium.viewer.laboratory import Laboratory
-from evolarium.viewer.library import Library
-from evolarium.viewer.room import Room
-from evolarium.viewer.session import Session
-from evolarium.viewer.share import Share
+from evolarium.viewer.hosting.scheduler import Scheduler
+from evolarium.viewer.library.library import Library
+from evolarium.viewer.payloads.frames import FrameWriter
+from evolarium.viewer.playback.session import Session
+from evolarium.viewer.room.quota import Quota
+from evolarium.viewer.room.room import Room
 
-_TEACHERS_SHARE = Share(weight=4)
+_TEACHERS_QUOTA = Quota(weight=4)
 
 
 def claim(folder: Path) -> FileLock:
@@ -45,12 +45,12 @@ def claim(folder: Path) -> FileLock:
 
 
 class Classroom:
-    """Its methods belong to the laboratory's thread. Any thread may read the roster and look up a room."""
+    """Its methods belong to the scheduler's thread. Any thread may read the roster and look up a room."""
 
     def __init__(
-        self, folder: Path, runs: Path, places: int, laboratory: Laboratory, say: Callable[[str], object]
+        self, folder: Path, runs: Path, places: int, scheduler: Scheduler, say: Callable[[str], object]
     ) -> None:
-        self.folder, self.places, self.laboratory, self._say = folder, places, laboratory, say
+        self.folder, self.places, self.scheduler, self._say = folder, places, scheduler, say
         self.roster = Roster.kept_in(folder / "class.json")
         self.place_requests = PlaceRequests()
         self.addresses: Callable[[], list[str]] = list
@@ -58,30 +58,30 @@ class Classroom:
         self.is_private = True
         """Whether only this computer can reach it."""
         self.trials, self.frames = Trials(), FrameWriter(repeats_shapes=True)
-        self.teachers_room = Room(Library(runs), laboratory.workers, 1, say, _TEACHERS_SHARE)
+        self.teachers_room = Room(Library(runs), scheduler.workers, 1, say, _TEACHERS_QUOTA)
         self.teachers_room.tell(lesson={"is_teacher": True})
-        laboratory.add_room(self.teachers_room)
+        scheduler.add_room(self.teachers_room)
         self.rooms: dict[int, PupilRoom] = {}
-        later = partial(laboratory.submit, self.teachers_room)
+        later = partial(scheduler.submit, self.teachers_room)
         self.lesson = Lesson(folder / "experiments", self.rooms, self.teachers_room.workers, later)
         for pupil in self.roster.pupils:
             self._add_room(pupil)
         self.lesson.resume()
-        self.gatherer = Gatherer(folder / "gathered.json", self.rooms, laboratory, self.teachers_room.workers)
+        self.gatherer = Gatherer(folder / "gathered.json", self.rooms, scheduler, self.teachers_room.workers)
 
     def close(self) -> None:
         self.lesson.close()
         self.gatherer.stop()
 
     def _add_room(self, pupil: Pupil) -> None:
-        room = PupilRoom(self.folder / "pupils" / str(pupil.number), self.laboratory.workers, self.trials)
+        room = PupilRoom(self.folder / "pupils" / str(pupil.number), self.scheduler.workers, self.trials)
         room.on_open = partial(self.lesson.set_goal, pupil.number)
         room.on_delete = partial(self.lesson.note_deletion, pupil.number)
         room.on_tidy = partial(self._look_over, pupil)
         room.is_held = self.roster.is_held
         self.rooms[pupil.number] = room
         self._look_over(pupil)
-        self.laboratory.add_room(room)
+        self.scheduler.add_room(room)
 
     def join(self, nickname: str) -> str:
         """Returns the new pupil's token."""
@@ -95,7 +95,7 @@ class Classroom:
             raise InputError("That pupil is no longer in the class.")
         self.roster.remove(number)
         try:
-            self.laboratory.remove_room(room)
+            self.scheduler.remove_room(room)
         finally:
             del self.rooms[number]
             shutil.rmtree(room.library.root, ignore_errors=True)
@@ -108,17 +108,17 @@ class Classroom:
         roster.is_open = roster.is_open if is_open is None else is_open
         for room in self.rooms.values():
             room.is_held = roster.is_held
-            self.laboratory.wake(room)
+            self.scheduler.wake(room)
         roster.save()
 
     def _look_over(self, pupil: Pupil) -> None:
         self.lesson.look_over(pupil.number)
-        room, experiment, deal = (
+        room, experiment, assignment = (
             self.rooms[pupil.number],
             self.lesson.current,
-            self.lesson.deal_of(pupil.number),
+            self.lesson.assignment_of(pupil.number),
         )
-        task = _task(experiment, deal) if experiment and deal else None
+        task = _task(experiment, assignment) if experiment and assignment else None
         room.tell(lesson={"nickname": pupil.nickname, "is_held": room.is_held, "task": task})
 
     def shown(self, number: int) -> Session | None:
@@ -149,7 +149,7 @@ class Classroom:
 
     def _tile(self, pupil: Pupil) -> dict[str, Any]:
         session, experiment = self.shown(pupil.number), self.lesson.current
-        deal = self.lesson.deal_of(pupil.number)
+        assignment = self.lesson.assignment_of(pupil.number)
         return {
             "number": pupil.number,
             "nickname": pupil.nickname,
@@ -161,42 +161,42 @@ class Classroom:
                 "tick": session.tick,
                 "is_moving": session.is_moving,
             },
-            "task": _task(experiment, deal) if experiment and deal else None,
+            "task": _task(experiment, assignment) if experiment and assignment else None,
         }  # fmt: skip
 
     def _results(self, experiment: Experiment) -> dict[str, Any]:
         comparison, is_current = self.lesson.comparison(experiment)
         nicknames = self.nicknames()
-        deals = [
-            _task(experiment, deal)
+        assignments = [
+            _task(experiment, assignment)
             | {
-                "pupil": deal.pupil,
-                "nickname": nicknames.get(deal.pupil or 0),
-                "is_set_aside": deal.is_set_aside,
-                "value": (deal.measures or {}).get(experiment.measure),
+                "pupil": assignment.pupil,
+                "nickname": nicknames.get(assignment.pupil or 0),
+                "is_set_aside": assignment.is_set_aside,
+                "value": (assignment.measures or {}).get(experiment.measure),
             }
-            for deal in (*experiment.deals, *experiment.set_aside)
+            for assignment in (*experiment.assignments, *experiment.set_aside)
         ]
-        described = experiment.model_dump(exclude={"params", "deals", "set_aside"})
+        described = experiment.model_dump(exclude={"params", "assignments", "set_aside"})
         return described | {
             "awaited": experiment.awaited,
-            "deals": deals,
+            "assignments": assignments,
             "comparison": comparison,
             "is_compared": is_current,
         }
 
 
-def _task(experiment: Experiment, deal: Deal) -> dict[str, Any]:
-    treatment = experiment.treatments[deal.treatment]
+def _task(experiment: Experiment, assignment: Assignment) -> dict[str, Any]:
+    treatment = experiment.treatments[assignment.treatment]
     return {
         "experiment": experiment.number,
         "treatment": treatment.name,
         "changes": dict(treatment.changes),
-        "seed": deal.seed,
+        "seed": assignment.seed,
         "unit": experiment.unit,
         "end": experiment.end,
-        "run": deal.run,
-        "status": experiment.status_of(deal),
-        "interventions": list(deal.interventions),
-        "failure": deal.failure,
+        "run": assignment.run,
+        "status": experiment.status_of(assignment),
+        "interventions": list(assignment.interventions),
+        "failure": assignment.failure,
     }

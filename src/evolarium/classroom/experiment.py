@@ -25,7 +25,7 @@ from evolarium.sweeps.grid import Grid, RunId
 from evolarium.sweeps.plan import SweepPlan
 
 MOST_TREATMENTS = 6
-MOST_DEALS = 1000
+MOST_ASSIGNMENTS = 1000
 _FILE = "experiment.json"
 
 Status = Literal["waiting", "running", "measuring", "done", "failed", "unfinished"]
@@ -61,7 +61,7 @@ class Design(_Strict):
     measure: str
 
 
-class Deal(_Strict):
+class Assignment(_Strict):
     treatment: int
     seed: int
     pupil: int | None = None
@@ -110,9 +110,9 @@ class Experiment(_Strict):
     measures_tried: list[str] = []
     """Those that have been on show since results began to come in, if several have. The first was planned."""
     is_over: bool = False
-    deals: list[Deal] = []
-    set_aside: list[Deal] = []
-    """Tries that were interfered with or failed, and whose deal has been started again."""
+    assignments: list[Assignment] = Field(default=[], alias="deals")
+    set_aside: list[Assignment] = []
+    """Tries that were interfered with or failed, and whose assignment has been started again."""
     _folder: Path = PrivateAttr()
 
     @classmethod
@@ -137,7 +137,7 @@ class Experiment(_Strict):
             unit="generations" if is_generational else "ticks",
             start=start,
             end=start + typed_number("The length", design.length, 1, MAX_TICK - start),
-            first_seed=typed_number("The first seed", design.first_seed, 0, MAX_SEED - MOST_DEALS),
+            first_seed=typed_number("The first seed", design.first_seed, 0, MAX_SEED - MOST_ASSIGNMENTS),
             treatments=[],
             measure=design.measure,
         )
@@ -185,14 +185,14 @@ class Experiment(_Strict):
     def awaited(self) -> int:
         """The runs that may yet count. A test before they are in would let a class stop on a lucky result."""
         return sum(
-            deal.pupil is not None
-            and not deal.interventions
-            and self.status_of(deal) in ("waiting", "running", "measuring")
-            for deal in self.deals
+            assignment.pupil is not None
+            and not assignment.interventions
+            and self.status_of(assignment) in ("waiting", "running", "measuring")
+            for assignment in self.assignments
         )
 
     def choose_measure(self, measure: str) -> None:
-        if measure != self.measure and any(deal.is_pooled for deal in self.deals):
+        if measure != self.measure and any(assignment.is_pooled for assignment in self.assignments):
             self.measures_tried = list(dict.fromkeys([*self.measures_tried, self.measure, measure]))
         self.measure = measure
         self.save()
@@ -203,7 +203,7 @@ class Experiment(_Strict):
         return self.measures_tried if self.measure in self.measures_tried[1:] else [self.measure]
 
     def save(self) -> None:
-        write_text(self._folder / _FILE, self.model_dump_json(indent=1) + "\n")
+        write_text(self._folder / _FILE, self.model_dump_json(indent=1, by_alias=True) + "\n")
 
     def keep_start(self, simulation: Simulation) -> None:
         """Without its past, which every pupil would otherwise get a copy of."""
@@ -216,7 +216,7 @@ class Experiment(_Strict):
         return replace(settings, length=self.length)
 
     def plan(self) -> SweepPlan:
-        seeds = list(dict.fromkeys([self.first_seed, *(deal.seed for deal in self.deals)]))
+        seeds = list(dict.fromkeys([self.first_seed, *(assignment.seed for assignment in self.assignments)]))
         cases = {
             treatment.name: self.settings(treatment.changes, self.first_seed) for treatment in self.treatments
         }
@@ -224,46 +224,52 @@ class Experiment(_Strict):
             self.settings({}, self.first_seed), cases, Grid(list(cases), {}, seeds), keep_runs=False
         )
 
-    def latest_deal(self, pupil: int) -> Deal | None:
-        own = [deal for deal in reversed(self.deals) if deal.pupil == pupil]
-        return max(own, key=lambda deal: (deal.turn, not deal.is_pooled), default=None)
+    def latest_assignment(self, pupil: int) -> Assignment | None:
+        own = [assignment for assignment in reversed(self.assignments) if assignment.pupil == pupil]
+        return max(own, key=lambda assignment: (assignment.turn, not assignment.is_pooled), default=None)
 
-    def status_of(self, deal: Deal) -> Status:
-        if deal.is_set_aside:
-            return deal.status if deal.status in ("done", "failed") else "unfinished"
-        return "unfinished" if self.is_over and deal.status in ("waiting", "running") else deal.status
+    def status_of(self, assignment: Assignment) -> Status:
+        if assignment.is_set_aside:
+            return assignment.status if assignment.status in ("done", "failed") else "unfinished"
+        return (
+            "unfinished"
+            if self.is_over and assignment.status in ("waiting", "running")
+            else assignment.status
+        )
 
-    def start_again(self, deal: Deal) -> None:
+    def start_again(self, assignment: Assignment) -> None:
         """A try that went wrong stays on record."""
-        if (deal.interventions or deal.failure) and len(self.set_aside) < MOST_DEALS:
-            self.set_aside.append(deal.model_copy(update={"is_set_aside": True, "run": None}))
-        for name, field in Deal.model_fields.items():
+        if (assignment.interventions or assignment.failure) and len(self.set_aside) < MOST_ASSIGNMENTS:
+            self.set_aside.append(assignment.model_copy(update={"is_set_aside": True, "run": None}))
+        for name, field in Assignment.model_fields.items():
             if name not in ("treatment", "seed", "pupil", "turn"):
-                setattr(deal, name, field.get_default(call_default_factory=True))
+                setattr(assignment, name, field.get_default(call_default_factory=True))
 
-    def deal_to(self, pupil: int) -> Deal:
+    def assign_to(self, pupil: int) -> Assignment:
         """Seed by seed, so that pairs are complete as early as can be."""
-        deal = next((one for one in self.deals if one.pupil is None and not one.is_pooled), None)
-        if deal is None:
-            if len(self.deals) >= MOST_DEALS:
+        assignment = next((one for one in self.assignments if one.pupil is None and not one.is_pooled), None)
+        if assignment is None:
+            if len(self.assignments) >= MOST_ASSIGNMENTS:
                 raise InputError("This experiment has all the runs that it can take.")
-            turn, treatment = divmod(len(self.deals), len(self.treatments))
-            self.deals.append(deal := Deal(treatment=treatment, seed=self.first_seed + turn))
-        deal.pupil, deal.turn = pupil, 1 + max(one.turn for one in self.deals)
-        return deal
+            turn, treatment = divmod(len(self.assignments), len(self.treatments))
+            self.assignments.append(
+                assignment := Assignment(treatment=treatment, seed=self.first_seed + turn)
+            )
+        assignment.pupil, assignment.turn = pupil, 1 + max(one.turn for one in self.assignments)
+        return assignment
 
-    def new_run(self, deal: Deal, root: Path, history_mb: int) -> Run:
-        changes = self.treatments[deal.treatment].changes
+    def new_run(self, assignment: Assignment, root: Path, history_mb: int) -> Run:
+        changes = self.treatments[assignment.treatment].changes
         if self.saved_run is None:
             simulation = Simulation.start(
-                replace(self.settings(changes, deal.seed), history_mb=history_mb), 1
+                replace(self.settings(changes, assignment.seed), history_mb=history_mb), 1
             )
             return Run.create(simulation, new_folder(simulation, root))
         simulation = load(self._folder / "start.evo", threads=1)
         simulation.settings = replace(simulation.settings, history_mb=history_mb, until=None)
         parent = Path(f"the start of experiment {self.number}")
-        return branch(simulation, parent, new_folder(simulation, root), changes, deal.seed)
+        return branch(simulation, parent, new_folder(simulation, root), changes, assignment.seed)
 
 
-def run_id(deal: Deal) -> RunId:
-    return RunId(deal.treatment, deal.seed)
+def run_id(assignment: Assignment) -> RunId:
+    return RunId(assignment.treatment, assignment.seed)

@@ -23,9 +23,9 @@ from evolarium.plugins.registry import find_world
 from evolarium.plugins.user_errors import describe
 from evolarium.settings.settings import Length
 from evolarium.storage.files import read_text, write_text
-from evolarium.viewer.bookmark import Bookmark, read_bookmark
-from evolarium.viewer.laboratory import Laboratory
-from evolarium.viewer.readers import Readers
+from evolarium.viewer.hosting.scheduler import Scheduler
+from evolarium.viewer.playback.bookmark import Bookmark, read_bookmark
+from evolarium.viewer.playback.readers import Readers
 
 log = logging.getLogger("evolarium")
 
@@ -59,12 +59,12 @@ class Table(BaseModel):
 
 
 class Gatherer:
-    """Any thread but the laboratory's may call `gather`, and any at all the rest."""
+    """Any thread but the scheduler's may call `gather`, and any at all the rest."""
 
     def __init__(
-        self, file: Path, rooms: Mapping[int, PupilRoom], laboratory: Laboratory, workers: Workers
+        self, file: Path, rooms: Mapping[int, PupilRoom], scheduler: Scheduler, workers: Workers
     ) -> None:
-        self._file, self._rooms, self._laboratory, self._workers = file, rooms, laboratory, workers
+        self._file, self._rooms, self._scheduler, self._workers = file, rooms, scheduler, workers
         self._lock = threading.RLock()
         self._table = _stored(file)
         self._at_work: Table | None = None
@@ -152,7 +152,7 @@ class Gatherer:
         except Exception as error:
             failure = str(describe(error))
         with self._lock:
-            if self._at_work is table and not self._laboratory.is_closing:
+            if self._at_work is table and not self._scheduler.is_closing:
                 row.summary, row.failure, table.measures = summary, failure, table.measures | names
                 if names and table.measure not in table.measures:
                     table.measure = next(iter(names))
@@ -167,7 +167,7 @@ class Gatherer:
             # The pupil may have tested it meanwhile.
             if verdict := _pupils_verdict(room.library.path(row.run), row.summary.tick):
                 return row.summary.model_copy(update={"verdict": verdict}), {}
-        source = self._laboratory.submit(room, partial(_source_of, room, row.run)).result()
+        source = self._scheduler.submit(room, partial(_source_of, room, row.run)).result()
         try:
             with_test = row.summary is not None
             reading = Reading(find_world(table.world), source.folder, length, with_test, source.paused_on)

@@ -8,14 +8,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from evolarium.classroom.asking import MeasureForm, classroom_of, read_form
 from evolarium.classroom.experiment import typed_number
 from evolarium.classroom.gathering import Table
+from evolarium.classroom.requests import MeasureForm, classroom_of, read_form
 from evolarium.classroom.spreadsheets import gathered_csv
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
 from evolarium.plugins.registry import WorldType, find_world, usable_worlds
-from evolarium.viewer.asking import errand
+from evolarium.viewer.http.requests import in_background
 
 
 class _Wanted(BaseModel):
@@ -36,7 +36,7 @@ async def _gather(request: Request) -> Response:
         at=typed_number(what, wanted.at, 0, MAX_TICK) if str(wanted.at).strip() else None,
         with_tests=wanted.with_tests,
     )
-    await errand(request, lambda: classroom_of(request).gatherer.gather(table))
+    await in_background(request, lambda: classroom_of(request).gatherer.gather(table))
     return JSONResponse({})
 
 
@@ -47,7 +47,7 @@ def _stop(request: Request) -> Response:
 
 async def _choose_measure(request: Request) -> Response:
     measure = (await read_form(request, MeasureForm)).measure
-    await errand(request, lambda: classroom_of(request).gatherer.choose(measure))
+    await in_background(request, lambda: classroom_of(request).gatherer.choose(measure))
     return JSONResponse({})
 
 

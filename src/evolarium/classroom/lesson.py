@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evolarium.classroom import pooling
-from evolarium.classroom.experiment import Deal, Experiment
+from evolarium.classroom.experiment import Assignment, Experiment
 from evolarium.classroom.pupil_room import HISTORY_MB, PupilRoom
 from evolarium.classroom.run_summary import MOST_NAMED_INTERVENTIONS, tick_at
 from evolarium.errors import EvolariumError, InputError
@@ -18,12 +18,12 @@ from evolarium.plugins.user_errors import describe
 from evolarium.runs.interventions import interventions
 from evolarium.runs.listing import MAX_NAME_LENGTH
 from evolarium.runs.simulation import Simulation
-from evolarium.viewer.marks import in_words
-from evolarium.viewer.session import Goal, Session
+from evolarium.viewer.payloads.marks import in_words
+from evolarium.viewer.playback.session import Goal, Session
 
 
 class Lesson:
-    """Its methods belong to the laboratory's thread, and `later` brings a job there from any other."""
+    """Its methods belong to the scheduler's thread, and `later` brings a job there from any other."""
 
     def __init__(
         self,
@@ -45,9 +45,9 @@ class Lesson:
     def resume(self) -> None:
         """Measure the runs that had ended when the server stopped."""
         for experiment in self.experiments:
-            for deal in experiment.deals:
-                if deal.status == "measuring" and deal.pupil in self._rooms:
-                    self._measure(experiment, deal)
+            for assignment in experiment.assignments:
+                if assignment.status == "measuring" and assignment.pupil in self._rooms:
+                    self._measure(experiment, assignment)
 
     def close(self) -> None:
         self._pooler.shutdown(wait=False, cancel_futures=True)
@@ -65,7 +65,7 @@ class Lesson:
                 _drop_goals(room)
 
     def reopen(self, experiment: Experiment) -> None:
-        """In place of the one that is under way. Everyone has the deal that they had."""
+        """In place of the one that is under way. Everyone has the assignment that they had."""
         if experiment.is_over:
             self.end()
             experiment.is_over = False
@@ -74,49 +74,54 @@ class Lesson:
                 for session in room.sessions.values():
                     self.set_goal(pupil, session)
 
-    def deal_of(self, pupil: int) -> Deal | None:
-        return self.current.latest_deal(pupil) if self.current else None
+    def assignment_of(self, pupil: int) -> Assignment | None:
+        return self.current.latest_assignment(pupil) if self.current else None
 
     def forget(self, pupil: int) -> None:
         """A result stays, with no name. A run that was not finished goes to the next who is dealt one."""
         for experiment in self.experiments:
-            for deal in experiment.deals:
-                if deal.pupil == pupil and not deal.is_pooled:
-                    experiment.start_again(deal)
-            for deal in (*experiment.deals, *experiment.set_aside):
-                if deal.pupil == pupil:
-                    deal.pupil = deal.run = None
+            for assignment in experiment.assignments:
+                if assignment.pupil == pupil and not assignment.is_pooled:
+                    experiment.start_again(assignment)
+            for assignment in (*experiment.assignments, *experiment.set_aside):
+                if assignment.pupil == pupil:
+                    assignment.pupil = assignment.run = None
             experiment.save()
 
     def take_back(self, pupil: int) -> None:
-        """An absent pupil's deal goes to the next who is dealt one. Their run stays theirs."""
-        experiment, deal = self.current, self.deal_of(pupil)
-        if experiment is None or deal is None or deal.is_pooled or deal.status == "measuring":
+        """An absent pupil's assignment goes to the next who is dealt one. Their run stays theirs."""
+        experiment, assignment = self.current, self.assignment_of(pupil)
+        if (
+            experiment is None
+            or assignment is None
+            or assignment.is_pooled
+            or assignment.status == "measuring"
+        ):
             raise InputError("That pupil has no unfinished run to take back.")
         if self._rooms[pupil].tabs:
             raise InputError("That pupil is here, and would be dealt the same again.")
         _drop_goals(self._rooms[pupil])
-        experiment.start_again(deal)
-        deal.pupil = None
+        experiment.start_again(assignment)
+        assignment.pupil = None
         experiment.save()
 
     def hand_out(self, pupil: int) -> None:
         """A new run on the pupil's screens: the same again if theirs has not counted, and else the next."""
-        room, experiment, deal = self._rooms[pupil], self.current, self.deal_of(pupil)
+        room, experiment, assignment = self._rooms[pupil], self.current, self.assignment_of(pupil)
         if experiment is None:
             raise InputError("There is no experiment just now.")
-        if deal and deal.status == "measuring":
+        if assignment and assignment.status == "measuring":
             raise InputError("Your last run is still being measured. Try again in a moment.")
-        deal = experiment.deal_to(pupil) if deal is None or deal.is_pooled else deal
-        experiment.start_again(deal)
-        name = f"{experiment.treatments[deal.treatment].name}, seed {deal.seed}"
+        assignment = experiment.assign_to(pupil) if assignment is None or assignment.is_pooled else assignment
+        experiment.start_again(assignment)
+        name = f"{experiment.treatments[assignment.treatment].name}, seed {assignment.seed}"
         _drop_goals(room)
         try:
-            run = partial(experiment.new_run, deal, room.library.root, HISTORY_MB)
+            run = partial(experiment.new_run, assignment, room.library.root, HISTORY_MB)
             session = room.open(lambda: (run(), f"Your run is {name}."))
             session.set_paused(True)
             session.keep_bookmark()
-            deal.run, deal.given_events = session.key, len(session.run.simulation.events)
+            assignment.run, assignment.given_events = session.key, len(session.run.simulation.events)
         finally:
             experiment.save()
         self.set_goal(pupil, session)
@@ -126,61 +131,69 @@ class Lesson:
 
     def set_goal(self, pupil: int, session: Session) -> None:
         """For a run that has just been opened, if it is the one that the pupil was dealt."""
-        experiment, deal = self.current, self.deal_of(pupil)
-        if experiment and deal and deal.run == session.key and deal.end is None:
-            session.goal = Goal(experiment.length, partial(self._arrive, experiment, deal, session))
+        experiment, assignment = self.current, self.assignment_of(pupil)
+        if experiment and assignment and assignment.run == session.key and assignment.end is None:
+            session.goal = Goal(experiment.length, partial(self._arrive, experiment, assignment, session))
 
     def look_over(self, pupil: int) -> None:
         """Deal to a pupil who has come, and notice what has become of their run."""
-        room, experiment, deal = self._rooms[pupil], self.current, self.deal_of(pupil)
-        if experiment and deal is None and room.tabs:
+        room, experiment, assignment = self._rooms[pupil], self.current, self.assignment_of(pupil)
+        if experiment and assignment is None and room.tabs:
             try:
                 self.hand_out(pupil)
             except EvolariumError as error:
                 room.notify(str(error), is_error=True)
-        elif experiment and deal and deal.status == "running":
-            if (session := room.sessions.get(deal.run or "")) is None:
+        elif experiment and assignment and assignment.status == "running":
+            if (session := room.sessions.get(assignment.run or "")) is None:
                 return
             simulation = session.run.simulation
             if simulation.is_whole and simulation.is_over(experiment.length):  # While it was not under way.
                 session.goal = None
-                self._arrive(experiment, deal, session)
-            elif not deal.interventions and (done := _interventions(deal, simulation, simulation.tick)):
-                deal.interventions = done
+                self._arrive(experiment, assignment, session)
+            elif not assignment.interventions and (
+                done := _interventions(assignment, simulation, simulation.tick)
+            ):
+                assignment.interventions = done
                 experiment.save()
 
     def note_deletion(self, pupil: int, run: str) -> None:
         """Its id is free now, and whichever run takes that next must not be mistaken for it."""
         for experiment in self.experiments:
-            for deal in experiment.deals:
-                if (deal.pupil, deal.run) != (pupil, run):
+            for assignment in experiment.assignments:
+                if (assignment.pupil, assignment.run) != (pupil, run):
                     continue
-                if deal.status == "measuring":
+                if assignment.status == "measuring":
                     raise InputError("That run is being measured for the experiment. Try again in a moment.")
-                if deal.status == "running":
-                    experiment.start_again(deal)
-                deal.run = None
+                if assignment.status == "running":
+                    experiment.start_again(assignment)
+                assignment.run = None
                 experiment.save()
 
-    def _arrive(self, experiment: Experiment, deal: Deal, session: Session) -> None:
+    def _arrive(self, experiment: Experiment, assignment: Assignment, session: Session) -> None:
         session.run.save()
-        deal.end = tick_at(session.run.simulation, experiment.length)
-        deal.interventions = _interventions(deal, session.run.simulation, deal.end)
+        assignment.end = tick_at(session.run.simulation, experiment.length)
+        assignment.interventions = _interventions(assignment, session.run.simulation, assignment.end)
         experiment.save()
-        self._measure(experiment, deal, session)
+        self._measure(experiment, assignment, session)
 
-    def _measure(self, experiment: Experiment, deal: Deal, session: Session | None = None) -> None:
+    def _measure(
+        self, experiment: Experiment, assignment: Assignment, session: Session | None = None
+    ) -> None:
         """From a copy where the run is open, so that nothing done to it from now on counts."""
-        assert deal.pupil and deal.run and deal.end is not None
-        room, dealt = self._rooms[deal.pupil], deal.model_copy()
-        copy = session.readers.copy(session.run, deal.end) if session else None
-        task = (find_world(experiment.world), copy.path if copy else room.library.root / deal.run, deal.end)
+        assert assignment.pupil and assignment.run and assignment.end is not None
+        room, assigned = self._rooms[assignment.pupil], assignment.model_copy()
+        copy = session.readers.copy(session.run, assignment.end) if session else None
+        task = (
+            find_world(experiment.world),
+            copy.path if copy else room.library.root / assignment.run,
+            assignment.end,
+        )
 
         def measure() -> None:
             try:
                 finished = next(self._workers.results(pooling.measure_run, [task]))[1]
-                if not dealt.interventions:
-                    pooling.pool(experiment, dealt, finished)
+                if not assigned.interventions:
+                    pooling.pool(experiment, assigned, finished)
                 news = {"measures": finished.measures, "digest": finished.course.digest}
             except Exception as error:
                 news = {"failure": room.without_paths(str(describe(error)))}
@@ -189,16 +202,16 @@ class Lesson:
             self._later(partial(store, news))
 
         def store(news: dict[str, Any]) -> None:
-            if deal == dealt:  # Or the pupil has been removed meanwhile.
+            if assignment == assigned:  # Or the pupil has been removed meanwhile.
                 for name, value in news.items():
-                    setattr(deal, name, value)
+                    setattr(assignment, name, value)
                 experiment.save()
 
         self._pooler.submit(measure)
 
     def comparison(self, experiment: Experiment) -> tuple[dict[str, Any] | None, bool]:
         """The latest test, and whether it is of all the results so far. If not, another is on its way."""
-        pooled = sum(deal.is_pooled for deal in experiment.deals)
+        pooled = sum(assignment.is_pooled for assignment in experiment.assignments)
         subject = (
             experiment.measure,
             experiment.tested_measures,
@@ -230,9 +243,9 @@ def _drop_goals(room: PupilRoom) -> None:
         session.goal = None
 
 
-def _interventions(deal: Deal, simulation: Simulation, end: int) -> list[str]:
+def _interventions(assignment: Assignment, simulation: Simulation, end: int) -> list[str]:
     """The pupil's first few, in words."""
-    events = [event for event in interventions(simulation, deal.given_events) if event.tick <= end]
+    events = [event for event in interventions(simulation, assignment.given_events) if event.tick <= end]
     return [
         f"{in_words(event, simulation.world)} at tick {event.tick:,}"
         for event in events[:MOST_NAMED_INTERVENTIONS]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from evolarium.classroom.experiment import Deal, Experiment, run_id
+from evolarium.classroom.experiment import Assignment, Experiment, run_id
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType, find_world
@@ -19,8 +19,8 @@ from evolarium.sweeps.paired import pairs_needed
 from evolarium.sweeps.plan import score_column
 from evolarium.sweeps.results import Results
 from evolarium.sweeps.sweep import store_run
-from evolarium.viewer.charts import line_names
-from evolarium.viewer.precompile import first_ticks
+from evolarium.viewer.hosting.precompile import first_ticks
+from evolarium.viewer.payloads.charts import line_names
 
 _UNTESTED = ("measure", "a", "b", "pairs", "mean_a", "mean_b", "by_seed")
 
@@ -43,10 +43,10 @@ def _sweep_folder(experiment: Experiment) -> SweepFolder:
     return SweepFolder(experiment.folder / "sweep")
 
 
-def pool(experiment: Experiment, deal: Deal, finished: FinishedRun) -> None:
+def pool(experiment: Experiment, assignment: Assignment, finished: FinishedRun) -> None:
     plan, folder = experiment.plan(), _sweep_folder(experiment)
     with folder.claimed(plan) as add:
-        add(store_run(plan, folder, run_id(deal), finished, None))
+        add(store_run(plan, folder, run_id(assignment), finished, None))
 
 
 def compare_pooled(experiment: Experiment, workers: Workers) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def compare_pooled(experiment: Experiment, workers: Workers) -> dict[str, Any]:
     measure, is_look = experiment.measure, not experiment.awaited
     is_score = measure in map(score_column, find_world(experiment.world).assays)
     nothing = {"measure": measure, "is_score": is_score, "comparisons": [], "notes": []}
-    pooled = [deal.seed for deal in experiment.deals if deal.is_pooled]
+    pooled = [assignment.seed for assignment in experiment.assignments if assignment.is_pooled]
     if len(set(pooled)) == len(pooled):
         return nothing
     results = Results(_sweep_folder(experiment))

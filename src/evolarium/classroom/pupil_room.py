@@ -12,14 +12,14 @@ from evolarium.compiler.kernels import compile_clock
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
 from evolarium.settings.settings import Settings
-from evolarium.viewer.library import Library
-from evolarium.viewer.playback import Playback
-from evolarium.viewer.precompile import first_ticks
-from evolarium.viewer.room import Room
-from evolarium.viewer.session import Session
-from evolarium.viewer.share import Share
+from evolarium.viewer.hosting.precompile import first_ticks
+from evolarium.viewer.library.library import Library
+from evolarium.viewer.playback.playback import Playback
+from evolarium.viewer.playback.session import Session
+from evolarium.viewer.room.quota import Quota
+from evolarium.viewer.room.room import Room
 
-SHARE = Share(
+QUOTA = Quota(
     tabs=3,
     population=(20_000, 50 * 2**20),
     upload_bytes=20 * 2**20,
@@ -68,7 +68,7 @@ class PupilRoom(Room):
     goes_on_alone = False
 
     def __init__(self, folder: Path, workers: Workers, trials: Trials) -> None:
-        super().__init__(Library(folder), workers, 1, lambda _: None, SHARE)
+        super().__init__(Library(folder), workers, 1, lambda _: None, QUOTA)
         self._trials = trials
         self.on_open: Callable[[Session], object] = lambda _: None
         self.on_delete: Callable[[str], object] = lambda _: None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from evolarium.classroom.roster import new_token
 from evolarium.errors import InputError
-from evolarium.viewer.guards import is_same
+from evolarium.viewer.http.guards import is_same
 
 _MOST_FOR_A_PLACE = 4
 _PATIENCE_SECONDS = 300

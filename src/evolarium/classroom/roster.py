@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from evolarium.errors import InputError
 from evolarium.storage.files import read_text, write_text
-from evolarium.viewer.guards import is_same
+from evolarium.viewer.http.guards import is_same
 
 CODE_LENGTH = 6
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"

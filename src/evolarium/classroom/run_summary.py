@@ -22,9 +22,9 @@ from evolarium.runs.interventions import interventions
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
 from evolarium.settings.settings import Length, make_settings
-from evolarium.viewer.charts import line_names
-from evolarium.viewer.frames import plain
-from evolarium.viewer.marks import in_words
+from evolarium.viewer.payloads.charts import line_names
+from evolarium.viewer.payloads.frames import plain
+from evolarium.viewer.payloads.marks import in_words
 
 MOST_NAMED_INTERVENTIONS = 3
 _TREE_SIZE = (640, 300)

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from evolarium.classroom.addresses import checked_address, pupils_addresses
 from evolarium.classroom.classroom import Classroom, claim
-from evolarium.classroom.door import Door, is_page
+from evolarium.classroom.gateway import Gateway, is_page
 from evolarium.errors import InputError
 from evolarium.plugins.registry import usable_worlds
 from evolarium.runs.layout import RUNS
-from evolarium.viewer.guards import LOOPBACK, Guard
-from evolarium.viewer.laboratory import Laboratory
-from evolarium.viewer.server import open_in_browser, plain_host, run_server
+from evolarium.viewer.hosting.scheduler import Scheduler
+from evolarium.viewer.http.guards import LOOPBACK, Guard
+from evolarium.viewer.http.server import open_in_browser, plain_host, run_server
 
 _SWITCH_SECONDS = 0.001
 """The server's thread gives up the interpreter at every write to a socket, and waits this long for it."""
@@ -39,9 +39,9 @@ def serve_classroom(
     host, public = plain_host(host), None if address is None else checked_address(address)
     if tls and public and not public.startswith("https"):
         raise InputError("With --certificate, --address must begin with https://.")
-    lock, laboratory = claim(folder), Laboratory(reloads=False)
+    lock, scheduler = claim(folder), Scheduler(reloads=False)
     try:
-        classroom = Classroom(folder.absolute(), RUNS, places, laboratory, say)
+        classroom = Classroom(folder.absolute(), RUNS, places, scheduler, say)
 
         def begin(url: str) -> None:
             classroom.addresses = partial(pupils_addresses, host, url, public, classroom.roster.code)
@@ -52,17 +52,17 @@ def serve_classroom(
             print(f"Teacher: {teachers}\nPupils: {classroom.addresses()[0]}", flush=True)
             say(_advice(classroom, url, public))
             say(f"The class is kept in {folder}. Ctrl-C saves and stops.")
-            laboratory.precompiler.begin(usable_worlds())
+            scheduler.precompiler.begin(usable_worlds())
             if open_browser:
                 open_in_browser(teachers)
 
         def warn(text: str) -> None:
-            (laboratory.room_at_work() or classroom.teachers_room).notify(text, is_error=True)
+            (scheduler.room_at_work() or classroom.teachers_room).notify(text, is_error=True)
 
         sys.setswitchinterval(_SWITCH_SECONDS)
-        door = Door(classroom, is_behind_proxy=bool(public) and not tls)
+        gateway = Gateway(classroom, is_behind_proxy=bool(public) and not tls)
         try:
-            run_server(laboratory, Guard(door, host, None, is_page, public), host, port, begin, warn, tls)
+            run_server(scheduler, Guard(gateway, host, None, is_page, public), host, port, begin, warn, tls)
         finally:
             classroom.close()
     finally:

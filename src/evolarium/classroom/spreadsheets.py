@@ -23,16 +23,18 @@ def experiment_csv(
     }
     rows = [
         {
-            "pupil": nicknames.get(deal.pupil or 0, ""),
-            "treatment": names[deal.treatment],
-            "seed": deal.seed,
-            "status": experiment.status_of(deal),
-            "interfered": "yes" if deal.interventions else "no",
-            "digest": deal.digest,
-            **(deal.measures or {}),
-            **(common.get((names[deal.treatment], deal.seed), {}) if deal.is_pooled else {}),
+            "pupil": nicknames.get(assignment.pupil or 0, ""),
+            "treatment": names[assignment.treatment],
+            "seed": assignment.seed,
+            "status": experiment.status_of(assignment),
+            "interfered": "yes" if assignment.interventions else "no",
+            "digest": assignment.digest,
+            **(assignment.measures or {}),
+            **(
+                common.get((names[assignment.treatment], assignment.seed), {}) if assignment.is_pooled else {}
+            ),
         }
-        for deal in (*experiment.deals, *experiment.set_aside)
+        for assignment in (*experiment.assignments, *experiment.set_aside)
     ]
     return csv_bytes(rows, ("pupil", "treatment", "seed", "status", "interfered", "digest"))
 

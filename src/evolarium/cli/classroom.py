@@ -26,7 +26,7 @@ def classroom(
 ) -> None:
     """Carry a whole class on this computer: each pupil opens one address, and has a viewer of their own."""
     from evolarium.classroom.server import serve_classroom
-    from evolarium.viewer.listening import encryption
+    from evolarium.viewer.http.listening import encryption
 
     if key and not certificate:
         raise InputError("--key needs --certificate too.")

@@ -12,7 +12,7 @@ from evolarium.errors import InputError
 
 if TYPE_CHECKING:
     from evolarium.settings.settings import Settings
-    from evolarium.viewer.room import Opener
+    from evolarium.viewer.room.room import Opener
 
 Port = Annotated[int | None, Option(metavar="N", min=0, max=65535, help="0 takes a free port.")]
 Host = Annotated[str, Option(metavar="H", help="Any but loopback requires a token.")]
@@ -52,7 +52,7 @@ def watch(
 ) -> None:
     """Watch a world live in the browser. It goes on from where you last left it."""
     from evolarium.engine.threads import thread_count
-    from evolarium.viewer.server import serve
+    from evolarium.viewer.http.server import serve
 
     options.load_plugins(plugins)
     thread_count(threads)
@@ -73,7 +73,7 @@ def _opener(
     from evolarium.settings.config import resolve
     from evolarium.settings.notices import tell_of_unused_genes
     from evolarium.storage.files import expand_home
-    from evolarium.viewer.watched import continue_folder, continue_world, open_file, start_watched
+    from evolarium.viewer.library.watched import continue_folder, continue_world, open_file, start_watched
 
     def start(resolved: "Settings") -> "Opener":
         tell_of_unused_genes(resolved)

@@ -1,6 +1,6 @@
 // The teacher's board: keeps all of its parts up to date, and has the controls for the whole class.
 
-import { byId, element, format, inputById, press, refill, say } from "../dom.js";
+import { byId, element, format, inputById, press, refill, say } from "../core/dom.js";
 import { noteCurrent } from "./designer.js";
 import { showGathering } from "./gathering.js";
 import { showExperiment } from "./results.js";

@@ -1,6 +1,6 @@
 // Pupils' trees of life, side by side on the projector.
 
-import { byId, element, fill, format, say, segments } from "../dom.js";
+import { byId, element, fill, format, say, segments } from "../core/dom.js";
 import { settingsWords } from "./words.js";
 
 /** @import { FullRow } from "./types.js" */

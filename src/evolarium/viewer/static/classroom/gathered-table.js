@@ -1,6 +1,6 @@
 // The gathered runs, one to a row.
 
-import { element, format, heading, swatch } from "../dom.js";
+import { element, format, heading, swatch } from "../core/dom.js";
 import { settingsWords, testName } from "./words.js";
 
 /** @import { AssayTest, Gathered, Row, RunSummary } from "./types.js" */

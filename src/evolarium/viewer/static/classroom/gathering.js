@@ -1,6 +1,6 @@
 // The class's results: what to gather from the pupils' runs, and what has come in.
 
-import { byId, element, fill, format, inputById, refill, say } from "../dom.js";
+import { byId, element, fill, format, inputById, refill, say } from "../core/dom.js";
 import { projectTrees } from "./forest.js";
 import { columnsOf, keyOf, runRows } from "./gathered-table.js";
 import { plotGroups } from "./group-plot.js";

@@ -1,6 +1,6 @@
 // A dot for each run, in a column for each group, with a line through those that belong together.
 
-import { asText, plot } from "../plots.js";
+import { asText, plot } from "../core/plots.js";
 
 /** @typedef {{ group: number, value: number | null, pair: string, label: string, isMarked: boolean }} Point */
 

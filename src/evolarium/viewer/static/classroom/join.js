@@ -1,7 +1,7 @@
 // The lobby: a nickname, and the class's code unless the address had it. A pupil who has been here before
 // can ask the teacher for their place back.
 
-import { byId, inputById, say } from "../dom.js";
+import { byId, inputById, say } from "../core/dom.js";
 
 /** @typedef {{ ticket: string, number: number, nickname: string }} PlaceRequest */
 

@@ -1,12 +1,12 @@
 // The experiment on the board: its pairs as they come in, the test, and every run that was dealt.
 
-import { byId, changeWords, element, format, heading, inputById, refill, say } from "../dom.js";
+import { byId, changeWords, element, format, heading, inputById, refill, say } from "../core/dom.js";
 import { mayEndCurrent } from "./designer.js";
 import { plotGroups } from "./group-plot.js";
 import { ask, change, download } from "./server.js";
 import { counted, presetName } from "./words.js";
 
-/** @import { Board, Choices, Comparison, Deal, Experiment } from "./types.js" */
+/** @import { Board, Choices, Comparison, Assignment, Experiment } from "./types.js" */
 
 const STATUS = {
   waiting: "Not begun",
@@ -37,7 +37,7 @@ async function fetchMeasures(world) {
 /**
  * A score counts only as the common arena gave it, which takes a pair.
  * @param {Experiment} experiment
- * @param {Deal} deal
+ * @param {Assignment} assignment
  */
 function valueOf({ comparison }, { treatment, seed, value, interventions }) {
   if (!comparison) return null;
@@ -53,12 +53,12 @@ function valueOf({ comparison }, { treatment, seed, value, interventions }) {
 /** @param {Experiment} experiment */
 function plotPairs(experiment) {
   const names = experiment.treatments.map(({ name }) => name);
-  const points = experiment.deals.map((deal) => ({
-    group: names.indexOf(deal.treatment),
-    value: valueOf(experiment, deal),
-    pair: `${deal.seed}`,
-    label: `${deal.nickname ?? "Someone who has left"}, seed ${deal.seed}`,
-    isMarked: deal.interventions.length > 0,
+  const points = experiment.assignments.map((assignment) => ({
+    group: names.indexOf(assignment.treatment),
+    value: valueOf(experiment, assignment),
+    pair: `${assignment.seed}`,
+    label: `${assignment.nickname ?? "Someone who has left"}, seed ${assignment.seed}`,
+    isMarked: assignment.interventions.length > 0,
   }));
   plotGroups(byId("pairs"), names, points);
 }
@@ -84,8 +84,8 @@ function finding({ a, b, verdict, sentence, mean_a, mean_b, pairs }, inWords) {
  * @param {Experiment} experiment
  * @param {Map<string, string>} names Of the measures, by column.
  */
-function findings({ comparison, is_compared, deals, awaited }, names) {
-  const marked = deals.filter(({ interventions }) => interventions.length).length;
+function findings({ comparison, is_compared, assignments, awaited }, names) {
+  const marked = assignments.filter(({ interventions }) => interventions.length).length;
   const comparisons = comparison?.comparisons ?? [];
   // A column with no underscore is a plain word already, and may be one of the sentence's own.
   const inWords = (/** @type {string} */ text) =>
@@ -108,18 +108,18 @@ function findings({ comparison, is_compared, deals, awaited }, names) {
 
 /**
  * @param {Experiment} experiment
- * @param {Deal} deal
+ * @param {Assignment} assignment
  */
-function dealRow(experiment, deal) {
-  const { nickname, treatment, seed, status, interventions, failure } = deal;
-  const value = valueOf(experiment, deal);
+function assignmentRow(experiment, assignment) {
+  const { nickname, treatment, seed, status, interventions, failure } = assignment;
+  const value = valueOf(experiment, assignment);
   const done = interventions.length ? "Left out" : value === null ? "Done" : format(value);
   const result = status === "done" ? done : STATUS[status];
   const why = interventions.length ? `Interfered: ${interventions[0]}` : failure;
   const cells = [nickname ?? "–", treatment, `${seed}`].map((text) => element("td", {}, text));
   return element(
     "tr",
-    { class: deal.is_set_aside && "faint" },
+    { class: assignment.is_set_aside && "faint" },
     ...cells,
     element("td", {}, result, why && element("div", { class: "note" }, why)),
   );
@@ -140,7 +140,7 @@ export function showExperiment({ experiment, experiments, current }) {
       "Turn the class into one experiment. Each pupil runs one treatment, and the board pools and tests their results.",
     );
   }
-  const { number, world, title, saved_run, preset, unit, end, treatments, measure, deals } = experiment;
+  const { number, world, title, saved_run, preset, unit, end, treatments, measure, assignments } = experiment;
   /** @type {(id: string, options: [string | number, string][], chosen: string | number) => void} */
   const offer = (id, options, chosen) =>
     refill(byId(id), [options, chosen], () =>
@@ -167,12 +167,12 @@ export function showExperiment({ experiment, experiments, current }) {
   const names = new Map([[measure, heading(measure)], ...known]);
   refill(byId("findings"), [experiment, known], () => findings(experiment, names));
   const [summary, table] = byId("deals").children;
-  const dealt = deals.filter(({ is_set_aside }) => !is_set_aside);
+  const dealt = assignments.filter(({ is_set_aside }) => !is_set_aside);
   const done = dealt.filter(({ status, interventions }) => status === "done" && !interventions.length);
   say(summary, `${done.length} of ${dealt.length} runs done`);
   refill(table, experiment, () => [
     element("tr", {}, ...["Pupil", "Treatment", "Seed", "Result"].map((text) => element("th", {}, text))),
-    ...deals.map((deal) => dealRow(experiment, deal)),
+    ...assignments.map((assignment) => assignmentRow(experiment, assignment)),
   ]);
 }
 

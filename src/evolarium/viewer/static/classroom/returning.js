@@ -1,6 +1,6 @@
 // Pupils who ask for their place back, and the teacher's answer.
 
-import { byId, element, refill, say } from "../dom.js";
+import { byId, element, refill, say } from "../core/dom.js";
 import { change } from "./server.js";
 
 /** @import { Board } from "./types.js" */

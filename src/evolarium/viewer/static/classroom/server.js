@@ -1,6 +1,6 @@
 // How the board asks the server.
 
-import { byId, element, say } from "../dom.js";
+import { byId, element, say } from "../core/dom.js";
 
 const TROUBLE_MILLISECONDS = 8000;
 let troubleTimer = 0;

@@ -1,12 +1,12 @@
 // Every pupil's world, live, and one of them on the projector.
 
-import { fitted } from "../camera.js";
-import { byId, contextOf, element, format, refill, say } from "../dom.js";
-import { readFrame } from "../frame.js";
-import { drawScene } from "../renderer.js";
+import { fitted } from "../canvas/camera.js";
+import { byId, contextOf, element, format, refill, say } from "../core/dom.js";
+import { readFrame } from "../core/frame.js";
+import { drawScene } from "../canvas/renderer.js";
 import { ask, change, rest } from "./server.js";
 
-/** @import { Scene } from "../types.js" */
+/** @import { Scene } from "../core/types.js" */
 /** @import { Board, Pupil } from "./types.js" */
 
 const TILES_AT_ONCE = 6;
@@ -84,7 +84,7 @@ function takeBackButton({ number, nickname, is_here, task }) {
     class: "take-back outlined",
     title: "It goes to the next pupil who is dealt a run",
     "aria-label": `Take back the deal of ${nickname}`,
-    onclick: () => change(`api/pupils/${number}/deal`, "DELETE"),
+    onclick: () => change(`api/pupils/${number}/assignment`, "DELETE"),
   };
   return element("button", attributes, "Take the deal back");
 }

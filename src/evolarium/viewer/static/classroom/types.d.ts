@@ -1,6 +1,6 @@
 // What the teacher's board is sent. The Python side is classroom/classroom.py, board_routes.py and gathering.py.
 
-import type { Parameter, Task, Value } from "../types.js";
+import type { Parameter, Task, Value } from "../core/types.js";
 
 export interface Pupil {
   number: number;
@@ -15,7 +15,7 @@ export interface Treatment {
   changes: Record<string, Value>;
 }
 
-export type Deal = Task & { nickname: string | null; value: number | null; is_set_aside: boolean };
+export type Assignment = Task & { nickname: string | null; value: number | null; is_set_aside: boolean };
 
 export interface Comparison {
   a: string;
@@ -40,7 +40,7 @@ export interface Experiment {
   treatments: Treatment[];
   measure: string;
   is_over: boolean;
-  deals: Deal[];
+  assignments: Assignment[];
   /** The runs that the test waits for. */
   awaited: number;
   comparison: { comparisons: Comparison[]; notes: string[]; is_score: boolean } | null;

@@ -1,6 +1,6 @@
 // Words that several parts of the board use.
 
-import { changeWords, format, heading } from "../dom.js";
+import { changeWords, format, heading } from "../core/dom.js";
 
 /** @import { AssayTest, RunSummary } from "./types.js" */
 

@@ -1,0 +1,1 @@
+"""The web server: Starlette and uvicorn, in front of a room."""

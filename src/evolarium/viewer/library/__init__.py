@@ -1,0 +1,1 @@
+"""The worlds on offer, and the folder of runs."""

@@ -1,0 +1,1 @@
+"""Time in an open run: playing, pausing, rewinding and comparing."""

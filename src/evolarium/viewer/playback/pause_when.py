@@ -1,0 +1,57 @@
+"""Pause when: a condition on a line of a chart, checked at each new row of statistics."""
+
+from collections import deque
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from evolarium.errors import unknown
+from evolarium.runs.simulation import Simulation
+from evolarium.runs.statistics import statistics_row
+from evolarium.viewer.payloads.charts import RECENT_ROWS, Series, rate_of, running_totals, x_column
+
+
+class Condition(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    column: str
+    side: Literal["above", "below"]
+    number: float
+
+
+class ConditionWatcher:
+    def __init__(self, condition: Condition, simulation: Simulation, series: Series) -> None:
+        names = series.line_names()
+        if condition.column not in names:
+            raise unknown("line of a chart", condition.column, names)
+        self.condition, self._simulation = condition, simulation
+        self._name, self._x = names[condition.column], x_column(simulation)
+        self._total = running_totals(simulation).get(condition.column)
+        self.column = self._total or condition.column
+        """Of the statistics, where a rate is a running total."""
+        rows = series.rows_up_to(simulation.tick)
+        earlier = zip(rows[self._x], rows[self._total], strict=True) if self._total else ()
+        self._totals = deque(earlier, maxlen=RECENT_ROWS)
+        self._generation = simulation.generation
+
+    def check(self) -> str | None:
+        """After each stride: what has come true, if anything has."""
+        simulation, world = self._simulation, self._simulation.world
+        if simulation.generation is None:
+            if world.tick % world.sample_every:
+                return None
+        elif simulation.generation == self._generation:
+            return None
+        self._generation = simulation.generation
+        row = statistics_row(world)
+        if self._total:
+            self._totals.append((row[self._x], row[self._total]))
+            x, totals = np.array(self._totals).T
+            value = float(rate_of(x, totals, self._x)[-1])
+        else:
+            value = row[self.condition.column]
+        side, number = self.condition.side, self.condition.number
+        if not (value > number if side == "above" else value < number):
+            return None
+        return f"“{self._name}” is {value:,.6g} at tick {world.tick:,}, which is {side} {number:,.12g}."

@@ -1,0 +1,1 @@
+"""What the page may ask, and what it is answered, whatever carries it."""

@@ -1,0 +1,1 @@
+"""One person's viewer: the runs that are open, and the tabs that show them."""

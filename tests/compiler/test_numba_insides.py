@@ -4,12 +4,12 @@ import inspect
 
 import pytest
 
-from evolarium.compiler import compilers
+from evolarium.compiler.numba_backend import pipeline
 
 
 @pytest.mark.parametrize(
     "kind",
-    [compilers._KernelLibrary, compilers._HelperLibrary],
+    [pipeline._KernelLibrary, pipeline._HelperLibrary],
 )
 def test_every_private_method_still_overrides_one_of_numbas(kind):
     numbas = next(base for base in kind.__mro__ if base.__module__.startswith("numba"))

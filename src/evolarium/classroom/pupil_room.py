@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evolarium.classroom.privacy import PathHider, without_commands
-from evolarium.compiler.kernels import compile_clock
+from evolarium.compiler.activity import compile_clock
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
 from evolarium.settings.settings import Settings

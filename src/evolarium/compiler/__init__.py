@@ -1,1 +1,1 @@
-"""Compiles kernels. No other package touches Numba's insides."""
+"""Compiles kernels. `interface.py` says what a back end provides, and `backend.py` picks one."""

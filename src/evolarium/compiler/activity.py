@@ -1,27 +1,39 @@
-"""Whether the compiler is at work just now, for whoever has to explain a wait."""
+"""Whether the compiler is at work just now, and for how long it has been. The back end reports here."""
 
-from typing import Any, Literal
-
-from numba.core import event
-
-from evolarium.compiler.kernels import compile_clock
+import time
+from typing import Literal
 
 
-class _Compilations(event.Listener):  # type: ignore[misc]
-    """Numba sends these only for what the cache does not hold."""
+class Stopwatch:
+    """Adds up the time between `start` and `stop`, which may be nested."""
 
-    under_way = 0
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._depth = 0
+        self._began = 0.0
 
-    def on_start(self, _: Any) -> None:
-        self.under_way += 1
+    @property
+    def is_running(self) -> bool:
+        return self._depth > 0
 
-    def on_end(self, _: Any) -> None:
-        self.under_way -= 1
+    def start(self) -> None:
+        if self._depth == 0:
+            self._began = time.perf_counter()
+        self._depth += 1
+
+    def stop(self) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self.seconds += time.perf_counter() - self._began
 
 
-_compilations = _Compilations()
-event.register("numba:compile", _compilations)
+compile_clock = Stopwatch()
+"""Runs while kernels are compiled or loaded, so that rates can leave that time out."""
+cache_miss_clock = Stopwatch()
+"""Runs only while a kernel that the cache does not hold is compiled."""
 
 
 def compiler_activity() -> Literal["compiling", "loading"] | None:
-    return "compiling" if _compilations.under_way > 0 else "loading" if compile_clock.busy else None
+    if cache_miss_clock.is_running:
+        return "compiling"
+    return "loading" if compile_clock.is_running else None

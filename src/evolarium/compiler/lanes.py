@@ -15,14 +15,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from evolarium.arrays import Array
-from evolarium.compiler import lanes_codegen as codegen
+from evolarium.compiler.backend import backend
+from evolarium.compiler.interface import WIDTH
 
 __all__ = [
     "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "scratch", "store", "total",
     "totals", "zeros",
 ]  # fmt: skip
 
-WIDTH: Final = codegen.WIDTH
 CACHE_LINE: Final = 64
 
 
@@ -34,19 +34,19 @@ def zeros(*shape: int, dtype: DTypeLike = np.float32) -> Array:
     return data[start : start + size].view(dtype).reshape(shape)
 
 
-@codegen.compiled_as(codegen.full)
+@backend.intrinsic
 def full(value: float) -> Array:
     """The same value in every lane. Sums start from `full(0)`."""
     return np.full(WIDTH, value, np.float32)
 
 
-@codegen.compiled_as(codegen.index)
+@backend.intrinsic
 def index() -> Array:
     """0, 1, …, 15."""
     return np.arange(WIDTH, dtype=np.float32)
 
 
-@codegen.compiled_as(codegen.load)
+@backend.intrinsic
 def load(array: Array, start: int) -> Array:
     """Sixteen items from `start` on as float32, with zeros outside the array, which is 1-D and contiguous."""
     values, places = np.zeros(WIDTH, np.float32), np.arange(WIDTH) + int(start)
@@ -55,7 +55,7 @@ def load(array: Array, start: int) -> Array:
     return values
 
 
-@codegen.compiled_as(codegen.store)
+@backend.intrinsic
 def store(array: Array, start: int, values: Array) -> None:
     """Write sixteen items of a float32 array from `start` on. Lanes outside the array are dropped."""
     places = np.arange(WIDTH) + int(start)
@@ -63,7 +63,7 @@ def store(array: Array, start: int, values: Array) -> None:
     array[places[inside]] = values[inside]
 
 
-@codegen.compiled_as(codegen.total)
+@backend.intrinsic
 def total(values: Array) -> float:
     """The sum of the lanes, added half onto half."""
     while len(values) > 1:
@@ -71,36 +71,36 @@ def total(values: Array) -> float:
     return values[0]  # type: ignore[no-any-return]
 
 
-@codegen.compiled_as(codegen.totals)
+@backend.intrinsic
 def totals(array: Array, start: int) -> Array:
     """The `total` of each of the sixteen lots of lanes stored from `start` on, for the price of five."""
     return np.array([total(load(array, start + lot * WIDTH)) for lot in range(WIDTH)])
 
 
-@codegen.compiled_as(codegen.lowest)
+@backend.intrinsic
 def lowest(values: Array) -> float:
     return values.min()  # type: ignore[no-any-return]
 
 
-@codegen.compiled_as(codegen.count)
+@backend.intrinsic
 def count(condition: Array) -> int:
     """In how many lanes a comparison holds."""
     return int(condition.sum())
 
 
-@codegen.compiled_as(codegen.first)
+@backend.intrinsic
 def first(condition: Array) -> int:
     """The first lane in which a comparison holds, or 16."""
     return int(condition.argmax()) if condition.any() else WIDTH
 
 
-@codegen.compiled_as(codegen.each)
+@backend.intrinsic
 def each(condition: Array) -> Iterator[int]:
     """The lanes in which a comparison holds, in rising order."""
     return iter(np.flatnonzero(condition).tolist())
 
 
-@codegen.compiled_as(codegen.scratch)
+@backend.intrinsic
 def scratch(size: int) -> Array:
     """A float32 array of a constant size, not cleared, that lasts until the kernel returns."""
     return np.empty(size, np.float32)

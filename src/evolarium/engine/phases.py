@@ -11,7 +11,7 @@ from functools import update_wrapper
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Self, TypeAlias, overload
 
 from evolarium.arrays import Array
-from evolarium.compiler.native import MOST_RESULTS
+from evolarium.compiler.interface import MOST_RESULTS
 
 Arguments = ParamSpec("Arguments")
 

@@ -8,26 +8,14 @@ import math
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
+from evolarium.compiler.intrinsics import split_exponent, times_power_of_two
 from evolarium.compiler.kernels import helper
 
 _LN2 = 0.6931471805599453
 _SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(11)))
 _EXP_SERIES = tuple(1 / math.factorial(n) for n in reversed(range(14)))
 _ATANH_SERIES = tuple(1 / (2 * n + 1) for n in reversed(range(11)))
-
-
-def _split_exponent(x: Any) -> Any:
-    return np.frexp(x)
-
-
-def _times_power_of_two(x: Any, power: Any) -> Any:
-    return np.ldexp(x, np.asarray(power).astype(np.int32))
-
-
-overload(_split_exponent, strict=False)(lambda x: lambda x: math.frexp(x))
-overload(_times_power_of_two, strict=False)(lambda x, power: lambda x, power: math.ldexp(x, int(power)))
 
 
 @helper
@@ -60,13 +48,13 @@ def cos(radians: Any) -> Any:
 def exp(x: Any) -> Any:
     bounded = np.minimum(np.maximum(x * np.float64(1), -800.0), 800.0)
     doublings = np.floor(bounded / _LN2 + 0.5)
-    return _times_power_of_two(_polynomial(_EXP_SERIES, bounded - doublings * _LN2), doublings)
+    return times_power_of_two(_polynomial(_EXP_SERIES, bounded - doublings * _LN2), doublings)
 
 
 @helper
 def log(x: Any) -> Any:
     """The natural logarithm of a positive number."""
-    fraction, exponent = _split_exponent(x * np.float64(1))
+    fraction, exponent = split_exponent(x * np.float64(1))
     is_small = 1.0 * (fraction < 0.7071067811865476)
     near_one = fraction * (1.0 + is_small)
     ratio = (near_one - 1.0) / (near_one + 1.0)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from evolarium.ancestry.pedigree import Pedigree, imported_genomes
 from evolarium.arenas.probe import probe
 from evolarium.arrays import Array
-from evolarium.compiler.kernels import compile_clock
+from evolarium.compiler.activity import compile_clock
 from evolarium.engine import state
 from evolarium.engine.model.params import Value, flat_values, read_changes
 from evolarium.engine.threads import thread_count

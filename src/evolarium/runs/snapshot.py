@@ -8,10 +8,10 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import numba
 import numpy as np
 
 from evolarium.arrays import Array
+from evolarium.compiler.backend import backend
 from evolarium.engine.model.params import flat_values
 from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
@@ -47,7 +47,7 @@ def software() -> dict[str, str]:
         "evolarium": version("evolarium"),
         "python": platform.python_version(),
         "numpy": np.__version__,
-        "numba": numba.__version__,
+        "numba": backend.numba_version(),
         "platform": f"{platform.system()} {platform.machine()}",
     }
 

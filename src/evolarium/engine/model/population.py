@@ -8,8 +8,8 @@ from numpy.typing import DTypeLike
 
 from evolarium.arrays import Array
 from evolarium.compiler import lanes
+from evolarium.compiler.intrinsics import move_bytes
 from evolarium.compiler.kernels import helper, kernel
-from evolarium.compiler.native import move_bytes
 from evolarium.compiler.records import Record
 from evolarium.engine.phases import Cell, note_move
 from evolarium.errors import EvolariumError, InputError, unknown

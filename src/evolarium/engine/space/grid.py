@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.compiler import lanes, lanes_codegen
+from evolarium.compiler import lanes
+from evolarium.compiler.intrinsics import prefetch
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.records import OWNER_ATTRIBUTES, Record
 from evolarium.engine.phases import Call, Cell, Late, call, note_move
@@ -199,17 +200,12 @@ def slots_near(grid: Grid, band: int, x: float, radius: float) -> range:
     return range(start, max(stop, start + 1), lanes.WIDTH)
 
 
-@lanes_codegen.compiled_as(lanes_codegen.prefetch)
-def _prefetch(array: Array, position: int) -> None:
-    """Start to bring an item into the CPU's cache."""
-
-
 @helper
 def _prefetch_slot(grid: Grid, slot: int) -> None:
-    _prefetch(grid.x, slot)
-    _prefetch(grid.y, slot)
-    _prefetch(grid.row, slot)
-    _prefetch(grid.kind, slot)
+    prefetch(grid.x, slot)
+    prefetch(grid.y, slot)
+    prefetch(grid.row, slot)
+    prefetch(grid.kind, slot)
 
 
 @helper
@@ -218,7 +214,7 @@ def look_ahead(grid: Grid, x: Array, y: Array, radius: float) -> None:
     if grid._room > _LARGE_TO_SEARCH:
         for lane in range(lanes.WIDTH):
             for band in bands_near(grid, y[lane], radius):
-                _prefetch(grid._starts, band * (grid._cells_across + 1) + _across(grid, x[lane] - radius))
+                prefetch(grid._starts, band * (grid._cells_across + 1) + _across(grid, x[lane] - radius))
         for lane in range(lanes.WIDTH):
             for band in bands_near(grid, y[lane], radius):
                 first = slots_near(grid, band, x[lane], radius).start

@@ -6,9 +6,9 @@ A plan is a table with a row for each instruction. Most of its fields are addres
 import numpy as np
 
 from evolarium.arrays import Array
+from evolarium.compiler.intrinsics import add_shared, give_way, invoke, peek, peek_shared, poke
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.lanes import WIDTH
-from evolarium.compiler.native import add_shared, give_way, invoke, peek, peek_shared, poke
 
 OPERATION, TARGET, SOURCE, NUMBER, ADAPTER, ADDRESS, ARGUMENTS, PLACE = range(8)
 """PLACE, in the last row, is the instruction that is being carried out, for a profiler to read."""
@@ -103,7 +103,7 @@ def _lead(plan: Array, at: int, board: int, threads: int) -> int:
     turns = 0
     while peek_shared(board + _BUSY):
         turns = _wait(turns)
-    return peek(board + _FAILURES)  # type: ignore[no-any-return]
+    return peek(board + _FAILURES)
 
 
 @kernel

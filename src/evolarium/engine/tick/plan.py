@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.compiler import native
+from evolarium.compiler.backend import backend
+from evolarium.compiler.interface import MOST_RESULTS
 from evolarium.compiler.kernels import is_kernel
 from evolarium.compiler.lanes import WIDTH
 from evolarium.compiler.records import ADDRESS_ATTRIBUTE
@@ -172,7 +173,7 @@ class Plan:
                 self._make_if_new(given.rows if isinstance(given, Late) else given)
             self.calls[len(self.instructions)] = call
             self._emit(driver.PYTHON, result)
-            return native.MOST_RESULTS if is_kernel(function) or not self.is_compiled else 1
+            return MOST_RESULTS if is_kernel(function) or not self.is_compiled else 1
         return 1
 
     def _add_each(self, items: Iterable[Any]) -> list[Call]:
@@ -184,8 +185,8 @@ class Plan:
 
     def _add_kernel(self, call: Call, result: int) -> int:
         addresses = [address for given in call.arguments for address in self._argument(given)]
-        kinds = tuple(native.type_of(value_of(given)) for given in call.arguments)
-        entry = native.entry_of(call.function, kinds, call.rows is not None)
+        kinds = tuple(backend.type_of(value_of(given)) for given in call.arguments)
+        entry = backend.entry_of(call.function, kinds, call.rows is not None)
         rows = 0 if call.rows is None else self._number(call.rows)
         piece = WIDTH * math.ceil(threads.MIN_ROWS_PER_THREAD / 8 / max(call.cost, 1e-6) / WIDTH)
         table = self._address((ctypes.c_int64 * (len(addresses) + 1))(*addresses))

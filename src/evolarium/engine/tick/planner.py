@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.compiler import native
+from evolarium.compiler.backend import backend
 from evolarium.engine.lifecycle import Lifecycle, is_replaced
 from evolarium.engine.model.population import Population
 from evolarium.engine.phases import BoundPhase, Call, Cell, Phase, pause
@@ -54,7 +54,7 @@ class Planner:
             self._params, self._plans, self._readings = world.params, {}, {}
         if (key := (phase, *map(id, arguments))) not in self._plans:
             # A `parallel` of its own has to see every call.
-            compiled = native.IS_ENABLED and not is_replaced(world, "parallel", Lifecycle)
+            compiled = backend.IS_ENABLED and not is_replaced(world, "parallel", Lifecycle)
             self._plans[key] = Plan(Call(BoundPhase(phase, world), arguments), compiled=compiled)
             crowds = [
                 (ctypes.addressof(things._count), things.limit) for things in world.populations.values()
@@ -89,7 +89,7 @@ class Planner:
                 if reason == driver.NEEDS_THREADS:
                     board = driver.new_board(threads)
                     board_address = board.ctypes.data
-                    native.entry_of(driver.serve, (*map(native.type_of, (plan.table, board, 0, 0)),), False)
+                    backend.entry_of(driver.serve, (*map(backend.type_of, (plan.table, board, 0, 0)),), False)
                     for share in range(1, threads):
                         thread_pool().submit(driver.serve, plan.table, board, share, threads)
                     continue

@@ -26,12 +26,9 @@ import platformdirs
 from filelock import FileLock
 from numba.core import compiler, serialize
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
-# These decide how kernels' arguments and operators compile, though no kernel names them.
-_COMPILER_FILES = (
-    "compilers.py", "kernels.py", "kernel_cache.py", "lanes.py", "lanes_codegen.py", "native.py",
-    "records.py",
-)  # fmt: skip
+_COMPILER_FOLDER = Path(__file__).parent.parent
 _TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
 _CHECKSUM_BYTES = 32
 _PLAIN_VALUES = (
@@ -61,7 +58,9 @@ def note_source(function: FunctionType) -> None:
 @cache
 def _toolchain() -> bytes:
     versions = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, numba.config.OPT)
-    sources = b"".join(Path(__file__).with_name(name).read_bytes() for name in _COMPILER_FILES)
+    # These decide how kernels' arguments and operators compile, though no kernel names them.
+    files = [_COMPILER_FOLDER / "interface.py", *sorted(Path(__file__).parent.glob("*.py"))]
+    sources = b"".join(file.read_bytes() for file in files)
     return hashlib.sha256(repr(versions).encode() + sources).digest()
 
 
@@ -79,8 +78,8 @@ def _describe(value: Any, names: list[str], seen: set[Any]) -> Iterator[bytes]:
         yield repr(sorted(getattr(value, "targetoptions", {}).items())).encode()
         value = getattr(value, "py_func", None) or inspect.unwrap(value)
     if isinstance(value, FunctionType):
-        if Path(value.__code__.co_filename).parent == Path(__file__).parent:
-            yield value.__qualname__.encode()  # The toolchain's hash covers the rest.
+        if Path(value.__code__.co_filename).parent == _COMPILER_FOLDER:
+            yield value.__qualname__.encode()  # An intrinsic: the toolchain's hash covers its meaning.
         elif value not in seen and (value.__module__ or "").partition(".")[0] not in _TRUSTED_PACKAGES:
             seen.add(value)
             yield from _describe_function(value, seen)
@@ -140,7 +139,6 @@ class KernelCache:
         return self.cache_path / f"{name}-{hashlib.sha256(self._fingerprint + target).hexdigest()[:32]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             stored = self._path(signature, context.codegen()).read_bytes()
         except (OSError, _UnknownError):
@@ -148,7 +146,12 @@ class KernelCache:
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        # All that loading needs of `context.refresh()`, which would also import SciPy's linear algebra.
+        rtsys.initialize(context)
+        reduced, portable_ir = pickle.loads(payload)
+        result = compiler.CompileResult._rebuild(context, *reduced)
+        result.library.portable_ir = portable_ir
+        return result
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:
@@ -157,7 +160,7 @@ class KernelCache:
             path = self._path(signature, result.codegen)
         except _UnknownError:
             return
-        payload = serialize.dumps(result._reduce())
+        payload = serialize.dumps((result._reduce(), result.library.portable_ir))
         partial = path.with_suffix(f".{uuid.uuid4().hex}")
         # With no writable cache, kernels run uncached.
         try:

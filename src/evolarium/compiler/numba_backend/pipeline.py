@@ -1,5 +1,6 @@
 """Numba's compiler, less the work that kernels have no use for: a sixth of the wait for a first tick."""
 
+import zlib
 from typing import Any
 
 from numba.core import codegen, compiler
@@ -8,10 +9,14 @@ from numba.core import codegen, compiler
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Optimised once. Numba's two earlier rounds serve its reference counting, which kernels do without."""
 
+    portable_ir: bytes
+    """The LLVM IR, compressed, from before it was fitted to this CPU. Other targets are compiled from it."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
+        self.portable_ir = zlib.compress(str(self._final_module).encode(), 1)
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 

@@ -1,24 +1,18 @@
-"""Compiles `lanes` to LLVM vectors, which LLVM fits to whatever the CPU has without changing a bit.
-
-Each rule takes its arguments' types, and gives a result type and a function that emits the code,
-or None where it does not apply.
-"""
+"""Compiles `lanes` to LLVM vectors, which LLVM fits to whatever the CPU has without changing a bit."""
 
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Final, TypeVar
+from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils, imputils
-from numba.core.typing import templates
 from numba.np.arrayobj import populate_array
 
-WIDTH: Final = 16
-Function = TypeVar("Function", bound=Callable[..., Any])
-Rule = tuple[Any, Callable[..., Any]] | None
+from evolarium.compiler.interface import WIDTH
+from evolarium.compiler.numba_backend.rules import Emitter, Rule, is_row, register
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -33,8 +27,8 @@ class _LanesType(types.Type):  # type: ignore[misc]
 LANES, MASK = _LanesType("lanes"), _LanesType("lane_mask")
 
 
-def _model(manager: Any, kind: _LanesType) -> Any:
-    return extending.models.PrimitiveModel(manager, kind, _FLOATS if kind == LANES else _BITS)
+def _model(manager: Any, value_type: _LanesType) -> Any:
+    return extending.models.PrimitiveModel(manager, value_type, _FLOATS if value_type == LANES else _BITS)
 
 
 class _EachType(types.SimpleIteratorType):  # type: ignore[misc]
@@ -51,40 +45,12 @@ def _next_lane(context: Any, builder: Any, _: Any, values: Any, result: Any) -> 
     builder.store(builder.and_(left, builder.sub(left, _INT64(1))), values[0])
 
 
-def _register(function: Any, rule: Callable[..., Rule], *patterns: tuple[Any, ...]) -> None:
-    arity = len(patterns[0])
-
-    class Template(templates.AbstractTemplate):  # type: ignore[misc]
-        key = function
-        prefer_literal = rule is scratch
-
-        def generic(self, kinds: Any, keywords: Any) -> Any:
-            found = rule(*kinds) if len(kinds) == arity and not keywords else None
-            return templates.signature(found[0], *kinds) if found else None
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        found = rule(*signature.args)
-        assert found is not None
-        return found[1](_Emitter(context, builder, signature.args), *values)
-
-    templates.infer_global(function, types.Function(Template))
-    for pattern in patterns:
-        extending.lower_builtin(function, *pattern)(lower)
+def register_rule(function: Any, rule: Callable[..., Rule], *patterns: tuple[Any, ...]) -> None:
+    register(function, rule, *patterns, emitter=_Emitter, wants_literals=rule is scratch)
 
 
-def compiled_as(rule: Callable[..., Rule]) -> Callable[[Function], Function]:
-    def register(function: Function) -> Function:
-        _register(function, rule, (types.Any,) * function.__code__.co_argcount)
-        return function
-
-    return register
-
-
-class _Emitter:
+class _Emitter(Emitter):
     """The vector instructions that several rules share."""
-
-    def __init__(self, context: Any, builder: Any, kinds: Any) -> None:
-        self.context, self.builder, self.kinds = context, builder, kinds
 
     def splat(self, scalar: Any) -> Any:
         vector = ir.VectorType(scalar.type, WIDTH)(ir.Undefined)
@@ -93,16 +59,9 @@ class _Emitter:
     def shuffle(self, vector: Any, order: list[int]) -> Any:
         return self.builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, len(order))(order))
 
-    def cast(self, position: int, value: Any, kind: Any) -> Any:
-        return self.context.cast(self.builder, value, self.kinds[position], kind)
-
     def floats(self, position: int, value: Any) -> Any:
-        is_lanes = self.kinds[position] == LANES
+        is_lanes = self.argument_types[position] == LANES
         return value if is_lanes else self.splat(self.cast(position, value, types.float32))
-
-    def call(self, name: str, result: Any, *values: Any) -> Any:
-        signature = ir.FunctionType(result, [value.type for value in values])
-        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, signature, name), values)
 
     def choose(self, comparison: str, left: Any, right: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered(comparison, left, right), left, right)
@@ -120,12 +79,12 @@ class _Emitter:
     def locate(self, array: Any, start: Any) -> tuple[Any, Any, Callable[[], Any]]:
         """A pointer to 16 items, whether all are inside the array, and a way to find which are."""
         builder = self.builder
-        view = self.context.make_array(self.kinds[0])(self.context, builder, array)
+        view = self.array(0, array)
         start = self.cast(1, start, types.int64)
         length = builder.extract_value(view.shape, 0)
         if self.context.enable_boundscheck:
             cgutils.do_boundscheck(self.context, builder, start, length)
-        vector = ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), WIDTH)
+        vector = ir.VectorType(self.context.get_data_type(self.argument_types[0].dtype), WIDTH)
         pointer = builder.bitcast(builder.gep(view.data, [start]), vector.as_pointer())
         # Compared without their signs, places before the start count as past the end.
         starts = builder.select(
@@ -141,16 +100,12 @@ class _Emitter:
         return pointer, builder.icmp_unsigned("<", start, starts), inside
 
 
-def _is_number(kind: Any) -> bool:
-    return isinstance(kind, types.Integer | types.Float)
+def _is_number(value_type: Any) -> bool:
+    return isinstance(value_type, types.Integer | types.Float)
 
 
-def _are_operands(*kinds: Any) -> bool:
-    return all(kind == LANES or _is_number(kind) for kind in kinds)
-
-
-def _is_row(kind: Any) -> bool:
-    return isinstance(kind, types.Array) and kind.ndim == 1 and kind.layout == "C"
+def _are_operands(*argument_types: Any) -> bool:
+    return all(value_type == LANES or _is_number(value_type) for value_type in argument_types)
 
 
 # LLVM 22 moved the alignment of masked accesses from an argument to an attribute.
@@ -182,7 +137,7 @@ def load(array: Any, start: Any) -> Rule:
             return values if array.dtype == types.float32 else builder.fptrunc(values, _FLOATS)
         return (builder.sitofp if getattr(array.dtype, "signed", False) else builder.uitofp)(values, _FLOATS)
 
-    return (LANES, code) if _is_row(array) and isinstance(start, types.Integer) else None
+    return (LANES, code) if is_row(array) and isinstance(start, types.Integer) else None
 
 
 def store(array: Any, start: Any, values: Any) -> Rule:
@@ -197,7 +152,7 @@ def store(array: Any, start: Any, values: Any) -> Rule:
         return emit.context.get_dummy_value()
 
     fits = (
-        _is_row(array) and array.mutable and array.dtype == types.float32 and isinstance(start, types.Integer)
+        is_row(array) and array.mutable and array.dtype == types.float32 and isinstance(start, types.Integer)
     )
     return (types.none, code) if fits and values == LANES else None
 
@@ -252,31 +207,20 @@ def each(mask: Any) -> Rule:
 
 
 def scratch(size: Any) -> Rule:
-    kind = types.Array(types.float32, 1, "C")
+    value_type = types.Array(types.float32, 1, "C")
 
     def code(emit: _Emitter, _: Any) -> Any:
         data = cgutils.alloca_once(emit.builder, ir.FloatType(), size=size.literal_value)
         data.align = 4 * WIDTH
-        array = emit.context.make_array(kind)(emit.context, emit.builder)
+        array = emit.context.make_array(value_type)(emit.context, emit.builder)
         populate_array(array, data, [_INT64(size.literal_value)], [_INT64(4)], 4, meminfo=None)
         return array._getvalue()
 
     return (
-        (kind, code)
+        (value_type, code)
         if isinstance(size, types.IntegerLiteral) and size.literal_value <= _MAX_SCRATCH
         else None
     )
-
-
-def prefetch(array: Any, position: Any) -> Rule:
-    def code(emit: _Emitter, source: Any, item: Any) -> Any:
-        view = emit.context.make_array(array)(emit.context, emit.builder, source)
-        address = emit.builder.bitcast(emit.builder.gep(view.data, [item]), cgutils.voidptr_t)
-        to_read, to_keep, as_data = _INT32(0), _INT32(3), _INT32(1)
-        emit.call("llvm.prefetch.p0", ir.VoidType(), address, to_read, to_keep, as_data)
-        return emit.context.get_dummy_value()
-
-    return (types.none, code) if _is_row(array) and isinstance(position, types.Integer) else None
 
 
 def _binary(result: Any, combine: Callable[[_Emitter], Any], left: Any, right: Any) -> Rule:
@@ -285,8 +229,8 @@ def _binary(result: Any, combine: Callable[[_Emitter], Any], left: Any, right: A
     return result, lambda emit, a, b: combine(emit)(emit.floats(0, a), emit.floats(1, b))
 
 
-def _closed(kind: Any, code: Callable[..., Any], *kinds: Any) -> Rule:
-    return (kind, code) if all(given == kind for given in kinds) else None
+def _closed(value_type: Any, code: Callable[..., Any], *argument_types: Any) -> Rule:
+    return (value_type, code) if all(given == value_type for given in argument_types) else None
 
 
 def _where(mask: Any, chosen: Any, otherwise: Any) -> Rule:
@@ -310,28 +254,33 @@ def _register_operators() -> None:
     mixed = (two, (_LanesType, types.Number), (types.Number, _LanesType))
     for name, instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
         for function in (getattr(operator, name), getattr(operator, "i" + name)):
-            _register(
+            register_rule(
                 function, partial(_binary, LANES, operator.attrgetter("builder." + instruction)), *mixed
             )
     for name, symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
         compare = partial(lambda sign, emit: partial(emit.builder.fcmp_ordered, sign), symbol)
-        _register(getattr(operator, name), partial(_binary, MASK, compare), *mixed)
-    _register(np.minimum, partial(_binary, LANES, lambda emit: partial(emit.choose, "<")), *mixed)
-    _register(np.maximum, partial(_binary, LANES, lambda emit: partial(emit.choose, ">")), *mixed)
+        register_rule(getattr(operator, name), partial(_binary, MASK, compare), *mixed)
+    register_rule(np.minimum, partial(_binary, LANES, lambda emit: partial(emit.choose, "<")), *mixed)
+    register_rule(np.maximum, partial(_binary, LANES, lambda emit: partial(emit.choose, ">")), *mixed)
     for function, name in {abs: "fabs", np.sqrt: "sqrt", np.floor: "floor"}.items():
         call = partial(
             lambda intrinsic, emit, v: emit.call(f"llvm.{intrinsic}.v{WIDTH}f32", _FLOATS, v), name
         )
-        _register(function, partial(_closed, LANES, call), one)
-    _register(operator.neg, partial(_closed, LANES, lambda emit, v: emit.builder.fneg(v)), one)
-    _register(operator.invert, partial(_closed, MASK, lambda emit, m: emit.builder.not_(m)), one)
+        register_rule(function, partial(_closed, LANES, call), one)
+    register_rule(operator.neg, partial(_closed, LANES, lambda emit, v: emit.builder.fneg(v)), one)
+    register_rule(operator.invert, partial(_closed, MASK, lambda emit, m: emit.builder.not_(m)), one)
     for function in (operator.and_, operator.iand):
-        _register(function, partial(_closed, MASK, lambda emit, a, b: emit.builder.and_(a, b)), two)
+        register_rule(function, partial(_closed, MASK, lambda emit, a, b: emit.builder.and_(a, b)), two)
     for function in (operator.or_, operator.ior):
-        _register(function, partial(_closed, MASK, lambda emit, a, b: emit.builder.or_(a, b)), two)
-    _register(np.where, _where, (_LanesType, types.Any, types.Any))
-    _register(operator.getitem, _item, (_LanesType, types.Integer))
+        register_rule(function, partial(_closed, MASK, lambda emit, a, b: emit.builder.or_(a, b)), two)
+    register_rule(np.where, _where, (_LanesType, types.Any, types.Any))
+    register_rule(operator.getitem, _item, (_LanesType, types.Integer))
 
+
+RULES: dict[str, Callable[..., Rule]] = {
+    rule.__name__: rule
+    for rule in (full, index, load, store, total, totals, lowest, count, first, each, scratch)
+}
 
 extending.register_model(_LanesType)(_model)
 extending.register_model(_EachType)(partial(extending.models.PrimitiveModel, be_type=_INT64.as_pointer()))

@@ -16,7 +16,7 @@ from pathlib import Path
 from viewer import Screen, opened, report, viewer
 
 from evolarium.plugins.registry import world_names
-from evolarium.runs.run import Run
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 

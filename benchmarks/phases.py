@@ -15,7 +15,7 @@ from unittest.mock import patch
 import evolarium
 from evolarium.engine.tick import driver
 from evolarium.engine.tick.plan import Plan
-from evolarium.runs.run import Run
+from evolarium.runs.folder.writer import Run
 from evolarium.settings.settings import Length
 
 

@@ -34,7 +34,8 @@ print(megabytes(resource.getrusage(resource.RUSAGE_SELF)))
 sys.exit(status)
 """
 WITHOUT_COURSES = """
-from evolarium.sweeps.courses import Course, Thinning
+from evolarium.sweeps.folder import Course
+from evolarium.sweeps.one_run import Thinning
 
 Thinning.add = Course.write = lambda *_: None
 """

@@ -22,7 +22,7 @@ import psutil
 from websockets.sync.client import ClientConnection, connect
 
 from evolarium.plugins.registry import world_names
-from evolarium.runs.run import Run
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 

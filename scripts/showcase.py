@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from evolarium.plugins.registry import find_world, world_names
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.settings.settings import default_length
 from evolarium.viewer.library.showcase import Showcase
 

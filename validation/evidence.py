@@ -15,7 +15,7 @@ from typing import Any
 
 import evolarium
 from evolarium.evidence.claims import ClaimStudy
-from evolarium.evidence.sentences import chance, figure
+from evolarium.evidence.phrases import chance, figure
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
 from evolarium.settings.config import resolve

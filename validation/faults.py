@@ -24,7 +24,7 @@ import numpy as np
 import evolarium
 from evolarium.arrays import Array
 from evolarium.cli import execute
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.settings.config import resolve
 from evolarium.storage.files import PARTIAL_SUFFIX
 

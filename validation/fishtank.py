@@ -16,7 +16,7 @@ from checks import run_checks
 
 import evolarium
 from evolarium import kit
-from evolarium.evidence.lab import SeedLab
+from evolarium.evidence.claims import SeedLab
 from evolarium.worlds.fishtank import FishTank, claims
 from evolarium.worlds.fishtank.assays import SCHOOLING
 

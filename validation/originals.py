@@ -17,8 +17,7 @@ from checks import run_checks
 from evidence import print_heading, print_row
 
 import evolarium
-from evolarium.evidence.claims import ClaimStudy
-from evolarium.evidence.lab import SeedLab
+from evolarium.evidence.claims import ClaimStudy, SeedLab
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
 from evolarium.runs.story import milestones_of

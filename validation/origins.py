@@ -10,8 +10,7 @@ import sys
 import numpy as np
 
 import evolarium
-from evolarium.evidence.claims import ClaimStudy
-from evolarium.evidence.lab import SeedLab
+from evolarium.evidence.claims import ClaimStudy, SeedLab
 from evolarium.evidence.requests import read_seeds
 from evolarium.jobs.workers import Workers
 from evolarium.kinds.taxa import NONE, Origin

@@ -15,7 +15,7 @@ import numpy as np
 from checks import run_checks
 
 from evolarium import kit
-from evolarium.evidence.lab import SeedLab
+from evolarium.evidence.claims import SeedLab
 from evolarium.worlds.strangeworld import StrangeWorld
 from evolarium.worlds.strangeworld.assays import BLINDING, DRIVING_STRAIGHT, FORAGING, HUNTING, WILD_HUNTING
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.engine.model.params import flat_values
-from evolarium.evidence.lab import SeedLab
+from evolarium.evidence.claims import SeedLab
 from evolarium.worlds.fishtank import FishTank, TankParams, claims
 
 RANGES = {

@@ -9,7 +9,7 @@ from .errors import InputError as InputError
 from .evidence.scoring import assay as assay
 from .reports.exports import export as export
 from .reports.reporting import report as report
-from .runs.listing import list_runs as list_runs
+from .runs.folder.listing import list_runs as list_runs
 from .runs.simulation import Simulation as Simulation
 from .sweeps.compare import compare as compare
 from .sweeps.sweep import sweep as sweep

@@ -1,8 +1,10 @@
 """The errors that reach people as a short message rather than a traceback."""
 
+import contextlib
 import difflib
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 
 from evolarium.shell import command_line
@@ -47,3 +49,14 @@ def missing_extra(purpose: str, extra: str) -> InputError:
     return InputError(
         f'{purpose} needs the extra "{extra}". Install it: {command_line(*install, *libraries)}'
     )
+
+
+@contextlib.contextmanager
+def about(source: object) -> Iterator[None]:
+    """Put the name of a file or setting in front of the input errors raised inside."""
+    try:
+        yield
+    except InputError as error:
+        if re.search(rf"(?<!\S){re.escape(str(source))}[: ]", str(error)):
+            raise
+        raise type(error)(f"{source}: {error}") from None

@@ -1,9 +1,11 @@
-"""Commands for people to paste into whichever shell they have."""
+"""What differs from shell to shell: how a command is quoted, and whether `~` is expanded."""
 
+import os
 import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 
 def command_line(*words: object) -> str:
@@ -21,3 +23,8 @@ def _quoted(word: str) -> str:
         return word
     # A leading space has it quoted, which keeps & and > from the shell.
     return '"' + subprocess.list2cmdline([" " + word])[2:]
+
+
+def expand_home(path: str | Path) -> Path:
+    """A `~` that names nobody's home is left as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -111,3 +111,11 @@ def _leads(drops: Sequence[GeneDrop], higher_is_better: bool, resamples: int) ->
         dropped += picks < len(neutral)
     leads = np.divide(total, dropped, out=np.full(resamples, -np.inf), where=dropped > 0)
     return np.append(leads, -np.inf)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, in the order given."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return [min(1.0, round(p, 12)) for p in adjusted.tolist()]

@@ -10,7 +10,7 @@ from support.moths import CAMOUFLAGE, MothWood
 from support.runs import start, workplace  # noqa: F401
 
 from evolarium import kit
-from evolarium.evidence.side_by_side import LOOKS, Difference, pooled_difference
+from evolarium.evidence.trials import LOOKS, Difference, pooled_difference
 
 PERFECT = np.ones((1, 11))
 DECAYING = {"founders": PERFECT, "genes": 10, "mutation": 0.02}

@@ -10,8 +10,8 @@ from evolarium.ancestry.lineage import Lineage
 from evolarium.engine.assays import FIRST_ARENA_SEED
 from evolarium.engine.model.genome import Operator
 from evolarium.evidence import genedrop
+from evolarium.evidence.claims import SeedLab
 from evolarium.evidence.genedrop import Descent
-from evolarium.evidence.lab import SeedLab
 from evolarium.plugins.registry import world_names
 from evolarium.runs.events import Release, Reseed
 

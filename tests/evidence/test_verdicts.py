@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evolarium.evidence.sentences import chance, figure, interval
-from evolarium.evidence.verdicts import drops_needed, holm
-from evolarium.evidence.wording import Context, _effect
-from evolarium.significance import Estimate, GeneDrop, drop_interval, pooled_p
+from evolarium.evidence.measuring import drops_needed
+from evolarium.evidence.phrases import chance, figure, interval
+from evolarium.evidence.verdict_text import Context, _effect
+from evolarium.significance import Estimate, GeneDrop, drop_interval, holm, pooled_p
 
 
 def drop(real, *neutral):

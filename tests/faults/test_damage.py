@@ -10,7 +10,7 @@ from support.runs import BUILT_IN, assert_same_past, contents, flip_bit, make_ru
 import evolarium
 from evolarium import InputError
 from evolarium.runs.events import Change, Select
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.storage import archive
 from evolarium.storage.archive import Archive, DamagedError, read_archive, write_archive
 

@@ -10,10 +10,11 @@ from support.runs import assert_same_past, contents, crash, make_run, start
 
 import evolarium
 from evolarium.runs.events import Press
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.listing import list_runs, parent_of, set_name
-from evolarium.runs.run import FolderGoneError, Run
+from evolarium.runs.folder.listing import list_runs, parent_of, set_name
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run
 from evolarium.settings.settings import Length
+from evolarium.storage.folder_lock import FolderGoneError
 
 RUN = Path("run")
 EVERY_TEN = {"ticks": 30, "checkpoint_every": 10}

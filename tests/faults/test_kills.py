@@ -9,7 +9,7 @@ from support.runs import assert_lines_of_the_living, assert_same_past, make_run,
 
 import evolarium
 from evolarium.runs import history
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.storage import chunked_table
 from evolarium.storage.files import write_text
 

@@ -18,8 +18,8 @@ import evolarium
 from evolarium import InputError, kit
 from evolarium.runs import simulation as simulation_module
 from evolarium.runs.events import Press, Release
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.run import Run
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run
 from evolarium.settings import genefiles
 from evolarium.settings.config import MAX_CONFIG_BYTES
 from evolarium.storage import files

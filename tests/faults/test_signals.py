@@ -11,7 +11,7 @@ from support.runs import MEADOW, assert_same_past, make_run, start
 
 import evolarium
 from evolarium import interrupts
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 
 needs_posix = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send one process a signal.")
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

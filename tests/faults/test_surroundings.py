@@ -13,7 +13,7 @@ from support.runs import MEADOW, assert_same_past, make_run, start
 
 import evolarium
 from evolarium.engine.model import population
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.storage import files
 
 RUN = "run meadow --seed 1 --ticks 20 --checkpoint-every 10 --out"

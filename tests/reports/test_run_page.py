@@ -18,7 +18,7 @@ from evolarium.ancestry.lineage import Lineage
 from evolarium.evidence import verify
 from evolarium.plugins.registry import find_world, world_names
 from evolarium.reports import heredity, trails
-from evolarium.reports.rerun import recipe
+from evolarium.reports.recipe import recipe
 from evolarium.runs.events import Kill
 from evolarium.runs.story import milestones_of
 

@@ -15,8 +15,8 @@ from support.runs import cli, workplace  # noqa: F401
 from support.viewer import chromium, find_chromium
 
 import evolarium
-from evolarium.reports.course_charts import CourseCharts
 from evolarium.reports.sweep_charts import over_seeds
+from evolarium.reports.time_series_charts import CourseCharts
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.results import Results
 

@@ -8,8 +8,8 @@ from support.runs import assert_same_past, flip_bit, make_run, start
 import evolarium
 from evolarium.engine.lifecycle import genes_key
 from evolarium.runs.checkpoints import MAX_CHECKPOINTS
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.run import Run
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run
 from evolarium.settings.settings import Length
 
 TEEMING = {"params": {"founders": 800, "most": 800}, "history_mb": 1}

@@ -6,8 +6,8 @@ from support.runs import assert_same_past, contents, make_run, start
 import evolarium
 from evolarium import InputError
 from evolarium.plugins import registry
+from evolarium.runs.folder.listing import list_runs, set_name
 from evolarium.runs.layout import RUNS, RunLayout
-from evolarium.runs.listing import list_runs, set_name
 
 
 def test_runs_are_listed_without_their_world(cli, monkeypatch):

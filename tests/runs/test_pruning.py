@@ -13,8 +13,8 @@ from evolarium import kit
 from evolarium.plugins import registry
 from evolarium.runs import history, replay
 from evolarium.runs.events import Release
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.run import Run
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run
 from evolarium.settings.settings import Length
 
 RUN = Path("run")

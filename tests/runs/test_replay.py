@@ -12,9 +12,9 @@ import evolarium
 from evolarium import InputError, kit
 from evolarium.runs import replay
 from evolarium.runs.events import Change, Press
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run, branch
 from evolarium.runs.record import ReplayError
-from evolarium.runs.run import Run, branch
 from evolarium.settings.settings import Length
 
 RUN = Path("run")

@@ -17,8 +17,8 @@ from support.viewer import chromium, find_chromium
 import evolarium
 from evolarium.plugins import registry
 from evolarium.runs.events import Change, Kill, Release, Reseed, Select
-from evolarium.runs.provenance import provenance_text
-from evolarium.runs.run import Run
+from evolarium.runs.folder.rerun import provenance_text
+from evolarium.runs.folder.writer import Run
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.settings.settings import Length
 

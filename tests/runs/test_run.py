@@ -11,10 +11,10 @@ from support.runs import assert_same_past, contents, crash, flip_bit, make_run, 
 import evolarium
 from evolarium import EvolariumError, InputError
 from evolarium.plugins import registry
-from evolarium.runs import run as run_module
 from evolarium.runs.events import Change, Kill, Press, Release, Select
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.run import Run, branch
+from evolarium.runs.folder import writer as run_module
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run, branch
 from evolarium.settings.settings import Length
 from evolarium.viewer.library.watched import continue_folder, continue_world
 

@@ -9,8 +9,8 @@ from support.runs import flip_bit
 
 from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
-from evolarium.storage.chunked_table import ChunkedTable, joined
-from evolarium.storage.table_folder import Span, TableFolder
+from evolarium.storage.chunked_table import ChunkedTable, Span, joined
+from evolarium.storage.table_folder import TableFolder
 
 FOLDER = Path("rows")
 AMPLE = 10**9

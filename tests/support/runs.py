@@ -13,7 +13,7 @@ from evolarium.ancestry.lineage import Lineage
 from evolarium.cli import execute
 from evolarium.evidence.genedrop import Descent
 from evolarium.plugins import registry
-from evolarium.runs.run import Run
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 

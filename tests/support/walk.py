@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import evolarium
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 
 
 def new_run(screen, world, seed, name="", preset="", settings=None):

@@ -17,7 +17,7 @@ from support.runs import cli, contents, flip_bit, workplace  # noqa: F401
 import evolarium
 from evolarium import EvolariumError, InputError
 from evolarium.sweeps.folder import SweepFolder
-from evolarium.sweeps.kept_runs import kept_runs
+from evolarium.sweeps.verify import kept_runs
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CASES = """

@@ -11,7 +11,7 @@ from support.viewer import SIZES, frame_header
 
 import evolarium
 from evolarium import kit
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.viewer.modes.challenge import Challenge, challenges_of
 from evolarium.viewer.payloads.frames import to_json
 from evolarium.viewer.payloads.responses import responses

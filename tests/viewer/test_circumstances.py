@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support.processes import POND, wait_for
 from support.viewer import PATIENCE
 
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)

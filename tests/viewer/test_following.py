@@ -18,8 +18,8 @@ from support.viewer import PATIENCE, viewer
 
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.listing import set_name
+from evolarium.runs.folder.listing import set_name
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.settings.config import resolve
 from evolarium.viewer.http.app import in_room, make_app
 from evolarium.viewer.library.library import Library

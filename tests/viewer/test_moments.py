@@ -8,7 +8,7 @@ from support.processes import EXAMPLES
 from support.runs import start, workplace  # noqa: F401
 from support.viewer import PATIENCE, frame_header
 
-from evolarium.runs.run import Run
+from evolarium.runs.folder.writer import Run
 from evolarium.viewer.playback.session import Session
 from evolarium.viewer.room.tab import Tab
 

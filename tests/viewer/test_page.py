@@ -13,7 +13,7 @@ from support.viewer import PATIENCE
 
 import evolarium
 from evolarium.plugins.registry import ENTRY_POINT_GROUP
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)

@@ -9,8 +9,8 @@ from support.lagoon import write_lagoon
 from support.viewer import PATIENCE, SIZES, viewer
 from support.walk import new_run, on_show, type_in
 
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.listing import set_name
+from evolarium.runs.folder.listing import set_name
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.viewer.http.app import STATIC
 
 pytestmark = pytest.mark.browser

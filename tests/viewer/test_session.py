@@ -12,7 +12,7 @@ from evolarium.engine.world import default_switches
 from evolarium.errors import InputError
 from evolarium.plugins.registry import find_world
 from evolarium.runs import events
-from evolarium.runs.run import Run
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 from evolarium.viewer.modes.then_and_now import ThenAndNow

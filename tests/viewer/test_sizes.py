@@ -10,7 +10,7 @@ from support.viewer import PATIENCE, SIZES, viewer
 from support.walk import chart_values, main_walk, new_run, on_show, type_in
 
 import evolarium
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)

@@ -10,8 +10,8 @@ import pytest
 from support.processes import EVOLARIUM, POND, wait_for
 
 import evolarium
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.listing import set_name
+from evolarium.runs.folder.listing import set_name
+from evolarium.runs.folder.reader import RunFolder
 
 RUN = "evolarium-runs/strangeworld-1"
 

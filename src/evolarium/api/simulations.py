@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from evolarium.plugins.registry import load_plugin_file
-from evolarium.runs import folder
+from evolarium.runs.folder import reader
+from evolarium.runs.folder.description import tell_of_events_left_out
+from evolarium.runs.folder.rerun import Provenance
 from evolarium.runs.layout import RUNS
-from evolarium.runs.provenance import Provenance
-from evolarium.runs.settings_file import tell_of_events_left_out
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.settings.notices import tell_of_unused_genes
-from evolarium.storage.files import expand_home
-from evolarium.storage.writable import require_writable
+from evolarium.shell import expand_home
+from evolarium.storage.files import require_writable
 
 
 def make(
@@ -68,4 +68,4 @@ def load(path: str | Path, *, plugin: str | Path | None = None, threads: int | N
     `plugin` is the Python file that defines its world, if that is not yet known.
     """
     load_plugin_file(plugin)
-    return folder.load(expand_home(path), threads)
+    return reader.load(expand_home(path), threads)

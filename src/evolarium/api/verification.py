@@ -6,34 +6,28 @@ from pathlib import Path
 from typing import Any, cast
 
 from evolarium.errors import InputError
-from evolarium.evidence import requests, sentences
+from evolarium.evidence import phrases, requests
 from evolarium.evidence.claims import ClaimStudy
 from evolarium.evidence.results import Document
-from evolarium.evidence.verify import (
-    Progress,
-    Request,
-    RunGroup,
-    StoredRun,
-    verify_afresh,
-    verify_case,
-    verify_groups,
-)
+from evolarium.evidence.verify import Request, RunGroup, StoredRun, verify_afresh, verify_case, verify_groups
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import load_plugin_file
+from evolarium.runs.folder.reader import RunSource, is_run, simulation_of
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.settings.notices import require_schedule_within_length, tell_of_unused_genes
 from evolarium.settings.settings import whole_number
-from evolarium.storage.files import expand_home
+from evolarium.shell import expand_home
 from evolarium.sweeps.folder import SweepFolder
-from evolarium.sweeps.verdicts import verify_sweep
+from evolarium.sweeps.verify import verify_sweep
 
 DEFAULT_RUNS = 5
 
 
 def verify(
-    target: requests.Run | Sequence[requests.Run] | Target,
+    target: RunSource | Sequence[RunSource] | Target,
     *,
     seeds: requests.Seeds | None = None,
     seed: int | str | None = None,
@@ -86,7 +80,7 @@ def verify(
 
 
 def _verify_existing(
-    runs: Sequence[requests.Run], request: Request, workers: Workers, progress: Progress | None
+    runs: Sequence[RunSource], request: Request, workers: Workers, progress: Progress | None
 ) -> Document:
     folders = (SweepFolder(expand_home(run)) for run in runs if not isinstance(run, Simulation))
     if sweep := next((folder for folder in folders if folder.is_sweep), None):
@@ -94,22 +88,22 @@ def _verify_existing(
             raise InputError(f"{sweep.path} is a sweep, which is tested alone, setting by setting.")
         return verify_sweep(sweep, request, workers, progress)
     if len(runs) == 1:
-        simulation = requests.simulation_of(runs[0])
+        simulation = simulation_of(runs[0])
         case = request.of(type(simulation.world)).case_of(simulation)
         return verify_case(case, workers, progress, per_gene=request.per_gene)
     names = [f"run {n}" if isinstance(run, Simulation) else str(run) for n, run in enumerate(runs, 1)]
-    loaders = [partial(requests.simulation_of, run) for run in runs]
+    loaders = [partial(simulation_of, run) for run in runs]
     return verify_groups([RunGroup(list(map(StoredRun, names, loaders)))], request, workers, progress)
 
 
-def _runs_in(target: Any) -> list[requests.Run]:
+def _runs_in(target: Any) -> list[RunSource]:
     """Empty where the target is something to run afresh."""
     if isinstance(target, str) or not isinstance(target, Iterable):
-        return [target] if requests.is_run(target) else []
+        return [target] if is_run(target) else []
     if not (runs := list(target)):
         raise InputError("The list of runs is empty.")
     for run in runs:
-        if not requests.is_run(run):
+        if not is_run(run):
             raise InputError(
                 f"Only runs can be pooled, and {getattr(run, 'name', run)} is not one. "
                 "A world or a config is tested alone, with as many seeds as you like."
@@ -120,6 +114,6 @@ def _runs_in(target: Any) -> list[requests.Run]:
 def _refuse_for_a_run(options: Mapping[str, object]) -> None:
     if given := [name for name, value in options.items() if value is not None]:
         raise InputError(
-            f"A run is tested as it stands, so it takes no {sentences.listed(given)}. For fresh runs, "
+            f"A run is tested as it stands, so it takes no {phrases.listed(given)}. For fresh runs, "
             "name a world or a config, such as the run's own settings.toml."
         )

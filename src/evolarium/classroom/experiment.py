@@ -11,16 +11,18 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
 from evolarium.engine.model.params import Value, flat_values, read_changes
-from evolarium.errors import InputError, shorten
+from evolarium.errors import InputError, about, shorten
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import find_world
-from evolarium.runs.folder import load
-from evolarium.runs.listing import checked_name
-from evolarium.runs.run import Run, branch, new_folder
+from evolarium.runs.folder.creating import new_folder
+from evolarium.runs.folder.listing import checked_name
+from evolarium.runs.folder.reader import load
+from evolarium.runs.folder.writer import Run, branch
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Length, Settings, make_settings, whole_number
 from evolarium.storage.archive import write_archive
-from evolarium.storage.files import about, read_text, write_text
+from evolarium.storage.files import write_text
+from evolarium.storage.reading import read_text
 from evolarium.sweeps.grid import Grid, RunId
 from evolarium.sweeps.plan import SweepPlan
 

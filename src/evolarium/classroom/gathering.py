@@ -22,7 +22,8 @@ from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
 from evolarium.plugins.user_errors import describe
 from evolarium.settings.settings import Length
-from evolarium.storage.files import read_text, write_text
+from evolarium.storage.files import write_text
+from evolarium.storage.reading import read_text
 from evolarium.viewer.hosting.scheduler import Scheduler
 from evolarium.viewer.playback.bookmark import Bookmark, read_bookmark
 from evolarium.viewer.playback.readers import Readers

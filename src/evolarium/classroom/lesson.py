@@ -15,8 +15,8 @@ from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
 from evolarium.plugins.user_errors import describe
+from evolarium.runs.folder.listing import MAX_NAME_LENGTH
 from evolarium.runs.interventions import interventions
-from evolarium.runs.listing import MAX_NAME_LENGTH
 from evolarium.runs.simulation import Simulation
 from evolarium.viewer.payloads.marks import in_words
 from evolarium.viewer.playback.session import Goal, Session

@@ -7,7 +7,7 @@ from evolarium.classroom.experiment import Assignment, Experiment, run_id
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType, find_world
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.statistics import statistics_row
 from evolarium.settings.settings import Settings
 from evolarium.sweeps.compare import compare_results

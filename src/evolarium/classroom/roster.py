@@ -10,7 +10,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from evolarium.errors import InputError
-from evolarium.storage.files import read_text, write_text
+from evolarium.storage.files import write_text
+from evolarium.storage.reading import read_text
 from evolarium.viewer.http.guards import is_same
 
 CODE_LENGTH = 6

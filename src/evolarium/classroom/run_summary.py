@@ -17,7 +17,7 @@ from evolarium.kinds.classified import Classified
 from evolarium.kinds.pictures import tree_svg
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.events import Change
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.interventions import interventions
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row

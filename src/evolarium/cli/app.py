@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from evolarium.storage.files import expand_home
+from evolarium.shell import expand_home
 
 
 class _App(typer.Typer):

@@ -38,10 +38,9 @@ def record(
     as_json: options.Json = False,
 ) -> None:
     """Save a picture or a film, with no browser or screen. A run's folder stays as it is."""
-    from evolarium.evidence.requests import is_run
     from evolarium.limits import MAX_TICK
     from evolarium.reports.recording import DEFAULT_TICKS, Recording, flipped_switches
-    from evolarium.runs.folder import load, load_before
+    from evolarium.runs.folder.reader import is_run, load, load_before
     from evolarium.runs.replay import confirm
     from evolarium.runs.simulation import Simulation
     from evolarium.settings.config import resolve

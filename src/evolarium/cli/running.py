@@ -11,7 +11,7 @@ from evolarium.errors import EvolariumError
 from evolarium.shell import command_line
 
 if TYPE_CHECKING:
-    from evolarium.runs.run import Run
+    from evolarium.runs.folder.writer import Run
     from evolarium.settings.settings import Length
 
 NewFolder = Annotated[Path | None, Option(metavar="DIR", help="By default, a new one in evolarium-runs/.")]
@@ -35,9 +35,9 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Run a world with no window, into a new folder."""
-    from evolarium.runs.listing import checked_name, set_name
-    from evolarium.runs.run import Run
-    from evolarium.runs.settings_file import tell_of_events_left_out
+    from evolarium.runs.folder.description import tell_of_events_left_out
+    from evolarium.runs.folder.listing import checked_name, set_name
+    from evolarium.runs.folder.writer import Run
     from evolarium.runs.simulation import Simulation
     from evolarium.settings.config import resolve
     from evolarium.settings.notices import tell_of_unused_genes
@@ -80,7 +80,7 @@ def resume(
     as_json: options.Json = False,
 ) -> None:
     """Continue a run, by default to the length that it was started with."""
-    from evolarium.runs.run import open_run
+    from evolarium.runs.folder.writer import open_run
     from evolarium.settings.conditions import Condition
     from evolarium.settings.settings import make_length
 
@@ -129,9 +129,9 @@ def fork(
     """Branch a new run from an old one, with other settings if given. `resume` runs it on."""
     from evolarium.engine.model.params import read_changes
     from evolarium.limits import MAX_SEED, MAX_TICK
-    from evolarium.runs.folder import load, load_at
-    from evolarium.runs.listing import checked_name, find_run, set_name
-    from evolarium.runs.run import branch
+    from evolarium.runs.folder.listing import checked_name, find_run, set_name
+    from evolarium.runs.folder.reader import load, load_at
+    from evolarium.runs.folder.writer import branch
     from evolarium.settings.settings import preset_changes, whole_number
 
     options.load_plugins(plugins)
@@ -163,7 +163,7 @@ def rerun(
     as_json: options.Json = False,
 ) -> None:
     """Run it again from tick 0, with its gene files and events, and check that it ends the same."""
-    from evolarium.runs.provenance import Provenance
+    from evolarium.runs.folder.rerun import Provenance
     from evolarium.settings.settings import Length
 
     options.load_plugins(plugins)
@@ -184,8 +184,8 @@ def rerun(
 @app.command()
 def info(folder: options.Folder, plugins: options.Plugins = None, as_json: options.Json = False) -> None:
     """Summarise a run at its newest readable checkpoint."""
-    from evolarium.runs.folder import load
-    from evolarium.runs.listing import find_run
+    from evolarium.runs.folder.listing import find_run
+    from evolarium.runs.folder.reader import load
 
     options.load_plugins(plugins)
     folder = find_run(folder)
@@ -198,8 +198,8 @@ def runs(
     as_json: options.Json = False,
 ) -> None:
     """List the runs in a folder."""
+    from evolarium.runs.folder.listing import list_runs, parent_of
     from evolarium.runs.layout import RUNS
-    from evolarium.runs.listing import list_runs, parent_of
 
     found = list_runs(folder)
     if as_json:
@@ -224,9 +224,9 @@ def runs(
 
 def _require_room(out: Path | None) -> None:
     """For a new run, before any work is done."""
+    from evolarium.runs.folder.creating import require_unused
     from evolarium.runs.layout import RUNS
-    from evolarium.runs.run import require_unused
-    from evolarium.storage.writable import require_writable
+    from evolarium.storage.files import require_writable
 
     if out:
         require_unused(out)

@@ -35,7 +35,7 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Run a grid of settings times seeds. The same command again finishes what is missing."""
-    from evolarium.storage.writable import require_writable
+    from evolarium.storage.files import require_writable
     from evolarium.sweeps.folder import SweepFolder
     from evolarium.sweeps.plan import read_plan
     from evolarium.sweeps.sweep import run_sweep

@@ -68,11 +68,11 @@ def _opener(
 ) -> "Opener | None":
     """How to open the first run. Whatever can be refused is refused here, before anything is served."""
     from evolarium.plugins.registry import is_world_name
-    from evolarium.runs.folder import RunFolder
-    from evolarium.runs.listing import find_run
+    from evolarium.runs.folder.listing import find_run
+    from evolarium.runs.folder.reader import RunFolder
     from evolarium.settings.config import resolve
     from evolarium.settings.notices import tell_of_unused_genes
-    from evolarium.storage.files import expand_home
+    from evolarium.shell import expand_home
     from evolarium.viewer.library.watched import continue_folder, continue_world, open_file, start_watched
 
     def start(resolved: "Settings") -> "Opener":

@@ -11,9 +11,10 @@ from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay
 from evolarium.evidence.cases import Case, Circumstances, Flaw, GeneSubject, Origin, Sample
 from evolarium.evidence.sampling import score_and_meet, score_of, score_pool
-from evolarium.evidence.side_by_side import SideBySide, score_side_by_side
+from evolarium.evidence.trials import SideBySide, score_side_by_side
 
 _DROPS_AT_ONCE = {"drops": 20, "genes": 200}
+_FEWEST_DROPS = 19
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,17 @@ class Piece(NamedTuple):
     kind: Literal["trials", "scores", "drops", "genes"]
     subject: int
     drops: range = range(0)
+
+
+def tails(assays: Sequence[Assay]) -> int:
+    """A two-sided test counts twice towards the drops that are needed."""
+    return sum(1 + (assay.higher_is_better is None) for assay in assays)
+
+
+def drops_needed(tests: int, runs: int, settings: int = 1) -> int:
+    """Drops in each run, so that a p can reach 0.01 when corrected for so many tests in each setting."""
+    in_all = math.ceil(100 * max(2, tests) / runs)
+    return max(_FEWEST_DROPS, in_all - 1, math.ceil((100 * tests * settings) ** (1 / runs)) - 1)
 
 
 def pieces(case: Case, effort: Effort) -> Iterator[Piece]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from evolarium.evidence.cases import Circumstances, Flaw
 from evolarium.evidence.measuring import GeneMeans, Measured, Scores
+from evolarium.evidence.phrases import counted, listed, plural_of
 from evolarium.evidence.results import GeneResult, TestResult
-from evolarium.evidence.sentences import counted, listed, plural_of
 from evolarium.plugins.registry import WorldType
 
 _TAKEN_OVER = 0.9

@@ -12,7 +12,7 @@ from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.evidence import requests
 from evolarium.evidence.sampling import arena_of, score_of
-from evolarium.evidence.verify import Progress
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 
 _GENOMES_AT_ONCE = 20

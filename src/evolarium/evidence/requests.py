@@ -1,49 +1,19 @@
-"""Reads what a person asks to have studied: which run, which seeds, which assays."""
+"""Reads what a person asks to have tested: which seeds, which assays."""
 
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from pathlib import Path
 
 from evolarium.engine.assays import Assay
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED
-from evolarium.plugins.registry import WorldType, is_world_name
-from evolarium.runs import folder
-from evolarium.runs.listing import find_run
-from evolarium.runs.simulation import Simulation
-from evolarium.settings.config import Target
+from evolarium.plugins.registry import WorldType
 from evolarium.settings.settings import whole_number
-from evolarium.storage.files import expand_home
 
 MAX_RUNS = 10_000
-Run = Simulation | str | Path
-"""A simulation, a run's folder, or a saved file."""
 Assays = Iterable[str | Assay] | str | Assay
 Seeds = str | int | Iterable[int]
-
-
-def simulation_of(run: Run) -> Simulation:
-    if isinstance(run, Simulation):
-        return run
-    if not isinstance(run, str | Path):
-        raise InputError(f"Give a simulation or a run's folder, not {shorten(run)}.")
-    if not (path := find_run(run)).exists():
-        folder.RunFolder(path).require_run()
-    return folder.load(path)
-
-
-def is_run(target: Run | Target) -> bool:
-    """Whether a target names something that has been run, and not something to run."""
-    if not isinstance(target, str | Path):
-        return not isinstance(target, type)
-    path = expand_home(target)
-    if folder.RunFolder(path).is_run:
-        return True
-    if path.suffix.lower() in (".py", ".toml") or is_world_name(str(target)):
-        return False
-    return find_run(target).exists() or len(path.parts) > 1 or bool(path.suffix)
 
 
 def read_seeds(given: Seeds) -> list[int]:

@@ -1,7 +1,10 @@
 """What `verify` and `assay` give: the JSON documents of their commands."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, TypedDict
+
+import numpy as np
 
 Change = Literal["improved", "maintained", "declined"]
 
@@ -111,3 +114,8 @@ class Document(dict[str, Any]):
 
 def paragraph(text: str, indent: str = "") -> str:
     return textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def mean(values: Sequence[float]) -> float | None:
+    """None where JSON would have no number to write."""
+    return float(np.mean(values)) if len(values) and np.isfinite(values).all() else None

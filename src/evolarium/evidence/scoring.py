@@ -15,8 +15,9 @@ from evolarium.engine.model.params import read_changes
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten
-from evolarium.evidence import requests, sentences
-from evolarium.evidence.results import Document, paragraph
+from evolarium.evidence import phrases, requests
+from evolarium.evidence.phrases import MARGINS, listed, with_margin
+from evolarium.evidence.results import Document, mean, paragraph
 from evolarium.evidence.sampling import (
     MAX_RESIDENTS,
     make_arena,
@@ -26,17 +27,16 @@ from evolarium.evidence.sampling import (
     score_of,
     score_pool,
 )
-from evolarium.evidence.sentences import MARGINS, listed, with_margin
 from evolarium.evidence.time_shift import Dates, time_shift
 from evolarium.evidence.trials import margin_of
-from evolarium.evidence.verdicts import mean
 from evolarium.kinds.accounts import living_kind
 from evolarium.limits import MAX_SEED
+from evolarium.runs.folder.reader import RunSource, is_run, simulation_of
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import Target, resolve
 from evolarium.settings.genefiles import Genes, by_species, checked_genes, read_genes
 from evolarium.settings.settings import Settings, whole_number
-from evolarium.storage.files import expand_home
+from evolarium.shell import expand_home
 
 Entrant = str | Path | Mapping[str, Any] | Array
 """A gene file, genomes by species, or the genomes of a world's only assayed species."""
@@ -51,7 +51,7 @@ class _Row(NamedTuple):
 
 
 def assay(
-    target: Target | requests.Run,
+    target: Target | RunSource,
     genes: Iterable[Entrant] | Entrant = (),
     *,
     at: Dates | None = None,
@@ -71,19 +71,15 @@ def assay(
     """
     arena_seed = FIRST_ARENA_SEED + whole_number("seed", seed or 0, 0, MAX_SEED)
     entrants, kinds = _entrants(genes), [kinds] if isinstance(kinds, str) else list(kinds)
-    if kinds and (at is not None or preset or not requests.is_run(target)):
+    if kinds and (at is not None or preset or not is_run(target)):
         raise InputError("Kinds are scored as they are at the end of a run: assay RUN --kind NAME.")
     if at is not None:
-        if entrants or preset or not requests.is_run(target):
+        if entrants or preset or not is_run(target):
             raise InputError("Scores by date take a run, and no gene files or preset: assay RUN --at 0,5000.")
-        return time_shift(
-            requests.simulation_of(cast(requests.Run, target)), at, assays, params or {}, arena_seed
-        )
+        return time_shift(simulation_of(cast(RunSource, target)), at, assays, params or {}, arena_seed)
     if kinds:
-        settings, files = _living_kinds(
-            requests.simulation_of(cast(requests.Run, target)), kinds, params or {}
-        )
-    elif not entrants and requests.is_run(target):
+        settings, files = _living_kinds(simulation_of(cast(RunSource, target)), kinds, params or {})
+    elif not entrants and is_run(target):
         raise InputError("Give the ticks at which to score the run, as in --at 0,5000.")
     else:
         settings = resolve(cast(Target, target), params=params, preset=preset)
@@ -109,7 +105,7 @@ def assay(
         lack = "None of the assays named is" if assays else f"{world_type.name} has no assay"
         raise InputError(f"{lack} for {listed(list(pools))}.")
     text = "\n\n".join(
-        f"{sentences.assay_title(world_type, one, result['against'] or '')}\n{_table(result)}"
+        f"{phrases.assay_title(world_type, one, result['against'] or '')}\n{_table(result)}"
         for one, result in results
     )
     return Document(
@@ -199,7 +195,7 @@ def _compare(assay: Assay, files: Sequence[tuple[str, Genes]], arena: Arena) -> 
         "assay": assay.name,
         "unit": assay.unit,
         "higher_is_better": assay.higher_is_better,
-        "against": sentences.opponents(arena.world_type, assay, met, whose) or None,
+        "against": phrases.opponents(arena.world_type, assay, met, whose) or None,
         "files": [entry(name, genomes) for name, genomes in own],
         "founders": founders,
         "founders_margin": margin(founders, assay.score, many_founders),

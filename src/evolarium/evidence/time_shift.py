@@ -8,12 +8,11 @@ from typing import Any
 from evolarium.engine.assays import Assay
 from evolarium.engine.model.params import read_changes
 from evolarium.errors import InputError, shorten
-from evolarium.evidence import requests, sentences
-from evolarium.evidence.results import Document, paragraph
+from evolarium.evidence import phrases, requests
+from evolarium.evidence.phrases import MARGINS, capitalised, listed, plural_of, with_margin
+from evolarium.evidence.results import Document, mean, paragraph
 from evolarium.evidence.sampling import arena_of, make_arena, sample_of, score_and_meet, score_of
-from evolarium.evidence.sentences import MARGINS, capitalised, listed, plural_of, with_margin
 from evolarium.evidence.trials import margin_of
-from evolarium.evidence.verdicts import mean
 from evolarium.limits import MAX_TICK
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.replay import state_at
@@ -51,7 +50,7 @@ def time_shift(
         world = state_at(simulation, tick).world
         samples.append(genomes := sample_of(world, assay)[1])
         living = len(world.members(assay.species))
-        scored.append(sentences.who(world_type, assay, len(genomes), living) if len(genomes) else None)
+        scored.append(phrases.who(world_type, assay, len(genomes), living) if len(genomes) else None)
         arenas.append(replace(make_arena(world_type, params, arena_of(world).residents), seed=arena_seed))
         pools.append(world.members(assay.species).inherited() if living and not assay.choose else genomes)
     if not any(scored):
@@ -114,7 +113,7 @@ def _table(world_type: WorldType, assay: Assay, values: Mapping[str, Any]) -> st
         "".join(cell.rjust(width) for cell in row) + f"  {name}"
         for row, name in zip(rows, names, strict=True)
     ]
-    title = sentences.assay_title(world_type, assay, "" if others else assay.against)
+    title = phrases.assay_title(world_type, assay, "" if others else assay.against)
     legend = MARGINS
     if others:
         plural = capitalised(plural_of(world_type, assay.species))

@@ -1,22 +1,20 @@
 """From scores to verdicts: p, its correction for the number of tests, and the effect with its interval."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from evolarium.engine.assays import Assay
-from evolarium.evidence import sentences, wording
+from evolarium.evidence import phrases, verdict_text
 from evolarium.evidence.cases import Flaw
 from evolarium.evidence.effect import Effect
-from evolarium.evidence.measuring import GeneMeans, Measured, Scores
-from evolarium.evidence.results import Change, Comparison, GeneResult, RunScores, TestResult
-from evolarium.evidence.side_by_side import Difference, SideBySide, pooled_difference
+from evolarium.evidence.measuring import GeneMeans, Measured, Scores, tails
+from evolarium.evidence.results import Change, Comparison, GeneResult, RunScores, TestResult, mean
+from evolarium.evidence.trials import Difference, SideBySide, pooled_difference
 from evolarium.plugins.registry import WorldType
-from evolarium.significance import SIGNIFICANCE, GeneDrop, pooled_p
+from evolarium.significance import SIGNIFICANCE, GeneDrop, holm, pooled_p
 
-_FEWEST_DROPS = 19
 _FEWEST_RESAMPLES = 9999
 
 
@@ -25,26 +23,7 @@ class _Draft(NamedTuple):
 
     test: TestResult
     effect: Effect | None
-    context: wording.Context
-
-
-def tails(assays: Sequence[Assay]) -> int:
-    """A two-sided test counts twice towards the drops that are needed."""
-    return sum(1 + (assay.higher_is_better is None) for assay in assays)
-
-
-def drops_needed(tests: int, runs: int, settings: int = 1) -> int:
-    """Drops in each run, so that a p can reach 0.01 when corrected for so many tests in each setting."""
-    in_all = math.ceil(100 * max(2, tests) / runs)
-    return max(_FEWEST_DROPS, in_all - 1, math.ceil((100 * tests * settings) ** (1 / runs)) - 1)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's step-down correction, in the order given."""
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
-    return [min(1.0, round(p, 12)) for p in adjusted.tolist()]
+    context: verdict_text.Context
 
 
 def judge(
@@ -64,7 +43,7 @@ def judge(
         if effect:
             interval, test["holds_for_other_runs"] = effect.interval(test["verdict"] == "selected")
             test["interval"] = list(interval)
-        test["sentence"] = wording.verdict(test, context, len(drafts))
+        test["sentence"] = verdict_text.verdict(test, context, len(drafts))
     return [[draft.test for draft in tests] for tests in made]
 
 
@@ -97,7 +76,7 @@ def _test(
     world_type: WorldType, assay: Assay, runs: Sequence[Measured], number: int, resamples: int
 ) -> _Draft:
     """One that cannot be made has p = 1."""
-    plural = sentences.plural_of(world_type, assay.species)
+    plural = phrases.plural_of(world_type, assay.species)
     obstacles = _obstacles([run.scores[number] for run in runs])
     counted = [] if obstacles else [run for run in runs if run.scores[number].drops]
     scored = [run.scores[number] for run in counted]
@@ -120,11 +99,11 @@ def _test(
         p_trials=effect.p_in_trials() if effect else 1.0,
         change=_change(rise, effect) if rise and effect else None,
         since=min(starts) if len(starts) == 1 else None,
-        reason=wording.reason(plural, assay.name, obstacles, runs) if obstacles else None,
+        reason=verdict_text.reason(plural, assay.name, obstacles, runs) if obstacles else None,
         unit=assay.unit,
         higher_is_better=assay.higher_is_better,
-        scored=wording.who_was_scored(world_type, assay, scored) if scored else None,
-        against=wording.who_they_met(world_type, assay, scored) or None,
+        scored=verdict_text.who_was_scored(world_type, assay, scored) if scored else None,
+        against=verdict_text.who_they_met(world_type, assay, scored) or None,
         effect=effect.size if effect else None,
         interval=None,
         holds_for_other_runs=False,
@@ -147,7 +126,7 @@ def _test(
         ],
         sentence="",
     )
-    context = wording.Context(
+    context = verdict_text.Context(
         plural=plural,
         is_one=all(scores.origin.size == 1 for scores in scored),
         is_chosen=assay.choose is not None,
@@ -186,7 +165,7 @@ def _comparisons(runs: Sequence[SideBySide]) -> list[Comparison]:
 def _gene_tests(world_type: WorldType, runs: Sequence[Measured], resamples: int) -> Iterator[GeneResult]:
     for own in zip(*(run.genes for run in runs), strict=True):
         species, obstacles = own[0].species, _obstacles(own)
-        plural = sentences.plural_of(world_type, species)
+        plural = phrases.plural_of(world_type, species)
         counted = [] if obstacles else [means for means in own if len(means.drops)]
         for gene, name in enumerate(own[0].names):
             drops = [GeneDrop(means.evolved[gene], means.drops[:, gene]) for means in counted]
@@ -200,13 +179,8 @@ def _gene_tests(world_type: WorldType, runs: Sequence[Measured], resamples: int)
                 p_adjusted=1.0,
                 verdict="not shown",
                 direction=None,
-                reason=wording.reason(plural, name, obstacles, runs) if obstacles else None,
+                reason=verdict_text.reason(plural, name, obstacles, runs) if obstacles else None,
             )
-
-
-def mean(values: Sequence[float]) -> float | None:
-    """None where JSON would have no number to write."""
-    return float(np.mean(values)) if len(values) and np.isfinite(values).all() else None
 
 
 def _means(runs: Sequence[Mapping[str, float]]) -> dict[str, float | None]:

@@ -7,20 +7,26 @@ from typing import Any, NamedTuple
 
 from evolarium.engine.assays import Assay
 from evolarium.errors import InputError
-from evolarium.evidence import requests, sentences
-from evolarium.evidence.account import Group, document
+from evolarium.evidence import phrases, requests
 from evolarium.evidence.cases import Case, take_case
 from evolarium.evidence.claims import ClaimStudy
-from evolarium.evidence.measuring import Effort, Measured, assemble, measure, pieces, score_piece
+from evolarium.evidence.document import Group, document
+from evolarium.evidence.measuring import (
+    Effort,
+    Measured,
+    assemble,
+    drops_needed,
+    measure,
+    pieces,
+    score_piece,
+    tails,
+)
 from evolarium.evidence.results import Document
-from evolarium.evidence.verdicts import drops_needed, tails
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings
-
-Progress = Callable[[int, int], object]
-"""Takes the number of steps done, and their total."""
 
 
 class Question(NamedTuple):
@@ -152,10 +158,10 @@ def _require_poolable(simulation: Simulation, name: str, first: Simulation, seen
 def _existing_runs(groups: Sequence[Group]) -> str:
     runs = [run.circumstances for group in groups for run in group.runs]
     shortest, longest = min(run.tick for run in runs), max(run.tick for run in runs)
-    length = ("" if shortest == longest else f"{shortest:,} to ") + sentences.counted(longest, "tick")
+    length = ("" if shortest == longest else f"{shortest:,} to ") + phrases.counted(longest, "tick")
     settings = f" in {len(groups):,} settings" if len(groups) > 1 else ""
-    seeds = sentences.seed_list(sorted({run.seed for run in runs}))
-    return f"{sentences.counted(len(runs), 'run')} of {length}{settings}, {seeds}"
+    seeds = phrases.seed_list(sorted({run.seed for run in runs}))
+    return f"{phrases.counted(len(runs), 'run')} of {length}{settings}, {seeds}"
 
 
 def verify_afresh(
@@ -175,10 +181,10 @@ def verify_afresh(
         by_seed[seed] = run
         steps.advance()
     claims = study.carry_out(workers, steps.advance) if study else []
-    length = sentences.counted(settings.length.total, settings.length.unit.removesuffix("s"))
+    length = phrases.counted(settings.length.total, settings.length.unit.removesuffix("s"))
     preset = f", preset {settings.preset}" if settings.preset else ""
     length = f"up to {length}" if any(run.circumstances.stopped_by for run in by_seed.values()) else length
-    runs = f"{sentences.counted(len(seeds), 'run')} of {length}, {sentences.seed_list(seeds)}"
+    runs = f"{phrases.counted(len(seeds), 'run')} of {length}, {phrases.seed_list(seeds)}"
     heading = f"{settings.world_type.name}{preset}: {runs}"
     if study is not None and not study:
         heading += ". It states no claims."

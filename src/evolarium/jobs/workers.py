@@ -5,31 +5,20 @@ import queue
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, Self
 
 from evolarium.engine.threads import available_cores
 from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.cluster import DaskPool
 from evolarium.jobs.local import LocalPool
 from evolarium.jobs.serialisation import pack
+from evolarium.jobs.tasks import Outcome, Result, Task, _attempt
 from evolarium.limits import MAX_THREADS
-from evolarium.plugins.user_errors import describe
 from evolarium.settings.settings import whole_number
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _TASKS_PER_WORKER = 2
 """One in hand and one waiting, so that no worker idles while the client stores a result."""
 _POLL_SECONDS = 0.2
-
-
-class Outcome(NamedTuple, Generic[Task, Result]):
-    """A task with its result or, if it failed, with the reason."""
-
-    task: Task
-    result: Result | None
-    error: EvolariumError | None
 
 
 class Workers:
@@ -110,12 +99,3 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _attempt(function: Callable[[Task], Result], task: Task) -> Outcome[Task, Result]:
-    try:
-        return Outcome(task, function(task), None)
-    except (Exception, SystemExit) as error:
-        if isinstance(error, SystemError) and isinstance(error.__cause__, KeyboardInterrupt):
-            raise error.__cause__ from None  # Ctrl-C inside a kernel.
-        return Outcome(task, None, describe(error))

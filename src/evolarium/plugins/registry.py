@@ -4,7 +4,6 @@ import hashlib
 import importlib.util
 import linecache
 import logging
-import os
 import re
 import sys
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from typing import Any
 from evolarium.engine.world import World, species_of
 from evolarium.errors import EvolariumError, InputError, shorten, unknown
 from evolarium.plugins.user_errors import PLUGIN_PREFIX
+from evolarium.shell import expand_home
 
 ENTRY_POINT_GROUP = "evolarium.worlds"
 WorldType = type[World[Any]]
@@ -139,7 +139,7 @@ def load_plugin(plugin: Plugin) -> list[WorldType]:
 def load_plugin_file(path: str | Path | None) -> None:
     """The `plugin` argument of the API, which may be left out."""
     if path is not None:
-        load_plugin(read_plugin(Path(os.path.expanduser(path))))  # noqa: PTH111
+        load_plugin(read_plugin(expand_home(path)))
 
 
 def plugin_of(defined: Any) -> Plugin | None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.world import species_of
+from evolarium.evidence.phrases import capitalised, figure
 from evolarium.evidence.results import TestResult
-from evolarium.evidence.sentences import capitalised, figure
 from evolarium.plugins.registry import WorldType
 from evolarium.reports.page import GREY, INK, PALETTE, chart, label, wrapped_label
 from evolarium.runs.statistics import gene_column

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from evolarium.errors import InputError
 from evolarium.runs.layout import require_no_record
-from evolarium.storage.files import expand_home, remove_partials, write_failure
-from evolarium.storage.writable import require_writable
+from evolarium.shell import expand_home
+from evolarium.storage.files import remove_partials, require_writable, write_failure
 from evolarium.sweeps.folder import SweepFolder
 
 

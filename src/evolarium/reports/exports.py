@@ -8,8 +8,8 @@ from typing import Any
 from evolarium.engine.model.organisms import Organisms
 from evolarium.errors import InputError, unknown
 from evolarium.evidence.ranking import Ranking, best_of, ranking_assays
-from evolarium.evidence.requests import Assays, Run, simulation_of
-from evolarium.evidence.verify import Progress
+from evolarium.evidence.requests import Assays
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_POPULATION
 from evolarium.reports import phylogeny
@@ -17,9 +17,11 @@ from evolarium.reports.destinations import checked_destination
 from evolarium.reports.gene_export import write_genes
 from evolarium.reports.kinds import taxa_table
 from evolarium.reports.tracks import tracks
+from evolarium.runs.folder.reader import RunSource, simulation_of
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
-from evolarium.storage.files import expand_home, writing
+from evolarium.shell import expand_home
+from evolarium.storage.files import writing
 from evolarium.storage.tables import SUFFIXES, write_table
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.long_table import long_table
@@ -43,7 +45,7 @@ _APPLIES_TO = {
 
 
 def export(
-    run: Run,
+    run: RunSource,
     what: str,
     path: str | Path,
     *,

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from evolarium.engine.model.organisms import Organisms
 from evolarium.errors import InputError
+from evolarium.evidence.phrases import listed, plural_of
 from evolarium.evidence.ranking import Ranking
-from evolarium.evidence.sentences import listed, plural_of
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.gene_tables import gene_columns
 from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text

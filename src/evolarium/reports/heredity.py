@@ -11,7 +11,7 @@ from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of
 from evolarium.evidence.genedrop import Descent
-from evolarium.evidence.sentences import capitalised
+from evolarium.evidence.phrases import capitalised
 from evolarium.plugins.registry import WorldType
 from evolarium.reports.charts import Plot, on_white
 from evolarium.reports.page import PALETTE, chart, label

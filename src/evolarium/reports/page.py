@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from evolarium.evidence import sentences
+from evolarium.evidence import phrases
 from evolarium.runs.snapshot import software
 
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a5fc0", "#8c6d31")
@@ -34,7 +34,7 @@ def wrapped_label(text: str, letters: int) -> str:
 def chart(traces: Sequence[Mapping[str, Any]], x: str = "", y: str = "", **layout: Any) -> dict[str, Any]:
     """A Plotly figure for the `plot` macro, with `x` and `y` as axis titles. Traces may hold arrays."""
     for name, title in (("xaxis", x), ("yaxis", y)):
-        text = wrapped_label(sentences.capitalised(title), _TITLE_LETTERS)
+        text = wrapped_label(phrases.capitalised(title), _TITLE_LETTERS)
         layout[name] = {"title": {"text": text}} | layout.get(name, {})
     return {"data": _plain(traces), "layout": _plain(layout)}
 
@@ -62,9 +62,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "figure": sentences.figure,
-        "chance": sentences.chance,
-        "capitalised": sentences.capitalised,
+        "figure": phrases.figure,
+        "chance": phrases.chance,
+        "capitalised": phrases.capitalised,
         "thousands": "{:,}".format,
     }
     return environment

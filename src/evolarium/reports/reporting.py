@@ -3,20 +3,21 @@
 from pathlib import Path
 
 from evolarium.errors import InputError
-from evolarium.evidence.requests import Run, simulation_of
-from evolarium.evidence.verify import Progress
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_TICK
 from evolarium.reports.destinations import checked_destination
 from evolarium.reports.run_page import run_page
 from evolarium.reports.sweep_page import sweep_page
+from evolarium.runs.folder.reader import RunSource, simulation_of
 from evolarium.settings.settings import whole_number
-from evolarium.storage.files import expand_home, write_text
+from evolarium.shell import expand_home
+from evolarium.storage.files import write_text
 from evolarium.sweeps.folder import SweepFolder
 
 
 def report(
-    run: Run,
+    run: RunSource,
     path: str | Path,
     *,
     since: int | str | None = None,

@@ -18,17 +18,18 @@ from evolarium.engine.assays import Assay
 from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.random import Random
 from evolarium.engine.world import World, species_of
-from evolarium.evidence import wording
+from evolarium.evidence import verdict_text
 from evolarium.evidence.cases import Case, take_case
 from evolarium.evidence.measuring import Effort
+from evolarium.evidence.phrases import capitalised, counted, plural_of
 from evolarium.evidence.results import TestResult
 from evolarium.evidence.sampling import arena_of, founder_genomes, sample_of
-from evolarium.evidence.sentences import capitalised, counted, plural_of
-from evolarium.evidence.verify import Progress, score_case, verify_case
+from evolarium.evidence.verify import score_case, verify_case
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.reports import charts, heredity, page
 from evolarium.reports.kinds import kinds_sections
-from evolarium.reports.rerun import recipe
+from evolarium.reports.recipe import recipe
 from evolarium.reports.trails import draw_trails
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.story import milestones_of
@@ -124,8 +125,8 @@ def _other_plots(case: Case, workers: Workers, founders: str) -> Iterator[tuple[
     for (assay, _, _), scores in zip(case.subjects, measured.scores, strict=True):
         if not scores.flaw:
             title = f"{capitalised(plural_of(world_type, assay.species))}, {assay.name}"
-            met = wording.who_they_met(world_type, assay, [scores])
-            scored = wording.who_was_scored(world_type, assay, [scores])
+            met = verdict_text.who_they_met(world_type, assay, [scores])
+            scored = verdict_text.who_was_scored(world_type, assay, [scores])
             caption = f"Scored at tick {case.circumstances.tick:,}: {scored}"
             caption += f", against {met}." if met else "."
             yield charts.yardstick_plot(title, assay.unit, vars(scores), founders), caption

@@ -9,21 +9,22 @@ import numpy as np
 import tomlkit
 
 from evolarium.errors import EvolariumError
-from evolarium.evidence.sentences import interval
-from evolarium.evidence.verify import Progress, Request
+from evolarium.evidence.phrases import interval
+from evolarium.evidence.verify import Request
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.reports.charts import Plot
-from evolarium.reports.course_charts import CourseCharts
 from evolarium.reports.page import render
 from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart
+from evolarium.reports.time_series_charts import CourseCharts
 from evolarium.shell import command_line
-from evolarium.sweeps import wording
+from evolarium.sweeps import compare_text
 from evolarium.sweeps.compare import compare_results
 from evolarium.sweeps.contrast import read_contrast
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.grid import shown
 from evolarium.sweeps.results import Results
-from evolarium.sweeps.verdicts import verify_sweep
+from evolarium.sweeps.verify import verify_sweep
 
 _MOST_CHARTED, _MOST_UNFOLDED, _MOST_ROWS, _MOST_LEVELS = 80, 12, 1000, 3
 _MOST_SCORED_RUNS = 1000
@@ -43,7 +44,7 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
     measures = [name for name in dict.fromkeys(scores + rest) if name != clock or results.stopped_early.any()]
     charts = ((name, _charts(results, cube, courses, name)) for name in measures)
     charted = dict(itertools.islice(((name, plots) for name, plots in charts if plots), _MOST_CHARTED))
-    notes = list(wording.circumstances(results, results.ok))
+    notes = list(compare_text.circumstances(results, results.ok))
     return render(
         "sweep.html",
         plan=description,
@@ -64,7 +65,7 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
         rows=list(_rows(results, cube, measures)),
         sweep_file=_sweep_file(results),
         shown=shown,
-        scale_of=wording.scale_of,
+        scale_of=compare_text.scale_of,
         interval=interval,
     )
 
@@ -77,7 +78,7 @@ def _charts(results: Results, cube: Cube, courses: CourseCharts, measure: str) -
 
 def _studies(results: Results, workers: Workers, progress: Progress | None) -> Iterator[dict[str, Any]]:
     """What `compare` gives for each key. Of many numbers it takes the extremes; of many names, the first."""
-    said = set(wording.circumstances(results, np.ones_like(results.ok)))
+    said = set(compare_text.circumstances(results, np.ones_like(results.ok)))
     for key, levels in results.grid.axes.items():
         if len(levels) < 2:
             continue
@@ -96,7 +97,7 @@ def _studies(results: Results, workers: Workers, progress: Progress | None) -> I
         by_measure = itertools.groupby(document["comparisons"], lambda one: one["measure"])
         groups = {name: list(group) for name, group in by_measure}
         yield {
-            "heading": wording.heading(contrast)
+            "heading": compare_text.heading(contrast)
             + f", for {len(few)} of its {len(levels)} values" * bool(where),
             "comparisons": document["comparisons"],
             "notes": [note for note in document["notes"] if note not in said],

@@ -1,1 +1,1 @@
-"""A running simulation and its folder."""
+"""A `Simulation` with its events and its history, in memory. `folder` keeps one on disk as it runs."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.errors import InputError
-from evolarium.runs.home import Home
+from evolarium.runs.folder.handle import Home
 from evolarium.runs.snapshot import STATE
 from evolarium.storage.archive import Archive, DamagedError
 

@@ -1,8 +1,11 @@
-"""What each column of the statistics and of a population means, and its unit."""
+"""Statistics and populations as Arrow tables, with what each column means and its unit."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from evolarium.arrays import Array
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
@@ -68,3 +71,21 @@ def with_definitions(table: "pa.Table", definitions: Mapping[str, Definition]) -
         for field in table.schema
     ]
     return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))
+
+
+def population_table(population: Population) -> Any:
+    """A copy of the saved columns, the inherited genes as lists, and each named gene on its own scale."""
+    import pyarrow as pa
+
+    columns = Population._state(population)
+    if isinstance(population, Organisms):
+        genome, columns["genes"] = population.genome, population.inherited()
+        for place, name in enumerate(genome.names):
+            columns.setdefault(f"gene_{name}", columns["genes"][:, place].astype(np.float64) * genome.unit)
+
+    def arrow(values: Array) -> Any:
+        flat = pa.array(values.flatten())
+        return flat if values.ndim == 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
+
+    table = pa.table({name: arrow(values) for name, values in columns.items()})
+    return with_definitions(table, population_definitions(population))

@@ -15,7 +15,7 @@ from evolarium.engine.state import digest
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.runs.checkpoints import Checkpoints
-from evolarium.runs.home import Home
+from evolarium.runs.folder.handle import Home
 from evolarium.runs.layout import RunLayout
 from evolarium.runs.pruning import Ancestors, ancestors_folder, numbered
 from evolarium.runs.snapshot import Snapshot, unpack

@@ -12,8 +12,8 @@ from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK
 from evolarium.runs.identity import Identity
 from evolarium.storage.archive import DamagedError, read_header
-from evolarium.storage.files import parse_json, read_text
 from evolarium.storage.folder_lock import LOCK_NAME, FolderLock
+from evolarium.storage.reading import parse_json, read_text
 
 FORMAT, VERSION = "evolarium-run", 2
 RUNS = Path("evolarium-runs")

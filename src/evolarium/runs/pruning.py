@@ -7,7 +7,7 @@ import numpy as np
 from evolarium.ancestry.ancestors import AncestorSearch, is_among, named_in
 from evolarium.arrays import Array
 from evolarium.engine.model.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
-from evolarium.runs.home import Home
+from evolarium.runs.folder.handle import Home
 from evolarium.storage.chunked_table import ChunkedTable, Columns, joined, row_count, selected
 from evolarium.storage.table_folder import TableFolder
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from evolarium.engine.threads import thread_count
 from evolarium.errors import InputError
+from evolarium.plugins.code_changes import was_edited
 from evolarium.runs.checkpoints import gene_pool_ids
 from evolarium.runs.events import Event
 from evolarium.runs.record import Record, ReplayError
-from evolarium.runs.rules import was_edited
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import unpack
 from evolarium.settings.settings import Length

@@ -22,21 +22,22 @@ from evolarium.errors import EvolariumError, InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.limits import MAX_TICK
 from evolarium.plugins.fingerprint import fingerprint
-from evolarium.runs.columns import statistics_definitions, with_definitions
+from evolarium.runs.columns import population_table, statistics_definitions, with_definitions
 from evolarium.runs.events import Change, Event, Reseed
+from evolarium.runs.evo_file import take_history, with_history
 from evolarium.runs.history import History
 from evolarium.runs.identity import Identity
 from evolarium.runs.layout import require_no_record
 from evolarium.runs.record import Record
-from evolarium.runs.saved_history import take_history, with_history
 from evolarium.runs.snapshot import STATE, Snapshot, pack
-from evolarium.runs.statistics import as_columns, population_named, population_table, statistics_row
+from evolarium.runs.statistics import as_columns, population_named, statistics_row
 from evolarium.runs.stopping import Stop
 from evolarium.settings.conditions import Condition
 from evolarium.settings.settings import Length, Settings, make_length, whole_number
+from evolarium.shell import expand_home
 from evolarium.storage.archive import Archive, section, write_archive
 from evolarium.storage.chunked_table import Columns, joined
-from evolarium.storage.files import expand_home, remove_partials
+from evolarium.storage.files import remove_partials
 
 if TYPE_CHECKING:
     import pyarrow as pa

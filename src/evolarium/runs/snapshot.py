@@ -17,10 +17,10 @@ from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
+from evolarium.plugins.code_changes import change_of_rules, rules_of, was_edited
 from evolarium.plugins.fingerprint import fingerprint
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.runs.events import Event, Reseed, parse_event
-from evolarium.runs.rules import change_of_rules, rules_of, was_edited
 from evolarium.runs.stopping import Stop
 from evolarium.settings.settings import Settings, make_length, whole_number
 from evolarium.storage.archive import Archive, DamagedError, section

@@ -1,4 +1,4 @@
-"""A row of a run's statistics, and a population as a table."""
+"""A row of a run's statistics."""
 
 from itertools import chain
 from typing import Any
@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
 from evolarium.errors import unknown
-from evolarium.runs.columns import population_definitions, with_definitions
 
 
 def gene_column(species: str, gene: str) -> str:
@@ -51,21 +49,3 @@ def population_named(world: World[Any], name: str) -> Population:
     if name not in everything:
         raise unknown(f"species of {world.name}", str(name), everything)
     return everything[name]
-
-
-def population_table(population: Population) -> Any:
-    """A copy of the saved columns, the inherited genes as lists, and each named gene on its own scale."""
-    import pyarrow as pa
-
-    columns = Population._state(population)
-    if isinstance(population, Organisms):
-        genome, columns["genes"] = population.genome, population.inherited()
-        for place, name in enumerate(genome.names):
-            columns.setdefault(f"gene_{name}", columns["genes"][:, place].astype(np.float64) * genome.unit)
-
-    def arrow(values: Array) -> Any:
-        flat = pa.array(values.flatten())
-        return flat if values.ndim == 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
-
-    table = pa.table({name: arrow(values) for name, values in columns.items()})
-    return with_definitions(table, population_definitions(population))

@@ -8,7 +8,7 @@ import tomlkit
 
 from evolarium.engine.model.params import flat_values, flatten, parameters, read_changes
 from evolarium.engine.world import World
-from evolarium.errors import InputError, shorten, unknown
+from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.plugins.registry import (
     WorldType,
     find_world,
@@ -26,8 +26,8 @@ from evolarium.settings.settings import (
     make_settings,
     preset_changes,
 )
-from evolarium.storage.files import MAX_BYTES, about, expand_home
-from evolarium.storage.typed_text import read_typed_text
+from evolarium.shell import expand_home
+from evolarium.storage.reading import MAX_BYTES, read_typed_text
 
 KEYS = (
     "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",

@@ -12,9 +12,8 @@ import numpy as np
 from evolarium.engine.model.genome import Genome
 from evolarium.engine.model.params import Params, read_number
 from evolarium.engine.world import species_of
-from evolarium.errors import InputError, shorten, unknown
+from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.plugins.registry import WorldType
-from evolarium.storage.files import about
 
 
 def gene_columns(genome: Genome) -> list[str]:

@@ -14,12 +14,11 @@ from evolarium.arrays import Array
 from evolarium.engine.model.genome import Genome, checked_genomes
 from evolarium.engine.model.params import Params, read_number
 from evolarium.engine.world import species_of
-from evolarium.errors import InputError, shorten, unknown
+from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.plugins.registry import WorldType
 from evolarium.settings.gene_tables import parse_gene_table
 from evolarium.settings.parsing import parse_typed_json
-from evolarium.storage.files import MAX_BYTES, MAX_TEXT_BYTES, about, require_file
-from evolarium.storage.typed_text import read_typed_text
+from evolarium.storage.reading import MAX_BYTES, MAX_TEXT_BYTES, read_typed_text, require_file
 
 FORMAT, VERSION = "evolarium-genes", 1
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet")

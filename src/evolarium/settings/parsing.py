@@ -7,8 +7,8 @@ import tomllib
 from typing import Any
 
 from evolarium.engine.model.params import read_number
-from evolarium.errors import InputError, shorten
-from evolarium.storage.files import about, parse_json
+from evolarium.errors import InputError, about, shorten
+from evolarium.storage.reading import parse_json
 
 MAX_NESTING = 16
 

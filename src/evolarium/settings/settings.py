@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from evolarium.arrays import Array
 from evolarium.engine.model.params import Params, Value, flat_values, read_changes, read_number
-from evolarium.errors import InputError, shorten, unknown
+from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.conditions import Condition
 from evolarium.settings.genefiles import Genes, checked_genes, in_equal_shares, read_genes
-from evolarium.storage.files import about, expand_home
+from evolarium.shell import expand_home
 
 DEFAULT_HISTORY_MB = 1000
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.errors import EvolariumError, InputError
-from evolarium.storage.files import MAX_BYTES, parse_json, require_file, writing
+from evolarium.storage.files import writing
+from evolarium.storage.reading import MAX_BYTES, parse_json, require_file
 
 VERSION = 1
 _CHECKSUM_BYTES = 32

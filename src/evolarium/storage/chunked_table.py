@@ -9,6 +9,7 @@ import copy
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,7 @@ from evolarium.arrays import Array
 from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
 from evolarium.storage.files import delete, set_aside
-from evolarium.storage.table_folder import Columns as Columns
-from evolarium.storage.table_folder import Span, TableFolder
+from evolarium.storage.table_folder import TableFolder
 
 log = logging.getLogger("evolarium")
 
@@ -25,6 +25,7 @@ _MERGED_AT_ONCE = 32
 _SMALL_BYTES = 2**18
 _PIECES = 16
 """A table that fills its budget is cut up, or joined, into about so many stretches."""
+Columns = dict[str, Array]
 
 
 def row_count(columns: Columns) -> int:
@@ -44,6 +45,17 @@ def joined(parts: Sequence[Columns]) -> Columns:
         )
         for name in dict.fromkeys(name for part in parts for name in part)
     }
+
+
+class Span(NamedTuple):
+    """The range of a table's counter that a file covers, end excluded."""
+
+    start: int
+    end: int
+
+    @property
+    def filename(self) -> str:
+        return f"{self.start:012}-{self.end:012}.parquet"
 
 
 @dataclass(eq=False)

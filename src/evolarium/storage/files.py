@@ -1,27 +1,21 @@
-"""Reading files, and writing them so that a crash cannot leave one half done."""
+"""Writes, moves and deletes files so that a crash cannot leave one half done."""
 
 import contextlib
 import errno
 import itertools
-import json
 import os
-import re
 import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from evolarium.errors import EvolariumError, InputError
 
 if sys.platform != "win32":
     import fcntl
 
-MAX_BYTES = 16 * 2**30
-"""Of a file that Evolarium has written."""
-MAX_TEXT_BYTES = 64 * 2**20
-"""Of any other text."""
 PARTIAL_SUFFIX = ".partial"
 _BAD_NAME = {errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL, errno.ELOOP}
 _ADVICE = {
@@ -164,52 +158,16 @@ def write_text(path: Path, text: str, *, durable: bool = True) -> None:
         file.write(text.encode())
 
 
-def expand_home(path: str | Path) -> Path:
-    """A `~` that names nobody's home is left as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
+def require_writable(folder: Path, destination: Path | None = None) -> None:
+    """To be asked before any work is done for a folder, which need not exist yet and is not made.
 
-
-def require_file(path: Path, limit: int) -> None:
-    """Refuse what is too large, and what reading might never finish, such as a pipe."""
+    The error names `destination`, or else the folder.
+    """
+    nearest = next((path for path in (folder, *folder.parents) if os.path.lexists(path)), folder)
+    # Permissions alone do not tell, on Windows or a network share.
+    trial = nearest / f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}"
     try:
-        size = path.stat().st_size
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
-    if not path.is_file():
-        raise InputError(f"{path} is not a file.")
-    if size > limit:
-        raise InputError(f"{path} is larger than the limit of {limit // 2**20:,} MB.")
-
-
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    require_file(path, limit)
-    try:
-        return path.read_text("utf-8-sig", errors="replace")
+        trial.touch()
+        trial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def parse_json(text: str | bytes, **options: Any) -> Any:
-    try:
-        return json.loads(text, **options)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"It is not JSON: {error.msg} at line {error.lineno}, column {error.colno}."
-        ) from None
-    except InputError:
-        raise
-    except (RecursionError, ValueError):
-        raise InputError(
-            "It is not JSON that can be read: it nests too deeply or has a broken value."
-        ) from None
-
-
-@contextlib.contextmanager
-def about(source: object) -> Iterator[None]:
-    """Put the name of a file or setting in front of the input errors raised inside."""
-    try:
-        yield
-    except InputError as error:
-        if re.search(rf"(?<!\S){re.escape(str(source))}[: ]", str(error)):
-            raise
-        raise type(error)(f"{source}: {error}") from None
+        raise write_failure(destination or folder, error) from None

@@ -4,14 +4,12 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from evolarium.arrays import Array
 from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
+from evolarium.storage.chunked_table import Columns, Span
 from evolarium.storage.files import writing
-
-Columns = dict[str, Array]
 
 
 class Owner(Protocol):
@@ -25,17 +23,6 @@ class Owner(Protocol):
 
     def owns(self, mark: str | None, tick: int) -> bool:
         """Whether what is marked with this id, or with none, and goes up to this tick, belongs here."""
-
-
-class Span(NamedTuple):
-    """The range of a table's counter that a file covers, end excluded."""
-
-    start: int
-    end: int
-
-    @property
-    def filename(self) -> str:
-        return f"{self.start:012}-{self.end:012}.parquet"
 
 
 @dataclass(frozen=True)

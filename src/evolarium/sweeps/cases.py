@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from evolarium.engine.model.params import flat_values, read_changes
-from evolarium.errors import InputError, shorten, unknown
+from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.settings.config import KEYS, SWEEP_KEYS, gene_paths, settings_from
 from evolarium.settings.parsing import by_lower_keys
 from evolarium.settings.settings import Settings
-from evolarium.storage.files import about
 from evolarium.sweeps.grid import shown
 
 _KEYS = ("name", "preset", "set", "genes", "schedule")

@@ -14,13 +14,12 @@ from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
 from evolarium.engine.model.params import Value, flat_values, read_changes
 from evolarium.engine.world import species_of
-from evolarium.errors import InputError
+from evolarium.errors import InputError, about
 from evolarium.evidence.sampling import make_arena, score_of
-from evolarium.evidence.verify import Progress
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.settings import preset_changes
-from evolarium.storage.files import about
 from evolarium.sweeps.grid import CASE, RunId
 from evolarium.sweeps.plan import score_column
 from evolarium.sweeps.results import Results

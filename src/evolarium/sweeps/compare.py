@@ -10,24 +10,25 @@ from typing import Any
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.errors import InputError, unknown
+from evolarium.errors import EvolariumError, InputError, unknown
 from evolarium.evidence.results import Document
-from evolarium.evidence.verdicts import holm
-from evolarium.evidence.verify import Progress
+from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import load_plugin_file
-from evolarium.significance import SIGNIFICANCE, reaching_zero
-from evolarium.storage.files import expand_home
-from evolarium.sweeps import wording
+from evolarium.shell import expand_home
+from evolarium.significance import SIGNIFICANCE, holm, reaching_zero
+from evolarium.storage.files import write_text
+from evolarium.sweeps import compare_text
 from evolarium.sweeps.common_arena import CommonScores, common_scores, world_of
 from evolarium.sweeps.contrast import Contrast, read_contrast
 from evolarium.sweeps.folder import SweepFolder
-from evolarium.sweeps.looks import record_look
 from evolarium.sweeps.paired import paired_test
 from evolarium.sweeps.plan import score_column
 from evolarium.sweeps.results import Results
 
 MOST_COMPARISONS = 1000
+_LOOKS = "looks"
+"""A folder with an empty file for each look, named for its number of runs. So two at once lose nothing."""
 
 
 def compare(
@@ -97,18 +98,18 @@ def compare_results(
         for a, b in itertools.combinations(range(len(contrast.levels)), 2)
     ]
     if not any(comparison["pairs"] for comparison in comparisons):
-        raise InputError(wording.nothing_to_compare(results, contrast, comparisons))
+        raise InputError(compare_text.nothing_to_compare(results, contrast, comparisons))
     for comparison, adjusted in zip(comparisons, holm([one["p"] for one in comparisons]), strict=True):
         comparison["p_adjusted"] = adjusted
         comparison["verdict"] = "different" if adjusted <= SIGNIFICANCE else "not shown"
         if comparison["interval"] and adjusted > SIGNIFICANCE:
             comparison["interval"] = list(reaching_zero(comparison["interval"]))
         assay = common.assays.get(comparison["measure"])
-        comparison["sentence"] = wording.sentence(results, contrast, comparison, assay, len(comparisons))
+        comparison["sentence"] = compare_text.sentence(results, contrast, comparison, assay, len(comparisons))
     earlier = record_look(results) if is_look else []
     notes = [
-        *wording.later_look(earlier, comparisons),
-        *wording.notes(results, contrast, comparisons, common),
+        *compare_text.later_look(earlier, comparisons),
+        *compare_text.notes(results, contrast, comparisons, common),
         *notes,
     ]
     document = {
@@ -121,7 +122,7 @@ def compare_results(
         "comparisons": comparisons,
         "notes": notes,
     }
-    return Document(document, wording.account(results, contrast, comparisons, notes))
+    return Document(document, compare_text.account(results, contrast, comparisons, notes))
 
 
 def _score_columns(results: Results) -> list[str]:
@@ -134,7 +135,7 @@ def _score_columns(results: Results) -> list[str]:
 
 def _known(results: Results, score_columns: Sequence[str], asked: Sequence[str]) -> list[str]:
     if not results.ok.any():
-        raise InputError(wording.nothing_to_compare(results, None, ()))
+        raise InputError(compare_text.nothing_to_compare(results, None, ()))
     known = {name.lower(): name for name in (*results.measures, *score_columns)}
     for name in asked:
         if str(name).strip().lower() not in known:
@@ -185,3 +186,13 @@ def _why_missing(results: Results, measure: str, at: tuple[int, int]) -> str:
         return "failed" if results.finished[at] else "not finished"
     owners = [name for name in results.species if measure.startswith(name + "_")]
     return "extinct" if owners and results.extinct(max(owners, key=len))[at] else "no value"
+
+
+def record_look(results: Results) -> list[int]:
+    """Each look at a growing sweep is another chance of a false alarm. Gives the runs at each earlier one."""
+    folder, finished = results.folder.path / _LOOKS, int(results.finished.sum())
+    seen = {int(file.name) for file in folder.glob("*") if file.name.isdecimal()}
+    if finished not in seen:
+        with contextlib.suppress(EvolariumError):  # A folder that cannot be written cannot grow either.
+            write_text(folder / str(finished), "")
+    return sorted(runs for runs in seen if runs < finished)

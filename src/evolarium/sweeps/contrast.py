@@ -8,7 +8,7 @@ import numpy as np
 from evolarium.arrays import Array
 from evolarium.engine.model.params import Parameter, Value, flatten
 from evolarium.errors import InputError, shorten, unknown
-from evolarium.evidence.sentences import listed
+from evolarium.evidence.phrases import listed
 from evolarium.sweeps.grid import Grid, shown
 
 

@@ -13,26 +13,19 @@ import uuid
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from evolarium.errors import InputError
+from evolarium.arrays import Array
+from evolarium.errors import InputError, about
+from evolarium.plugins.code_changes import WorldCode
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.snapshot import software
-from evolarium.storage.files import (
-    PARTIAL_SUFFIX,
-    about,
-    parse_json,
-    read_text,
-    rename,
-    sync,
-    write_failure,
-    write_text,
-    writing,
-)
+from evolarium.storage.archive import Archive, DamagedError, read_archive, section, write_archive
+from evolarium.storage.files import PARTIAL_SUFFIX, rename, sync, write_failure, write_text, writing
 from evolarium.storage.folder_lock import LOCK_NAME, FolderGoneError, FolderLock
+from evolarium.storage.reading import parse_json, read_text
 from evolarium.sweeps.grid import Grid, RunId, shown
 from evolarium.sweeps.plan import SweepPlan
-from evolarium.sweeps.world_code import WorldCode
 
 FORMAT, VERSION = "evolarium-sweep", 2
 Entry = dict[str, Any]
@@ -44,6 +37,28 @@ _WHAT_CHANGED = {
     "vary": "[vary]",
     "cases": "[[case]]",
 }
+
+
+class Course(NamedTuple):
+    digest: str
+    stats: Mapping[str, Array]
+    samples: Mapping[str, Array]
+    """The genomes that each assay scores, by the name of its score. An extinct species has none."""
+    residents: Mapping[str, Array]
+    """A few genomes of each living species, for arenas that hold another species."""
+
+    def write(self, path: Path) -> None:
+        parts = {"stats": self.stats, "samples": self.samples, "residents": self.residents}
+        arrays = {f"{part}/{name}": values for part in parts for name, values in parts[part].items()}
+        # Syncing would slow short runs by a tenth, and a course that a power cut takes can be made anew.
+        write_archive(path, Archive({"digest": self.digest}, arrays), durable=False)
+
+
+def read_course(path: Path, digest: str) -> Course:
+    archive = read_archive(path)
+    if archive.header.get("digest") != digest:
+        raise DamagedError(f"{path} belongs to another run.")
+    return Course(digest, *(section(archive.arrays, f"{part}/") for part in Course._fields[1:]))
 
 
 class SweepFolder:

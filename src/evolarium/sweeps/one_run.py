@@ -4,22 +4,25 @@ import math
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from evolarium.arrays import Array
 from evolarium.engine.assays import FIRST_ARENA_SEED
+from evolarium.engine.world import World
 from evolarium.errors import EvolariumError
 from evolarium.evidence.sampling import arena_of, sample_of
-from evolarium.runs.run import Run
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
-from evolarium.runs.statistics import statistics_row
+from evolarium.runs.statistics import as_columns, statistics_row
 from evolarium.storage.files import write_failure
-from evolarium.sweeps.courses import Course, Thinning
+from evolarium.sweeps.folder import Course
 from evolarium.sweeps.grid import RunId
 from evolarium.sweeps.plan import SweepPlan, score_column
 
 _RESIDENTS = 20
+MOST_ROWS = 500
 
 
 class FinishedRun(NamedTuple):
@@ -28,6 +31,29 @@ class FinishedRun(NamedTuple):
     course: Course
     files: dict[str, bytes]
     """The run's folder, if it is to be kept."""
+
+
+class Thinning:
+    """Keeps evenly spaced rows of a run whose length is not known beforehand.
+
+    The spacing is a power of two, so that runs of different lengths have rows at the same ticks.
+    """
+
+    def __init__(self, world: World[Any]) -> None:
+        is_generational = world.default_generations is not None
+        self._clock, self._spacing = ("generation", 1) if is_generational else ("tick", world.sample_every)
+        self._rows: list[dict[str, float]] = []
+
+    def add(self, row: dict[str, float]) -> None:
+        if row[self._clock] % self._spacing == 0:
+            self._rows.append(row)
+        while len(self._rows) >= MOST_ROWS:
+            self._spacing *= 2
+            self._rows = [row for row in self._rows if row[self._clock] % self._spacing == 0]
+
+    def columns(self, last: dict[str, float]) -> dict[str, Array]:
+        rows = [*(row for row in self._rows if row["tick"] < last["tick"]), last]
+        return as_columns(rows)
 
 
 def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun | EvolariumError:

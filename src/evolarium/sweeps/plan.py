@@ -7,10 +7,10 @@ from typing import Any
 
 from evolarium.engine.assays import Assay
 from evolarium.engine.model.params import Parameter, Value, flat_values, flatten, read_changes
-from evolarium.errors import InputError, shorten, unknown
+from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.evidence.requests import MAX_RUNS, read_seeds
 from evolarium.limits import MAX_SEED
-from evolarium.plugins.registry import WorldType
+from evolarium.plugins.code_changes import short_hash, text_hash
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
 from evolarium.settings.config import KEYS, SWEEP_KEYS, read_config, settings_from, target_config
@@ -20,10 +20,9 @@ from evolarium.settings.notices import (
     require_schedule_within_length,
 )
 from evolarium.settings.settings import Settings, make_settings, preset_changes, whole_number
-from evolarium.storage.files import about, expand_home
+from evolarium.shell import expand_home
 from evolarium.sweeps.cases import read_cases
 from evolarium.sweeps.grid import CASE, Grid, RunId, shown
-from evolarium.sweeps.world_code import short_hash, text_hash
 
 MAX_SWEEP_RUNS = 100_000
 _KEEP_RUNS = Parameter("keep_runs", False, bool, "", "", live=False, low=None, high=None, choices=())
@@ -60,7 +59,8 @@ class SweepPlan:
             "seeds": list(self.grid.seeds),
             "vary": [[key, list(values)] for key, values in self.grid.vary.items()],
             "scores": [score_column(assay) for assay in world_type.assays if assay.headline],
-            **rules_of(world_type),
+            "rules_version": world_type.rules_version,
+            "world_source": text_hash(world_type),
         }
 
     def _plain(self, settings: Settings) -> dict[str, Any]:
@@ -90,10 +90,6 @@ class SweepPlan:
         if set(stored["seeds"]) <= set(now["seeds"]):
             before["seeds"] = now["seeds"]
         return [key for key in now | before if before.get(key) != now.get(key)]
-
-
-def rules_of(world_type: WorldType) -> dict[str, Any]:
-    return {"rules_version": world_type.rules_version, "world_source": text_hash(world_type)}
 
 
 def score_column(assay: Assay) -> str:

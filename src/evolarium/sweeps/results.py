@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from evolarium.arrays import Array
 from evolarium.errors import InputError
-from evolarium.sweeps.courses import Course, read_course
-from evolarium.sweeps.folder import SweepFolder
+from evolarium.sweeps.folder import Course, SweepFolder, read_course
 from evolarium.sweeps.grid import CASE, Grid, RunId
 
 _TEXTS = ("status", "reason", "digest")

@@ -15,9 +15,9 @@ from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.local import WorkerDiedError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import load_plugin_file
-from evolarium.storage.files import expand_home
+from evolarium.shell import expand_home
+from evolarium.storage.files import require_writable
 from evolarium.storage.tables import write_table
-from evolarium.storage.writable import require_writable
 from evolarium.sweeps.folder import Entry, SweepFolder
 from evolarium.sweeps.grid import RunId
 from evolarium.sweeps.no_effect import tell_of_unused_genes, unreached_changes

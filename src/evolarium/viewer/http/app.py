@@ -13,13 +13,12 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evolarium.errors import EvolariumError, InputError
+from evolarium.errors import EvolariumError, InputError, about
 from evolarium.plugins.registry import find_world, usable_worlds
 from evolarium.runs.events import MAX_RELEASE, Release
 from evolarium.settings.genefiles import gene_file_text, parse_genes
 from evolarium.settings.settings import whole_number
-from evolarium.storage.files import about
-from evolarium.storage.typed_text import decode
+from evolarium.storage.reading import decode
 from evolarium.viewer.hosting.scheduler import Scheduler
 from evolarium.viewer.http import kinds_route, library_routes
 from evolarium.viewer.http.requests import TooLargeError, ask, ask_room, read, room_of, upload

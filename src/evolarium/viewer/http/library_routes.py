@@ -12,8 +12,8 @@ from starlette.routing import Route
 
 from evolarium.errors import InputError
 from evolarium.plugins.registry import usable_worlds
-from evolarium.runs.folder import RunFolder, load
-from evolarium.runs.listing import MAX_NAME_LENGTH, given_name
+from evolarium.runs.folder.listing import MAX_NAME_LENGTH, given_name
+from evolarium.runs.folder.reader import RunFolder, load
 from evolarium.viewer.http.requests import TooLargeError, ask_room, in_worker, room_of, upload
 from evolarium.viewer.library.library import KEEP_DELETED_DAYS
 from evolarium.viewer.library.pictures import kept_picture

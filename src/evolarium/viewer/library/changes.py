@@ -12,7 +12,7 @@ from evolarium.plugins.registry import find_world
 from evolarium.runs.layout import RunLayout
 from evolarium.settings.settings import preset_changes
 from evolarium.storage.archive import read_header
-from evolarium.storage.files import parse_json
+from evolarium.storage.reading import parse_json
 
 
 def describe_changes(path: Path, world: str) -> dict[str, Any]:

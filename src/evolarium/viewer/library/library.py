@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from evolarium.errors import InputError, shorten
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.listing import describe_folder, parent_of, set_name
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.identity import Identity
-from evolarium.runs.listing import describe_folder, parent_of, set_name
 from evolarium.storage.files import rename
 from evolarium.viewer.library.changes import describe_changes
 from evolarium.viewer.library.watched import last_watched

@@ -10,7 +10,7 @@ from pathlib import Path
 from evolarium.errors import EvolariumError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType, usable_worlds
-from evolarium.runs.folder import RunFolder, load
+from evolarium.runs.folder.reader import RunFolder, load
 from evolarium.storage.files import delete, writing
 from evolarium.viewer.playback.bookmark import VIEWER_FOLDER
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from evolarium.engine.world import species_of
 from evolarium.plugins.registry import WorldType
 from evolarium.settings.settings import make_settings
-from evolarium.storage.files import read_text
+from evolarium.storage.reading import read_text
 
 
 class EvolvedGenes(NamedTuple):

@@ -5,15 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from evolarium.errors import InputError
-from evolarium.evidence.sentences import listed
-from evolarium.runs.folder import NoCheckpointError, RunFolder, load
+from evolarium.evidence.phrases import listed
+from evolarium.runs.folder.creating import new_folder
+from evolarium.runs.folder.reader import NoCheckpointError, RunFolder, load
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.layout import RUNS
-from evolarium.runs.run import Run, new_folder
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import by_species, read_genes
 from evolarium.settings.settings import Settings
-from evolarium.storage.files import read_text, write_text
+from evolarium.storage.files import write_text
+from evolarium.storage.reading import read_text
 
 log = logging.getLogger("evolarium")
 

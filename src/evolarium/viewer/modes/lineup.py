@@ -9,7 +9,7 @@ from evolarium.arrays import Array
 from evolarium.engine.assays import Assay
 from evolarium.engine.world import World
 from evolarium.errors import InputError
-from evolarium.evidence import sentences
+from evolarium.evidence import phrases
 from evolarium.evidence.sampling import at_random, founders_at_random, pool_size, sample_of
 from evolarium.runs.simulation import Simulation
 
@@ -39,9 +39,9 @@ def todays_squad(simulation: Simulation, species: str, assay: Assay | None) -> S
     if assay:
         sample = sample_of(world, assay)[1]
         named = assay if members.births else replace(assay, chosen="")  # There may be no champion yet.
-        who = sentences.who(type(world), named, len(sample), len(members))
+        who = phrases.who(type(world), named, len(sample), len(members))
     else:
-        plural = sentences.plural_of(type(world), species)
+        plural = phrases.plural_of(type(world), species)
         rows = at_random(world, members, "sample", _UNSCORED_SAMPLE)
         sample = members.inherited(rows) if members else members.gene_pool().genomes
         who = f"the living {plural}" if members else f"the last {plural} to die"

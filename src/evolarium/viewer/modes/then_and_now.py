@@ -13,7 +13,7 @@ from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.world import World
 from evolarium.errors import InputError
-from evolarium.evidence import sentences
+from evolarium.evidence import phrases
 from evolarium.evidence.sampling import (
     arena_of,
     founders_at_random,
@@ -79,7 +79,7 @@ class ThenAndNow:
                 f"a random {count:,} of the {len(founders):,} founders"
                 if count < len(founders)
                 else "the founders",
-                sentences.who(type(world), assay, len(now), len(members)),
+                phrases.who(type(world), assay, len(now), len(members)),
             ]
             self._scoring = (elsewhere or _IN_THIS_PROCESS.submit)(
                 partial(_score, assay, then, now, self._arena)
@@ -119,5 +119,5 @@ def _score(assay: Assay, then: Array, now: Array, arena: Arena) -> Scores:
     evolved, met = score_and_meet(assay, now, arena)
     return {
         "scores": plain([score_pool(assay, assay.score, then, arena), evolved]),
-        "against": sentences.opponents(arena.world_type, assay, met, "the run's own living {}"),
+        "against": phrases.opponents(arena.world_type, assay, met, "the run's own living {}"),
     }

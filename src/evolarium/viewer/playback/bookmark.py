@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
-from evolarium.storage.files import read_text, write_text
+from evolarium.storage.files import write_text
+from evolarium.storage.reading import read_text
 from evolarium.viewer.playback.pause_when import Condition
 from evolarium.viewer.playback.playback import FIRST_SPEED
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from evolarium.engine.model.params import parameters
 from evolarium.errors import InputError
-from evolarium.runs.folder import RunFolder
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.record import ReplayError
 from evolarium.runs.simulation import Simulation
 from evolarium.viewer.payloads.charts import Series

@@ -23,10 +23,11 @@ from evolarium.evidence.verify import verify_case
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType
 from evolarium.plugins.user_errors import describe
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.run import Run
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
-from evolarium.storage.files import parse_json, read_text, write_text
+from evolarium.storage.files import write_text
+from evolarium.storage.reading import parse_json, read_text
 from evolarium.viewer.payloads.charts import with_rates
 from evolarium.viewer.payloads.frames import plain, to_json
 from evolarium.viewer.playback.bookmark import VIEWER_FOLDER

@@ -12,11 +12,12 @@ from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.state import digest
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError
+from evolarium.plugins.code_changes import was_edited
 from evolarium.runs.events import Event, Press, Select
+from evolarium.runs.folder.creating import new_folder
+from evolarium.runs.folder.writer import Run, branch
 from evolarium.runs.layout import RUNS
 from evolarium.runs.record import ReplayError
-from evolarium.runs.rules import was_edited
-from evolarium.runs.run import Run, branch, new_folder
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import unpack
 from evolarium.settings.settings import Length

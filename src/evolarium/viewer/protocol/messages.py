@@ -13,7 +13,7 @@ from evolarium.engine.world import default_switches
 from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK
 from evolarium.runs import events
-from evolarium.runs.listing import checked_name
+from evolarium.runs.folder.listing import checked_name
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
 from evolarium.settings.settings import Settings, whole_number

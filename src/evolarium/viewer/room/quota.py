@@ -9,7 +9,8 @@ from functools import partial
 
 import psutil
 
-from evolarium.jobs.workers import Outcome, Result, Task, Workers
+from evolarium.jobs.tasks import Outcome, Result, Task
+from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_POPULATION, MAX_POPULATION_BYTES, population_limits
 
 

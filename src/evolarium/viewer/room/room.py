@@ -17,8 +17,8 @@ from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import usable_worlds
 from evolarium.plugins.user_errors import describe
-from evolarium.runs.folder import RunFolder
-from evolarium.runs.run import Run
+from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings
 from evolarium.viewer.library.library import Library

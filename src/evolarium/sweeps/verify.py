@@ -1,12 +1,20 @@
-"""The whole runs that a sweep with `keep_runs` has kept, by setting."""
+"""`verify` for a sweep: the whole runs that it has kept, pooled by setting."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from evolarium.engine.model.params import Value
 from evolarium.errors import InputError
-from evolarium.runs.folder import RunFolder
+from evolarium.evidence.phrases import counted, listed
+from evolarium.evidence.results import Document
+from evolarium.evidence.verify import Request, RunGroup, StoredRun, verify_groups
+from evolarium.jobs.tasks import Progress
+from evolarium.jobs.workers import Workers
+from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.simulation import Simulation
+from evolarium.sweeps.common_arena import world_of
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.grid import RunId
 from evolarium.sweeps.results import Results
@@ -66,3 +74,31 @@ def _setting(results: Results, number: int) -> KeptSetting:
             runs.append(KeptRun(seed, path, int(results.measures["tick"][at]), results.texts["digest"][at]))
     values = grid.values(number)
     return KeptSetting(values, grid.label(values) or "the only setting", runs, missing)
+
+
+def verify_sweep(
+    folder: SweepFolder, request: Request, workers: Workers, progress: Progress | None = None
+) -> Document:
+    """Each test and gene has the `setting` that it is of, and all settings are corrected together."""
+    settings = kept_runs(folder)
+    world_of(Results(folder))
+    groups = [
+        RunGroup([StoredRun(str(run.path), run.load) for run in setting.runs], setting.values, setting.label)
+        for setting in settings
+        if setting.runs
+    ]
+    return verify_groups(groups, request, workers, progress, list(_remarks(settings)))
+
+
+def _remarks(settings: Sequence[KeptSetting]) -> Iterator[str]:
+    for setting in settings:
+        if setting.missing:
+            causes = Counter(why.rstrip(".") for why in setting.missing.values())
+            told = listed([f"{count} {why}" for why, count in causes.items()])
+            runs = counted(len(setting.runs) + len(setting.missing), "run")
+            yield f"With {setting.label}, the verdict leaves out {len(setting.missing)} of {runs} ({told})."
+    if sum(bool(setting.runs) for setting in settings) > 1:
+        yield (
+            "Each setting is scored in its own arena, and a verdict in one but not in another does not show "
+            "that they differ: `evolarium compare` tests that."
+        )

@@ -2,30 +2,33 @@
 
 import contextlib
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 from evolarium.engine.threads import thread_count
-from evolarium.errors import InputError
-from evolarium.plugins.registry import WorldType
+from evolarium.errors import InputError, about, shorten
+from evolarium.plugins.code_changes import mixed_rules, was_edited
+from evolarium.plugins.registry import WorldType, is_world_name
 from evolarium.runs import replay
 from evolarium.runs.checkpoints import Checkpoints
-from evolarium.runs.event_log import EventLog
 from evolarium.runs.events import Event
+from evolarium.runs.folder.event_log import EventLog
+from evolarium.runs.folder.handle import Home
+from evolarium.runs.folder.listing import find_run, given_name
 from evolarium.runs.history import table_folder
-from evolarium.runs.home import Home
 from evolarium.runs.layout import RunLayout
-from evolarium.runs.listing import find_run, given_name
-from evolarium.runs.missing import missing_files, missing_rows
 from evolarium.runs.record import Record
-from evolarium.runs.rules import mixed_rules, was_edited
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import Snapshot, unpack
+from evolarium.settings.config import Target
 from evolarium.settings.settings import Length
+from evolarium.shell import expand_home
 from evolarium.storage.archive import DamagedError, read_archive, read_header
-from evolarium.storage.chunked_table import ChunkedTable
-from evolarium.storage.files import about
+from evolarium.storage.chunked_table import ChunkedTable, row_count
 
 log = logging.getLogger("evolarium")
+RunSource = Simulation | str | Path
+"""A simulation, a run's folder, or a saved file."""
 
 
 class NoCheckpointError(InputError):
@@ -138,6 +141,52 @@ class RunFolder(RunLayout):
         )
 
 
+def missing_files(folder: RunLayout, simulation: Simulation) -> list[Path]:
+    """Those that a checkpoint has all it takes to write again."""
+    files = [folder.settings_file, folder.provenance_file, folder.events_file]
+    files += [folder.founders_file(species) for species in simulation.settings.genes]
+    return [file for file in files if not file.exists()]
+
+
+def missing_rows(folder: RunLayout, simulation: Simulation) -> Iterator[str]:
+    """Of a simulation at its folder's newest checkpoint."""
+    history = simulation.history
+    for first, end in history.tables["stats"].gaps(_recorded_from(folder, simulation, "stats")):
+        if _had_statistics(simulation, first, end):
+            yield f"statistics for ticks {first:,} to {end - 1:,}"
+    for name, counted in (("births", "births with ids"), ("deaths", "deaths numbered")):
+        table, ancestors = history.tables[name], history.ancestors.tables[name]
+        start = _recorded_from(folder, simulation, name)
+        if ancestors.first < ancestors.end or history.whole_size(name) >= table.budget / 2:
+            start = table.first  # The budget has taken those before, or may have.
+        for first, end in table.gaps(start):
+            yield f"{counted} {first:,} to {end - 1:,}"
+        for first, end in ancestors.gaps(ancestors.first):
+            yield f"ancestors' {counted} {first:,} to {end - 1:,}"
+
+
+def _recorded_from(folder: RunLayout, simulation: Simulation, name: str) -> int:
+    """A run that began from a lone checkpoint never had the rows before it."""
+    starts = folder.provenance().get("history_from")
+    if isinstance(starts, dict) and isinstance(start := starts.get(name), int):
+        return start
+    # Older folders do not say. One that began at tick 0 keeps that checkpoint.
+    return 0 if 0 in simulation.history.checkpoints else simulation.history.tables[name].first
+
+
+def _had_statistics(simulation: Simulation, first: int, end: int) -> bool:
+    """A run that stops between two rows leaves a gap with nothing in it."""
+    if simulation.generation is None:
+        return first + -first % simulation.world.sample_every < end
+    if not first:
+        return True
+    table = simulation.history.tables["stats"]
+    earlier = next(filter(row_count, table.up_to(first).parts(newest_first=True)), None)
+    later = next(filter(row_count, table.parts(end)), None)
+    following = later["generation"][0] if later else simulation.generation + 1
+    return earlier is None or bool(following > earlier["generation"][-1] + 1)
+
+
 def _announced(snapshot: Snapshot) -> Snapshot:
     if snapshot.rule_changes:
         log.warning(mixed_rules(snapshot.world.name, snapshot.rule_changes))
@@ -175,3 +224,25 @@ def load_before(path: Path, tick: int, threads: int | None = None) -> Simulation
     return (
         replay.before(load(path, threads), tick, threads) if path.is_file() else folder.before(tick, threads)
     )
+
+
+def simulation_of(run: RunSource) -> Simulation:
+    if isinstance(run, Simulation):
+        return run
+    if not isinstance(run, str | Path):
+        raise InputError(f"Give a simulation or a run's folder, not {shorten(run)}.")
+    if not (path := find_run(run)).exists():
+        RunFolder(path).require_run()
+    return load(path)
+
+
+def is_run(target: RunSource | Target) -> bool:
+    """Whether a target names something that has been run, and not something to run."""
+    if not isinstance(target, str | Path):
+        return not isinstance(target, type)
+    path = expand_home(target)
+    if RunFolder(path).is_run:
+        return True
+    if path.suffix.lower() in (".py", ".toml") or is_world_name(str(target)):
+        return False
+    return find_run(target).exists() or len(path.parts) > 1 or bool(path.suffix)

@@ -1,4 +1,4 @@
-"""The document that `verify` gives, and its text."""
+"""Puts verdicts, notes and claims together as the document that `verify` gives, and lays out its text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from evolarium.engine.assays import Assay
 from evolarium.evidence.measuring import Measured
 from evolarium.evidence.notes import notes
+from evolarium.evidence.phrases import capitalised, chance, figure, plural_of
 from evolarium.evidence.results import ClaimResult, Document, GeneResult, TestResult, paragraph
-from evolarium.evidence.sentences import capitalised, chance, figure, plural_of
 from evolarium.evidence.verdicts import judge, judge_genes
 from evolarium.plugins.registry import WorldType
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from evolarium.errors import InputError
+from evolarium.errors import InputError, about
 from evolarium.limits import MAX_TICK
+from evolarium.plugins.code_changes import was_edited
 from evolarium.runs.events import Event
-from evolarium.runs.folder import load
-from evolarium.runs.listing import find_run
-from evolarium.runs.rules import was_edited
-from evolarium.runs.run import Run
+from evolarium.runs.folder.listing import find_run
+from evolarium.runs.folder.reader import load
+from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import as_damage, read_start, software
 from evolarium.settings.settings import Settings, whole_number
-from evolarium.storage.files import MAX_BYTES, about, parse_json, read_text
+from evolarium.storage.reading import MAX_BYTES, parse_json, read_text
 
 FORMAT, VERSION = "evolarium-provenance", 1
 _KEYS = ("tick", "digest", "rules_version", "code", "rule_changes", "software", "settings", "events")

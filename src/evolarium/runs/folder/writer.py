@@ -2,10 +2,8 @@
 
 import contextlib
 import dataclasses
-import itertools
 import json
 import logging
-import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -16,27 +14,30 @@ from evolarium.engine.model.params import read_changes
 from evolarium.errors import InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.checkpoints import Checkpoints
-from evolarium.runs.description import claim_identity, new_provenance, write_provenance, write_settings
-from evolarium.runs.event_log import EventLog
 from evolarium.runs.events import Change, Event, Reseed
-from evolarium.runs.folder import RunFolder, load
+from evolarium.runs.folder.creating import abandon, new_folder, require_unused
+from evolarium.runs.folder.description import (
+    claim_identity,
+    new_provenance,
+    tell_of_edits,
+    write_provenance,
+    write_settings,
+)
+from evolarium.runs.folder.event_log import EventLog
+from evolarium.runs.folder.handle import Home
+from evolarium.runs.folder.listing import find_run, given_name, set_name
+from evolarium.runs.folder.reader import RunFolder, load, missing_files
 from evolarium.runs.history import table_folder
-from evolarium.runs.home import Home
 from evolarium.runs.identity import Identity, Parent
-from evolarium.runs.layout import RUNS
-from evolarium.runs.listing import find_run, given_name, set_name
-from evolarium.runs.missing import missing_files
 from evolarium.runs.record import Record, ReplayError
 from evolarium.runs.replay import confirm
-from evolarium.runs.settings_file import tell_of_edits
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.settings.settings import Length, checked_schedule
 from evolarium.storage.archive import Archive, write_archive
-from evolarium.storage.files import PARTIAL_SUFFIX, delete, set_aside, write_failure, write_text
-from evolarium.storage.folder_lock import FolderGoneError as FolderGoneError
-from evolarium.storage.folder_lock import FolderLock
+from evolarium.storage.files import PARTIAL_SUFFIX, delete, set_aside, write_text
+from evolarium.storage.folder_lock import FolderGoneError, FolderLock
 
 log = logging.getLogger("evolarium")
 
@@ -44,50 +45,6 @@ CHECKPOINT_TICKS = GENE_FILE_TICKS = 5000
 CHECKPOINT_GENERATIONS = 5
 CHECKPOINT_SECONDS = 120
 """A large or slowly watched world is saved this often, however few ticks it has made."""
-
-
-def new_folder(simulation: Simulation, root: Path = RUNS) -> Path:
-    """A folder under `root` that no other run has taken."""
-    stem = f"{simulation.world.name}-{simulation.seed}"
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-        for number in itertools.count(1):
-            path = root / (stem if number == 1 else f"{stem}-{number}")
-            with contextlib.suppress(FileExistsError):
-                path.mkdir()
-                break
-    except OSError as error:
-        raise write_failure(root, error) from None
-    return path
-
-
-def require_unused(path: Path) -> None:
-    folder = RunFolder(path)
-    if folder.is_run:
-        raise InputError(
-            f"{path} already holds a run. Choose another --out, or go on with `evolarium resume`."
-        )
-    if not path.exists():
-        return
-    # A run killed before it wrote its settings leaves these, and the lock shows whose they are.
-    leftovers = {folder.lock_file, folder.provenance_file, folder.events_file, folder.founders}
-    entries = (
-        {entry for entry in path.iterdir() if entry.suffix != PARTIAL_SUFFIX} if path.is_dir() else {path}
-    )
-    if entries and not (folder.lock_file in entries and entries <= leftovers):
-        raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
-
-
-def _abandon(lock: FolderLock, was_there: bool) -> None:
-    """Take away a run that could not be created. Its folder held nothing else."""
-    with contextlib.suppress(OSError, FolderGoneError):
-        folder = RunFolder(lock.path)
-        for entry in set(folder.path.iterdir()) - {folder.lock_file}:
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-        lock.release()
-        folder.lock_file.unlink(missing_ok=True)
-        if not was_there:
-            folder.path.rmdir()
 
 
 class Run:
@@ -121,7 +78,7 @@ class Run:
         with contextlib.ExitStack() as on_failure:
             lock = on_failure.enter_context(FolderLock(path))
             require_unused(path)
-            on_failure.callback(_abandon, lock, was_there)
+            on_failure.callback(abandon, lock, was_there)
             run = cls(path, simulation, identity, lock)
             # In this order, whatever a kill leaves is either no run yet, or one that resumes to the same.
             run._log.write(simulation.events + simulation.future_events)

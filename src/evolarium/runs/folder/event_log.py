@@ -7,17 +7,10 @@ from pathlib import Path
 
 from evolarium.errors import InputError
 from evolarium.runs.events import Event, parse_event
-from evolarium.runs.home import Home
+from evolarium.runs.folder.handle import Home
 from evolarium.runs.layout import RunLayout
-from evolarium.storage.files import (
-    MAX_BYTES,
-    parse_json,
-    read_text,
-    set_aside,
-    sync,
-    write_failure,
-    write_text,
-)
+from evolarium.storage.files import set_aside, sync, write_failure, write_text
+from evolarium.storage.reading import MAX_BYTES, parse_json, read_text
 
 log = logging.getLogger("evolarium")
 

@@ -1,16 +1,16 @@
-"""One verdict in sentences, each of which has to be true of the runs on show."""
+"""The paragraph that states one verdict. Each of its sentences has to be true of the runs on show."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from evolarium.engine.assays import Assay
-from evolarium.evidence import sentences
+from evolarium.evidence import phrases
 from evolarium.evidence.cases import Flaw
 from evolarium.evidence.measuring import Measured, Scores
+from evolarium.evidence.phrases import capitalised, chance, difference, figure, interval, listed, possessive
 from evolarium.evidence.results import Comparison, TestResult
-from evolarium.evidence.sentences import capitalised, chance, difference, figure, interval, listed, possessive
-from evolarium.evidence.side_by_side import Difference
+from evolarium.evidence.trials import Difference
 from evolarium.plugins.registry import WorldType
 from evolarium.significance import SIGNIFICANCE
 
@@ -66,10 +66,10 @@ def reason(plural: str, assay: str, flaws: Sequence[Flaw], runs: Sequence[Measur
 
 
 def who_was_scored(world_type: WorldType, assay: Assay, runs: Sequence[Scores]) -> str:
-    names = {sentences.who(world_type, assay, run.origin.size, run.origin.living) for run in runs}
+    names = {phrases.who(world_type, assay, run.origin.size, run.origin.living) for run in runs}
     if len(names) == 1:
         return names.pop()
-    plural, is_one = sentences.plural_of(world_type, assay.species), max(run.origin.size for run in runs) == 1
+    plural, is_one = phrases.plural_of(world_type, assay.species), max(run.origin.size for run in runs) == 1
     if assay.choose:
         living = assay.chosen or f"the {assay.species if is_one else plural} that the assay picks"
     else:
@@ -79,7 +79,7 @@ def who_was_scored(world_type: WorldType, assay: Assay, runs: Sequence[Scores]) 
 
 def who_they_met(world_type: WorldType, assay: Assay, runs: Sequence[Scores]) -> str:
     whose = "the run's own living {}" if len(runs) == 1 else "each run's own living {}"
-    names = Counter(sentences.opponents(world_type, assay, run.met, whose) for run in runs)
+    names = Counter(phrases.opponents(world_type, assay, run.met, whose) for run in runs)
     if len(names) == 1:
         return next(iter(names))
     return listed([f"{name} (in {count} of {len(runs)} runs)" for name, count in names.items() if name])

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, TypeGuard, TypeVar
 
 from evolarium.errors import InputError, shorten
-from evolarium.runs.home import Home
+from evolarium.runs.folder.handle import Home
 from evolarium.runs.layout import RUNS, RunLayout
-from evolarium.storage.files import MAX_BYTES, expand_home, parse_json, read_text, write_text
-from evolarium.storage.typed_text import read_typed_text
+from evolarium.shell import expand_home
+from evolarium.storage.files import write_text
+from evolarium.storage.reading import MAX_BYTES, parse_json, read_text, read_typed_text
 
 log = logging.getLogger("evolarium")
 

@@ -1,4 +1,4 @@
-"""Figures, counts and names, in words that a pupil can read."""
+"""Figures, counts and names as a pupil can read them: the parts that all results' texts are made of."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Comparisons in words."""
+"""The sentences and notes of `compare`."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,8 +8,8 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.assays import Assay
+from evolarium.evidence.phrases import chance, counted, figure, interval, listed
 from evolarium.evidence.results import paragraph
-from evolarium.evidence.sentences import chance, counted, figure, interval, listed
 from evolarium.significance import SIGNIFICANCE
 from evolarium.sweeps.common_arena import CommonScores
 from evolarium.sweeps.contrast import Contrast

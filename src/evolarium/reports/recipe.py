@@ -9,7 +9,7 @@ from evolarium.engine.model.params import Parameter, Value, parameters
 from evolarium.evidence.claims import own_changes
 from evolarium.plugins.registry import plugin_of
 from evolarium.runs.events import Event
-from evolarium.runs.provenance import provenance_text
+from evolarium.runs.folder.rerun import provenance_text
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import config_text
 from evolarium.settings.settings import Length

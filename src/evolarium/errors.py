@@ -24,7 +24,7 @@ def shorten(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the likeliest meant."""
     names = list(known)
     typed = name[:200].lower()
@@ -35,7 +35,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
         hint = f"Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}"
     else:
         hint = "There are none."
-    return InputError(f"Unknown {kind} {shorten(name)}. {hint}")
+    return InputError(f"Unknown {what} {shorten(name)}. {hint}")
 
 
 def missing_extra(purpose: str, extra: str) -> InputError:

@@ -22,7 +22,7 @@ from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.folder.writer import Run
 from evolarium.settings import genefiles
 from evolarium.settings.config import MAX_CONFIG_BYTES
-from evolarium.storage import files
+from evolarium.storage import files, reading
 
 RUN = Path("run")
 
@@ -94,7 +94,7 @@ def test_no_result_goes_over_a_record(cli):
 
 
 def test_a_log_of_any_size_is_read_back(monkeypatch, caplog):
-    monkeypatch.setattr(files.read_text, "__defaults__", (2000,))
+    monkeypatch.setattr(reading.read_text, "__defaults__", (2000,))
     run = Run.create(start(), RUN)
     for _ in range(3):
         run.intervene(Release(species="vole", genomes=[[0.5, 0.25]] * 100, count=1))

@@ -10,7 +10,7 @@ from evolarium import InputError
 from evolarium.engine.model.genome import checked_genomes
 from evolarium.genetics.real import RealGenes
 from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text, read_genes
-from evolarium.storage import files
+from evolarium.storage import reading
 
 FILE = Path("vole.json")
 GENOMES = [[0.5, -0.25], [1 / 3, 1.0]]
@@ -80,7 +80,7 @@ def test_what_is_wrong_is_refused_with_its_cause(usual, typed, message):
 
 def test_a_file_past_the_limit_is_not_read():
     with FILE.open("wb") as file:
-        file.truncate(files.MAX_TEXT_BYTES + 1)
+        file.truncate(reading.MAX_TEXT_BYTES + 1)
     with pytest.raises(InputError, match="limit of 64 MB"):
         start(genes=[FILE])
 

@@ -6,16 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from evolarium.classroom.experiment import Assignment, Experiment
 from evolarium.classroom.gathering import Gatherer
 from evolarium.classroom.lesson import Lesson
 from evolarium.classroom.pupil_room import PupilRoom, Trials
 from evolarium.classroom.returning import PlaceRequests
 from evolarium.classroom.roster import Pupil, Roster
-from evolarium.errors import EvolariumError, InputError
+from evolarium.errors import InputError
 from evolarium.storage.files import write_failure
+from evolarium.storage.folder_lock import FolderLock
 from evolarium.viewer.hosting.scheduler import Scheduler
 from evolarium.viewer.library.library import Library
 from evolarium.viewer.payloads.frames import FrameWriter
@@ -26,22 +25,17 @@ from evolarium.viewer.room.room import Room
 _TEACHERS_QUOTA = Quota(weight=4)
 
 
-def claim(folder: Path) -> FileLock:
+def claim(folder: Path) -> FolderLock:
     """Lock a folder that is new, empty or a class's."""
-    lock = FileLock(folder / ".lock", timeout=0, thread_local=False)
     try:
         is_other = folder.exists() and not (folder / "class.json").exists()
         if is_other and (
             not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())
         ):
             raise InputError(f"{folder} exists and does not hold a class. Choose another --out.")
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise EvolariumError(f"{folder} is in use by another classroom. Stop that one first.") from None
     except OSError as error:
         raise write_failure(folder, error) from None
-    return lock
+    return FolderLock(folder, "classroom")
 
 
 class Classroom:

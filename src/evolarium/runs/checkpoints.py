@@ -3,15 +3,16 @@
 import bisect
 import contextlib
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.errors import InputError
-from evolarium.runs.folder.handle import Home
 from evolarium.runs.snapshot import STATE
 from evolarium.storage.archive import Archive, DamagedError
+from evolarium.storage.chunked_table import TableFiles
 
 MAX_CHECKPOINTS = 100
 _LAST_TO_DIE = ".last_to_die.id"
@@ -32,19 +33,33 @@ def gene_pool_ids(arrays: Mapping[str, Array]) -> Array:
     return np.concatenate(pools)
 
 
-class Checkpoints(dict[int, Archive | Home]):
-    """By tick, each itself or the folder that has it."""
+class HistoryFiles(Protocol):
+    """The files that hold a run's history. `folder.RunHandle` gives those of a run's folder."""
+
+    def table(self, name: str, columns: Collection[str]) -> TableFiles: ...
+
+    def checkpoint_ticks(self) -> list[int]: ...
+
+    def checkpoint_file(self, tick: int) -> Path: ...
+
+    def read_checkpoint(self, tick: int) -> Archive: ...
+
+    def checkpoint_header(self, tick: int) -> dict[str, Any]: ...
+
+
+class Checkpoints(dict[int, Archive | HistoryFiles]):
+    """By tick, each in memory or else the files that have it."""
 
     def up_to(self, tick: int) -> "Checkpoints":
         return Checkpoints({saved: stored for saved, stored in self.items() if saved <= tick})
 
     def read(self, tick: int) -> Archive:
         stored = self[tick]
-        return stored.read_checkpoint(tick) if isinstance(stored, Home) else stored
+        return stored if isinstance(stored, Archive) else stored.read_checkpoint(tick)
 
     def header(self, tick: int) -> dict[str, Any]:
         stored = self[tick]
-        return stored.checkpoint_header(tick) if isinstance(stored, Home) else stored.header
+        return stored.header if isinstance(stored, Archive) else stored.checkpoint_header(tick)
 
     def _size(self, tick: int) -> int:
         if isinstance(stored := self[tick], Archive):

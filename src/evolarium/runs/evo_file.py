@@ -1,4 +1,4 @@
-"""A run's past as the arrays of one saved file, and back."""
+"""A run's past as the arrays of one `.evo` file, and back."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +11,7 @@ from evolarium.engine.world import World
 from evolarium.runs import pruning
 from evolarium.runs.checkpoints import gene_pool_ids
 from evolarium.runs.history import COLUMNS, History, counters
+from evolarium.runs.pedigree import vital_records
 from evolarium.runs.snapshot import Snapshot, unpack
 from evolarium.storage.archive import Archive, DamagedError, section
 from evolarium.storage.chunked_table import ChunkedTable, Columns, row_count, selected
@@ -19,7 +20,7 @@ _ANCESTORS = "ancestors/"
 
 
 def with_history(now: Archive, history: History) -> Archive:
-    anchor, births, deaths = history.lineage(now)
+    anchor, births, deaths = vital_records(history, now)
     parts = [now, _part("", anchor, {"stats": history.table("stats"), "births": births, "deaths": deaths})]
     if anchor:
         parts += _ancestors_before(anchor, now, history)
@@ -41,9 +42,9 @@ def _ancestors_before(anchor: Snapshot, now: Archive, history: History) -> list[
     living = gene_pool_ids(now.arrays)
     # With the lines of those alive at the anchor, every tick since then has its ancestors too.
     ids = np.concatenate([living, gene_pool_ids(anchor.archive.arrays)])
-    records = history.lineage(now, ids, with_deaths=True)
+    records = vital_records(history, now, ids, with_deaths=True)
     if records.anchor:
-        records = history.lineage(now, living, with_deaths=True)
+        records = vital_records(history, now, living, with_deaths=True)
     if records.anchor and records.anchor.world.tick >= anchor.world.tick:
         return []
     ends, tables = counters(anchor.world), {"births": records.births, "deaths": records.deaths}

@@ -41,9 +41,10 @@ class Identity(BaseModel):
 
     def owns(self, mark: str | None, tick: int) -> bool:
         """Whether a record that is marked with this id, or with none, and ends at this tick, is its own."""
-        last = (
-            self.unmarked_until if mark is None else MAX_TICK if mark == self.id else self.copy_of.get(mark)
-        )
+        if mark is None:
+            last = self.unmarked_until
+        else:
+            last = MAX_TICK if mark == self.id else self.copy_of.get(mark)
         return last is not None and tick <= last
 
     def as_of(self, tick: int) -> Self:

@@ -12,7 +12,7 @@ from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK
 from evolarium.runs.identity import Identity
 from evolarium.storage.archive import DamagedError, read_header
-from evolarium.storage.folder_lock import LOCK_NAME, FolderLock
+from evolarium.storage.files import LOCK_NAME
 from evolarium.storage.reading import parse_json, read_text
 
 FORMAT, VERSION = "evolarium-run", 2
@@ -91,9 +91,6 @@ class RunLayout:
                 if identity := Identity.read(read_header(file).get("run")):
                     return identity
         return Identity(unmarked_until=MAX_TICK)
-
-    def lock(self) -> FolderLock:
-        return FolderLock(self.path)
 
 
 def require_no_record(path: Path) -> None:

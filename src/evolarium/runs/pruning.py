@@ -7,9 +7,8 @@ import numpy as np
 from evolarium.ancestry.ancestors import AncestorSearch, is_among, named_in
 from evolarium.arrays import Array
 from evolarium.engine.model.birth_log import BIRTH_COLUMNS, DEATH_COLUMNS
-from evolarium.runs.folder.handle import Home
-from evolarium.storage.chunked_table import ChunkedTable, Columns, joined, row_count, selected
-from evolarium.storage.table_folder import TableFolder
+from evolarium.runs.checkpoints import HistoryFiles
+from evolarium.storage.chunked_table import ChunkedTable, Columns, TableFiles, joined, row_count, selected
 
 COLUMNS = {"births": BIRTH_COLUMNS, "deaths": (*DEATH_COLUMNS, "number")}
 """A death's `number` is its place among all the run's deaths."""
@@ -20,8 +19,8 @@ _FILL = 0.75
 """How much of their room the full tables have after pruning, so that the next is a while off."""
 
 
-def ancestors_folder(home: Home, name: str) -> TableFolder:
-    return TableFolder(home, f"ancestors/{name}", COLUMNS[name])
+def ancestor_files(files: HistoryFiles, name: str) -> TableFiles:
+    return files.table(f"ancestors/{name}", COLUMNS[name])
 
 
 def numbered(deaths: Iterable[Columns], first: int) -> Iterator[Columns]:

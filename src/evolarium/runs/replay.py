@@ -1,20 +1,25 @@
-"""Goes back to an earlier tick of a run, by replaying from a checkpoint and checking against the record."""
+"""Goes back to an earlier tick of a run, by replaying from a checkpoint and checking against the record.
+
+From there a simulation can `diverge` as a branch.
+"""
 
 import contextlib
 import copy
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+from evolarium.engine.model.params import read_changes
 from evolarium.engine.threads import thread_count
 from evolarium.errors import InputError
 from evolarium.plugins.code_changes import was_edited
 from evolarium.runs.checkpoints import gene_pool_ids
-from evolarium.runs.events import Event
+from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.record import Record, ReplayError
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import unpack
-from evolarium.settings.settings import Length
+from evolarium.settings.settings import Length, checked_schedule
 from evolarium.storage.archive import DamagedError
 
 log = logging.getLogger("evolarium")
@@ -79,6 +84,29 @@ def confirm(replay: Simulation) -> None:
         ahead.history.forget_latest()
     checked.require_same()
     record.confirmed = replay.tick
+
+
+def diverge(simulation: Simulation, params: Mapping[str, Any] | None = None, seed: int | None = None) -> None:
+    """Make a simulation a branch of the run that it was read from, whose later events it drops."""
+    confirm(simulation)
+    simulation.leave_record()
+    simulation.go_on()
+    if changes := read_changes(simulation.world.params, params or {}, live=True):
+        _change_for_good(simulation, changes)
+    if seed is not None and seed != simulation.seed:
+        simulation.intervene(Reseed(seed=seed))
+
+
+def _change_for_good(simulation: Simulation, changes: Mapping[str, Any]) -> None:
+    """In the schedule, so that the branch's settings alone repeat it, unless events are in the way."""
+    tick, settings = simulation.tick, simulation.settings
+    if any(isinstance(event, Change) or event.tick == tick for event in simulation.events):
+        simulation.intervene(Change(params=dict(changes)))
+        return
+    entries = [{"tick": at, "set": given} for at, given in (*settings.schedule, (tick, changes))]
+    schedule = checked_schedule(settings.params, entries)
+    simulation.world.change(changes)
+    simulation.settings = replace(settings, schedule=schedule)
 
 
 class _Past:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from evolarium.ancestry.pedigree import Pedigree, imported_genomes
+from evolarium.ancestry.pedigree import Pedigree
 from evolarium.arenas.probe import probe
 from evolarium.arrays import Array
 from evolarium.compiler.activity import compile_clock
@@ -28,8 +28,9 @@ from evolarium.runs.evo_file import take_history, with_history
 from evolarium.runs.history import History
 from evolarium.runs.identity import Identity
 from evolarium.runs.layout import require_no_record
+from evolarium.runs.pedigree import as_pedigree, vital_records
 from evolarium.runs.record import Record
-from evolarium.runs.snapshot import STATE, Snapshot, pack
+from evolarium.runs.snapshot import STATE, Snapshot, announced, pack, unpack
 from evolarium.runs.statistics import as_columns, population_named, statistics_row
 from evolarium.runs.stopping import Stop
 from evolarium.settings.conditions import Condition
@@ -82,13 +83,13 @@ class Simulation:
         self.record: Record | None = None
         """What a replay is checked against."""
         self._stall_notice_at = world.tick + _STALL_TICKS
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_turn": None}
+        return vars(self) | {"_lock": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _turn=threading.RLock())
+        vars(self).update(state, _lock=threading.RLock())
 
     @classmethod
     def start(cls, settings: Settings, threads: int | None = None) -> Self:
@@ -97,7 +98,7 @@ class Simulation:
         world.start(settings.genes)
         simulation = cls(settings, world, History(world, settings.history_mb, from_start=True), ())
         simulation._take_row()
-        simulation._arrive()
+        simulation._apply_what_is_due()
         return simulation
 
     @classmethod
@@ -111,6 +112,17 @@ class Simulation:
             simulation.rule_changes = sorted({*snapshot.rule_changes, simulation.tick})
             saved = state.digest_of(section(snapshot.archive.arrays, STATE))
             simulation.opened_as = snapshot.archive.header | {"digest": saved}
+        return simulation
+
+    @classmethod
+    def from_archive(cls, archive: Archive, threads: int = 1) -> Self:
+        """The counterpart of `to_archive`. A run's checkpoint holds no history, so the past starts there."""
+        simulation = cls.from_snapshot(announced(unpack(archive, threads)))
+        simulation.origin = (Identity.read(archive.header.get("run")) or Identity()).as_of(simulation.tick)
+        if "history" in archive.header:
+            take_history(simulation.history, simulation.world, archive)
+        else:
+            simulation.history.add_checkpoint(archive)
         return simulation
 
     @property
@@ -145,7 +157,7 @@ class Simulation:
     def step(self, ticks: int | None = None, *, generations: int | None = None) -> Self:
         """Go on for so many ticks (one by default) or generations, or to where it stops by itself."""
         more = make_length(type(self.world), ticks, generations) or Length(ticks=1)
-        with self._turn:
+        with self._lock:
             if more.total:
                 self.go_on()
             return self.finish(Length(**{more.unit: more.done(self.world) + more.total}))
@@ -193,19 +205,14 @@ class Simulation:
     def save(self, path: str | Path) -> None:
         """Write one file with the state, the statistics and the pedigree."""
         require_no_record(file := expand_home(path))
-        with self._turn:
-            saved = with_history(self.snapshot(), self.history)
-            origin = {"run": self.origin.model_dump(exclude_defaults=True)}
-            write_archive(file, Archive(saved.header | origin, saved.arrays))
+        with self._lock:
+            write_archive(file, self.to_archive())
         remove_partials(file.parent)
 
-    def take_saved_history(self, archive: Archive) -> None:
-        """The counterpart of `save`. A run's checkpoint holds no history, so the past then starts here."""
-        self.origin = (Identity.read(archive.header.get("run")) or Identity()).as_of(self.tick)
-        if "history" in archive.header:
-            take_history(self.history, self.world, archive)
-        else:
-            self.history.add_checkpoint(archive)
+    def to_archive(self) -> Archive:
+        """What `save` writes. Its arrays are views that last until the world next changes."""
+        saved = with_history(self.snapshot(), self.history)
+        return Archive(saved.header | {"run": self.origin.model_dump(exclude_defaults=True)}, saved.arrays)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
@@ -250,7 +257,7 @@ class Simulation:
         return self._run(length, lambda: length.done(self.world) >= length.total)
 
     def _run(self, length: Length, is_there: Callable[[], bool]) -> Self:
-        with self._turn, deferred_interrupts() as interruption:
+        with self._lock, deferred_interrupts() as interruption:
             while not is_there() and not interruption.requested:
                 self.stride(length.ticks)
                 if self.history.is_due:
@@ -263,39 +270,51 @@ class Simulation:
         It also stops wherever there is something to do: statistics, a scheduled change, a logged event.
         """
         self._require_whole()
-        world, record = self.world, self.record
         self._check_limits()
-        stops = [MAX_TICK if until is None else until]
-        stops += [tick for tick, _ in self.settings.schedule if tick > world.tick][:1]
-        stops += [event.tick for event in self.future_events[:1]]
+        world, record = self.world, self.record
         if record:
             record.require_same()
-            stops.append(record.next_checkpoint(world.tick) or MAX_TICK)
-        is_generational = world.default_generations is not None
-        if not is_generational:
-            stops.append((world.tick // world.sample_every + 1) * world.sample_every)
-        stop, generation, first_id = max(min(stops), world.tick + 1), world.generation, world.next_id
-        room = min((kind.limit - len(kind) for kind in world.populations.values()), default=MAX_TICK)
+        generation = self.generation
         began, compiling = time.perf_counter(), compile_clock.seconds
         self.is_whole = False
         self.go_on()
-        while True:
-            world.advance(stop - world.tick)
-            if world.tick >= stop or world.generation != generation or world.next_id - first_id > room:
-                break
-            if time.perf_counter() - began > seconds:
-                break
-        if world.generation != generation if is_generational else world.tick % world.sample_every == 0:
+        self._advance(self._next_stop(until), began + seconds)
+        ends_generation = self.generation != generation
+        if ends_generation or (generation is None and world.tick % world.sample_every == 0):
             self._take_row()
-        self._arrive()
+        self._apply_what_is_due()
         self.is_whole = True
         self.step_seconds += max(0.0, time.perf_counter() - began - (compile_clock.seconds - compiling))
-        if world.generation != generation:
+        if ends_generation:
             self._stall_notice_at = world.tick + _STALL_TICKS
-        elif is_generational and until is None and world.tick >= self._stall_notice_at:
+        elif generation is not None and until is None and world.tick >= self._stall_notice_at:
             self._tell_of_stall()
         if record:
             record.require_same()
+
+    def _next_stop(self, until: int | None) -> int:
+        now = self.tick
+        stops = [MAX_TICK if until is None else until]
+        stops += [tick for tick, _ in self.settings.schedule if tick > now]
+        if self.future_events:
+            stops.append(self.future_events[0].tick)
+        if self.record:
+            stops.append(self.record.next_checkpoint(now) or MAX_TICK)
+        if self.generation is None:
+            stops.append((now // self.world.sample_every + 1) * self.world.sample_every)
+        return max(min(stops), now + 1)
+
+    def _advance(self, stop: int, deadline: float) -> None:
+        """To `stop`, unless a generation ends, the time is up or a population may be past its limit."""
+        world = self.world
+        generation, first_id = world.generation, world.next_id
+        room = min((one.limit - len(one) for one in world.populations.values()), default=MAX_TICK)
+        while True:
+            world.advance(stop - world.tick)
+            if world.tick >= stop or world.generation != generation or world.next_id - first_id > room:
+                return
+            if time.perf_counter() > deadline:
+                return
 
     def _tell_of_stall(self) -> None:
         usual = flat_values(self.settings.world_type.params_type())
@@ -315,14 +334,14 @@ class Simulation:
         self._stop = self._stop.at_row(row, self.settings.until, self.world, self._goal)
 
     def _check_limits(self) -> None:
-        for kind in self.world.populations.values():
-            if len(kind) > kind.limit:
+        for population in self.world.populations.values():
+            if len(population) > population.limit:
                 raise PopulationLimitError(
-                    f"Stopped at tick {self.tick:,}: there are {len(kind):,} of {kind.name}, "
-                    f"past the limit of {kind.limit:,}. Use a smaller scale or less food."
+                    f"Stopped at tick {self.tick:,}: there are {len(population):,} of {population.name}, "
+                    f"past the limit of {population.limit:,}. Use a smaller scale or less food."
                 )
 
-    def _arrive(self) -> None:
+    def _apply_what_is_due(self) -> None:
         for tick, changes in self.settings.schedule:
             if tick == self.tick:
                 try:
@@ -362,7 +381,7 @@ class Simulation:
 
     def intervene(self, event: Event) -> None:
         """Apply an event now and log it."""
-        with self._turn:
+        with self._lock:
             self._require_whole()
             self._apply(event.model_copy(update={"tick": self.tick}))
             self.leave_record()
@@ -387,7 +406,7 @@ class Simulation:
             self.history.trim()
 
     def snapshot(self) -> Archive:
-        with self._turn:
+        with self._lock:
             self._require_whole()
             return pack(self.settings, self.events, self.world, self._stop, self.rule_changes)
 
@@ -400,25 +419,10 @@ class Simulation:
         It has no deaths unless `with_deaths`.
         `most_lives` starts from a later checkpoint, if more than so many have died since the first.
         """
-        scheduled = [(tick, changes) for tick, changes in self.settings.schedule if tick <= self.tick]
-        by_hand = [(event.tick, event.params) for event in self.events if isinstance(event, Change)]
-        epochs = [(0, self.settings.params)]
-        for tick, changes in sorted(scheduled + by_hand, key=lambda change: change[0]):
-            with contextlib.suppress(InputError):  # Then the world left it out too.
-                epochs.append((tick, epochs[-1][1].changed(changes)))
-        anchor, births, deaths = self.history.lineage(
-            self.snapshot(), ancestors_of, most_lives, with_deaths=with_deaths
+        records = vital_records(
+            self.history, self.snapshot(), ancestors_of, most_lives, with_deaths=with_deaths
         )
-        oldest = anchor.world.species if anchor else {}
-        return Pedigree(
-            births=births,
-            deaths=deaths,
-            epochs=epochs,
-            imported=imported_genomes(self.world),
-            start_tick=anchor.world.tick if anchor else 0,
-            roots={name: kind.gene_pool() for name, kind in oldest.items()},
-            extinct_at_start=[name for name, kind in oldest.items() if not kind],
-        )
+        return as_pedigree(records, self.world, self.settings, self.events)
 
     def summary(self) -> dict[str, Any]:
         species = self.world.species

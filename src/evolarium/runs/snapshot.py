@@ -1,6 +1,7 @@
 """What a checkpoint holds: settings, the events so far, and the world's state."""
 
 import contextlib
+import logging
 import platform
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,13 +18,15 @@ from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
-from evolarium.plugins.code_changes import change_of_rules, rules_of, was_edited
+from evolarium.plugins.code_changes import change_of_rules, mixed_rules, rules_of, was_edited
 from evolarium.plugins.fingerprint import fingerprint
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.runs.events import Event, Reseed, parse_event
 from evolarium.runs.stopping import Stop
 from evolarium.settings.settings import Settings, make_length, whole_number
 from evolarium.storage.archive import Archive, DamagedError, section
+
+log = logging.getLogger("evolarium")
 
 STATE = "state/"
 
@@ -158,3 +161,12 @@ def _check_counts(world: World[Any], tick: object) -> None:
         raise DamagedError("It is damaged: its tick or one of its counts cannot be right.")
     if len(ids) and (ids[0] < 0 or ids[-1] >= world.next_id or (ids[1:] == ids[:-1]).any()):
         raise DamagedError("It is damaged: its individuals' ids cannot be right.")
+
+
+def announced(snapshot: Snapshot) -> Snapshot:
+    """The same, after a warning if its run has not always had the rules that it has now."""
+    if snapshot.rule_changes:
+        log.warning(mixed_rules(snapshot.world.name, snapshot.rule_changes))
+    if snapshot.change_of_rules:
+        log.warning(snapshot.change_of_rules)
+    return snapshot

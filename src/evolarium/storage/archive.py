@@ -19,7 +19,7 @@ from evolarium.storage.reading import MAX_BYTES, parse_json, require_file
 VERSION = 1
 _CHECKSUM_BYTES = 32
 _OPENING = rb"EVOLARIUM CHECKPOINT (\d{1,6})\n"
-_OTHER_KINDS = {
+_OTHER_FILES = {
     rb"PK\x03\x04|\x1f\x8b\x08|7z\xbc\xaf|Rar!": "a compressed archive. Unpack it, and give the run's folder",
     rb"<!doctype html": "a web page. To make a report's run again, give the page to `evolarium rerun`",
     rb'\{\s*"format": "evolarium-genes"': "a gene file. To start a run from it, give it to --genes",
@@ -77,9 +77,9 @@ def write_archive(path: Path, archive: Archive, *, durable: bool = True) -> None
 
 
 def _not_a_checkpoint(path: Path, start: bytes = b"") -> DamagedError:
-    for opening, kind in _OTHER_KINDS.items():
+    for opening, what in _OTHER_FILES.items():
         if re.match(opening, start):
-            return DamagedError(f"{path} is not a checkpoint but {kind}.")
+            return DamagedError(f"{path} is not a checkpoint but {what}.")
     return DamagedError(f"{path} is damaged, or is not a checkpoint.")
 
 
@@ -87,10 +87,9 @@ def read_header(path: Path) -> dict[str, Any]:
     """Quick, and not checked against the checksum."""
     try:
         with path.open("rb") as file:
-            if re.fullmatch(_OPENING, file.readline(64)) and isinstance(
-                header := parse_json(file.readline()), dict
-            ):
-                return header
+            header = parse_json(file.readline()) if re.fullmatch(_OPENING, file.readline(64)) else None
+        if isinstance(header, dict):
+            return header
     except (OSError, InputError):
         pass
     raise _not_a_checkpoint(path)

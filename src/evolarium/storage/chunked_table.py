@@ -1,4 +1,4 @@
-"""A table that grows for as long as a run does, kept as stretches in memory or in Parquet files.
+"""A table that grows for as long as a run does, kept as stretches in memory or in files.
 
 A stretch covers a range of a counter in the world's state: ticks, ids or deaths so far. So a checkpoint
 says by itself which rows belong to it, and rows written after it are neither lost nor doubled on resuming.
@@ -9,15 +9,14 @@ import copy
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
 from evolarium.storage.files import delete, set_aside
-from evolarium.storage.table_folder import TableFolder
 
 log = logging.getLogger("evolarium")
 
@@ -53,9 +52,23 @@ class Span(NamedTuple):
     start: int
     end: int
 
-    @property
-    def filename(self) -> str:
-        return f"{self.start:012}-{self.end:012}.parquet"
+
+class TableFiles(Protocol):
+    """Where a table is stored, with a file for each span. `TableFolder` keeps them as Parquet."""
+
+    def spans(self) -> list[Span]: ...
+
+    def file(self, span: Span) -> Path: ...
+
+    def size(self, span: Span) -> int: ...
+
+    def write(self, span: Span, columns: Columns) -> None: ...
+
+    def read(self, span: Span) -> tuple[Columns, str | None]:
+        """The rows, and the id of the run that wrote them. Older files do not say."""
+
+    def owns(self, mark: str | None, tick: int) -> bool:
+        """Whether rows that are marked with this id, or with none, and go up to this tick, belong here."""
 
 
 @dataclass(eq=False)
@@ -87,7 +100,7 @@ class ChunkedTable:
         self.counter, self.budget, self.end = counter, budget, start
         self._stretches: list[_Stretch] = []
         self._damaged: set[Span] = set()
-        self._folder: TableFolder | None = None
+        self._folder: TableFiles | None = None
         self._stored: list[_Stretch] | None = None
 
     @property
@@ -100,7 +113,7 @@ class ChunkedTable:
                 stretch.size = sum(values.nbytes for values in stretch.source.values())
             elif self._folder:
                 with contextlib.suppress(DamagedError):  # Reading it tells of that.
-                    stretch.size = parquet.size(self._folder.file(stretch.source))
+                    stretch.size = self._folder.size(stretch.source)
         return stretch.size or 0
 
     @property
@@ -140,7 +153,7 @@ class ChunkedTable:
 
     def parts(self, since: int = 0, *, newest_first: bool = False) -> Iterator[Columns]:
         """The rows from `since` on, a stretch at a time. A damaged file is left out, with a warning."""
-        for stretch in self._stretches[:: -1 if newest_first else 1]:
+        for stretch in self._stretches[::-1] if newest_first else list(self._stretches):
             if stretch.end > since and (columns := self._read(stretch, since)) is not None:
                 yield columns
 
@@ -168,16 +181,16 @@ class ChunkedTable:
             self._stretches = [other for other in self._stretches if other is not stretch]
             return None
 
-    def _own_rows(self, folder: TableFolder, span: Span, start: int, end: int) -> Columns:
+    def _own_rows(self, folder: TableFiles, span: Span, start: int, end: int) -> Columns:
         columns, mark = folder.read(span)
         rows = self.cut(columns, span.start, start, end)
         in_span = row_count(self.cut(columns, span.start, span.start, span.end))
         fits = in_span == row_count(columns) and (self.counter or in_span == span.end - span.start)
-        if not fits or not folder.owner.owns(mark, int(rows["tick"].max(initial=0))):
+        if not fits or not folder.owns(mark, int(rows["tick"].max(initial=0))):
             raise DamagedError(f"{folder.file(span)} is of another run.")
         return rows
 
-    def attach(self, folder: TableFolder) -> None:
+    def attach(self, folder: TableFiles) -> None:
         """Take up the files in `folder` that lead to this table's end. The rest are later, or merged."""
         self._folder = folder
         self._stretches = _leading_to(self.end, folder.spans())
@@ -193,23 +206,23 @@ class ChunkedTable:
         self._stretches = _leading_to(end, usable) + [one for one in self._stretches if one.start >= end]
         return True
 
-    def change_owner(self, folder: TableFolder) -> None:
+    def change_owner(self, folder: TableFiles) -> None:
         """Go on with the same files, now as their writer."""
         self._folder = folder
 
-    def store(self, folder: TableFolder) -> None:
+    def store(self, folder: TableFiles) -> None:
         """Make the files in `folder` hold this table. All are written before any is deleted.
 
         Files that go on past its end stay, until it has caught up with them.
         """
-        is_home = folder == self._folder
-        if is_home and self._stored == self._stretches:
+        is_attached = folder == self._folder
+        if is_attached and self._stored == self._stretches:
             return
         self._merge_small()
         stored = []
         for stretch in list(self._stretches):
             span = Span(stretch.start, stretch.end)
-            if is_home and stretch.source == span:
+            if is_attached and stretch.source == span:
                 stored.append(stretch)
             elif (columns := self._read(stretch)) is not None:
                 folder.write(span, columns)

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from evolarium.errors import EvolariumError, InputError
 
-if sys.platform != "win32":
+if sys.platform != "win32" and sys.platform != "emscripten":
     import fcntl
 
 PARTIAL_SUFFIX = ".partial"
@@ -32,14 +32,15 @@ _IN_USE = (
     "Another program has it open, such as a spreadsheet, a virus scanner or a sync client, "
     "or it is protected. Close it there, then try again."
 )
+LOCK_NAME = ".lock"
 
 
 def write_failure(path: Path, error: OSError) -> EvolariumError:
     """An `InputError` if no disk would take that name."""
     number = error.errno or 0
     reason = "A file stands where a folder must be" if number == errno.EEXIST else error.strerror or error
-    kind = InputError if number in _BAD_NAME else EvolariumError
-    return kind(f"Cannot write {path}: {reason}.{_ADVICE.get(number, '')}")
+    error_type = InputError if number in _BAD_NAME else EvolariumError
+    return error_type(f"Cannot write {path}: {reason}.{_ADVICE.get(number, '')}")
 
 
 @contextlib.contextmanager
@@ -57,14 +58,14 @@ def writing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             _sync_folder(path.parent.parent)
         with partial.open("wb") as file:
             with contextlib.suppress(OSError):  # Not every file system has locks.
-                _hold(file)
+                _lock(file)
             yield file
             file.flush()
             if durable:
                 sync(file)
             if sys.platform == "win32":  # It renames no open file. Elsewhere the lock must last until then.
                 file.close()
-            _patiently(path, lambda: partial.replace(path))
+            _retry_while_in_use(path, lambda: partial.replace(path))
         if durable:
             _sync_folder(path.parent)
     except OSError as error:
@@ -82,12 +83,12 @@ def sync(file: BinaryIO) -> None:
             fcntl.fcntl(file, fcntl.F_FULLFSYNC)
 
 
-def _hold(file: BinaryIO) -> None:
+def _lock(file: BinaryIO) -> None:
     """Raises `OSError` if another process is writing the file. Windows will not delete such a one anyway.
 
     On an SMB share, only the descriptor that holds the lock may write.
     """
-    if sys.platform != "win32":
+    if sys.platform != "win32" and sys.platform != "emscripten":
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
@@ -98,11 +99,11 @@ def remove_partials(folder: Path) -> None:
             found = partial.stat()
             if found.st_size or time.time() - found.st_mtime > 0.5:  # Or its writer may not hold it yet.
                 with partial.open("r+b") as file:
-                    _hold(file)
+                    _lock(file)
                 partial.unlink()
 
 
-def _patiently(path: Path, action: Callable[[], object]) -> None:
+def _retry_while_in_use(path: Path, action: Callable[[], object]) -> None:
     """Windows will not move, replace or delete `path` while another program has it, or a file in it, open."""
     for pause in (0.01, 0.05, 0.2, 1):
         try:
@@ -123,21 +124,22 @@ def rename(source: Path, target: Path) -> None:
     """Move a file or a folder to a name that is free."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        _patiently(source, lambda: source.rename(target))
+        _retry_while_in_use(source, lambda: source.rename(target))
     except OSError as error:
         raise write_failure(target, error) from error
 
 
 def delete(path: Path) -> None:
     try:
-        _patiently(path, lambda: path.unlink(missing_ok=True))
+        _retry_while_in_use(path, lambda: path.unlink(missing_ok=True))
     except OSError as error:
         raise write_failure(path, error) from error
 
 
 def set_aside(path: Path, reason: str = "damaged") -> Path:
     """Give a file a name under which nothing reads, replaces or deletes it."""
-    names = (path.with_name(f"{path.name}.{reason}{'' if n == 1 else n}") for n in itertools.count(1))
+    numbers = itertools.chain([""], itertools.count(2))
+    names = (path.with_name(f"{path.name}.{reason}{number}") for number in numbers)
     kept = next(name for name in names if not name.exists())
     rename(path, kept)
     return kept

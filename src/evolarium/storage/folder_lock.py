@@ -8,12 +8,10 @@ from typing import BinaryIO, Self
 from filelock import FileLock, Timeout
 
 from evolarium.errors import EvolariumError
-from evolarium.storage.files import write_failure
+from evolarium.storage.files import LOCK_NAME, write_failure
 
 if sys.platform == "darwin":
     import fcntl
-
-LOCK_NAME = ".lock"
 
 
 class FolderGoneError(EvolariumError):
@@ -23,7 +21,8 @@ class FolderGoneError(EvolariumError):
 class FolderLock:
     """Held from its making until `release`, or until the process ends, however that comes."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, rival: str = "process") -> None:
+        """`rival` is what the error calls another holder of the lock."""
         self._given = folder
         self.last_path = folder.absolute()
         """Where the folder was when last seen."""
@@ -35,7 +34,7 @@ class FolderLock:
             if sys.platform != "win32":  # Windows lets nobody move or delete a folder with a lock in it.
                 self._file = (folder / LOCK_NAME).open("rb")
         except Timeout:
-            raise EvolariumError(f"{folder} is in use by another process. Stop that one first.") from None
+            raise EvolariumError(f"{folder} is in use by another {rival}. Stop that one first.") from None
         except OSError as error:
             raise write_failure(folder, error) from None
 
@@ -67,6 +66,14 @@ class FolderLock:
                 )
             self.last_path = found.parent
         return self.last_path
+
+    @property
+    def is_gone(self) -> bool:
+        try:
+            _ = self.path
+        except FolderGoneError:
+            return True
+        return False
 
 
 def _is_at(file: BinaryIO, path: Path) -> bool:

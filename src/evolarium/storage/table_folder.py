@@ -21,8 +21,7 @@ class Owner(Protocol):
     @property
     def id(self) -> str: ...
 
-    def owns(self, mark: str | None, tick: int) -> bool:
-        """Whether what is marked with this id, or with none, and goes up to this tick, belongs here."""
+    def owns(self, mark: str | None, tick: int) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,15 @@ class TableFolder:
     """Those that every file must have."""
 
     def file(self, span: Span) -> Path:
-        return self.owner.path / self.name / span.filename
+        return self.owner.path / self._part(span)
 
     def spans(self) -> list[Span]:
         names = (path.name for path in (self.owner.path / self.name).glob("*.parquet"))
         matches = (re.fullmatch(r"([0-9]{12,16})-([0-9]{12,16})\.parquet", name) for name in names)
         return sorted(Span(int(match[1]), int(match[2])) for match in matches if match)
+
+    def size(self, span: Span) -> int:
+        return parquet.size(self.file(span))
 
     def write(self, span: Span, columns: Columns) -> None:
         data = parquet.encode(columns, {"run": self.owner.id, "part": self._part(span)})
@@ -46,11 +48,13 @@ class TableFolder:
             file.write(data)
 
     def read(self, span: Span) -> tuple[Columns, str | None]:
-        """The rows, and the id of the run that wrote them. Older files do not say."""
         columns, labels = parquet.read(file := self.file(span))
         if labels.get("part", self._part(span)) != self._part(span) or not {*self.columns} <= {*columns}:
             raise DamagedError(f"{file} is not the part of the table that its name says.")
         return columns, labels.get("run")
 
+    def owns(self, mark: str | None, tick: int) -> bool:
+        return self.owner.owns(mark, tick)
+
     def _part(self, span: Span) -> str:
-        return f"{self.name}/{span.filename}"
+        return f"{self.name}/{span.start:012}-{span.end:012}.parquet"

@@ -21,8 +21,16 @@ from evolarium.plugins.code_changes import WorldCode
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.snapshot import software
 from evolarium.storage.archive import Archive, DamagedError, read_archive, section, write_archive
-from evolarium.storage.files import PARTIAL_SUFFIX, rename, sync, write_failure, write_text, writing
-from evolarium.storage.folder_lock import LOCK_NAME, FolderGoneError, FolderLock
+from evolarium.storage.files import (
+    LOCK_NAME,
+    PARTIAL_SUFFIX,
+    rename,
+    sync,
+    write_failure,
+    write_text,
+    writing,
+)
+from evolarium.storage.folder_lock import FolderGoneError, FolderLock
 from evolarium.storage.reading import parse_json, read_text
 from evolarium.sweeps.grid import Grid, RunId, shown
 from evolarium.sweeps.plan import SweepPlan

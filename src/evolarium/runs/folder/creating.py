@@ -50,7 +50,10 @@ def abandon(lock: FolderLock, was_there: bool) -> None:
     with contextlib.suppress(OSError, FolderGoneError):
         folder = RunFolder(lock.path)
         for entry in set(folder.path.iterdir()) - {folder.lock_file}:
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+            if entry.is_dir():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
         lock.release()
         folder.lock_file.unlink(missing_ok=True)
         if not was_there:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evolarium.errors import InputError
 from evolarium.runs.events import Event, parse_event
-from evolarium.runs.folder.handle import Home
+from evolarium.runs.folder.handle import RunHandle
 from evolarium.runs.layout import RunLayout
 from evolarium.storage.files import set_aside, sync, write_failure, write_text
 from evolarium.storage.reading import MAX_BYTES, parse_json, read_text
@@ -16,22 +16,22 @@ log = logging.getLogger("evolarium")
 
 
 class EventLog:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, handle: RunHandle) -> None:
+        self._handle = handle
         self._is_damaged, self._written = False, -1
 
     @property
     def file(self) -> Path:
-        return RunLayout(self._home.path).events_file
+        return RunLayout(self._handle.path).events_file
 
     def _line(self, event: Event) -> str:
-        return json.dumps(event.model_dump() | {"run": self._home.id}) + "\n"
+        return json.dumps(event.model_dump() | {"run": self._handle.id}) + "\n"
 
     def _event(self, line: str) -> Event:
         plain = parse_json(line)
         mark = plain.pop("run", None) if isinstance(plain, dict) else None
         event = parse_event(plain)
-        if mark is not None and not self._home.owns(str(mark), event.tick):
+        if mark is not None and not self._handle.owns(str(mark), event.tick):
             raise InputError("It is of another run.")
         return event
 

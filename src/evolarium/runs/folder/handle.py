@@ -1,5 +1,6 @@
 """The folder of one particular run, for those who read or write it later than they opened it."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +8,10 @@ from evolarium.runs.identity import Identity
 from evolarium.runs.layout import RunLayout
 from evolarium.storage.archive import Archive, DamagedError, read_archive, read_header
 from evolarium.storage.folder_lock import FolderLock
+from evolarium.storage.table_folder import TableFolder
 
 
-class Home:
+class RunHandle:
     """With the writer's `lock` it follows a move. Without, it notices when another run has taken the name."""
 
     def __init__(self, path: Path, identity: Identity | None = None, lock: FolderLock | None = None) -> None:
@@ -38,6 +40,12 @@ class Home:
 
     def owns(self, mark: str | None, tick: int) -> bool:
         return self.identity.owns(mark, tick)
+
+    def table(self, name: str, columns: Collection[str]) -> TableFolder:
+        return TableFolder(self, name, columns)
+
+    def checkpoint_ticks(self) -> list[int]:
+        return list(RunLayout(self.path).checkpoints())
 
     def checkpoint_file(self, tick: int) -> Path:
         return RunLayout(self.path).checkpoint_file(tick)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeGuard, TypeVar
 
 from evolarium.errors import InputError, shorten
-from evolarium.runs.folder.handle import Home
+from evolarium.runs.folder.handle import RunHandle
 from evolarium.runs.layout import RUNS, RunLayout
 from evolarium.shell import expand_home
 from evolarium.storage.files import write_text
@@ -55,18 +55,18 @@ def describe_folder(path: Path) -> dict[str, Any]:
     """An `InputError` for what is not a run."""
     folder = RunLayout(path)
     folder.require_run()
-    home = Home(path)
-    tick, start, parent = _newest_tick(folder, home), _start_of(folder, home), home.identity.forked_from
+    handle = RunHandle(path)
+    tick, start, parent = _newest_tick(folder, handle), _start_of(folder, handle), handle.identity.forked_from
     return {
         "run_dir": str(path),
-        "run_id": home.id,
+        "run_id": handle.id,
         "name": name_of(path),
         "world": start["world"],
         "preset": start.get("preset"),
-        "seed": _latest_seed(folder, home, tick, start["seed"]),
+        "seed": _latest_seed(folder, handle, tick, start["seed"]),
         "tick": tick,
         "forked_from": parent and parent.model_dump(exclude_defaults=True),
-        "copy_of": home.identity.copy_of,
+        "copy_of": handle.identity.copy_of,
     }
 
 
@@ -91,20 +91,20 @@ def _could_be_parent(run_dir: str, branch_dir: str) -> bool:
     return starts_alike and str(run.get("created", "")) <= str(branch.get("created", ""))
 
 
-def _own_headers(home: Home, ticks: Iterable[int]) -> Iterator[dict[str, Any]]:
+def _own_headers(handle: RunHandle, ticks: Iterable[int]) -> Iterator[dict[str, Any]]:
     for tick in ticks:
         with contextlib.suppress(InputError):
-            yield home.checkpoint_header(tick)
+            yield handle.checkpoint_header(tick)
 
 
-def _newest_tick(folder: RunLayout, home: Home) -> int:
+def _newest_tick(folder: RunLayout, handle: RunHandle) -> int:
     ticks = reversed(folder.checkpoints())
-    return next((tick for tick in ticks if any(_own_headers(home, [tick]))), 0)
+    return next((tick for tick in ticks if any(_own_headers(handle, [tick]))), 0)
 
 
-def _start_of(folder: RunLayout, home: Home) -> dict[str, Any]:
+def _start_of(folder: RunLayout, handle: RunHandle) -> dict[str, Any]:
     """The world, seed and preset, from a checkpoint or else from the settings, which people may edit."""
-    for header in _own_headers(home, folder.checkpoints()):
+    for header in _own_headers(handle, folder.checkpoints()):
         if _is_start(settings := header.get("settings")):
             return settings
     with contextlib.suppress(InputError, tomllib.TOMLDecodeError):
@@ -120,13 +120,13 @@ def _is_start(values: Any) -> TypeGuard[dict[str, Any]]:
     return types == (str, int, str)
 
 
-def _latest_seed(folder: RunLayout, home: Home, tick: int, seed: int) -> int:
+def _latest_seed(folder: RunLayout, handle: RunHandle, tick: int, seed: int) -> int:
     with (
         contextlib.suppress(OSError, KeyError, TypeError, ValueError),
         folder.events_file.open("rb") as lines,
     ):
         for event in (parse_json(line) for line in lines if b'"reseed"' in line):
-            is_own = "run" not in event or home.owns(event["run"], event["tick"])
+            is_own = "run" not in event or handle.owns(event["run"], event["tick"])
             if event["kind"] == "reseed" and event["tick"] <= tick and is_own:
                 seed = int(event["seed"])
     return seed

@@ -7,24 +7,25 @@ from pathlib import Path
 
 from evolarium.engine.threads import thread_count
 from evolarium.errors import InputError, about, shorten
-from evolarium.plugins.code_changes import mixed_rules, was_edited
+from evolarium.plugins.code_changes import was_edited
 from evolarium.plugins.registry import WorldType, is_world_name
 from evolarium.runs import replay
 from evolarium.runs.checkpoints import Checkpoints
 from evolarium.runs.events import Event
 from evolarium.runs.folder.event_log import EventLog
-from evolarium.runs.folder.handle import Home
+from evolarium.runs.folder.handle import RunHandle
 from evolarium.runs.folder.listing import find_run, given_name
-from evolarium.runs.history import table_folder
+from evolarium.runs.history import table_files
 from evolarium.runs.layout import RunLayout
 from evolarium.runs.record import Record
 from evolarium.runs.simulation import Simulation
-from evolarium.runs.snapshot import Snapshot, unpack
+from evolarium.runs.snapshot import Snapshot, announced, unpack
 from evolarium.settings.config import Target
 from evolarium.settings.settings import Length
 from evolarium.shell import expand_home
 from evolarium.storage.archive import DamagedError, read_archive, read_header
 from evolarium.storage.chunked_table import ChunkedTable, row_count
+from evolarium.storage.folder_lock import FolderLock
 
 log = logging.getLogger("evolarium")
 RunSource = Simulation | str | Path
@@ -43,11 +44,14 @@ class RunFolder(RunLayout):
 
     @property
     def log(self) -> EventLog:
-        return EventLog(Home(self.path))
+        return EventLog(RunHandle(self.path))
 
-    def statistics(self, home: Home | None = None) -> ChunkedTable:
+    def lock(self) -> FolderLock:
+        return FolderLock(self.path)
+
+    def statistics(self, handle: RunHandle | None = None) -> ChunkedTable:
         """All rows in the folder, even those past its newest checkpoint."""
-        files = table_folder(home or Home(self.path.absolute()), "stats")
+        files = table_files(handle or RunHandle(self.path.absolute()), "stats")
         table = ChunkedTable("tick", 0, max((span.end for span in files.spans()), default=0))
         table.attach(files)
         return table
@@ -70,7 +74,7 @@ class RunFolder(RunLayout):
     def newest(self, threads: int | None = None) -> Simulation:
         """The simulation at the newest readable checkpoint, with a warning of whatever is missing."""
         reached = self.reached()  # Asked first, since a writer may be going on.
-        simulation = self._simulation(_announced(self._newest(threads)))
+        simulation = self._simulation(announced(self._newest(threads)))
         if reached > simulation.tick and self.checkpoint_file(reached) not in self.damaged:
             log.warning(
                 f"{self.path} had got to tick {reached:,}, but its newest checkpoint is at tick "
@@ -102,13 +106,13 @@ class RunFolder(RunLayout):
 
     def checkpoint(self, tick: int, threads: int | None = None) -> Simulation:
         self.require_run()
-        return self._simulation(_announced(self._read(tick, thread_count(threads))))
+        return self._simulation(announced(self._read(tick, thread_count(threads))))
 
     def _simulation(self, snapshot: Snapshot) -> Simulation:
         """With the folder's history up to the snapshot."""
         simulation = Simulation.from_snapshot(snapshot)
-        simulation.history.attach(home := Home(self.path.absolute()))
-        simulation.origin = home.identity.as_of(simulation.tick).model_copy(
+        simulation.history.attach(handle := RunHandle(self.path.absolute()))
+        simulation.origin = handle.identity.as_of(simulation.tick).model_copy(
             update={"name": given_name(self.path)}
         )
         return simulation
@@ -116,7 +120,7 @@ class RunFolder(RunLayout):
     def _read(self, tick: int, threads: int) -> Snapshot:
         file = self.checkpoint_file(tick)
         with about(file):
-            snapshot = unpack(Home(self.path).read_checkpoint(tick), threads)
+            snapshot = unpack(RunHandle(self.path).read_checkpoint(tick), threads)
             if snapshot.world.tick != tick:
                 raise DamagedError(f"It holds tick {snapshot.world.tick}, so it does not belong here.")
         return snapshot
@@ -177,7 +181,9 @@ def _recorded_from(folder: RunLayout, simulation: Simulation, name: str) -> int:
 def _had_statistics(simulation: Simulation, first: int, end: int) -> bool:
     """A run that stops between two rows leaves a gap with nothing in it."""
     if simulation.generation is None:
-        return first + -first % simulation.world.sample_every < end
+        every = simulation.world.sample_every
+        next_row = (first + every - 1) // every * every
+        return next_row < end
     if not first:
         return True
     table = simulation.history.tables["stats"]
@@ -185,14 +191,6 @@ def _had_statistics(simulation: Simulation, first: int, end: int) -> bool:
     later = next(filter(row_count, table.parts(end)), None)
     following = later["generation"][0] if later else simulation.generation + 1
     return earlier is None or bool(following > earlier["generation"][-1] + 1)
-
-
-def _announced(snapshot: Snapshot) -> Snapshot:
-    if snapshot.rule_changes:
-        log.warning(mixed_rules(snapshot.world.name, snapshot.rule_changes))
-    if snapshot.change_of_rules:
-        log.warning(snapshot.change_of_rules)
-    return snapshot
 
 
 def load(path: Path, threads: int | None = None) -> Simulation:
@@ -206,10 +204,7 @@ def load(path: Path, threads: int | None = None) -> Simulation:
         if file == path.resolve():
             return folder.checkpoint(tick, threads)
     with about(path):
-        archive = read_archive(path)
-        simulation = Simulation.from_snapshot(_announced(unpack(archive, threads)))
-        simulation.take_saved_history(archive)
-    return simulation
+        return Simulation.from_archive(read_archive(path), threads)
 
 
 def load_at(path: Path, tick: int, threads: int | None = None) -> Simulation:

@@ -1,7 +1,6 @@
 """A simulation that is being written to its folder, by one writer at a time."""
 
 import contextlib
-import dataclasses
 import json
 import logging
 import time
@@ -10,11 +9,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from evolarium import interrupts
-from evolarium.engine.model.params import read_changes
 from evolarium.errors import InputError
 from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.checkpoints import Checkpoints
-from evolarium.runs.events import Change, Event, Reseed
+from evolarium.runs.events import Event
 from evolarium.runs.folder.creating import abandon, new_folder, require_unused
 from evolarium.runs.folder.description import (
     claim_identity,
@@ -24,20 +22,20 @@ from evolarium.runs.folder.description import (
     write_settings,
 )
 from evolarium.runs.folder.event_log import EventLog
-from evolarium.runs.folder.handle import Home
+from evolarium.runs.folder.handle import RunHandle
 from evolarium.runs.folder.listing import find_run, given_name, set_name
 from evolarium.runs.folder.reader import RunFolder, load, missing_files
-from evolarium.runs.history import table_folder
+from evolarium.runs.history import table_files
 from evolarium.runs.identity import Identity, Parent
 from evolarium.runs.record import Record, ReplayError
-from evolarium.runs.replay import confirm
+from evolarium.runs.replay import diverge
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 from evolarium.settings.genefiles import gene_file_text
-from evolarium.settings.settings import Length, checked_schedule
+from evolarium.settings.settings import Length
 from evolarium.storage.archive import Archive, write_archive
 from evolarium.storage.files import PARTIAL_SUFFIX, delete, set_aside, write_text
-from evolarium.storage.folder_lock import FolderGoneError, FolderLock
+from evolarium.storage.folder_lock import FolderLock
 
 log = logging.getLogger("evolarium")
 
@@ -53,8 +51,8 @@ class Run:
     def __init__(self, path: Path, simulation: Simulation, identity: Identity, lock: FolderLock) -> None:
         self.simulation, self._lock = simulation, lock
         self._given_path, self._opened_path = path, lock.path
-        self._home = Home(lock.path, identity, lock)
-        self._log = EventLog(self._home)
+        self._handle = RunHandle(lock.path, identity, lock)
+        self._log = EventLog(self._handle)
         self.reached = 0
         """The furthest tick that was ever saved. It is ahead only after a checkpoint has been lost."""
         self._saved_at = time.monotonic()
@@ -111,17 +109,17 @@ class Run:
             run.reached = folder.reached()
             if is_saved:
                 run._saved_moment = run._moment
-                simulation.history.change_home(run._home)
+                simulation.history.change_owner(run._handle)
             events = run._log.leading_through(simulation.events, simulation.tick)
             run._claim_folder(events)
             simulation.replay(events)
-            run._clear_wreckage(folder.damaged)
+            run._clear_leftovers(folder.damaged)
             run._log.write(events)
             write_settings(run._files, simulation.settings, only=missing_files(run._files, simulation))
             run._store_history()
-            simulation.history.delete_later_ancestors(run._home)
+            simulation.history.delete_later_ancestors(run._handle)
             if run.reached > simulation.tick or run._later_tables():
-                simulation.record = Record(folder.statistics(run._home), events, Checkpoints())
+                simulation.record = Record(folder.statistics(run._handle), events, Checkpoints())
                 run._is_catching_up = True
             run.save()
             on_failure.pop_all()
@@ -130,10 +128,10 @@ class Run:
     def _claim_folder(self, events: Sequence[Event]) -> None:
         folder, simulation = self._files, self.simulation
         ticks = [simulation.tick, self.reached, folder.statistics().end - 1, *(e.tick for e in events)]
-        self._home.identity = claim_identity(folder, max(ticks))
+        self._handle.identity = claim_identity(folder, max(ticks))
         if folder.provenance_file.exists() and not folder.provenance():
             log.warning(f"The damaged file is kept as {set_aside(folder.provenance_file)}.")
-        write_provenance(folder, simulation, self._home.identity, folder.provenance())
+        write_provenance(folder, simulation, self._handle.identity, folder.provenance())
 
     @property
     def folder(self) -> RunFolder:
@@ -148,10 +146,7 @@ class Run:
 
     @property
     def is_gone(self) -> bool:
-        try:
-            return not self._lock.path
-        except FolderGoneError:
-            return True
+        return self._lock.is_gone
 
     def __enter__(self) -> Self:
         return self
@@ -209,7 +204,7 @@ class Run:
         except ReplayError as error:
             log.warning(f"{error} The run goes on as it is now.")
             simulation.record = None
-            self._give_up_future()
+            self._abandon_later_records()
         if every:
             is_due = simulation.tick % every == 0
         else:
@@ -232,19 +227,19 @@ class Run:
         if self._is_catching_up:
             self._store_history()
         self.simulation.intervene(event)
-        self._give_up_future()
+        self._abandon_later_records()
         self._log.end_with(self.simulation.events)
 
     def _later_tables(self) -> list[Path]:
         """The files that go on past what is stored, after a kill or the loss of a checkpoint."""
         files = []
         for name, table in self.simulation.history.tables.items():
-            folder = table_folder(self._home, name)
+            folder = table_files(self._handle, name)
             files += [folder.file(span) for span in folder.spans() if span.end > table.end]
         return files
 
-    def _give_up_future(self) -> None:
-        """The run is taking another course than it once did."""
+    def _abandon_later_records(self) -> None:
+        """The run is going another way than it once did."""
         if self._is_catching_up:
             self._is_catching_up, self.reached = False, max(self.simulation.history.checkpoints, default=0)
             if later := self._later_tables():
@@ -254,7 +249,7 @@ class Run:
             self._write_latest()
 
     def _write_latest(self) -> None:
-        latest = {"tick": self.reached, "run": self._home.id}
+        latest = {"tick": self.reached, "run": self._handle.id}
         write_text(self._files.latest_file, json.dumps(latest) + "\n", durable=False)
 
     @property
@@ -271,7 +266,7 @@ class Run:
                 self._store_history()
                 self._write_checkpoint(simulation.tick, snapshot)
                 self._saved_moment = self._moment
-                simulation.history.add_checkpoint(self._home)
+                simulation.history.add_checkpoint(self._handle)
                 self.reached = max(self.reached, simulation.tick)
                 self._write_latest()
                 unwanted = simulation.history.trim()
@@ -281,7 +276,7 @@ class Run:
         self._saved_at = time.monotonic()
 
     def _write_checkpoint(self, tick: int, archive: Archive) -> None:
-        identity = self._home.identity.model_copy(update={"name": given_name(self._files.path)})
+        identity = self._handle.identity.model_copy(update={"name": given_name(self._files.path)})
         header = archive.header | {"run": identity.model_dump(exclude_defaults=True)}
         write_archive(self._files.checkpoint_file(tick), Archive(header, archive.arrays))
 
@@ -290,7 +285,7 @@ class Run:
         for name, members in world.species.items():
             if len(genomes := world.specimens(members)):
                 text = gene_file_text(
-                    world.name, name, genomes, run=self._home.id, seed=self.simulation.seed, tick=world.tick
+                    world.name, name, genomes, run=self._handle.id, seed=self.simulation.seed, tick=world.tick
                 )
                 write_text(self._files.gene_file(name), text)
         self._genes_written = world.tick
@@ -299,7 +294,7 @@ class Run:
         return self.simulation.summary() | {"run_dir": str(self.folder.path)}
 
     def _store_history(self) -> None:
-        self.simulation.history.store(self._home)
+        self.simulation.history.store(self._handle)
 
     def _copy_checkpoints(self) -> None:
         """A branch takes its own copy of the past, so that it outlives the original."""
@@ -314,10 +309,10 @@ class Run:
                 log.warning(f"{error} The branch goes without it.")
                 continue
             self._write_checkpoint(tick, Archive(archive.header | settings, archive.arrays))
-            copies[tick] = self._home
+            copies[tick] = self._handle
         history.checkpoints = copies
 
-    def _clear_wreckage(self, damaged: set[Path]) -> None:
+    def _clear_leftovers(self, damaged: set[Path]) -> None:
         for partial in self._files.path.rglob(f".*{PARTIAL_SUFFIX}"):
             delete(partial)
         for file in sorted(damaged):
@@ -343,13 +338,7 @@ def branch(
     seed: int | None = None,
 ) -> Run:
     """A new run that goes on from a simulation read from the run in `parent`, whose later events it drops."""
-    confirm(simulation)
-    simulation.leave_record()
-    simulation.go_on()
-    if changes := read_changes(simulation.world.params, params or {}, live=True):
-        _change_for_good(simulation, changes)
-    if seed is not None and seed != simulation.seed:
-        simulation.intervene(Reseed(seed=seed))
+    diverge(simulation, params, seed)
     return Run.create(simulation, path, {"forked_from": _link_to(parent, simulation).model_dump()})
 
 
@@ -360,15 +349,3 @@ def _link_to(parent: Path, simulation: Simulation) -> Parent:
     else:  # A saved file, which may have gone on from where it left its run.
         run_id, name = origin.id if tick <= origin.copy_of.get(origin.id, -1) else "", origin.name
     return Parent(run=parent.resolve().name, tick=tick, run_id=run_id, name=name)
-
-
-def _change_for_good(simulation: Simulation, changes: Mapping[str, Any]) -> None:
-    """In the schedule, so that the branch's settings alone repeat it, unless events are in the way."""
-    tick, settings = simulation.tick, simulation.settings
-    if any(isinstance(event, Change) or event.tick == tick for event in simulation.events):
-        simulation.intervene(Change(params=dict(changes)))
-        return
-    entries = [{"tick": at, "set": given} for at, given in (*settings.schedule, (tick, changes))]
-    schedule = checked_schedule(settings.params, entries)
-    simulation.world.change(changes)
-    simulation.settings = dataclasses.replace(settings, schedule=schedule)

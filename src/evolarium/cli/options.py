@@ -55,7 +55,7 @@ def parse_sets(assignments: Sequence[str] | None, flag: str = "--set") -> dict[s
 
 def refuse_repeats(arguments: Sequence[str]) -> None:
     """Of a repeated option the last would count, where the user may have meant both."""
-    for flag in ("--until", "--preset", "--species", "--by", "--at", "--seeds"):
+    for flag in ("--until", "--preset", "--species", "--by", "--at", "--seed", "--seeds", "--since", "-o"):
         if sum(argument.partition("=")[0] == flag for argument in arguments) > 1:
             raise InputError(f"{flag} can be given only once.")
 

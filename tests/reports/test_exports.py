@@ -59,15 +59,28 @@ def test_survivors_keeps_just_the_living_and_their_ancestors():
     assert all(identity in parents or not row["destruction_time"] for identity, row in kept.items())
 
 
-def test_a_trimmed_lineage_has_roots_and_says_so(caplog):
-    simulation = start(MothWood, params={"founders": 1000}, history_mb=1).step(150)
-    roots = {
+def test_a_pruned_lineage_has_everybody_since_a_tick_with_their_ancestors_and_says_so(caplog):
+    pruned, whole = (start("meadow", history_mb=size, checkpoint_every=50).step(2500) for size in (1, 1000))
+    since, everybody = pruned.pedigree().start_tick, alife_rows(whole)
+    wanted = {
+        identity for identity, row in everybody.items() if float(row["destruction_time"] or "inf") > since
+    }
+    for identity in reversed(everybody):
+        if identity in wanted:
+            wanted.update(everybody[identity]["parents"])
+    assert alife_rows(pruned) == {identity: everybody[identity] for identity in wanted} != everybody
+    assert f"died out before tick {since:,} " in caplog.text and "ancestors back to tick 0." in caplog.text
+
+
+def test_a_lineage_whose_ancestors_do_not_fit_has_roots_and_says_so(caplog):
+    simulation = start(MothWood, params={"founders": 5000}, history_mb=1).step(60)
+    ((operator, tick),) = {
         (row["operator"], int(row["origin_time"]))
         for row in alife_rows(simulation).values()
         if not row["parents"]
     }
-    assert roots == {("checkpoint", simulation.pedigree().start_tick)}
-    assert "lineage starts with" in caplog.text
+    assert operator == "checkpoint" and 0 < tick <= simulation.pedigree().start_tick
+    assert f"Births before tick {tick} are no longer on record" in caplog.text
 
 
 @pytest.mark.parametrize("survivors", [False, True])
@@ -157,6 +170,17 @@ def test_the_best_come_first(cli):  # noqa: F811
     rows = read_csv(evolarium.export("run", "genes", "pale.csv", best=1000, assay=pale, workers=1))
     assert [float(row["score"]) for row in rows] == darkness.tolist()
     assert all(moths.genes[moths.row_of(int(row["id"])), 0] == float(row["score"]) for row in rows)
+
+
+def test_the_best_get_a_score_that_did_not_help_to_pick_them():
+    def luck(genomes, arena):
+        return np.random.default_rng([arena.seed, *genomes.tobytes()]).normal()
+
+    simulation = start(MothWood, params={"founders": 400})
+    assay = replace(CAMOUFLAGE, score=luck)
+    best = pq.read_table(evolarium.export(simulation, "genes", "a.parquet", best=40, assay=assay, workers=1))
+    assert np.mean(best["score"]) > 1.5 and abs(np.mean(best["held_out_score"])) < 0.5
+    evolarium.make(MothWood, genes=[evolarium.export(simulation, "genes", "a.csv", best=3, workers=1)])
 
 
 def test_statistics_in_each_format():

@@ -121,6 +121,7 @@ def test_a_run_tells_of_a_change_that_it_has_not_reached(cli):
     [
         ("--set most=5 --set MOST=6", "most is given twice"),
         ("--until vole>5 --until=tick>5", "--until can be given only once"),
+        ("--seed 1 --seed 2", "--seed can be given only once"),
         ("--preset lush --preset lush", "--preset can be given only once"),
     ],
 )

@@ -11,7 +11,7 @@ from evolarium.engine.model.organisms import GenePool
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.evidence import requests
-from evolarium.evidence.sampling import arena_of, score_of
+from evolarium.evidence.sampling import arena_of, further_arena, score_of
 from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 
@@ -22,6 +22,8 @@ class Ranking(NamedTuple):
     pool: GenePool
     scores: Array | None = None
     """None where they are in no order."""
+    held_out_scores: Array | None = None
+    """In another arena. Luck in the first helped to pick the best, so their `scores` flatter them."""
 
 
 def ranking_assays(world: World[Any], asked: requests.Assays, species: str | None) -> list[Assay]:
@@ -47,17 +49,25 @@ def best_of(
 ) -> Ranking:
     """Best first, in the arena of `verify`. Ties go by id, and a score that is no number comes last."""
     pool = world.members(assay.species).gene_pool()
-    distinct, places = np.unique(pool.genomes, axis=0, return_inverse=True)
+    arena = arena_of(world)
+    scores = _scores_alone(assay, pool.genomes, arena, workers, progress)
+    best = np.lexsort((pool.id, -scores if assay.higher_is_better else scores))[:count]
+    held_out = _scores_alone(assay, pool.genomes[best], further_arena(arena, arena.seed + 1), workers)
+    return Ranking(GenePool(*(column[best] for column in pool)), scores[best], held_out)
+
+
+def _scores_alone(
+    assay: Assay, genomes: Array, arena: Arena, workers: Workers, progress: Progress | None = None
+) -> Array:
+    distinct, places = np.unique(genomes, axis=0, return_inverse=True)
     starts, scores = range(0, len(distinct), _GENOMES_AT_ONCE), np.empty(len(distinct))
     tasks = ((start, distinct[start : start + _GENOMES_AT_ONCE]) for start in starts)
-    scored = workers.results(partial(_score_each, assay, arena_of(world)), tasks)
-    for done, ((start, genomes), found) in enumerate(scored, 1):
-        scores[start : start + len(genomes)] = found
+    scored = workers.results(partial(_score_each, assay, arena), tasks)
+    for done, ((start, some), found) in enumerate(scored, 1):
+        scores[start : start + len(some)] = found
         if progress:
             progress(done, len(starts))
-    scores = scores[places.ravel()]
-    best = np.lexsort((pool.id, -scores if assay.higher_is_better else scores))[:count]
-    return Ranking(GenePool(*(column[best] for column in pool)), scores[best])
+    return scores[places.ravel()]
 
 
 def _score_each(assay: Assay, arena: Arena, task: tuple[int, Array]) -> list[float]:

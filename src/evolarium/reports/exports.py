@@ -127,13 +127,20 @@ def _kinds(simulation: Simulation, species: str | None, what: str) -> list[Organ
 def _write_lineage(
     simulation: Simulation, kinds: Sequence[Organisms], survivors: bool, living_inf: bool, path: Path
 ) -> None:
-    lineages = phylogeny.lineages(simulation, [kind.name for kind in kinds], survivors=survivors)
+    species, log = [kind.name for kind in kinds], logging.getLogger("evolarium")
+    if survivors:
+        lineages, whole_since = phylogeny.surviving_lineages(simulation, species), 0
+    else:
+        lineages, whole_since = phylogeny.full_lineages(simulation, species)
     if start := lineages[0].start_tick:
-        lost = "Births" if survivors else "Lines that died out"
-        advice = "" if survivors else " --survivors follows the living's ancestors as far as they are kept."
-        logging.getLogger("evolarium").warning(
-            f"{lost} before tick {start:,} are no longer on record, "
-            f"so the lineage starts with those alive then.{advice}"
+        log.warning(
+            f"Births before tick {start:,} are no longer on record, "
+            "so the lineage starts with those alive then."
+        )
+    if whole_since > start:
+        log.warning(
+            f"Lines that died out before tick {whole_since:,} are no longer on record. The lineage has "
+            f"everybody who has lived since then, and their ancestors back to tick {start:,}."
         )
     if path.suffix.lower() == ".nwk":
         parts = phylogeny.newick_parts(lineages)

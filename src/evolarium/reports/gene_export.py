@@ -40,10 +40,10 @@ def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path:
 
 
 def _gene_table(kind: Organisms, ranking: Ranking) -> "pa.Table":
-    genome, (pool, scores) = kind.genome, ranking
+    genome, (pool, scores, held_out) = kind.genome, ranking
     values = np.ascontiguousarray(pool.genomes.T, np.float64) * genome.unit
     return pa.table(
         {"id": pool.id, "species": pa.repeat(kind.name, len(pool.id)), "generation": pool.generation}
-        | ({} if scores is None else {"score": scores})
+        | ({} if scores is None else {"score": scores, "held_out_score": held_out})
         | dict(zip(gene_columns(genome), values, strict=True))
     )

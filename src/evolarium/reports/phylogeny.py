@@ -1,6 +1,6 @@
 """A run's pedigree in the ALife phylogeny standard, and in Newick."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -14,16 +14,24 @@ from evolarium.errors import InputError
 from evolarium.runs.simulation import Simulation
 
 
-def lineages(simulation: Simulation, species: Sequence[str], *, survivors: bool) -> list[Lineage]:
-    """With `survivors`, only the living and their ancestors, who stay on record for longer."""
-    world = simulation.world
-    if not survivors:
-        pedigree = simulation.pedigree()
-        return [Lineage.of(pedigree, type(world), name) for name in species]
-    living = {name: world.members(name).id for name in species}
-    pedigree = simulation.pedigree(ancestors_of=np.concatenate(list(living.values())), with_deaths=True)
-    with_founders = (Lineage.of(pedigree, type(world), name) for name in species)
-    return [one.ancestors(one.rows_of(living[one.species])) for one in with_founders]
+def full_lineages(simulation: Simulation, species: Sequence[str]) -> tuple[list[Lineage], int]:
+    """Everybody since the tick that is returned, and their ancestors, who stay on record for longer."""
+    pedigree = simulation.pedigree()
+    lineages = [Lineage.of(pedigree, type(simulation.world), name) for name in species]
+    if pedigree.start_tick:
+        lineages = _lines_of(simulation, {lineage.species: lineage.id for lineage in lineages})
+    return lineages, pedigree.start_tick
+
+
+def surviving_lineages(simulation: Simulation, species: Sequence[str]) -> list[Lineage]:
+    """The living and their ancestors."""
+    return _lines_of(simulation, {name: simulation.world.members(name).id for name in species})
+
+
+def _lines_of(simulation: Simulation, ids: Mapping[str, Array]) -> list[Lineage]:
+    pedigree = simulation.pedigree(ancestors_of=np.concatenate(list(ids.values())), with_deaths=True)
+    with_founders = (Lineage.of(pedigree, type(simulation.world), species) for species in ids)
+    return [one.ancestors(one.rows_of(ids[one.species])) for one in with_founders]
 
 
 def alife_table(lineages: Sequence[Lineage], *, living_inf: bool = False) -> "pa.Table":

@@ -15,7 +15,7 @@ from support.viewer import chromium, find_chromium
 import evolarium
 from evolarium import kit
 from evolarium.ancestry.lineage import Lineage
-from evolarium.evidence import verify
+from evolarium.evidence import measuring
 from evolarium.plugins.registry import find_world, world_names
 from evolarium.reports import heredity, trails
 from evolarium.reports.recipe import recipe
@@ -55,7 +55,7 @@ def test_the_page_lists_the_milestones_reached(monkeypatch):
 
 @pytest.mark.parametrize("world", world_names())
 def test_every_world_has_every_section(world, monkeypatch):
-    monkeypatch.setattr(verify, "drops_needed", lambda *_: 2)
+    monkeypatch.setattr(measuring, "drops_needed", lambda *_: 2)
     monkeypatch.setattr(trails, "_TICKS", 20)
     world_type = find_world(world)
     monkeypatch.setattr(

@@ -8,8 +8,14 @@ from typing import Any, cast
 from evolarium.errors import InputError
 from evolarium.evidence import phrases, requests
 from evolarium.evidence.claims import ClaimStudy
+from evolarium.evidence.document import Group
 from evolarium.evidence.results import Document
-from evolarium.evidence.verify import Request, RunGroup, StoredRun, verify_afresh, verify_case, verify_groups
+from evolarium.evidence.verify import (
+    Question,
+    verify_afresh,
+    verify_groups,
+    verify_run,
+)
 from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_SEED, MAX_TICK
@@ -56,13 +62,13 @@ def verify(
     """
     load_plugin_file(plugin)
     start = 0 if since is None else whole_number("since", since, 0, MAX_TICK)
-    request = Request(assays, start, per_gene)
+    question = Question(assays, start, per_gene)
     options: dict[str, Any] = {"seed": seed, "ticks": ticks, "generations": generations}
     options |= {"params": params or None, "preset": preset, "genes": genes or None}
     if runs := _runs_in(target):
         _refuse_for_a_run(options | {"seeds": seeds, "claims": claims or None})
         with Workers(workers, scheduler) as pool:
-            return _verify_existing(runs, request, pool, progress)
+            return _verify_existing(runs, question, pool, progress)
     if seed is not None and seeds is not None:
         raise InputError("Give seed or seeds, not both.")
     settings = resolve(cast(Target, target), **options)
@@ -74,26 +80,23 @@ def verify(
         seeds = [(settings.seed + number) % (MAX_SEED + 1) for number in range(DEFAULT_RUNS)]
     seed_list = requests.read_seeds(seeds)
     study = ClaimStudy(settings, seed_list) if claims else None
-    question = request.of(settings.world_type, may_be_empty=bool(study))
     with Workers(workers, scheduler) as pool:
         return verify_afresh(settings, seed_list, question, study, pool, progress)
 
 
 def _verify_existing(
-    runs: Sequence[RunSource], request: Request, workers: Workers, progress: Progress | None
+    runs: Sequence[RunSource], question: Question, workers: Workers, progress: Progress | None
 ) -> Document:
     folders = (SweepFolder(expand_home(run)) for run in runs if not isinstance(run, Simulation))
     if sweep := next((folder for folder in folders if folder.is_sweep), None):
         if len(runs) > 1:
             raise InputError(f"{sweep.path} is a sweep, which is tested alone, setting by setting.")
-        return verify_sweep(sweep, request, workers, progress)
+        return verify_sweep(sweep, question, workers, progress)
     if len(runs) == 1:
-        simulation = simulation_of(runs[0])
-        case = request.of(type(simulation.world)).case_of(simulation)
-        return verify_case(case, workers, progress, per_gene=request.per_gene)
+        return verify_run(simulation_of(runs[0]), question, workers, progress)
     names = [f"run {n}" if isinstance(run, Simulation) else str(run) for n, run in enumerate(runs, 1)]
     loaders = [partial(simulation_of, run) for run in runs]
-    return verify_groups([RunGroup(list(map(StoredRun, names, loaders)))], request, workers, progress)
+    return verify_groups([Group(list(zip(names, loaders, strict=True)))], question, workers, progress)
 
 
 def _runs_in(target: Any) -> list[RunSource]:

@@ -9,6 +9,7 @@ from evolarium.cli import options, output
 from evolarium.cli.app import app
 from evolarium.errors import EvolariumError
 from evolarium.shell import command_line
+from evolarium.text_tables import text_table
 
 if TYPE_CHECKING:
     from evolarium.runs.folder.writer import Run
@@ -217,9 +218,7 @@ def runs(
             parent = f"{name} at {link['tick']:,}"
         cells = one["name"], one["world"], one["preset"], str(one["seed"]), f"{one['tick']:,}", parent
         rows.append(tuple(cell or "-" for cell in (*cells, one["run_dir"])))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(text_table(rows))
 
 
 def _require_room(out: Path | None) -> None:

@@ -1,4 +1,4 @@
-"""What a verdict needs of one run, copied out so that the run can go on."""
+"""A case is what a verdict needs of one run, copied out so that the run can go on."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -63,9 +63,12 @@ class Circumstances(NamedTuple):
     rule_changes: Sequence[int]
 
 
-class Origin(NamedTuple):
-    """Where a sample comes from, which says what its verdict can see."""
+@dataclass(frozen=True)
+class SampleFacts:
+    """Who was sampled, which says what a verdict on them can see."""
 
+    species: str
+    flaw: Flaw | None
     size: int
     living: int
     has_newcomers: bool = False
@@ -76,36 +79,27 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    """Some members of a species in one run."""
+    """Some members of a species, to be scored in an assay or, with none, to be tested gene by gene."""
 
-    flaw: Flaw | None
-    origin: Origin
+    facts: SampleFacts
+    assay: Assay | None
+    genome: Genome
     genomes: Array
     founders: Array | None = None
     descent: Descent | None = None
     """None where there is nothing to score."""
-
-
-class Subject(NamedTuple):
-    assay: Assay
-    sample: Sample
     trials: Trials | None = None
-
-
-class GeneSubject(NamedTuple):
-    """A species whose named genes are tested."""
-
-    species: str
-    genome: Genome
-    sample: Sample
 
 
 @dataclass(frozen=True)
 class Case:
     circumstances: Circumstances
     arena: Arena
-    subjects: Sequence[Subject]
-    genes: Sequence[GeneSubject] = ()
+    samples: Sequence[Sample]
+
+    @property
+    def assays(self) -> list[Assay]:
+        return [sample.assay for sample in self.samples if sample.assay]
 
 
 def take_case(
@@ -126,7 +120,9 @@ def take_case(
         )
     tested = run_on(simulation) if may_be_lucky(simulation, paused_on) else simulation
     case = _case(tested or simulation, simulation, assays, since, per_gene)
-    return case if tested else _stuck(case)
+    if tested is None:
+        return replace(case, samples=[_stuck(sample) for sample in case.samples])
+    return case
 
 
 def _case(
@@ -135,11 +131,11 @@ def _case(
     """`simulation` is `original`, or a copy of it that has run on."""
     world = simulation.world
     named = [members for members in world.species.values() if per_gene and members.genome.names]
-    samples = [sample_of(world, assay) for assay in assays]
-    further = [trial_ids(world, assay, ids) for assay, (ids, _) in zip(assays, samples, strict=True)]
-    gene_samples = [_gene_sample(world, members) for members in named]
-    sampled = [np.empty(0, np.int64), *further, *(ids for ids, _ in samples + gene_samples)]
-    pedigree, then = simulation.pedigree(ancestors_of=np.concatenate(sampled, axis=None)), None
+    for_assays = [sample_of(world, assay) for assay in assays]
+    for_trials = [trial_ids(world, assay, ids) for assay, (ids, _) in zip(assays, for_assays, strict=True)]
+    for_genes = [_gene_sample(world, members) for members in named]
+    everybody = [np.empty(0, np.int64), *for_trials, *(ids for ids, _ in for_assays + for_genes)]
+    pedigree, then = simulation.pedigree(ancestors_of=np.concatenate(everybody, axis=None)), None
     is_trimmed = pedigree.start_tick > since
     if since > pedigree.start_tick:
         then = state_at(simulation, since).world
@@ -149,31 +145,21 @@ def _case(
     species = {assay.species for assay in assays} | {members.name for members in named}
     lineages = {name: Lineage.of(pedigree, type(world), name) for name in species}
 
-    def sample(species: str, taken: tuple[Array, Array], founders: int) -> Sample:
-        found = _sample(world, lineages[species], *taken, founders)
-        has_died_since = found.flaw is Flaw.EXTINCT and len(original.world.members(species))
-        return replace(found, flaw=None) if has_died_since else found
-
-    subjects = []
-    for assay, taken, ids in zip(assays, samples, further, strict=True):
-        own = sample(assay.species, taken, pool_size(assay))
-        trials = make_trials(assay, lineages[assay.species], ids, world.seed, then) if own.descent else None
-        subjects.append(Subject(assay, own, trials))
-    genes = [
-        GeneSubject(members.name, members.genome, sample(members.name, taken, GENE_SAMPLE))
-        for members, taken in zip(named, gene_samples, strict=True)
-    ]
-    circumstances = _circumstances(simulation, original, pedigree.start_tick, is_trimmed)
-    return Case(circumstances, arena_of(world), subjects, genes)
+    samples = []
+    for assay, (ids, genomes), in_trials in zip(assays, for_assays, for_trials, strict=True):
+        lineage = lineages[assay.species]
+        sample = _sample(world, original.world, lineage, assay, ids, genomes)
+        trials = make_trials(assay, lineage, in_trials, world.seed, then) if sample.descent else None
+        samples.append(replace(sample, trials=trials))
+    for members, (ids, genomes) in zip(named, for_genes, strict=True):
+        samples.append(_sample(world, original.world, lineages[members.name], None, ids, genomes))
+    return Case(
+        _circumstances(simulation, original, pedigree.start_tick, is_trimmed), arena_of(world), samples
+    )
 
 
-def _stuck(case: Case) -> Case:
-    def untestable(sample: Sample) -> Sample:
-        return Sample(Flaw.STUCK, sample.origin, sample.genomes)
-
-    subjects = [Subject(assay, untestable(sample)) for assay, sample, _ in case.subjects]
-    genes = [subject._replace(sample=untestable(subject.sample)) for subject in case.genes]
-    return replace(case, subjects=subjects, genes=genes)
+def _stuck(sample: Sample) -> Sample:
+    return Sample(replace(sample.facts, flaw=Flaw.STUCK), sample.assay, sample.genome, sample.genomes)
 
 
 def _gene_sample(world: World[Any], members: Organisms) -> tuple[Array, Array]:
@@ -183,19 +169,26 @@ def _gene_sample(world: World[Any], members: Organisms) -> tuple[Array, Array]:
     return members.id[rows], members.inherited(rows)
 
 
-def _sample(world: World[Any], lineage: Lineage, ids: Array, genomes: Array, founders: int) -> Sample:
-    living = world.members(lineage.species).id
+def _sample(
+    world: World[Any], original: World[Any], lineage: Lineage, assay: Assay | None, ids: Array, genomes: Array
+) -> Sample:
+    species = lineage.species
+    genome, living = world.members(species).genome, world.members(species).id
     if not len(ids):
-        return Sample(Flaw.ABSENT, Origin(0, len(living)), genomes)
+        return Sample(SampleFacts(species, Flaw.ABSENT, 0, len(living)), assay, genome, genomes)
     descent = Descent(lineage, ids, world.seed)
     if not np.array_equal(descent.real(), genomes):
-        return Sample(Flaw.UNACCOUNTED, Origin(len(ids), len(living)), genomes)
-    still_the_first = np.count_nonzero(np.isin(living, lineage.id[lineage.first_members()]))
-    flaw = Flaw.EXTINCT if not len(living) else Flaw.TOO_SHORT if 2 * still_the_first > len(living) else None
+        return Sample(SampleFacts(species, Flaw.UNACCOUNTED, len(ids), len(living)), assay, genome, genomes)
+    flaw = None
+    if not len(living) and not original.members(species):  # Dying out in a copy that ran on is no flaw.
+        flaw = Flaw.EXTINCT
+    elif 2 * np.count_nonzero(np.isin(living, lineage.id[lineage.first_members()])) > len(living):
+        flaw = Flaw.TOO_SHORT
     parentless = np.count_nonzero(lineage.parent == NOBODY)
     has_newcomers = any(len(group) < parentless for group in lineage.given_together())
-    origin = Origin(len(ids), len(living), has_newcomers, descent.largest_share())
-    return Sample(flaw, origin, genomes, founder_genomes(lineage, world.seed, founders), descent)
+    facts = SampleFacts(species, flaw, len(ids), len(living), has_newcomers, descent.largest_share())
+    founders = founder_genomes(lineage, world.seed, pool_size(assay) if assay else GENE_SAMPLE)
+    return Sample(facts, assay, genome, genomes, founders, descent)
 
 
 def _circumstances(

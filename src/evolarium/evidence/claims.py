@@ -18,7 +18,7 @@ from evolarium.errors import EvolariumError
 from evolarium.evidence.genedrop import Descent
 from evolarium.evidence.results import ClaimResult
 from evolarium.evidence.sampling import arena_of, sample_of
-from evolarium.jobs.workers import Workers
+from evolarium.jobs.tasks import TaskRunner
 from evolarium.plugins.registry import WorldType
 from evolarium.settings.settings import Settings, make_settings
 from evolarium.significance import GeneDrop
@@ -85,7 +85,7 @@ class ClaimStudy:
         """The number of runs."""
         return len(self._experiments) * len(self._seeds)
 
-    def carry_out(self, workers: Workers, advance: Callable[[], object]) -> list[ClaimResult]:
+    def carry_out(self, workers: TaskRunner, advance: Callable[[], object]) -> list[ClaimResult]:
         perform = partial(_perform, self._world_type, self._changes, self._experiments)
         seen = {}
         for task, result in workers.results(perform, product(range(len(self._experiments)), self._seeds)):

@@ -1,7 +1,7 @@
 """Puts verdicts, notes and claims together as the document that `verify` gives, and lays out its text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from evolarium.engine.assays import Assay
 from evolarium.evidence.measuring import Measured
@@ -10,12 +10,15 @@ from evolarium.evidence.phrases import capitalised, chance, figure, plural_of
 from evolarium.evidence.results import ClaimResult, Document, GeneResult, TestResult, paragraph
 from evolarium.evidence.verdicts import judge, judge_genes
 from evolarium.plugins.registry import WorldType
+from evolarium.text_tables import text_table
+
+Run = TypeVar("Run")
 
 
-class Group(NamedTuple):
+class Group(NamedTuple, Generic[Run]):
     """Runs that are tested together."""
 
-    runs: Sequence[Measured]
+    runs: Sequence[Run]
     setting: Mapping[str, Any] | None = None
     """What sets them apart from the other groups of a sweep."""
     title: str = ""
@@ -25,7 +28,7 @@ def document(
     world_type: WorldType,
     heading: str,
     assays: Sequence[Assay],
-    groups: Sequence[Group],
+    groups: Sequence[Group[Measured]],
     *,
     per_gene: bool = False,
     remarks: Sequence[str] = (),
@@ -77,12 +80,7 @@ def _gene_blocks(
             yield f"{title}: not shown\n{paragraph(reason, '  ')}"
             continue
         rows = [["Gene", start, "Evolved", "By chance", "p, corrected", "Verdict"], *map(_gene_row, own)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = [
-            "  ".join(["", name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), verdict])
-            for name, *figures, verdict in rows
-        ]
-        yield "\n".join([title, *lines])
+        yield f"{title}\n{text_table(rows, to_right=range(1, 5), indent='  ')}"
 
 
 def _gene_row(gene: GeneResult) -> list[str]:

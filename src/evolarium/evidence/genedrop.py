@@ -24,7 +24,7 @@ class _Cohort(NamedTuple):
     rows: Array
 
 
-class _Deal(NamedTuple):
+class _Shuffle(NamedTuple):
     """Ancestors that came together with given genomes, so that any of them could have had any."""
 
     rows: Array
@@ -39,8 +39,8 @@ class Descent:
         self._ancestors = lineage.ancestors(lineage.rows_of(ids))
         self._sample = self._ancestors.rows_of(ids)
         self._seed = seed
-        self._deals = [
-            _Deal(self._ancestors.rows_of(ancestors), lineage.mating[group])
+        self._shuffles = [
+            _Shuffle(self._ancestors.rows_of(ancestors), lineage.mating[group])
             for group in lineage.given_together()
             if len(ancestors := np.intersect1d(lineage.id[group], self._ancestors.id))
         ]
@@ -51,7 +51,7 @@ class Descent:
 
     def real(self) -> Array:
         """The sample's genomes as the run made them: (individuals, genes)."""
-        return self._pass_down(genes_key(self._seed), range(1), deals=())[0]  # type: ignore[no-any-return]
+        return self._pass_down(genes_key(self._seed), range(1), shuffles=())[0]  # type: ignore[no-any-return]
 
     def dropped(self, drops: range) -> Iterator[Array]:
         """What the sample would carry if genes had no say in who bred, once for each numbered drop."""
@@ -60,7 +60,7 @@ class Descent:
         drop_bytes = len(self._ancestors) * genome.length * np.dtype(genome.dtype).itemsize
         batch = max(1, _BATCH_BYTES // max(1, drop_bytes))
         for start in range(0, len(drops), batch):
-            yield from self._pass_down(key, drops[start : start + batch], self._deals)
+            yield from self._pass_down(key, drops[start : start + batch], self._shuffles)
 
     def largest_share(self) -> float:
         """Of any one founder in the sample's genes."""
@@ -78,7 +78,7 @@ class Descent:
             if len(rows)
         ]
 
-    def _pass_down(self, key: int, drops: range, deals: Sequence[_Deal]) -> Array:
+    def _pass_down(self, key: int, drops: range, shuffles: Sequence[_Shuffle]) -> Array:
         """The sample's genomes in several drops at once: (drops, individuals, genes)."""
         lineage = self._ancestors
         length, dtype = lineage.epoch_genomes[0].length, lineage.epoch_genomes[0].dtype
@@ -87,9 +87,9 @@ class Descent:
         offsets = np.array(drops) * (lineage.id.max(initial=0) + 1)
         given = np.flatnonzero(lineage.operator == Operator.IMPORT)
         genomes[given] = lineage.given[lineage.mating[given], None]
-        for position, drop in enumerate(drops if deals else ()):
+        for position, drop in enumerate(drops if shuffles else ()):
             generator = np.random.Generator(np.random.Philox([key, drop]))
-            for rows, among in deals:
+            for rows, among in shuffles:
                 genomes[rows, position] = lineage.given[generator.choice(among, len(rows), replace=False)]
         for genome, operator, rows in self._cohorts:
             if operator is Operator.IMPORT:

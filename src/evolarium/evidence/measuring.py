@@ -1,74 +1,61 @@
-"""Scores a case, in pieces that workers can take in any order."""
+"""Scores a case, in pieces that can be taken in any order: `pieces`, `score_piece`, then `assemble`."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.assays import Arena, Assay
-from evolarium.evidence.cases import Case, Circumstances, Flaw, GeneSubject, Origin, Sample
+from evolarium.engine.model.genome import Genome
+from evolarium.evidence.cases import Case, Circumstances, Flaw, Sample, SampleFacts
 from evolarium.evidence.sampling import score_and_meet, score_of, score_pool
 from evolarium.evidence.trials import SideBySide, score_side_by_side
 
-_DROPS_AT_ONCE = {"drops": 20, "genes": 200}
 _FEWEST_DROPS = 19
+_SCORED_AT_ONCE = 20
+_AVERAGED_AT_ONCE = 200
+"""Drops in one piece. Averaging genes is far quicker than an assay."""
 
 
 @dataclass(frozen=True)
 class Scores:
-    """One assay's results in one run. With no `drops`, there is no test."""
+    """One assay's results, or one named gene's means, in one run. With no `drops` there is no test."""
 
-    flaw: Flaw | None
-    origin: Origin
+    name: str
+    sample: SampleFacts
     evolved: float = math.nan
     founders: float = math.nan
+    drops: Array = field(default_factory=lambda: np.empty(0))
     met: Mapping[str, bool] = field(default_factory=dict)
     """The residents that the assay asked for, each with whether it was there."""
     yardsticks: Mapping[str, float] = field(default_factory=dict)
     knockouts: Mapping[str, float] = field(default_factory=dict)
-    drops: Sequence[float] = ()
     side_by_side: SideBySide | None = None
 
 
-class GeneMeans(NamedTuple):
-    """One species' named genes in one run. With no `drops`, there is no test."""
-
-    species: str
-    names: Sequence[str]
-    flaw: Flaw | None
-    origin: Origin
-    evolved: Array
-    founders: Array
-    drops: Array
-    """(drops, genes)"""
-
-
 class Measured(NamedTuple):
+    """A case once it is scored. It holds no genomes, so it is small."""
+
     circumstances: Circumstances
-    scores: Sequence[Scores]
-    genes: Sequence[GeneMeans] = ()
-
-
-class Effort(NamedTuple):
-    """How much to score in each of some runs that are tested together."""
-
-    runs: int
-    drops: int
-    gene_drops: int = 0
+    assays: Sequence[Scores]
+    genes: Sequence[Scores]
 
 
 class Piece(NamedTuple):
-    kind: Literal["trials", "scores", "drops", "genes"]
-    subject: int
+    part: Literal["trials", "scores", "drops"]
+    sample: int
+    """Its place in the case."""
+    runs: int
+    """How many are tested together."""
     drops: range = range(0)
 
 
 def tails(assays: Sequence[Assay]) -> int:
     """A two-sided test counts twice towards the drops that are needed."""
-    return sum(1 + (assay.higher_is_better is None) for assay in assays)
+    return sum(2 if assay.higher_is_better is None else 1 for assay in assays)
 
 
 def drops_needed(tests: int, runs: int, settings: int = 1) -> int:
@@ -77,38 +64,39 @@ def drops_needed(tests: int, runs: int, settings: int = 1) -> int:
     return max(_FEWEST_DROPS, in_all - 1, math.ceil((100 * tests * settings) ** (1 / runs)) - 1)
 
 
-def pieces(case: Case, effort: Effort) -> Iterator[Piece]:
-    """The slowest first. Among other runs, one that is extinct or short still counts."""
+def pieces(case: Case, runs: int = 1, settings: int = 1) -> list[Piece]:
+    """For one of so many runs in each of so many settings. The slowest come first."""
+    # Among other runs, one that is extinct or short still counts.
+    counted = {
+        number: sample
+        for number, sample in enumerate(case.samples)
+        if sample.descent and (runs > 1 or not sample.facts.flaw)
+    }
+    assayed = [number for number, sample in counted.items() if sample.assay]
+    genes = sum(sample.genome.length for sample in case.samples if not sample.assay)
+    work = [Piece("trials", number, runs) for number in assayed]
+    work += [Piece("scores", number, runs) for number in assayed]
+    for number, sample in counted.items():
+        tests, size = (
+            (tails(case.assays), _SCORED_AT_ONCE) if sample.assay else (2 * genes, _AVERAGED_AT_ONCE)
+        )
+        drops = range(drops_needed(tests, runs, settings))
+        work += [Piece("drops", number, runs, drops[start : start + size]) for start in drops[::size]]
+    return work
 
-    def counts(sample: Sample) -> bool:
-        return bool(sample.descent) and (effort.runs > 1 or not sample.flaw)
 
-    def batches(kind: Literal["drops", "genes"], subject: int, drops: int) -> Iterator[Piece]:
-        size = _DROPS_AT_ONCE[kind]
-        return (Piece(kind, subject, range(drops)[start : start + size]) for start in range(0, drops, size))
-
-    subjects = [number for number, subject in enumerate(case.subjects) if counts(subject.sample)]
-    yield from (Piece("trials", number) for number in subjects if effort.drops)
-    yield from (Piece("scores", number) for number in subjects)
-    for number in subjects:
-        yield from batches("drops", number, effort.drops)
-    for number, subject in enumerate(case.genes):
-        if counts(subject.sample):
-            yield from batches("genes", number, effort.gene_drops)
-
-
-def score_piece(case: Case, effort: Effort, piece: Piece) -> Any:
-    if piece.kind == "genes":
-        subject = case.genes[piece.subject]
-        assert subject.sample.descent
-        return [_gene_means(subject, genomes) for genomes in subject.sample.descent.dropped(piece.drops)]
-    assay, sample, trials = case.subjects[piece.subject]
-    if piece.kind == "scores":
-        return _score_sample(assay, sample, case.arena)
-    assert sample.descent and trials
-    if piece.kind == "trials":
-        return score_side_by_side(assay, trials, case.arena, effort.runs)
-    return [score_of(assay.score, genomes, case.arena) for genomes in sample.descent.dropped(piece.drops)]
+def score_piece(case: Case, piece: Piece) -> Any:
+    sample = case.samples[piece.sample]
+    assay, arena = sample.assay, case.arena
+    assert sample.descent
+    if assay is None:
+        return [_gene_means(sample.genome, genomes) for genomes in sample.descent.dropped(piece.drops)]
+    if piece.part == "scores":
+        return _score_sample(assay, sample, arena)
+    if piece.part == "trials":
+        assert sample.trials
+        return score_side_by_side(assay, sample.trials, arena, piece.runs)
+    return [score_of(assay.score, genomes, arena) for genomes in sample.descent.dropped(piece.drops)]
 
 
 def _score_sample(assay: Assay, sample: Sample, arena: Arena) -> dict[str, Any]:
@@ -126,46 +114,53 @@ def _score_sample(assay: Assay, sample: Sample, arena: Arena) -> dict[str, Any]:
     }
 
 
-def _gene_means(subject: GeneSubject, genomes: Array | None) -> Array:
+def _gene_means(genome: Genome, genomes: Array | None) -> Array:
     if genomes is None or not len(genomes):
-        return np.full(subject.genome.length, np.nan)
-    return np.asarray(genomes.mean(axis=0, dtype=np.float64) * subject.genome.unit)
+        return np.full(genome.length, np.nan)
+    return np.asarray(genomes.mean(axis=0, dtype=np.float64) * genome.unit)
 
 
 def assemble(case: Case, scored: Mapping[Piece, Any]) -> Measured:
     """The scored pieces of a case as one result, whatever the order in which they were finished."""
+    in_order = sorted(scored, key=lambda piece: piece.drops.start)
+    assays, genes = [], []
+    for number, sample in enumerate(case.samples):
+        own = [piece for piece in in_order if piece.sample == number]
+        drops = np.array([drop for piece in own if piece.part == "drops" for drop in scored[piece]])
+        if sample.assay:
+            parts = {piece.part: scored[piece] for piece in own}
+            scores = Scores(
+                sample.assay.name,
+                sample.facts,
+                drops=drops,
+                side_by_side=parts.get("trials"),
+                **parts.get("scores", {}),
+            )
+            assays.append(_if_all_are_numbers(scores))
+        else:
+            genes += _gene_scores(sample, drops)
+    return Measured(case.circumstances, assays, genes)
 
-    def drops(kind: str, number: int) -> list[Any]:
-        own = sorted((piece for piece in scored if piece[:2] == (kind, number)), key=lambda p: p.drops.start)
-        return [drop for piece in own for drop in scored[piece]]
 
-    results = []
-    for number, (_, sample, _) in enumerate(case.subjects):
-        scores = Scores(
-            sample.flaw,
-            sample.origin,
-            drops=drops("drops", number),
-            side_by_side=scored.get(Piece("trials", number)),
-            **scored.get(Piece("scores", number), {}),
-        )
-        leads = scores.side_by_side.leads if scores.side_by_side else ()
-        is_unscored = scores.drops and not np.isfinite([scores.evolved, *scores.drops, *leads]).all()
-        results.append(Scores(Flaw.UNSCORED, sample.origin) if is_unscored else scores)
-    genes = [
-        GeneMeans(
-            subject.species,
-            subject.genome.names,
-            subject.sample.flaw,
-            subject.sample.origin,
-            _gene_means(subject, subject.sample.genomes),
-            _gene_means(subject, subject.sample.founders),
-            np.array(drops("genes", number)),
-        )
-        for number, subject in enumerate(case.genes)
+def _if_all_are_numbers(scores: Scores) -> Scores:
+    """Otherwise none of them counts, and the sample has that flaw."""
+    leads = scores.side_by_side.leads if scores.side_by_side else ()
+    if len(scores.drops) and not np.isfinite([scores.evolved, *scores.drops, *leads]).all():
+        return Scores(scores.name, replace(scores.sample, flaw=Flaw.UNSCORED))
+    return scores
+
+
+def _gene_scores(sample: Sample, drops: Array) -> list[Scores]:
+    """`drops` has each drop's mean of every gene."""
+    genome = sample.genome
+    evolved, founders = _gene_means(genome, sample.genomes), _gene_means(genome, sample.founders)
+    by_gene = drops.reshape(len(drops), genome.length).T
+    return [
+        Scores(name, sample.facts, evolved[gene], founders[gene], by_gene[gene])
+        for gene, name in enumerate(genome.names)
     ]
-    return Measured(case.circumstances, results, genes)
 
 
-def measure(effort: Effort, case: Case) -> Measured:
-    """A whole case, in this process."""
-    return assemble(case, {piece: score_piece(case, effort, piece) for piece in pieces(case, effort)})
+def measure(case: Case, work: Iterable[Piece]) -> Measured:
+    """These pieces of a case, one after another."""
+    return assemble(case, {piece: score_piece(case, piece) for piece in work})

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evolarium.evidence.cases import Circumstances, Flaw
-from evolarium.evidence.measuring import GeneMeans, Measured, Scores
+from evolarium.evidence.cases import Circumstances, Flaw, SampleFacts
+from evolarium.evidence.measuring import Measured
 from evolarium.evidence.phrases import counted, listed, plural_of
 from evolarium.evidence.results import GeneResult, TestResult
 from evolarium.plugins.registry import WorldType
@@ -27,11 +27,9 @@ def notes(
     told = [note for run in runs for note in _on_run(world_type, run.circumstances, len(runs))]
     told += _on_differences([run.circumstances for run in runs])
     told += _on_stops([run.circumstances for run in runs])
-    samples: dict[str, Sequence[Scores | GeneMeans]] = {}
-    for number, test in enumerate(tests):
-        samples.setdefault(test["species"], [run.scores[number] for run in runs])
-    for means in zip(*(run.genes for run in runs), strict=True):
-        samples.setdefault(means[0].species, means)
+    samples: dict[str, list[SampleFacts]] = {}
+    for in_each_run in zip(*([*run.assays, *run.genes] for run in runs), strict=True):
+        samples.setdefault(in_each_run[0].sample.species, [scores.sample for scores in in_each_run])
     results: list[TestResult | GeneResult] = [*tests, *genes]
     undecided = {one["species"] for one in results if one["verdict"] == "not shown" and not one["reason"]}
     for species, own in samples.items():
@@ -47,9 +45,11 @@ def notes(
 def _on_run(world_type: WorldType, run: Circumstances, runs: int) -> Iterator[str]:
     name = "this run" if runs == 1 else f"the run with seed {run.seed}"
     if run.interventions:
-        deeds = [counted(count, _INTERVENTIONS.get(kind, kind)) for kind, count in run.interventions.items()]
+        interventions = [
+            counted(count, _INTERVENTIONS.get(event, event)) for event, count in run.interventions.items()
+        ]
         yield (
-            f"A person interfered with {name} ({listed(deeds)}), so some of what was selected may be "
+            f"A person interfered with {name} ({listed(interventions)}), so some of what was selected may be "
             "their doing."
         )
     if run.rule_changes:
@@ -101,7 +101,7 @@ def _on_stops(runs: Sequence[Circumstances]) -> Iterator[str]:
         )
 
 
-def _on_samples(plural: str, runs: Sequence[Scores | GeneMeans]) -> Iterator[str]:
+def _on_samples(plural: str, runs: Sequence[SampleFacts]) -> Iterator[str]:
     extinct, absent = (sum(run.flaw is flaw for run in runs) for flaw in (Flaw.EXTINCT, Flaw.ABSENT))
     if 0 < extinct < len(runs):
         yield (
@@ -110,7 +110,7 @@ def _on_samples(plural: str, runs: Sequence[Scores | GeneMeans]) -> Iterator[str
         )
     if 0 < absent < len(runs):
         yield f"There were never any {plural} in {absent} of {len(runs)} runs, which are left out."
-    if any(run.origin.has_newcomers for run in runs):
+    if any(run.has_newcomers for run in runs):
         yield (
             f"Some {plural} were released among others. Chance shuffles genomes only among those that came "
             "together, so the verdict cannot see one such group beating another: `evolarium assay` can "
@@ -118,8 +118,8 @@ def _on_samples(plural: str, runs: Sequence[Scores | GeneMeans]) -> Iterator[str
         )
 
 
-def _on_takeover(plural: str, runs: Sequence[Scores | GeneMeans], is_later_span: bool) -> Iterator[str]:
-    taken = sum(run.origin.largest_share >= _TAKEN_OVER for run in runs)
+def _on_takeover(plural: str, runs: Sequence[SampleFacts], is_later_span: bool) -> Iterator[str]:
+    taken = sum(run.largest_share >= _TAKEN_OVER for run in runs)
     if 2 * taken > len(runs) and not is_later_span:
         where = "" if len(runs) == 1 else f" in {taken} of {len(runs)} runs"
         yield (

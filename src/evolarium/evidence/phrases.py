@@ -84,9 +84,8 @@ def who(world_type: WorldType, assay: Assay, scored: int, living: int) -> str:
 
 def opponents(world_type: WorldType, assay: Assay, met: Mapping[str, bool], whose: str) -> str:
     """Whom a sample was scored against, or "". `whose` names residents, with {} for their plural."""
-    there, missing = (
-        [plural_of(world_type, name) for name in met if met[name] is it] for it in (True, False)
-    )
+    there = [plural_of(world_type, name) for name, is_there in met.items() if is_there]
+    missing = [plural_of(world_type, name) for name, is_there in met.items() if not is_there]
     stand_ins = assay.against or f"stand-ins for the {listed(missing)}"
     named = [whose.format(listed(there))] if there else []
     return listed([*named, stand_ins] if missing or (assay.against and not there) else named)

@@ -12,7 +12,7 @@ from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.evidence import requests
 from evolarium.evidence.sampling import arena_of, further_arena, score_of
-from evolarium.jobs.tasks import Progress
+from evolarium.jobs.tasks import Progress, TaskRunner
 from evolarium.jobs.workers import Workers
 
 _GENOMES_AT_ONCE = 20
@@ -45,7 +45,7 @@ def ranking_assays(world: World[Any], asked: requests.Assays, species: str | Non
 
 
 def best_of(
-    world: World[Any], assay: Assay, count: int, workers: Workers, progress: Progress | None = None
+    world: World[Any], assay: Assay, count: int, workers: TaskRunner, progress: Progress | None = None
 ) -> Ranking:
     """Best first, in the arena of `verify`. Ties go by id, and a score that is no number comes last."""
     pool = world.members(assay.species).gene_pool()

@@ -18,6 +18,7 @@ from evolarium.plugins.registry import WorldType
 from evolarium.runs.replay import state_at
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
+from evolarium.text_tables import text_table
 
 MAX_DATES = 50
 Dates = str | int | Iterable[int]
@@ -29,7 +30,8 @@ def read_dates(given: Dates, last: int) -> list[int]:
         raise InputError(
             f"Write ticks with no thousands separator, as in 0,5000,20000, not {shorten(given)}."
         )
-    parts = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+    listed_ticks = given.split(",") if isinstance(given, str) else given
+    parts = listed_ticks if isinstance(listed_ticks, Iterable) else [listed_ticks]
     ticks = sorted({whole_number("A tick", part, 0, MAX_TICK) for part in parts})
     if not 0 < len(ticks) <= MAX_DATES:
         raise InputError(f"Give from 1 to {MAX_DATES} ticks, such as 0,5000,20000.")
@@ -107,15 +109,12 @@ def _table(world_type: WorldType, assay: Assay, values: Mapping[str, Any]) -> st
         [date, *(with_margin(score, margin, scale) for score, margin in zip(row, margins, strict=True))]
         for date, row, margins in zip(dates, values["scores"], values["margins"], strict=True)
     ]
-    width = max(len(cell) for row in rows for cell in row) + 2
     names = ["Scored", *(name or "nobody" for name in values["scored"])]
-    lines = [
-        "".join(cell.rjust(width) for cell in row) + f"  {name}"
-        for row, name in zip(rows, names, strict=True)
-    ]
+    named = [[*row, name] for row, name in zip(rows, names, strict=True)]
+    table = text_table(named, to_right=range(len(rows[0])), indent="  ")
     title = phrases.assay_title(world_type, assay, "" if others else assay.against)
     legend = MARGINS
     if others:
         plural = capitalised(plural_of(world_type, assay.species))
         legend = f"{plural} from the tick of each row meet {others} from that of each column. {legend}"
-    return "\n".join([title, *lines, "", paragraph(legend)])
+    return "\n".join([title, table, "", paragraph(legend)])

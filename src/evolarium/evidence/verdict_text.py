@@ -66,15 +66,15 @@ def reason(plural: str, assay: str, flaws: Sequence[Flaw], runs: Sequence[Measur
 
 
 def who_was_scored(world_type: WorldType, assay: Assay, runs: Sequence[Scores]) -> str:
-    names = {phrases.who(world_type, assay, run.origin.size, run.origin.living) for run in runs}
+    names = {phrases.who(world_type, assay, run.sample.size, run.sample.living) for run in runs}
     if len(names) == 1:
         return names.pop()
-    plural, is_one = phrases.plural_of(world_type, assay.species), max(run.origin.size for run in runs) == 1
+    plural, is_one = phrases.plural_of(world_type, assay.species), max(run.sample.size for run in runs) == 1
     if assay.choose:
         living = assay.chosen or f"the {assay.species if is_one else plural} that the assay picks"
     else:
         living = f"{'a random one' if is_one else 'random samples'} of the living {plural}"
-    return living if all(run.origin.living for run in runs) else f"{living} (or else the last to die)"
+    return living if all(run.sample.living for run in runs) else f"{living} (or else the last to die)"
 
 
 def who_they_met(world_type: WorldType, assay: Assay, runs: Sequence[Scores]) -> str:
@@ -88,8 +88,8 @@ def who_they_met(world_type: WorldType, assay: Assay, runs: Sequence[Scores]) ->
 def verdict(test: TestResult, context: Context, tests: int) -> str:
     subject = f"the {possessive(context.plural)} {test['assay']}"
     if test["reason"]:
-        deed = "changed" if test["higher_is_better"] is None else "improved"
-        return f"There is no telling whether selection {deed} {subject}. {test['reason']}"
+        verb = "changed" if test["higher_is_better"] is None else "improved"
+        return f"There is no telling whether selection {verb} {subject}. {test['reason']}"
     opening = (_selected if test["verdict"] == "selected" else _not_shown)(test, context, subject)
     against_chance = [_score(test, context), _effect(test, context), _odds(test, tests)]
     beside = [_rise(test, context), _yardsticks(test, context), _knockouts(test)]
@@ -114,8 +114,8 @@ def _selected(test: TestResult, context: Context, subject: str) -> str:
     if test["change"] == "declined":
         return f"{subject} {_moved(test, rise)}{since}, though less than by chance."
     if test["change"] == "improved":
-        deed = "improved" if better is not None else "raised" if rise.sign > 0 else "lowered"
-        return f"selection {deed} {subject}{since}."
+        moved = "raised" if rise.sign > 0 else "lowered"
+        return f"selection {moved if better is None else 'improved'} {subject}{since}."
     if better:
         return f"selection kept up {subject}{since}; no rise is shown."
     missing = "change" if better is None else "fall"
@@ -210,7 +210,8 @@ def _by_standing(test: TestResult, rival_type: str, verbs: Sequence[str]) -> dic
     for one in test["comparisons"]:
         if one["type"] == rival_type:
             is_ahead = (one["interval"][0] > 0) == (test["higher_is_better"] is not False)
-            groups[undecided if one["verdict"] == "not shown" else ahead if is_ahead else behind].append(one)
+            standing = ahead if is_ahead else behind
+            groups[undecided if one["verdict"] == "not shown" else standing].append(one)
     return {verb: rivals for verb, rivals in groups.items() if rivals}
 
 

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from evolarium.engine.assays import Assay
 from evolarium.evidence import phrases, verdict_text
 from evolarium.evidence.cases import Flaw
 from evolarium.evidence.effect import Effect
-from evolarium.evidence.measuring import GeneMeans, Measured, Scores, tails
+from evolarium.evidence.measuring import Measured, Scores, tails
 from evolarium.evidence.results import Change, Comparison, GeneResult, RunScores, TestResult, mean
 from evolarium.evidence.trials import Difference, SideBySide, pooled_difference
 from evolarium.plugins.registry import WorldType
@@ -36,9 +34,8 @@ def judge(
         for runs in groups
     ]
     drafts = [draft for tests in made for draft in tests]
-    for (test, effect, context), corrected in zip(
-        drafts, holm([one.test["p"] for one in drafts]), strict=True
-    ):
+    corrected_p = holm([draft.test["p"] for draft in drafts])
+    for (test, effect, context), corrected in zip(drafts, corrected_p, strict=True):
         _decide(test, max(corrected, test["p_trials"]))
         if effect:
             interval, test["holds_for_other_runs"] = effect.interval(test["verdict"] == "selected")
@@ -49,7 +46,7 @@ def judge(
 
 def judge_genes(world_type: WorldType, groups: Sequence[Sequence[Measured]]) -> list[list[GeneResult]]:
     """Each named gene in each group of runs, corrected together but apart from the assays."""
-    count = sum(len(means.names) for runs in groups for run in runs[:1] for means in run.genes)
+    count = sum(len(runs[0].genes) for runs in groups if runs)
     made = [list(_gene_tests(world_type, runs, max(_FEWEST_RESAMPLES, 200 * count))) for runs in groups]
     genes = [gene for tests in made for gene in tests]
     for gene, corrected in zip(genes, holm([gene["p"] for gene in genes]), strict=True):
@@ -64,9 +61,9 @@ def _decide(test: TestResult | GeneResult, p_adjusted: float) -> None:
     test["verdict"] = "selected" if p_adjusted <= SIGNIFICANCE else "not shown"
 
 
-def _obstacles(runs: Sequence[Scores | GeneMeans]) -> list[Flaw]:
+def _obstacles(runs: Sequence[Scores]) -> list[Flaw]:
     """What keeps a test from being made."""
-    flaws = [run.flaw for run in runs if run.flaw]
+    flaws = [run.sample.flaw for run in runs if run.sample.flaw]
     # Leaving out the runs that an assay fails on, or that cannot be accounted for, could favour the rest.
     fatal: list[Flaw] = [flaw for flaw in flaws if flaw in (Flaw.UNSCORED, Flaw.UNACCOUNTED, Flaw.STUCK)]
     return fatal or (flaws if len(flaws) == len(runs) else [])
@@ -77,10 +74,10 @@ def _test(
 ) -> _Draft:
     """One that cannot be made has p = 1."""
     plural = phrases.plural_of(world_type, assay.species)
-    obstacles = _obstacles([run.scores[number] for run in runs])
-    counted = [] if obstacles else [run for run in runs if run.scores[number].drops]
-    scored = [run.scores[number] for run in counted]
-    drops = [GeneDrop(scores.evolved, np.array(scores.drops)) for scores in scored]
+    obstacles = _obstacles([run.assays[number] for run in runs])
+    counted = [] if obstacles else [run for run in runs if len(run.assays[number].drops)]
+    scored = [run.assays[number] for run in counted]
+    drops = [GeneDrop(scores.evolved, scores.drops) for scores in scored]
     trials = [scores.side_by_side for scores in scored if scores.side_by_side]
     effect = (
         Effect(drops, [run.leads for run in trials], assay.higher_is_better, resamples) if drops else None
@@ -119,8 +116,8 @@ def _test(
                 evolved=scores.evolved,
                 founders=mean([scores.founders]),
                 p=pooled_p([drop], assay.higher_is_better),
-                flaw=scores.flaw.name.lower().replace("_", " ") if scores.flaw else None,
-                drops=list(scores.drops),
+                flaw=scores.sample.flaw.name.lower().replace("_", " ") if scores.sample.flaw else None,
+                drops=scores.drops.tolist(),
             )
             for run, scores, drop in zip(counted, scored, drops, strict=True)
         ],
@@ -128,10 +125,10 @@ def _test(
     )
     context = verdict_text.Context(
         plural=plural,
-        is_one=all(scores.origin.size == 1 for scores in scored),
+        is_one=all(scores.sample.size == 1 for scores in scored),
         is_chosen=assay.choose is not None,
         start_ticks=starts,
-        has_newcomers=any(scores.origin.has_newcomers for scores in scored),
+        has_newcomers=any(scores.sample.has_newcomers for scores in scored),
         rise=rise,
     )
     return _Draft(test, effect, context)
@@ -139,7 +136,9 @@ def _test(
 
 def _change(rise: Difference, effect: Effect) -> Change:
     """Where neither way is better, the way in which the score differs from chance stands for better."""
-    return "maintained" if not rise.sign else "improved" if rise.sign == effect.direction else "declined"
+    if not rise.sign:
+        return "maintained"
+    return "improved" if rise.sign == effect.direction else "declined"
 
 
 def _comparisons(runs: Sequence[SideBySide]) -> list[Comparison]:
@@ -163,24 +162,23 @@ def _comparisons(runs: Sequence[SideBySide]) -> list[Comparison]:
 
 
 def _gene_tests(world_type: WorldType, runs: Sequence[Measured], resamples: int) -> Iterator[GeneResult]:
-    for own in zip(*(run.genes for run in runs), strict=True):
-        species, obstacles = own[0].species, _obstacles(own)
+    for in_each_run in zip(*(run.genes for run in runs), strict=True):
+        name, species, obstacles = in_each_run[0].name, in_each_run[0].sample.species, _obstacles(in_each_run)
         plural = phrases.plural_of(world_type, species)
-        counted = [] if obstacles else [means for means in own if len(means.drops)]
-        for gene, name in enumerate(own[0].names):
-            drops = [GeneDrop(means.evolved[gene], means.drops[:, gene]) for means in counted]
-            yield GeneResult(
-                species=species,
-                gene=name,
-                founders=mean([means.founders[gene] for means in counted]),
-                evolved=mean([means.evolved[gene] for means in counted]),
-                neutral=mean([means.drops[:, gene].mean() for means in counted]),
-                p=pooled_p(drops, None, resamples) if drops else 1.0,
-                p_adjusted=1.0,
-                verdict="not shown",
-                direction=None,
-                reason=verdict_text.reason(plural, name, obstacles, runs) if obstacles else None,
-            )
+        counted = [] if obstacles else [means for means in in_each_run if len(means.drops)]
+        drops = [GeneDrop(means.evolved, means.drops) for means in counted]
+        yield GeneResult(
+            species=species,
+            gene=name,
+            founders=mean([means.founders for means in counted]),
+            evolved=mean([means.evolved for means in counted]),
+            neutral=mean([means.drops.mean() for means in counted]),
+            p=pooled_p(drops, None, resamples) if drops else 1.0,
+            p_adjusted=1.0,
+            verdict="not shown",
+            direction=None,
+            reason=verdict_text.reason(plural, name, obstacles, runs) if obstacles else None,
+        )
 
 
 def _means(runs: Sequence[Mapping[str, float]]) -> dict[str, float | None]:

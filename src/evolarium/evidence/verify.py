@@ -1,9 +1,13 @@
-"""Did selection do this? The test of one run, of groups of existing runs, and of fresh ones."""
+"""Did selection do this? The test of one run, of groups of existing runs, and of fresh ones.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+Each takes the same steps: `cases` copies what is needed out of a run, `measuring` scores that, `verdicts`
+judges the scores, and `document` puts the result together.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from evolarium.engine.assays import Assay
 from evolarium.errors import InputError
@@ -12,59 +16,35 @@ from evolarium.evidence.cases import Case, take_case
 from evolarium.evidence.claims import ClaimStudy
 from evolarium.evidence.document import Group, document
 from evolarium.evidence.measuring import (
-    Effort,
     Measured,
+    Piece,
     assemble,
-    drops_needed,
     measure,
     pieces,
     score_piece,
-    tails,
 )
 from evolarium.evidence.results import Document
-from evolarium.jobs.tasks import Progress
-from evolarium.jobs.workers import Workers
+from evolarium.jobs.tasks import Progress, TaskRunner
 from evolarium.plugins.registry import WorldType
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings
 
+StoredRun = tuple[str, Callable[[], Simulation]]
+"""Its name in messages, and the way to load it."""
+
 
 class Question(NamedTuple):
-    """What is asked of every run."""
-
-    assays: Sequence[Assay]
-    since: int = 0
-    per_gene: bool = False
-
-    def case_of(self, simulation: Simulation) -> Case:
-        return take_case(simulation, self.assays, since=self.since, per_gene=self.per_gene)
-
-
-class Request(NamedTuple):
-    """A question, before the world is known. By default, the headline assays over the whole run."""
+    """What is asked of every run. By default, the headline assays over the whole run."""
 
     assays: requests.Assays = ()
     since: int = 0
     per_gene: bool = False
 
-    def of(self, world_type: WorldType, may_be_empty: bool = False) -> Question:
+    def assays_of(self, world_type: WorldType, may_be_empty: bool = False) -> Sequence[Assay]:
         chosen = requests.choose_assays(world_type, self.assays)
         if not (chosen or self.per_gene or may_be_empty):
             raise requests.no_assay(world_type)
-        return Question(chosen, self.since, self.per_gene)
-
-
-class StoredRun(NamedTuple):
-    name: str
-    load: Callable[[], Simulation]
-
-
-class RunGroup(NamedTuple):
-    """Existing runs that are pooled."""
-
-    runs: Sequence[StoredRun]
-    setting: Mapping[str, Any] | None = None
-    title: str = ""
+        return chosen
 
 
 class _Steps:
@@ -78,43 +58,52 @@ class _Steps:
             self._progress(self._done, self._total)
 
 
-def _effort(case: Case, runs: int, settings: int = 1) -> Effort:
-    tests, genes = tails([one.assay for one in case.subjects]), sum(one.genome.length for one in case.genes)
-    return Effort(runs, drops_needed(tests, runs, settings), drops_needed(2 * genes, runs, settings))
+def verify_run(
+    simulation: Simulation, question: Question, workers: TaskRunner, progress: Progress | None
+) -> Document:
+    assays = question.assays_of(type(simulation.world))
+    case = take_case(simulation, assays, since=question.since, per_gene=question.per_gene)
+    return verify_case(case, workers, progress, per_gene=question.per_gene)
 
 
 def verify_case(
-    case: Case, workers: Workers, progress: Progress | None = None, *, per_gene: bool = False
+    case: Case, workers: TaskRunner, progress: Progress | None = None, *, per_gene: bool = False
 ) -> Document:
     """One run, from `take_case`. It touches no simulation, so any thread may call it."""
-    measured, run = score_case(case, _effort(case, 1), workers, progress), case.circumstances
+    return document_of_case(case, score_case(case, pieces(case), workers, progress), per_gene=per_gene)
+
+
+def document_of_case(case: Case, measured: Measured, *, per_gene: bool = False) -> Document:
+    world_type, run = case.arena.world_type, case.circumstances
     generation = "" if run.generation is None else f", generation {run.generation:,}"
-    heading = f"{case.arena.world_type.name}, seed {run.seed}, tick {run.tick:,}{generation}"
-    assays = [subject.assay for subject in case.subjects]
-    return document(case.arena.world_type, heading, assays, [Group([measured])], per_gene=per_gene)
+    heading = f"{world_type.name}, seed {run.seed}, tick {run.tick:,}{generation}"
+    return document(world_type, heading, case.assays, [Group([measured])], per_gene=per_gene)
 
 
-def score_case(case: Case, effort: Effort, workers: Workers, progress: Progress | None = None) -> Measured:
-    work = list(pieces(case, effort))
+def score_case(
+    case: Case, work: Sequence[Piece], workers: TaskRunner, progress: Progress | None = None
+) -> Measured:
     steps, scored = _Steps(progress, len(work)), {}
-    for piece, scores in workers.results(partial(score_piece, case, effort), work):
+    for piece, scores in workers.results(partial(score_piece, case), work):
         scored[piece] = scores
         steps.advance()
     return assemble(case, scored)
 
 
 def verify_groups(
-    groups: Sequence[RunGroup],
-    request: Request,
-    workers: Workers,
+    groups: Sequence[Group[StoredRun]],
+    question: Question,
+    workers: TaskRunner,
     progress: Progress | None = None,
     remarks: Sequence[str] = (),
 ) -> Document:
     """Each group pooled, and all corrected together."""
-    first = groups[0].runs[0].load()
-    question = request.of(world_type := type(first.world))
+    _, load_first = groups[0].runs[0]
+    first = load_first()
+    world_type = type(first.world)
+    assays = question.assays_of(world_type)
 
-    def cases() -> Iterator[tuple[tuple[int, int], Effort, Case]]:
+    def cases() -> Iterator[tuple[tuple[int, int], Case, list[Piece]]]:
         """One run is in memory at a time. It is read here, since workers may have no disk in common."""
         for number, group in enumerate(groups):
             seen: dict[int, str] = {}
@@ -122,10 +111,10 @@ def verify_groups(
                 simulation = load() if number or position else first
                 _require_poolable(simulation, name, first, seen)
                 try:
-                    case = question.case_of(simulation)
+                    case = take_case(simulation, assays, since=question.since, per_gene=question.per_gene)
                 except InputError as error:
                     raise InputError(f"In {name}: {error}") from None
-                yield (number, position), _effort(case, len(group.runs), len(groups)), case
+                yield (number, position), case, pieces(case, len(group.runs), len(groups))
 
     steps, done = _Steps(progress, sum(len(group.runs) for group in groups)), {}
     for (place, _, _), measured in workers.results(_measure_task, cases()):
@@ -136,11 +125,12 @@ def verify_groups(
         for number, group in enumerate(groups)
     ]
     heading = f"{world_type.name}: {_existing_runs(pooled)}"
-    return document(world_type, heading, question.assays, pooled, per_gene=question.per_gene, remarks=remarks)
+    return document(world_type, heading, assays, pooled, per_gene=question.per_gene, remarks=remarks)
 
 
-def _measure_task(task: tuple[object, Effort, Case]) -> Measured:
-    return measure(*task[1:])
+def _measure_task(task: tuple[object, Case, list[Piece]]) -> Measured:
+    _, case, work = task
+    return measure(case, work)
 
 
 def _require_poolable(simulation: Simulation, name: str, first: Simulation, seen: dict[int, str]) -> None:
@@ -155,7 +145,7 @@ def _require_poolable(simulation: Simulation, name: str, first: Simulation, seen
     seen[world.seed] = name
 
 
-def _existing_runs(groups: Sequence[Group]) -> str:
+def _existing_runs(groups: Sequence[Group[Measured]]) -> str:
     runs = [run.circumstances for group in groups for run in group.runs]
     shortest, longest = min(run.tick for run in runs), max(run.tick for run in runs)
     length = ("" if shortest == longest else f"{shortest:,} to ") + phrases.counted(longest, "tick")
@@ -169,12 +159,14 @@ def verify_afresh(
     seeds: Sequence[int],
     question: Question,
     study: ClaimStudy | None,
-    workers: Workers,
+    workers: TaskRunner,
     progress: Progress | None,
 ) -> Document:
-    to_run = seeds if question.assays or question.per_gene else ()
+    assays = question.assays_of(settings.world_type, may_be_empty=bool(study))
+    to_run = seeds if assays or question.per_gene else ()
+    case_of = partial(take_case, assays=assays, since=question.since, per_gene=question.per_gene)
     steps, by_seed = _Steps(progress, len(to_run) + len(study or ())), {}
-    for seed, run, error in workers.outcomes(partial(_run_and_score, settings, question, len(seeds)), to_run):
+    for seed, run, error in workers.outcomes(partial(_run_and_score, settings, case_of, len(seeds)), to_run):
         if run is None:  # A verdict on the other runs alone would be biased.
             assert error
             raise type(error)(f"In the run with seed {seed}: {error}")
@@ -189,13 +181,13 @@ def verify_afresh(
     if study is not None and not study:
         heading += ". It states no claims."
     groups = [Group([by_seed[seed] for seed in to_run])]
-    result = document(
-        settings.world_type, heading, question.assays, groups, per_gene=question.per_gene, claims=claims
-    )
+    result = document(settings.world_type, heading, assays, groups, per_gene=question.per_gene, claims=claims)
     result.update(runs=len(seeds), seeds=list(seeds))  # Claims make runs of their own.
     return result
 
 
-def _run_and_score(settings: Settings, question: Question, runs: int, seed: int) -> Measured:
-    case = question.case_of(Simulation.start(replace(settings, seed=seed), threads=1).finish())
-    return measure(_effort(case, runs), case)
+def _run_and_score(
+    settings: Settings, case_of: Callable[[Simulation], Case], runs: int, seed: int
+) -> Measured:
+    case = case_of(Simulation.start(replace(settings, seed=seed), threads=1).finish())
+    return measure(case, pieces(case, runs))

@@ -5,14 +5,14 @@ import queue
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any, Self
+from typing import Any
 
 from evolarium.engine.threads import available_cores
 from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.cluster import DaskPool
 from evolarium.jobs.local import LocalPool
 from evolarium.jobs.serialisation import pack
-from evolarium.jobs.tasks import Outcome, Result, Task, _attempt
+from evolarium.jobs.tasks import Outcome, Result, Task, TaskRunner
 from evolarium.limits import MAX_THREADS
 from evolarium.settings.settings import whole_number
 
@@ -21,7 +21,7 @@ _TASKS_PER_WORKER = 2
 _POLL_SECONDS = 0.2
 
 
-class Workers:
+class Workers(TaskRunner):
     """Local processes, all cores by default, or the workers of a Dask scheduler. Use it in a `with`.
 
     A single local worker is the calling thread itself, unless `inline` is false. A function and its tasks may
@@ -33,7 +33,7 @@ class Workers:
         if count is not None and scheduler is not None:
             raise InputError("Give workers or a scheduler, not both.")
         size = available_cores() if count is None else whole_number("workers", count, 1, MAX_THREADS)
-        self._is_closed = False
+        super().__init__()
         self._pool: LocalPool | DaskPool | None = None
         if scheduler is not None:
             self._pool = DaskPool(scheduler)
@@ -44,23 +44,11 @@ class Workers:
     def count(self) -> int:
         return self._pool.size if self._pool else 1
 
-    def results(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Result]]:
-        """Each task with `function(task)`, in the order of finishing. The first failure is raised."""
-        for task, result, error in self.outcomes(function, tasks):
-            if error:
-                raise error
-            yield task, result  # type: ignore[misc]
-
     def outcomes(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
     ) -> Iterator[Outcome[Task, Result]]:
-        """The same, where a failure stops no other task. `tasks` is read only a little ahead."""
         if self._pool is None:
-            for task in tasks:
-                self._require_open()
-                yield _attempt(function, task)
+            yield from super().outcomes(function, tasks)
             return
         parcel, waiting, in_flight = pack(function), iter(tasks), 0
         answers: queue.SimpleQueue[tuple[Task, Any]] = queue.SimpleQueue()
@@ -85,17 +73,6 @@ class Workers:
             yield Outcome(task, *pickle.loads(answer))
 
     def close(self) -> None:
-        """Stop at once. Any thread may call it, and a loop over results then ends with an error."""
         was_closed, self._is_closed = self._is_closed, True
         if self._pool and not was_closed:
             self._pool.close()
-
-    def _require_open(self) -> None:
-        if self._is_closed:
-            raise EvolariumError("The workers were stopped.")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

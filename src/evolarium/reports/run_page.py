@@ -20,13 +20,12 @@ from evolarium.engine.random import Random
 from evolarium.engine.world import World, species_of
 from evolarium.evidence import verdict_text
 from evolarium.evidence.cases import Case, take_case
-from evolarium.evidence.measuring import Effort
+from evolarium.evidence.measuring import pieces
 from evolarium.evidence.phrases import capitalised, counted, plural_of
 from evolarium.evidence.results import TestResult
 from evolarium.evidence.sampling import arena_of, founder_genomes, sample_of
 from evolarium.evidence.verify import score_case, verify_case
-from evolarium.jobs.tasks import Progress
-from evolarium.jobs.workers import Workers
+from evolarium.jobs.tasks import Progress, TaskRunner
 from evolarium.reports import charts, heredity, page
 from evolarium.reports.kinds import kinds_sections
 from evolarium.reports.recipe import recipe
@@ -46,7 +45,7 @@ class _Paths(NamedTuple):
 
 def run_page(
     simulation: Simulation,
-    workers: Workers,
+    workers: TaskRunner,
     progress: Progress | None = None,
     since: int = 0,
     file_name: str = "report.html",
@@ -56,8 +55,8 @@ def run_page(
     world, world_type = simulation.world, type(simulation.world)
     case = take_case(simulation, world_type.assays, since=since, paused_on=paused_on)
     pedigree = simulation.pedigree(most_lives=MOST_LIVES)
-    headlines = replace(case, subjects=[subject for subject in case.subjects if subject.assay.headline])
-    others = replace(case, subjects=[subject for subject in case.subjects if not subject.assay.headline])
+    headlines = replace(case, samples=[one for one in case.samples if one.assay and one.assay.headline])
+    others = replace(case, samples=[one for one in case.samples if one.assay and not one.assay.headline])
     evidence = verify_case(headlines, workers, progress)
     lineages = [lineage for name in world.species if len(lineage := Lineage.of(pedigree, world_type, name))]
     # Lines that lead to the living stay on record for longer than the rest.
@@ -119,11 +118,12 @@ def _test_plots(test: TestResult, founders: str) -> list[charts.Plot]:
     return [plot._replace(height=height) for plot in (charts.chance_plot(test), beside)]
 
 
-def _other_plots(case: Case, workers: Workers, founders: str) -> Iterator[tuple[charts.Plot, str]]:
+def _other_plots(case: Case, workers: TaskRunner, founders: str) -> Iterator[tuple[charts.Plot, str]]:
     """Each with its caption."""
-    world_type, measured = case.arena.world_type, score_case(case, Effort(runs=1, drops=0), workers)
-    for (assay, _, _), scores in zip(case.subjects, measured.scores, strict=True):
-        if not scores.flaw:
+    untested = [piece for piece in pieces(case) if piece.part == "scores"]
+    world_type, measured = case.arena.world_type, score_case(case, untested, workers)
+    for assay, scores in zip(case.assays, measured.assays, strict=True):
+        if not scores.sample.flaw:
             title = f"{capitalised(plural_of(world_type, assay.species))}, {assay.name}"
             met = verdict_text.who_they_met(world_type, assay, [scores])
             scored = verdict_text.who_was_scored(world_type, assay, [scores])

@@ -10,7 +10,7 @@ import tomlkit
 
 from evolarium.errors import EvolariumError
 from evolarium.evidence.phrases import interval
-from evolarium.evidence.verify import Request
+from evolarium.evidence.verify import Question
 from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.reports.charts import Plot
@@ -119,7 +119,7 @@ def _pooled(results: Results, workers: Workers, progress: Progress | None) -> di
         )
         return {"groups": [], "notes": [too_many], "command": command}
     try:
-        document = verify_sweep(folder, Request(per_gene=True), workers, progress)
+        document = verify_sweep(folder, Question(per_gene=True), workers, progress)
     except EvolariumError as error:
         return {"groups": [], "notes": [f"That is not tested. {error}"], "command": command}
     groups = []

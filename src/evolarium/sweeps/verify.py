@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from evolarium.engine.model.params import Value
 from evolarium.errors import InputError
+from evolarium.evidence.document import Group
 from evolarium.evidence.phrases import counted, listed
 from evolarium.evidence.results import Document
-from evolarium.evidence.verify import Request, RunGroup, StoredRun, verify_groups
-from evolarium.jobs.tasks import Progress
-from evolarium.jobs.workers import Workers
+from evolarium.evidence.verify import Question, StoredRun, verify_groups
+from evolarium.jobs.tasks import Progress, TaskRunner
 from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.simulation import Simulation
 from evolarium.sweeps.common_arena import world_of
@@ -77,17 +77,17 @@ def _setting(results: Results, number: int) -> KeptSetting:
 
 
 def verify_sweep(
-    folder: SweepFolder, request: Request, workers: Workers, progress: Progress | None = None
+    folder: SweepFolder, question: Question, workers: TaskRunner, progress: Progress | None = None
 ) -> Document:
     """Each test and gene has the `setting` that it is of, and all settings are corrected together."""
     settings = kept_runs(folder)
     world_of(Results(folder))
     groups = [
-        RunGroup([StoredRun(str(run.path), run.load) for run in setting.runs], setting.values, setting.label)
+        Group[StoredRun]([(str(run.path), run.load) for run in setting.runs], setting.values, setting.label)
         for setting in settings
         if setting.runs
     ]
-    return verify_groups(groups, request, workers, progress, list(_remarks(settings)))
+    return verify_groups(groups, question, workers, progress, list(_remarks(settings)))
 
 
 def _remarks(settings: Sequence[KeptSetting]) -> Iterator[str]:

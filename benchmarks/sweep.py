@@ -34,10 +34,10 @@ print(megabytes(resource.getrusage(resource.RUSAGE_SELF)))
 sys.exit(status)
 """
 WITHOUT_COURSES = """
-from evolarium.sweeps.folder import Course
+from evolarium.sweeps.folder import RunData
 from evolarium.sweeps.one_run import Thinning
 
-Thinning.add = Course.write = lambda *_: None
+Thinning.add = RunData.write = lambda *_: None
 """
 """Every sweep keeps its time courses, so the baseline has to cut them out."""
 

@@ -16,7 +16,7 @@ from support.viewer import chromium, find_chromium
 
 import evolarium
 from evolarium.reports.sweep_charts import over_seeds
-from evolarium.reports.time_series_charts import CourseCharts
+from evolarium.reports.time_series_charts import TimeSeriesCharts
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.results import Results
 
@@ -74,7 +74,7 @@ def test_bands_are_students_intervals_of_the_exported_rows():
     evolarium.sweep(plan, "out", workers=1)
     rows = pq.read_table(evolarium.export("out", "stats", "stats.parquet"))
     beaks = rows["finch_gene_beak"].to_numpy().reshape(2, 4, 7)[1]
-    [plot] = CourseCharts(Results(SweepFolder(Path("out")))).of("finch_gene_beak")
+    [plot] = TimeSeriesCharts(Results(SweepFolder(Path("out")))).of("finch_gene_beak")
     _, band, _, _, dotted, solid = plot.figure["data"]
     low, high = stats.ttest_1samp(beaks, 0, nan_policy="omit").confidence_interval()
     assert band["y"][:-1] == pytest.approx([*high, *low[::-1]], abs=1e-5)

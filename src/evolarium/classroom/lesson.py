@@ -191,10 +191,11 @@ class Lesson:
 
         def measure() -> None:
             try:
-                finished = next(self._workers.results(pooling.measure_run, [task]))[1]
+                has_one_arena = pooling.sweep_folder(experiment).has_one_arena
+                finished = next(self._workers.results(pooling.measure_run, [(*task, has_one_arena)]))[1]
                 if not assigned.interventions:
                     pooling.pool(experiment, assigned, finished)
-                news = {"measures": finished.measures, "digest": finished.course.digest}
+                news = {"measures": finished.measures, "digest": finished.data.digest}
             except Exception as error:
                 news = {"failure": room.without_paths(str(describe(error)))}
             if session and copy:

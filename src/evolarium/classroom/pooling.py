@@ -33,18 +33,18 @@ def measures_of(settings: Settings) -> dict[str, str]:
     return scores | {column: name for column, name in line_names(simulation).items() if column in row}
 
 
-def measure_run(task: tuple[WorldType, Path, int]) -> FinishedRun:
+def measure_run(task: tuple[WorldType, Path, int, bool]) -> FinishedRun:
     """A run's folder at a tick. For a worker, which the world has to travel to."""
-    _, folder, tick = task
-    return measure_recorded(RunFolder(folder).at(tick, threads=1))
+    _, folder, tick, has_one_arena = task
+    return measure_recorded(RunFolder(folder).at(tick, threads=1), has_one_arena)
 
 
-def _sweep_folder(experiment: Experiment) -> SweepFolder:
+def sweep_folder(experiment: Experiment) -> SweepFolder:
     return SweepFolder(experiment.folder / "sweep")
 
 
 def pool(experiment: Experiment, assignment: Assignment, finished: FinishedRun) -> None:
-    plan, folder = experiment.plan(), _sweep_folder(experiment)
+    plan, folder = experiment.plan(), sweep_folder(experiment)
     with folder.claimed(plan) as add:
         add(store_run(plan, folder, run_id(assignment), finished, None))
 
@@ -60,7 +60,7 @@ def compare_pooled(experiment: Experiment, workers: Workers) -> dict[str, Any]:
     pooled = [assignment.seed for assignment in experiment.assignments if assignment.is_pooled]
     if len(set(pooled)) == len(pooled):
         return nothing
-    results = Results(_sweep_folder(experiment))
+    results = Results(sweep_folder(experiment))
     try:
         contrast, measures = read_contrast(results.grid, CASE, {}), experiment.tested_measures
         document = compare_results(results, contrast, measures, {}, workers, None, is_look=is_look)

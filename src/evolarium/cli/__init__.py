@@ -72,7 +72,10 @@ def _dispatch(arguments: list[str]) -> int:
         with output.json_only() if "--json" in arguments else contextlib.nullcontext():
             app(arguments, prog_name="evolarium")
     except SystemExit as finished:
-        status = finished.code if isinstance(finished.code, int) else FAILED if finished.code else DONE
+        if isinstance(finished.code, int):
+            status = finished.code
+        elif finished.code:
+            status = FAILED
     except OSError as error:
         if not output.reader_has_left(error):
             raise
@@ -87,8 +90,8 @@ def _report(error: Exception) -> int:
 
     error = blame(error) or blame_unplaced(error) or error
     if isinstance(error, OSError) and error.strerror:
-        kind = InputError if error.errno == errno.ENAMETOOLONG else EvolariumError
-        error = kind(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}.")
+        error_type = InputError if error.errno == errno.ENAMETOOLONG else EvolariumError
+        error = error_type(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}.")
     if isinstance(error, MemoryError):
         error = EvolariumError("There is not enough memory. Use a smaller scale, or close other programs.")
     if not isinstance(error, EvolariumError | OSError):

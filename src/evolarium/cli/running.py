@@ -174,7 +174,8 @@ def rerun(
         started = provenance.start(out, threads)
     output.tell(f"Running {source} again to tick {provenance.tick:,} in {started.folder.path}")
     _finish(started, Length(ticks=provenance.tick), plugins or [], past_stops=True)
-    _print_summary(summary := provenance.compared(started), as_json)
+    summary = provenance.compared(started)
+    _print_summary(summary, as_json)
     if not summary["reproduced"]:
         raise EvolariumError(
             f"The digest is not the recorded one, {provenance.digest[:64]}. {provenance.doubt}"
@@ -253,7 +254,10 @@ def _finish(run: "Run", length: "Length", plugins: list[Path], *, past_stops: bo
     world = run.simulation.world
     try:
         with run, output.progress_bar(world.name, length.total, length.done(world), length.unit) as update:
-            run.run_past_stops(length.total, update) if past_stops else run.run_to(length, update)
+            if past_stops:
+                run.run_past_stops(length.total, update)
+            else:
+                run.run_to(length, update)
     except BaseException as error:
         words = ["evolarium", "resume", run.folder.path]
         if length != run.simulation.settings.length:

@@ -81,8 +81,8 @@ def sweep(
         print(f"{runs:,} runs{earlier}: {runs - failed:,} ok, {failed:,} failed")
         print(f"Results: {folder.csv_file} and {folder.parquet_file}")
         print("For charts:", command_line("evolarium", "report", folder.path, "-o", "sweep.html"))
-        for key in [key for key, values in plan.grid.axes.items() if len(values) > 1][:1]:
-            print("For tests:", command_line("evolarium", "compare", folder.path, "--by", key))
+        if varied := [key for key, values in plan.grid.axes.items() if len(values) > 1]:
+            print("For tests:", command_line("evolarium", "compare", folder.path, "--by", varied[0]))
         if plan.keep_runs:
             print("For verdicts:", command_line("evolarium", "verify", folder.path, "--per-gene"))
     if failed == runs:
@@ -115,12 +115,12 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Test the differences between a sweep's settings, pairing the runs that share a seed."""
-    from evolarium.sweeps import compare as study
+    from evolarium.sweeps import compare as comparing
 
     options.load_plugins(plugins)
     changes = options.parse_sets(arena, "--arena")
     with output.progress_bar("Scoring", 1, unit="runs") as update:
-        result = study.compare(
+        result = comparing.compare(
             folder,
             by,
             measures=measures or (),

@@ -53,7 +53,7 @@ class Circumstances(NamedTuple):
     """Whether the span starts where it does for want of older births."""
     params: Mapping[str, Value]
     interventions: Mapping[str, int]
-    """The number of events of each kind."""
+    """The number of events of each type."""
     rescues: Mapping[str, int]
     imported: Sequence[str]
     """The species whose founders came from gene files."""

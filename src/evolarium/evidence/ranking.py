@@ -13,7 +13,6 @@ from evolarium.errors import InputError
 from evolarium.evidence import requests
 from evolarium.evidence.sampling import arena_of, further_arena, score_of
 from evolarium.jobs.tasks import Progress, TaskRunner
-from evolarium.jobs.workers import Workers
 
 _GENOMES_AT_ONCE = 20
 
@@ -57,7 +56,7 @@ def best_of(
 
 
 def _scores_alone(
-    assay: Assay, genomes: Array, arena: Arena, workers: Workers, progress: Progress | None = None
+    assay: Assay, genomes: Array, arena: Arena, workers: TaskRunner, progress: Progress | None = None
 ) -> Array:
     distinct, places = np.unique(genomes, axis=0, return_inverse=True)
     starts, scores = range(0, len(distinct), _GENOMES_AT_ONCE), np.empty(len(distinct))

@@ -33,10 +33,11 @@ def read_seeds(given: Seeds) -> list[int]:
 def _seed_range(text: str) -> range:
     found = re.fullmatch(r"\s*(\d[\d_]*)\s*(?:(?:\.\.\.?|…|-|–)\s*(\d[\d_]*)\s*)?", text)
     if found:
-        first, last = (whole_number("A seed", end or found[1], 0, MAX_SEED) for end in found.groups())
-    if not found or last < first:
-        raise InputError(f"Write seeds as 1..10 or 1,2,5, lowest first, not {shorten(text)}.")
-    return range(first, last + 1)
+        first = whole_number("A seed", found[1], 0, MAX_SEED)
+        last = whole_number("A seed", found[2] or found[1], 0, MAX_SEED)
+        if first <= last:
+            return range(first, last + 1)
+    raise InputError(f"Write seeds as 1..10 or 1,2,5, lowest first, not {shorten(text)}.")
 
 
 def choose_assays(world_type: WorldType, asked: Assays = ()) -> Sequence[Assay]:

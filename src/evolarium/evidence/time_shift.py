@@ -50,7 +50,8 @@ def time_shift(
     samples, pools, scored, arenas = [], [], [], []
     for tick in ticks:
         world = state_at(simulation, tick).world
-        samples.append(genomes := sample_of(world, assay)[1])
+        _, genomes = sample_of(world, assay)
+        samples.append(genomes)
         living = len(world.members(assay.species))
         scored.append(phrases.who(world_type, assay, len(genomes), living) if len(genomes) else None)
         arenas.append(replace(make_arena(world_type, params, arena_of(world).residents), seed=arena_seed))

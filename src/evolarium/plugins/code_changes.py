@@ -29,9 +29,8 @@ def change_of_rules(
             f"This run was saved under version {version} of the rules of {world_type.name}. "
             f"It goes on under version {world_type.rules_version}."
         )
-    lost, gained = (
-        ", ".join(sorted({*one} - {*other})) for one, other in ((saved, declared), (declared, saved))
-    )
+    lost = ", ".join(sorted(set(saved) - set(declared)))
+    gained = ", ".join(sorted(set(declared) - set(saved)))
     if not lost and not was_edited(header, world_type):
         return None
     return (
@@ -46,8 +45,8 @@ def mixed_rules(world_name: str, ticks: Collection[int]) -> str:
     """For a run whose rules changed at these ticks."""
     listed = " and ".join(f"{tick:,}" for tick in ticks)
     return (
-        f"The rules of {world_name} were changed at tick{'s' * (len(ticks) > 1)} {listed} of this run, "
-        "so its records are not all of one world."
+        f"The rules of {world_name} were changed at {'tick' if len(ticks) == 1 else 'ticks'} {listed} "
+        "of this run, so its records are not all of one world."
     )
 
 
@@ -72,7 +71,7 @@ class WorldCode(NamedTuple):
 
 
 def short_hash(text: str) -> str:
-    return text and hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(text.encode()).hexdigest()[:16] if text else ""
 
 
 def text_hash(world_type: WorldType) -> str:

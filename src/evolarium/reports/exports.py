@@ -94,11 +94,11 @@ def export(
     if what == "taxa":
         write_table(taxa_table(simulation.world, species), path)
         return path
-    world, kinds = simulation.world, _kinds(simulation, species, what)
+    world, chosen = simulation.world, _chosen_species(simulation, species, what)
     if what == "lineage":
-        _write_lineage(simulation, kinds, survivors, living_inf, path)
+        _write_lineage(simulation, chosen, survivors, living_inf, path)
     elif best is None:
-        write_genes(simulation, {kind.name: Ranking(kind.gene_pool()) for kind in kinds}, path)
+        write_genes(simulation, {members.name: Ranking(members.gene_pool()) for members in chosen}, path)
     else:
         count, assays = whole_number("best", best, 1, MAX_POPULATION), ranking_assays(world, assay, species)
         with Workers(workers) as pool:
@@ -117,7 +117,7 @@ def _check_options(what: str, path: Path, given: Mapping[str, Any]) -> None:
         raise InputError(f"A {path.suffix} file cannot hold inf. Export the lineage as .csv or .parquet.")
 
 
-def _kinds(simulation: Simulation, species: str | None, what: str) -> list[Organisms]:
+def _chosen_species(simulation: Simulation, species: str | None, what: str) -> list[Organisms]:
     world = simulation.world
     if not world.species:
         raise InputError(f"{world.name} has no species, and so no {what}.")
@@ -125,9 +125,9 @@ def _kinds(simulation: Simulation, species: str | None, what: str) -> list[Organ
 
 
 def _write_lineage(
-    simulation: Simulation, kinds: Sequence[Organisms], survivors: bool, living_inf: bool, path: Path
+    simulation: Simulation, chosen: Sequence[Organisms], survivors: bool, living_inf: bool, path: Path
 ) -> None:
-    species, log = [kind.name for kind in kinds], logging.getLogger("evolarium")
+    species, log = [members.name for members in chosen], logging.getLogger("evolarium")
     if survivors:
         lineages, whole_since = phylogeny.surviving_lineages(simulation, species), 0
     else:

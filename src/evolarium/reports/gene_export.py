@@ -39,11 +39,11 @@ def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path:
         write_text(path, joint_gene_file_text(world.name, genomes, **origin))
 
 
-def _gene_table(kind: Organisms, ranking: Ranking) -> "pa.Table":
-    genome, (pool, scores, held_out) = kind.genome, ranking
+def _gene_table(members: Organisms, ranking: Ranking) -> "pa.Table":
+    genome, (pool, scores, held_out) = members.genome, ranking
     values = np.ascontiguousarray(pool.genomes.T, np.float64) * genome.unit
     return pa.table(
-        {"id": pool.id, "species": pa.repeat(kind.name, len(pool.id)), "generation": pool.generation}
+        {"id": pool.id, "species": pa.repeat(members.name, len(pool.id)), "generation": pool.generation}
         | ({} if scores is None else {"score": scores, "held_out_score": held_out})
         | dict(zip(gene_columns(genome), values, strict=True))
     )

@@ -42,21 +42,21 @@ class Recording:
     @classmethod
     def checked(cls, file: Path, ticks: object, every: object = None, width: object = None) -> Self:
         path = checked_destination(file, tuple(_WIDTHS), "A recording")
-        kind = path.suffix.lower()
-        if kind == ".mp4":
+        suffix = path.suffix.lower()
+        if suffix == ".mp4":
             try:
                 import av  # noqa: F401
             except ImportError:
                 raise missing_extra("An .mp4", "video") from None
-        if kind == ".png" and every is not None:
+        if suffix == ".png" and every is not None:
             raise InputError("--every applies to a film. A .png shows the last tick alone.")
         span = whole_number("--ticks", ticks, 0, MAX_TICK)
-        usual = max(2 if span >= 50 else 1, math.ceil(span / _USUAL_FRAMES[kind]))
+        usual = max(2 if span >= 50 else 1, math.ceil(span / _USUAL_FRAMES[suffix]))
         return cls(
             path,
             span,
             usual if every is None else whole_number("--every", every, 1, MAX_TICK),
-            _WIDTHS[kind] if width is None else whole_number("--width", width, 16, MAX_SIDE),
+            _WIDTHS[suffix] if width is None else whole_number("--width", width, 16, MAX_SIDE),
         )
 
     @property
@@ -87,20 +87,20 @@ class Recording:
             except KeyboardInterrupt as interruption:
                 interruptions.append(interruption)
 
-        kind = self.path.suffix.lower()
+        suffix = self.path.suffix.lower()
         with writing(self.path) as file:
-            if kind == ".png":
+            if suffix == ".png":
                 for _ in stops(max(1, self.ticks // 100)):
                     pass
                 picture().save(file, "png")
             else:
                 first = picture()
-                if kind == ".gif" and first.width * first.height * self.frames > MAX_GIF_PIXELS:
+                if suffix == ".gif" and first.width * first.height * self.frames > MAX_GIF_PIXELS:
                     raise InputError(
                         f"A GIF of {self.frames:,} frames of {first.width} × {first.height} is too large. "
                         "Raise --every, lower --width, or record an .mp4."
                     )
-                (_write_gif if kind == ".gif" else _write_mp4)(film(first), first.size, file)
+                (_write_gif if suffix == ".gif" else _write_mp4)(film(first), first.size, file)
         if interruptions:
             raise interruptions[0]
 

@@ -69,10 +69,8 @@ def run_page(
         for lineage in lineages
         if stats and 0 < len(genes := lineage.epoch_genomes[-1].names) <= _MOST_GENE_CHARTS
     }
-    founders, oldest_ancestors = (
-        _first_members(case.circumstances.start_tick),
-        _first_members(ancestry.start_tick),
-    )
+    founders = _first_members(case.circumstances.start_tick)
+    oldest_ancestors = _first_members(ancestry.start_tick)
     family_plots = []
     for lineage in lineages:
         family_plots.append(_shares_plot(world, pedigree, lineage.species))
@@ -82,7 +80,7 @@ def run_page(
         "run.html",
         world=world,
         simulation=simulation,
-        plurals={name: kind.plural for name, kind in species_of(world_type).items()},
+        plurals={name: declared.plural for name, declared in species_of(world_type).items()},
         founders=founders,
         oldest_charted=_first_members(pedigree.start_tick),
         oldest_ancestors=oldest_ancestors,
@@ -134,7 +132,7 @@ def _other_plots(case: Case, workers: TaskRunner, founders: str) -> Iterator[tup
 
 def _paths(world: World[Any], lineage: Lineage, founders: str) -> Iterator[_Paths]:
     """In the arena of the species' first assay, or in the world itself with no births."""
-    species, kind = lineage.species, species_of(type(world))[lineage.species]
+    species, declared = lineage.species, species_of(type(world))[lineage.species]
     arena = arena_of(world)
     own = [assay for assay in world.assays if assay.species == species]
     assay = min(own, key=lambda assay: not assay.headline, default=None)
@@ -148,11 +146,11 @@ def _paths(world: World[Any], lineage: Lineage, founders: str) -> Iterator[_Path
     ]
     now = f"tick {world.tick:,}" if world.default_generations is None else f"generation {world.generation:,}"
     names = capitalised(founders), f"At {now}"
-    if drawn := draw_trails(stages, species, kind.colour):
+    if drawn := draw_trails(stages, species, declared.colour):
         spans = [counted(trails.ticks, "tick") for trails in drawn]
         captions = [f"{name}: paths over {span}." for name, span in zip(names, spans, strict=True)]
         yield _Paths(
-            capitalised(kind.plural) + (f", in the {assay.name} arena" if assay and assay.show else ""),
+            capitalised(declared.plural) + (f", in the {assay.name} arena" if assay and assay.show else ""),
             [(_data_url(trails.picture), caption) for trails, caption in zip(drawn, captions, strict=True)],
         )
 
@@ -185,10 +183,10 @@ def _tree_leaves(living: Array) -> Array:
 def _tree_plots(world: World[Any], ancestors: Lineage, leaves: Array) -> Iterator[tuple[charts.Plot, str]]:
     """One with its caption, or none where individuals have two parents."""
     if (ancestors.other_parent == NOBODY).all():
-        kind = species_of(type(world))[ancestors.species]
-        title = f"{capitalised(kind.plural)}: family tree"
+        declared = species_of(type(world))[ancestors.species]
+        title = f"{capitalised(declared.plural)}: family tree"
         caption = f"The lines that lead to {len(leaves)} of the living, picked at random."
-        yield heredity.tree_plot(title, ancestors, leaves, world.tick, kind.colour), caption
+        yield heredity.tree_plot(title, ancestors, leaves, world.tick, declared.colour), caption
 
 
 def _data_url(picture: Image) -> str:

@@ -16,7 +16,7 @@ from evolarium.jobs.workers import Workers
 from evolarium.reports.charts import Plot
 from evolarium.reports.page import render
 from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart
-from evolarium.reports.time_series_charts import CourseCharts
+from evolarium.reports.time_series_charts import TimeSeriesCharts
 from evolarium.shell import command_line
 from evolarium.sweeps import compare_text
 from evolarium.sweeps.compare import compare_results
@@ -37,12 +37,12 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
     results = Results(folder)
     results.require_some()
     description, grid = results.description, results.grid
-    cube, courses = Cube(results), CourseCharts(results)
+    cube, over_time = Cube(results), TimeSeriesCharts(results)
     scores = [name for name in description["scores"] if name in results.measures]
     rest = sorted(results.measures, key=lambda name: (name.endswith(_COUNTERS), "_gene_" in name))
     clock = "tick" if "ticks" in description else "generation"
     measures = [name for name in dict.fromkeys(scores + rest) if name != clock or results.stopped_early.any()]
-    charts = ((name, _charts(results, cube, courses, name)) for name in measures)
+    charts = ((name, _charts(results, cube, over_time, name)) for name in measures)
     charted = dict(itertools.islice(((name, plots) for name, plots in charts if plots), _MOST_CHARTED))
     notes = list(compare_text.circumstances(results, results.ok))
     return render(
@@ -54,12 +54,12 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
         settings=grid.settings,
         notes=notes,
         failures=Counter(filter(None, results.texts["reason"].ravel())).most_common(),
-        studies=list(_studies(results, workers, progress)),
+        studies=list(_comparisons(results, workers, progress)),
         pooled=_pooled(results, workers, progress),
         scored={name: charted.pop(name) for name in scores if name in charted},
         charted=charted,
         folded=list(charted)[_MOST_UNFOLDED:],
-        courses_note=courses.note,
+        time_series_note=over_time.note,
         species=results.species,
         measures=measures,
         rows=list(_rows(results, cube, measures)),
@@ -70,13 +70,13 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
     )
 
 
-def _charts(results: Results, cube: Cube, courses: CourseCharts, measure: str) -> list[Plot]:
+def _charts(results: Results, cube: Cube, over_time: TimeSeriesCharts, measure: str) -> list[Plot]:
     varies = len(np.unique(results.measures[measure][results.ok])) > 1
     ends = [Plot("At the end", figure) for figure in end_charts(cube, measure)] if varies else []
-    return ([] if measure == "tick" else courses.of(measure)) + ends
+    return ([] if measure == "tick" else over_time.of(measure)) + ends
 
 
-def _studies(results: Results, workers: Workers, progress: Progress | None) -> Iterator[dict[str, Any]]:
+def _comparisons(results: Results, workers: Workers, progress: Progress | None) -> Iterator[dict[str, Any]]:
     """What `compare` gives for each key. Of many numbers it takes the extremes; of many names, the first."""
     said = set(compare_text.circumstances(results, np.ones_like(results.ok)))
     for key, levels in results.grid.axes.items():
@@ -96,9 +96,9 @@ def _studies(results: Results, workers: Workers, progress: Progress | None) -> I
             document = {"comparisons": [], "notes": [str(error)]}
         by_measure = itertools.groupby(document["comparisons"], lambda one: one["measure"])
         groups = {name: list(group) for name, group in by_measure}
+        extent = f", for {len(few)} of its {len(levels)} values" if where else ""
         yield {
-            "heading": compare_text.heading(contrast)
-            + f", for {len(few)} of its {len(levels)} values" * bool(where),
+            "heading": compare_text.heading(contrast) + extent,
             "comparisons": document["comparisons"],
             "notes": [note for note in document["notes"] if note not in said],
             "charts": [

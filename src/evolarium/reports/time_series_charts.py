@@ -1,4 +1,4 @@
-"""Charts of a sweep's time courses: a mean over seeds for each setting, in a band."""
+"""Charts of a sweep's time series: a mean over seeds for each setting, in a band."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -27,15 +27,15 @@ class Band(NamedTuple):
 
 def bands_of(results: Results, runs: Sequence[RunId], clock: str) -> dict[str, Band]:
     """Holds one run at a time. The longest has the sparsest rows, and the others have those too."""
-    longest = results.course(max(runs, key=lambda run: results.measures[clock][results.place(run)])).stats
+    longest = results.data(max(runs, key=lambda run: results.measures[clock][results.place(run)])).stats
     times, names = np.unique(longest[clock]), list(longest)
     x = np.union1d(times[:: len(times) // _MOST_POINTS + 1], times[-1:])
     count, mean, squares = np.zeros((3, len(names), len(x)))
     for run in runs:
-        course = results.course(run).stats
-        rows = np.searchsorted(course[clock], x).clip(max=len(course[clock]) - 1)
-        values = np.array([course[name][rows] if name in course else x * np.nan for name in names], float)
-        present = np.isfinite(values) & (course[clock][rows] == x)
+        series = results.data(run).stats
+        rows = np.searchsorted(series[clock], x).clip(max=len(series[clock]) - 1)
+        values = np.array([series[name][rows] if name in series else x * np.nan for name in names], float)
+        present = np.isfinite(values) & (series[clock][rows] == x)
         count += present
         step = np.where(present, values, mean) - mean
         mean += step / np.maximum(count, 1)
@@ -50,7 +50,7 @@ def _spread(count: int, most: int) -> Array:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
-class CourseCharts:
+class TimeSeriesCharts:
     """All settings in one chart if the colours suffice. Otherwise the first key gets the colours."""
 
     def __init__(self, results: Results) -> None:
@@ -66,12 +66,12 @@ class CourseCharts:
             values = grid.values(setting)
             name = grid.label({key: values[key] for key in coloured})
             panel = grid.label({key: values[key] for key in keys if key not in coloured})
-            seeds = np.compress(results.has_course[setting], grid.seeds).tolist()
+            seeds = np.compress(results.has_data[setting], grid.seeds).tolist()
             if runs := [RunId(int(setting), seed) for seed in seeds]:
                 bands = bands_of(results, runs, self._clock)
                 self._panels.setdefault(panel, []).append((name, PALETTE[line], bands))
         self.note = ""
-        if older := int(np.sum(results.ok & ~results.has_course)):
+        if older := int(np.sum(results.ok & ~results.has_data)):
             self.note += f"An older Evolarium made {older:,} of the runs, and kept no time course of them. "
         if chosen.size < grid.settings:
             self.note += (

@@ -40,7 +40,7 @@ def parse_gene_table(text: str, world_type: WorldType, params: Params) -> dict[s
     heading = [_plain(name) for name in lines[0]]
     if twice := [name for name, count in Counter(heading).items() if name and count > 1]:
         raise InputError(f"It has the column {shorten(twice[0])} twice.")
-    genomes = {name: kind.genome(params) for name, kind in species_of(world_type).items()}
+    genomes = {name: species.genome(params) for name, species in species_of(world_type).items()}
     columns = {name: [_plain(label) for label in gene_columns(genome)] for name, genome in genomes.items()}
     pools: dict[str, list[list[float]]] = {}
     for number, line in enumerate(lines[1:], above + 2):

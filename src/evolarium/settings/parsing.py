@@ -58,9 +58,8 @@ def _bare_value(key: str, text: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    is_windows_path = text.lower().endswith(('.json"', '.csv"', '.tsv"', '.txt"')) and not _ESCAPED.fullmatch(
-        text
-    )
+    is_path = text.lower().endswith(('.json"', '.csv"', '.tsv"', '.txt"'))
+    is_windows_path = is_path and not _ESCAPED.fullmatch(text)
     return _string(text[1:-1]) if is_windows_path else text
 
 
@@ -98,22 +97,22 @@ class _Mender:
         bare = _BARE_VALUE[inside] if wants_value else _BARE_KEY
         token = _COMMON.match(self._text, self._position) or bare.match(self._text, self._position)
         assert token
-        kind, text, self._position = token.lastgroup, token[0], token.end()
-        if kind in ("space", "comment"):
+        group, text, self._position = token.lastgroup, token[0], token.end()
+        if group in ("space", "comment"):
             return " "
         self._follows_equals = text == "="
-        if kind == "mark":
+        if group == "mark":
             self._note_mark(text, wants_value)
             return text
         if not wants_value:
             self._key = text
             self._dots += text.count(".")
             self._check_nesting(self._dots)
-        if kind == "value":
+        if group == "value":
             return _bare_value(self._key, text)
-        if kind == "key":
+        if group == "key":
             return text.lower()
-        return _string(text[1:-1]) if kind == "curly" else _quoted(text)
+        return _string(text[1:-1]) if group == "curly" else _quoted(text)
 
     def _note_mark(self, mark: str, wants_value: bool) -> None:
         self._dots = 0
@@ -156,7 +155,8 @@ def by_lower_keys(pairs: Any) -> dict[str, Any]:
     """A table from its pairs, whatever the case of their keys and the spaces around them."""
     table: dict[str, Any] = {}
     for key, value in pairs:
-        if table.setdefault(key.strip().lower(), value) is not value and table[key.strip().lower()] != value:
+        first = table.setdefault(key.strip().lower(), value)
+        if first is not value and first != value:  # NaN equals nothing, not even itself.
             raise InputError(f"{shorten(key)} is given twice, with different values. Keep one of them.")
     return table
 

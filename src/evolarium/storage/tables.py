@@ -1,12 +1,11 @@
 """Writes tables as CSV, Parquet or JSON."""
 
-import json
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from pydantic_core import to_json
 
 from evolarium.storage.csv_files import write_csv
 from evolarium.storage.files import writing
@@ -28,7 +27,7 @@ def write_table(table: "pa.Table | pa.RecordBatchReader", path: Path) -> None:
                 writer.write(part)
     else:
         with writing(path) as file:
-            file.writelines(part.encode() for part in _json_parts(table))
+            file.writelines(_json_parts(table))
 
 
 def _batches(table: "pa.Table | pa.RecordBatchReader") -> Any:
@@ -40,13 +39,12 @@ def _rows(table: "pa.Table | pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
-def _json_parts(table: "pa.Table | pa.RecordBatchReader") -> Iterator[str]:
+def _json_parts(table: "pa.Table | pa.RecordBatchReader") -> Iterator[bytes]:
     """A list with an object for each row."""
-    separator = ""
-    yield "["
+    separator = b"\n"
+    yield b"["
     for batch in _batches(table):
         for row in batch.to_pylist():
-            finite = {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in row.items()}
-            yield f"{separator}\n{json.dumps(finite)}"
-            separator = ","
-    yield "\n]\n"
+            yield separator + to_json(row, inf_nan_mode="null")
+            separator = b",\n"
+    yield b"\n]\n"

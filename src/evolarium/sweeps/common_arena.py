@@ -57,7 +57,7 @@ def common_scores(
     world_type = world_of(results)
     assays = {score_column(assay): assay for assay in world_type.assays if score_column(assay) in columns}
     compared = results.ok & np.isin(np.arange(results.grid.settings), settings)[:, None]
-    if (compared & ~results.has_course).any():
+    if (compared & ~results.has_data).any():
         raise InputError(
             "Some runs were made by an older Evolarium, which kept none of their genomes. To make them anew, "
             "put keep_runs = true at the top of the sweep file and give `evolarium sweep` its command again."
@@ -107,7 +107,7 @@ def _pooled_residents(results: Results, runs: Sequence[RunId], arena: Arena) -> 
     """Prey or predators for assays that have them, drawn from all the settings alike."""
     generator, found = np.random.Generator(np.random.Philox(0)), dict[str, list[Array]]()
     for number in generator.permutation(len(runs))[:_RESIDENT_RUNS]:
-        for species, genomes in results.course(runs[number]).residents.items():
+        for species, genomes in results.data(runs[number]).residents.items():
             if genomes.shape[1] == _genes_in(arena, species):
                 found.setdefault(species, []).append(genomes)
     return {species: generator.permutation(np.concatenate(parts)) for species, parts in found.items()}
@@ -117,7 +117,7 @@ def _samples(
     results: Results, runs: Sequence[RunId], assays: Mapping[str, Assay], arena: Arena
 ) -> Iterator[tuple[RunId, dict[str, Array]]]:
     for run in runs:
-        kept = results.course(run).samples
+        kept = results.data(run).samples
         samples = {column: kept[column] for column in assays if column in kept}
         for column, genomes in samples.items():
             species = assays[column].species

@@ -122,7 +122,7 @@ def compare_results(
         "comparisons": comparisons,
         "notes": notes,
     }
-    return Document(document, compare_text.account(results, contrast, comparisons, notes))
+    return Document(document, compare_text.full_text(results, contrast, comparisons, notes))
 
 
 def _score_columns(results: Results) -> list[str]:

@@ -37,13 +37,11 @@ def _runs_named(grid: Grid, runs: Iterable[tuple[Mapping[str, Any], int]]) -> st
     seeds: dict[str, list[str]] = {}
     for values, seed in runs:
         seeds.setdefault(grid.label(values), []).append(str(seed))
-    return _some(
-        [
-            f"seed{'s' * (len(some) > 1)} {_some(some)}{' with ' * bool(label)}{label}"
-            for label, some in seeds.items()
-        ],
-        "; ",
-    )
+    parts = []
+    for label, some in seeds.items():
+        named = f"{'seed' if len(some) == 1 else 'seeds'} {_some(some)}"
+        parts.append(f"{named} with {label}" if label else named)
+    return _some(parts, "; ")
 
 
 def _left_out(grid: Grid, comparison: Comparison) -> str:
@@ -68,7 +66,7 @@ def _no_pairs(contrast: Contrast, comparison: Comparison) -> str:
 
 def nothing_to_compare(results: Results, contrast: Contrast | None, comparisons: Sequence[Comparison]) -> str:
     if contrast and comparisons:
-        advice = " Give `evolarium sweep` its command again to finish it." * (not results.finished.all())
+        advice = "" if results.finished.all() else " Give `evolarium sweep` its command again to finish it."
         return _no_pairs(contrast, comparisons[0]) + advice
     if results.ok.any():
         return "This world has no species and no assay. Name a column with --measure."
@@ -134,11 +132,13 @@ def notes(
     found = []
     if common.scores:
         values = _some([f"{key} = {shown(value)}" for key, value in common.arena.items()])
-        others = " Any other species in it is drawn from all the settings alike." * (len(results.species) > 1)
+        has = f"{values} and otherwise what the settings share" if values else "what the settings share"
+        others = ""
+        if len(results.species) > 1:
+            others = " Any other species in it is drawn from all the settings alike."
         found.append(
-            f"Scores are of each run's last population in one common arena, which has {values}"
-            f"{' and otherwise ' * bool(values)}what the settings share. Runs with the same seed have the "
-            f"same luck in it.{others}"
+            f"Scores are of each run's last population in one common arena, which has {has}. "
+            f"Runs with the same seed have the same luck in it.{others}"
         )
     needed = pairs_needed(len(comparisons))
     if (pairs := max(comparison["pairs"] for comparison in comparisons)) < needed:
@@ -179,7 +179,7 @@ def heading(contrast: Contrast) -> str:
     return f"by {contrast.key}{held}" + (f", each seed averaged over {others}" if others else "")
 
 
-def account(
+def full_text(
     results: Results, contrast: Contrast, comparisons: Sequence[Comparison], said: Sequence[str]
 ) -> str:
     blocks = [paragraph(f"{results.description['world']}: {heading(contrast)}")]

@@ -38,7 +38,8 @@ def read_contrast(grid: Grid, by: str | None, where: Mapping[str, Any]) -> Contr
         )
     places = {key: list(range(len(values))) for key, values in axes.items()}
     for typed, given in flatten(where):
-        key, wanted = _key(axes, typed), given if isinstance(given, list | tuple) and given else [given]
+        key = _key(axes, typed)
+        wanted = given if isinstance(given, list | tuple) and given else [given]
         places[key] = sorted({_place(key, axes[key], value) for value in wanted})
     varied = [key for key in axes if len(places[key]) > 1]
     if by is None and len(varied) > 1:
@@ -53,7 +54,7 @@ def read_contrast(grid: Grid, by: str | None, where: Mapping[str, Any]) -> Contr
         key,
         levels,
         np.moveaxis(numbers, list(axes).index(key), 0).reshape(len(levels), -1),
-        {name: values[0] for name, values in chosen.items() if len(values) == 1 < len(axes[name])},
+        {name: values[0] for name, values in chosen.items() if len(values) == 1 and len(axes[name]) > 1},
         {name: values for name, values in chosen.items() if len(values) > 1},
     )
 

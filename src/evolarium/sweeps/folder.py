@@ -13,7 +13,7 @@ import uuid
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from evolarium.arrays import Array
 from evolarium.errors import InputError, about
@@ -38,7 +38,7 @@ from evolarium.sweeps.plan import SweepPlan
 FORMAT, VERSION = "evolarium-sweep", 2
 Entry = dict[str, Any]
 """`setting` and `seed`; `status`, `reason`, `digest` and `stopped_by`; `measures` by name; whether it has a
-time `course`; and whether to `retry` it."""
+`course` file; and whether to `retry` it."""
 _WHAT_CHANGED = {
     "code": "the world's code",
     "rules_version": "the world's rules",
@@ -47,9 +47,12 @@ _WHAT_CHANGED = {
 }
 
 
-class Course(NamedTuple):
+class RunData(NamedTuple):
+    """What a sweep keeps of every run, in its `.course` file."""
+
     digest: str
     stats: Mapping[str, Array]
+    """A thinned time series."""
     samples: Mapping[str, Array]
     """The genomes that each assay scores, by the name of its score. An extinct species has none."""
     residents: Mapping[str, Array]
@@ -58,15 +61,15 @@ class Course(NamedTuple):
     def write(self, path: Path) -> None:
         parts = {"stats": self.stats, "samples": self.samples, "residents": self.residents}
         arrays = {f"{part}/{name}": values for part in parts for name, values in parts[part].items()}
-        # Syncing would slow short runs by a tenth, and a course that a power cut takes can be made anew.
+        # Syncing would slow short runs by a tenth, and a file that a power cut takes can be made anew.
         write_archive(path, Archive({"digest": self.digest}, arrays), durable=False)
 
-
-def read_course(path: Path, digest: str) -> Course:
-    archive = read_archive(path)
-    if archive.header.get("digest") != digest:
-        raise DamagedError(f"{path} belongs to another run.")
-    return Course(digest, *(section(archive.arrays, f"{part}/") for part in Course._fields[1:]))
+    @classmethod
+    def read(cls, path: Path, digest: str) -> Self:
+        archive = read_archive(path)
+        if archive.header.get("digest") != digest:
+            raise DamagedError(f"{path} belongs to another run.")
+        return cls(digest, *(section(archive.arrays, part) for part in ("stats/", "samples/", "residents/")))
 
 
 class SweepFolder:
@@ -107,7 +110,7 @@ class SweepFolder:
     def is_sweep(self) -> bool:
         return self.plan_file.is_file()
 
-    def course_file(self, run: RunId) -> Path:
+    def data_file(self, run: RunId) -> Path:
         return self.path / "courses" / f"{run.setting + 1}-seed-{run.seed}.course"
 
     def run_dir(self, grid: Grid, run: RunId) -> Path:
@@ -134,8 +137,8 @@ class SweepFolder:
                 raise InputError(f"It has the format version {stored.get('version')!r}. Upgrade Evolarium.")
             if stored["version"] == 1:
                 stored["first_seeds"] = stored["plan"].get("seeds")
-            origin = 0 if stored["version"] == 1 else _origin(stored)
-            if stored.get("checksum") != _checksum(stored["plan"], origin):
+            first = 0 if stored["version"] == 1 else _first_checksum(stored)
+            if stored.get("checksum") != _checksum(stored["plan"], first):
                 raise InputError("It has been changed or damaged. Restore it, or sweep into another folder.")
             return stored
 
@@ -146,6 +149,11 @@ class SweepFolder:
         if isinstance(code, dict) and code.keys() == set(WorldCode._fields):
             return WorldCode(**code)
         return WorldCode(None, stored["plan"]["world_source"])
+
+    @property
+    def has_one_arena(self) -> bool:
+        """Whether it was begun when all seeds were scored in one arena. Later runs must be too."""
+        return self.is_sweep and not self._read().get("arena_per_seed")
 
     def has_other_rules(self, world_type: WorldType) -> bool:
         has_other_version = self.read_description()["rules_version"] != world_type.rules_version
@@ -183,19 +191,20 @@ class SweepFolder:
                 self._lock = held.enter_context(FolderLock(self.path))
                 held.callback(self._release)
                 self.require_room_for(plan)
-                origin = self._write_plan(plan)
+                first = self._write_plan(plan)
                 self._clear_partial_files()
                 if plan.keep_runs:
                     self.scratch.mkdir(exist_ok=True)
                 journal = held.enter_context(self.journal_file.open("a+b", buffering=0))
                 if end := journal.seek(0, os.SEEK_END):
                     journal.seek(end - 1)
-                    journal.write(b"" if journal.read(1) == b"\n" else b"\n")
+                    if journal.read(1) != b"\n":  # A crash has torn the last line.
+                        journal.write(b"\n")
             except OSError as error:
                 raise write_failure(self.path, error) from None
 
             def add(entry: Entry) -> None:
-                line = (json.dumps(entry | {"checksum": _checksum(entry, origin)}) + "\n").encode()
+                line = (json.dumps(entry | {"checksum": _checksum(entry, first)}) + "\n").encode()
                 try:
                     while line:
                         line = line[journal.write(line) :]
@@ -209,15 +218,21 @@ class SweepFolder:
         """Once a folder has a plan, only its seeds ever change. Returns what the journal is tied to."""
         description, code = plan.description(), WorldCode.of(plan.base.world_type)
         seeds = description["seeds"]
-        new = {"format": FORMAT, "software": software(), "plan": description, "first_seeds": seeds}
+        new: dict[str, Any] = {
+            "format": FORMAT,
+            "software": software(),
+            "plan": description,
+            "first_seeds": seeds,
+        }
+        new["arena_per_seed"] = True
         before: dict[str, Any] = self._read() if self.is_sweep else new
         stored: dict[str, Any] = before | {"version": VERSION, "plan": {**before["plan"], "seeds": seeds}}
-        stored["checksum"] = _checksum(stored["plan"], _origin(stored))
+        stored["checksum"] = _checksum(stored["plan"], _first_checksum(stored))
         if any(code):
             stored["code"] = code._asdict()
         if stored != before:
             write_text(self.plan_file, json.dumps(stored, indent=1) + "\n")
-        return _origin(stored)
+        return _first_checksum(stored)
 
     def _clear_partial_files(self) -> None:
         for scratch in self.path.glob(f".runs*{PARTIAL_SUFFIX}"):
@@ -244,25 +259,25 @@ class SweepFolder:
         if not self.journal_file.exists():
             return
         stored = self._read()
-        origin, first_seeds = _origin(stored), stored["first_seeds"]
+        first, first_seeds = _first_checksum(stored), stored["first_seeds"]
         with self.journal_file.open("rb") as lines:
             for line in lines:
                 try:
                     entry = json.loads(line)
                 except (ValueError, RecursionError):
                     continue
-                if isinstance(entry, dict) and entry.pop("checksum", None) == _checksum(entry, origin):
+                if isinstance(entry, dict) and entry.pop("checksum", None) == _checksum(entry, first):
                     if "run" in entry:  # Version 1 numbered its runs, with the seed changing fastest.
                         entry["setting"], turn = divmod(entry.pop("run"), len(first_seeds))
                         entry["seed"] = first_seeds[turn]
                     yield entry
 
 
-def _origin(stored: Mapping[str, Any]) -> int:
+def _first_checksum(stored: Mapping[str, Any]) -> int:
     """The checksum of the plan as it was first written."""
     return _checksum({**stored["plan"], "seeds": stored.get("first_seeds")})
 
 
-def _checksum(document: Mapping[str, Any], origin: int = 0) -> int:
+def _checksum(document: Mapping[str, Any], first: int = 0) -> int:
     """A line's starts from its plan's, so that a line from another sweep does not count."""
-    return zlib.crc32(json.dumps(document).encode(), origin)
+    return zlib.crc32(json.dumps(document).encode(), first)

@@ -1,4 +1,4 @@
-"""Every run's time course as one long table, made a few runs at a time."""
+"""Every run's time series as one long table, made a few runs at a time."""
 
 import logging
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _RUNS_AT_ONCE = 50
 def long_table(results: Results) -> pa.RecordBatchReader:
     """`seed`, `case`, each varied key, and the statistics from `tick` on."""
     results.require_some()
-    grid, runs = results.grid, results.runs(results.has_course)
+    grid, runs = results.grid, results.runs(results.has_data)
     _tell_of_gaps(results)
     fields = {"seed": pa.int64(), CASE: pa.string()}
     columns = {CASE: CASE} if grid.cases else {}
@@ -30,14 +30,14 @@ def long_table(results: Results) -> pa.RecordBatchReader:
     schema = pa.schema(fields)
 
     def rows(run: RunId) -> pa.RecordBatch:
-        stats = results.course(run).stats
+        stats = results.data(run).stats
         fixed = {"seed": run.seed} | {columns[key]: value for key, value in grid.values(run.setting).items()}
         measured = {column: stats[name] for name, column in statistics.items() if name in stats}
         arrays = [
-            pa.array(measured[name], kind, mask=np.isnan(measured[name]))
+            pa.array(measured[name], arrow_type, mask=np.isnan(measured[name]))
             if name in measured
-            else pa.repeat(pa.scalar(fixed.get(name), kind), len(stats["tick"]))
-            for name, kind in fields.items()
+            else pa.repeat(pa.scalar(fixed.get(name), arrow_type), len(stats["tick"]))
+            for name, arrow_type in fields.items()
         ]
         return pa.record_batch(arrays, schema=schema)
 
@@ -53,12 +53,12 @@ def _tell_of_gaps(results: Results) -> None:
         "have not finished": ~results.finished,
         "failed": results.finished & ~results.ok,
         "were made by an older Evolarium, which kept no time courses (keep_runs = true makes them anew)": (
-            results.ok & ~results.has_course
+            results.ok & ~results.has_data
         ),
     }
     gaps = [f"{mask.sum():,} {cause}" for cause, mask in causes.items() if mask.any()]
     told = f"Of the {results.grid.runs:,} runs, {'; '.join(gaps)}."
-    if not results.has_course.any():
+    if not results.has_data.any():
         raise InputError(f"{results.folder.path} has no time course. {told}")
     if gaps:
         logging.getLogger("evolarium").warning(f"{told} The table goes without them.")

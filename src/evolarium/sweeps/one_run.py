@@ -17,7 +17,7 @@ from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import as_columns, statistics_row
 from evolarium.storage.files import write_failure
-from evolarium.sweeps.folder import Course
+from evolarium.sweeps.folder import RunData
 from evolarium.sweeps.grid import RunId
 from evolarium.sweeps.plan import SweepPlan, score_column
 
@@ -28,7 +28,7 @@ MOST_ROWS = 500
 class FinishedRun(NamedTuple):
     measures: dict[str, float | None]
     stopped_by: str | None
-    course: Course
+    data: RunData
     files: dict[str, bytes]
     """The run's folder, if it is to be kept."""
 
@@ -72,14 +72,14 @@ def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun |
             raise
     else:
         _run_forgetting(simulation, thinning)
-    return _measured(simulation, thinning, files)
+    return _measured(simulation, thinning, files, plan.has_one_arena)
 
 
-def measure_recorded(simulation: Simulation) -> FinishedRun:
+def measure_recorded(simulation: Simulation, has_one_arena: bool) -> FinishedRun:
     """The same of a run that was made elsewhere, as it stands."""
     thinning = Thinning(simulation.world)
     _thin_history(simulation, thinning)
-    return _measured(simulation, thinning, {})
+    return _measured(simulation, thinning, {}, has_one_arena)
 
 
 def _thin_history(simulation: Simulation, thinning: Thinning) -> None:
@@ -88,11 +88,14 @@ def _thin_history(simulation: Simulation, thinning: Thinning) -> None:
         thinning.add(dict(zip(stats, values, strict=True)))
 
 
-def _measured(simulation: Simulation, thinning: Thinning, files: dict[str, bytes]) -> FinishedRun:
+def _measured(
+    simulation: Simulation, thinning: Thinning, files: dict[str, bytes], has_one_arena: bool
+) -> FinishedRun:
     world = simulation.world
     digest, measures = simulation.digest(), statistics_row(world)
-    # An arena for each seed, so that an interval over the seeds holds over arenas too.
-    arena = replace(arena_of(world), seed=FIRST_ARENA_SEED + world.seed)
+    arena = arena_of(world)
+    if not has_one_arena:  # With an arena for each seed, an interval over the seeds holds over arenas too.
+        arena = replace(arena, seed=FIRST_ARENA_SEED + world.seed)
     stats, samples = thinning.columns(measures), {}
     for assay in world.assays:
         column = score_column(assay)
@@ -104,7 +107,7 @@ def _measured(simulation: Simulation, thinning: Thinning, files: dict[str, bytes
     finite = {
         name: np.asarray(value).item() if math.isfinite(value) else None for name, value in measures.items()
     }
-    return FinishedRun(finite, simulation.stopped_by, Course(digest, stats, samples, residents), files)
+    return FinishedRun(finite, simulation.stopped_by, RunData(digest, stats, samples, residents), files)
 
 
 def _run_forgetting(simulation: Simulation, thinning: Thinning) -> None:

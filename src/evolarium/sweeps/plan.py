@@ -35,6 +35,8 @@ class SweepPlan:
     cases: Mapping[str, Settings]
     grid: Grid
     keep_runs: bool
+    has_one_arena: bool = False
+    """As in `SweepFolder`."""
 
     def case_of(self, run: RunId) -> Settings:
         """Its settings but for the seed and the varied values."""

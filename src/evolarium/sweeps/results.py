@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from evolarium.arrays import Array
 from evolarium.errors import InputError
-from evolarium.sweeps.folder import Course, SweepFolder, read_course
+from evolarium.sweeps.folder import RunData, SweepFolder
 from evolarium.sweeps.grid import CASE, Grid, RunId
 
 _TEXTS = ("status", "reason", "digest")
@@ -27,18 +27,18 @@ class Results:
         self.folder, self.description = folder, folder.read_description()
         self.grid = Grid.of(self.description)
         shape = (self.grid.settings, len(self.grid.seeds))
-        self._turns = {seed: turn for turn, seed in enumerate(self.grid.seeds)}
+        self._seed_places = {seed: place for place, seed in enumerate(self.grid.seeds)}
         self.texts = {name: np.full(shape, None) for name in (*_TEXTS, "stopped_by")}
-        self.has_course = np.zeros(shape, bool)
+        self.has_data = np.zeros(shape, bool)
         measures: dict[str, Array] = {}
         fractional = set()
         for entry in folder.entries():
-            if entry["seed"] not in self._turns:  # Seeds have been added since the plan was read.
+            if entry["seed"] not in self._seed_places:  # Seeds have been added since the plan was read.
                 continue
-            at = entry["setting"], self._turns[entry["seed"]]
+            at = entry["setting"], self._seed_places[entry["seed"]]
             for name, column in self.texts.items():
                 column[at] = entry.get(name)
-            self.has_course[at] = entry.get("course", False)
+            self.has_data[at] = entry.get("course", False)
             measures |= {name: np.full(shape, np.nan) for name in entry["measures"] if name not in measures}
             for name, column in measures.items():
                 column[at] = entry["measures"].get(name)
@@ -60,7 +60,7 @@ class Results:
                 self._whole.add(column_name)
         scores = self.description["scores"]
         self.statistics = {name: name not in fractional for name in measures if name not in scores}
-        """The names that a time course has, each with whether it holds whole numbers."""
+        """The names that a run's time series has, each with whether it holds whole numbers."""
 
     @property
     def species(self) -> list[str]:
@@ -76,10 +76,10 @@ class Results:
 
     def runs(self, mask: Array) -> list[RunId]:
         """In the order of the table."""
-        return [RunId(int(setting), self.grid.seeds[turn]) for setting, turn in np.argwhere(mask)]
+        return [RunId(int(setting), self.grid.seeds[place]) for setting, place in np.argwhere(mask)]
 
     def place(self, run: RunId) -> tuple[int, int]:
-        return run.setting, self._turns[run.seed]
+        return run.setting, self._seed_places[run.seed]
 
     def require_some(self) -> None:
         if not self.finished.any():
@@ -87,10 +87,10 @@ class Results:
                 f"No run in {self.folder.path} has finished. Give `evolarium sweep` its command again."
             )
 
-    def course(self, run: RunId) -> Course:
-        file = self.folder.course_file(run)
+    def data(self, run: RunId) -> RunData:
+        file = self.folder.data_file(run)
         try:
-            return read_course(file, self.texts["digest"][self.place(run)])
+            return RunData.read(file, self.texts["digest"][self.place(run)])
         except InputError as error:
             first_step = "Delete it, and give" if file.exists() else "Give"
             raise InputError(
@@ -100,8 +100,8 @@ class Results:
     def table(self) -> pa.Table:
         """A row for each finished run, in the order of the grid."""
         grid, rows = self.grid, self.finished
-        settings, turns = rows.nonzero()
-        columns = {"seed": pa.array(grid.seeds).take(turns)}
+        settings, places_of_seeds = rows.nonzero()
+        columns = {"seed": pa.array(grid.seeds).take(places_of_seeds)}
         positions = np.unravel_index(settings, grid.shape) if grid.shape else ()
         for (key, values), position in zip(grid.axes.items(), positions, strict=True):
             columns[self.key_columns[key]] = pa.array(values).take(position)
@@ -109,7 +109,7 @@ class Results:
         for name, measured in self.measures.items():
             numbers = pa.array(measured[rows], mask=np.isnan(measured[rows]))
             columns[name] = numbers.cast(pa.int64()) if name in self._whole else numbers
-        last: dict[str, Any] = {} if grid.cases else {CASE: [None] * len(turns)}
+        last: dict[str, Any] = {} if grid.cases else {CASE: [None] * len(places_of_seeds)}
         last["stopped_by"] = self.texts["stopped_by"][rows]
         if (self.folder.path / "runs").is_dir():
             folders = (self.folder.run_dir(grid, run) for run in self.runs(rows))

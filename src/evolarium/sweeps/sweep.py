@@ -77,6 +77,7 @@ def run_sweep(
         if folder.is_sweep and folder.world_code().may_differ_from(plan.base.world_type):
             _require_same_runs(plan, folder, pool)
         add = held.enter_context(folder.claimed(plan))
+        plan = replace(plan, has_one_arena=folder.has_one_arena)
         missing = _missing_runs(plan, folder)
         work = partial(make_run, plan, folder.scratch.resolve() if scheduler is None else None)
         try:
@@ -101,7 +102,7 @@ def _require_same_runs(plan: SweepPlan, folder: SweepFolder, pool: Workers) -> N
     entries = list(finished.values())[:_MOST_REPEATED_RUNS]
     digests = {RunId(entry["setting"], entry["seed"]): entry["digest"] for entry in entries}
     for run, again in pool.results(partial(make_run, replace(plan, keep_runs=False), None), digests):
-        if not isinstance(again, FinishedRun) or again.course.digest != digests[run]:
+        if not isinstance(again, FinishedRun) or again.data.digest != digests[run]:
             raise folder.mismatch(["code"])
 
 
@@ -115,7 +116,7 @@ def _missing_runs(plan: SweepPlan, folder: SweepFolder) -> list[RunId]:
     is_whole = {}
     for entry in folder.entries():
         run = RunId(entry["setting"], entry["seed"])
-        files = [folder.course_file(run)] if entry.get("course") else []
+        files = [folder.data_file(run)] if entry.get("course") else []
         if plan.keep_runs and entry["status"] == "ok":
             files.append(folder.run_dir(plan.grid, run))
         is_whole[run] = not entry.get("retry") and all(map(_is_there, files))
@@ -136,12 +137,12 @@ def store_run(
         failure = {"status": "failed", "reason": " ".join(str(error).split()), "measures": {}}
         # A worker's death may be the machine's doing, so the next call tries that run again.
         return run._asdict() | failure | {"retry": isinstance(error, WorkerDiedError)}
-    finished.course.write(folder.course_file(run))
+    finished.data.write(folder.data_file(run))
     if finished.files:
         folder.keep_run(plan.grid, run, finished.files)
     return run._asdict() | {
         "status": "ok",
-        "digest": finished.course.digest,
+        "digest": finished.data.digest,
         "stopped_by": finished.stopped_by,
         "course": True,
         "measures": finished.measures,

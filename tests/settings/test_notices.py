@@ -30,6 +30,13 @@ def test_every_gene_file_has_an_equal_share_of_the_founders(sizes):
     assert Counter(founders[:, 0].tolist()) == {number / 4: 30 // len(sizes) for number in range(len(sizes))}
 
 
+def test_founding_in_several_calls_gives_every_gene_file_its_share(monkeypatch):
+    files = [gene_file(f"{number}.json", number / 4, 5) for number in range(3)]
+    at_once = start(genes=files).world.voles.inherited()
+    monkeypatch.setattr(Meadow, "populate", lambda world: [world.found(world.voles, 2) for _ in range(15)])
+    np.testing.assert_array_equal(start(genes=files).world.voles.inherited(), at_once)
+
+
 def test_one_file_founds_in_its_own_order():
     founders = start(genes=[gene_file("a.json", 0, 20)]).world.voles.inherited()
     assert (founders[:, 1] * 128).tolist() == [*range(20), *range(10)]

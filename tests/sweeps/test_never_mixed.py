@@ -13,7 +13,7 @@ from support.meadow import Meadow
 from support.runs import cli, contents, workplace  # noqa: F401
 
 import evolarium
-from evolarium import EvolariumError, InputError
+from evolarium import EvolariumError, InputError, kit
 from evolarium.plugins import fingerprint
 from evolarium.sweeps.plan import read_plan
 
@@ -160,3 +160,18 @@ def test_a_sweep_follows_its_folder_when_that_is_renamed(monkeypatch):
 def test_a_sweep_stops_when_its_folder_is_deleted(monkeypatch):
     with pytest.raises(EvolariumError, match="out was deleted"):
         sweep_while_replaced(monkeypatch, shutil.rmtree)
+
+
+@pytest.mark.parametrize(("is_older", "arenas"), [(False, 3), (True, 1)])
+def test_a_sweep_goes_on_in_the_arenas_that_it_began_with(is_older, arenas, monkeypatch):
+    luck = kit.Assay("luck", "vole", lambda genomes, arena: arena.seed % 1000)
+    monkeypatch.setattr(Meadow, "assays", [luck])
+    plan = {"world": "meadow", "ticks": 2}
+    evolarium.sweep(plan | {"seeds": [0]}, "out", workers=1)  # Seed 0 has the arena that all once had.
+    if is_older:
+        stored = json.loads(Path("out/sweep.json").read_text())
+        del stored["arena_per_seed"]
+        Path("out/sweep.json").write_text(json.dumps(stored))
+    evolarium.sweep(plan | {"seeds": [0, 1]}, "out", workers=1)
+    table = evolarium.sweep(plan | {"seeds": [0, 1, 2]}, "out", workers=1)
+    assert len(set(table["vole_luck_score"].to_pylist())) == arenas

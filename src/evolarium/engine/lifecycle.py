@@ -108,7 +108,9 @@ class Lifecycle:
     def found(self, kind: Organisms, count: int, /, **columns: Any) -> slice:
         """Add individuals with no parents and random genomes or, at the start, the run's gene files."""
         if kind.name in self._founder_genes:
-            return self.release(kind, self._founder_genes[kind.name], count, **columns)
+            # A further call goes on through the genomes, or the last of them might never have a turn.
+            genomes = np.roll(self._founder_genes[kind.name], -len(kind) - kind.deaths, axis=0)
+            return self.release(kind, genomes, count, **columns)
         rows = self._append(kind, count)
         self._log_newcomers(kind, rows, Operator.FOUNDER)
         for start in range(rows.start, rows.stop, _FOUNDING_BATCH):

@@ -46,11 +46,11 @@ class Garden(kit.World[kit.Params]):
         self.found(self.snails, self.scaled(30))
         self.settle(self.leaves, self.add(self.leaves, self.scaled(60)))
 
-    def settle(self, kind, rows):
-        kind.x[rows] = self.random.uniform("x", kind.id[rows], 0, self.space.width)
-        kind.y[rows] = self.random.uniform("y", kind.id[rows], 0, self.space.height)
-        if kind is self.snails:
-            kind.energy[rows] = 1
+    def settle(self, things, rows):
+        things.x[rows] = self.random.uniform("x", things.id[rows], 0, self.space.width)
+        things.y[rows] = self.random.uniform("y", things.id[rows], 0, self.space.height)
+        if things is self.snails:
+            things.energy[rows] = 1
 
     def perceive(self):
         snails, seen = self.snails, self.space.nearest(self.snails, self.leaves, SIGHT)

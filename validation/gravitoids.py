@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from evolarium import kit
-from evolarium.engine.assays import FIRST_ARENA_SEED
+from evolarium.arenas.arena import FIRST_ARENA_SEED
 from evolarium.worlds.gravitoids import Gravitoids, GravitoidsParams
 from evolarium.worlds.gravitoids.assays import SURVIVAL, finish_generations
 

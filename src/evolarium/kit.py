@@ -1,11 +1,14 @@
 """What a world's author imports. The names in `__all__` keep working in every later release."""
 
-from evolarium.arenas.reuse import reused
+from evolarium.arenas.arena import Arena, reused
+from evolarium.arenas.assays import Assay, episode_assay
+from evolarium.arenas.claims import Claim, Finding, Lab
+from evolarium.arenas.episodes import Attempt, Episode
+from evolarium.arenas.policy import use_policy
 from evolarium.arrays import Array
 from evolarium.compiler import lanes
 from evolarium.compiler.kernels import helper, kernel
-from evolarium.engine.assays import Arena, Assay, Claim, Episode, Finding, Lab
-from evolarium.engine.lifecycle import is_replaced
+from evolarium.engine.control import Hook, blind
 from evolarium.engine.model.genome import Genome
 from evolarium.engine.model.milestones import Milestone, Stretches
 from evolarium.engine.model.organisms import Organisms
@@ -19,6 +22,7 @@ from evolarium.engine.space.grid import Grid, bands_near, look_ahead, slots_near
 from evolarium.engine.space.patches import Patches, cell_at
 from evolarium.engine.space.space import Space
 from evolarium.engine.tick.live import Live
+from evolarium.engine.variants import is_replaced, is_variant
 from evolarium.engine.world import Species, State, Things, World
 from evolarium.genetics.chromosome import ByteGenes
 from evolarium.genetics.links import LinkGenes, think_links
@@ -45,15 +49,15 @@ __all__ = [  # noqa: RUF022
     "Classified", "Role",
     # Evidence
     "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p", "Milestone", "Stretches",
-    # Outside controllers
-    "Episode", "Steering",
+    # Tasks and controllers
+    "Episode", "episode_assay", "Attempt", "Hook", "blind", "use_policy", "Steering",
     # The look
     "Scene", "Sprites", "Lines", "Raster", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
     "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring", "Circuit",
     # Mathematics that is the same on every CPU
     "sin", "cos", "exp", "log", "tanh", "atan2",
     # Phases
-    "phase", "call", "Calls", "Live", "is_replaced", "reused",
+    "phase", "call", "Calls", "Live", "is_variant", "is_replaced", "reused",
     # Kernels
     "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "look_ahead",
     "uniform", "uniform_pair", "normal", "cell_at", "award", "think_links",

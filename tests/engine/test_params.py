@@ -5,7 +5,8 @@ import pytest
 from support.meadow import MeadowParams
 
 from evolarium import InputError
-from evolarium.engine.model.params import flat_values, parameters, read_changes, read_number
+from evolarium.engine.model.params import flat_values, parameters, read_changes
+from evolarium.engine.model.typed_values import read_number
 
 DEFAULTS = MeadowParams()
 

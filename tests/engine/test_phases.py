@@ -67,7 +67,8 @@ class Phased(Plain):
 
     @kit.phase
     def multiply(self):
-        yield (due := kit.call(list_due, self.bugs, add_to=self.live.litters))
+        due = kit.call(list_due, self.bugs, add_to=self.live.litters)
+        yield due
         yield self.live.mate(self.bugs, "due", due[1], twins=True)
         yield self.live.breed(self.bugs, "due", due[0], litter=2)
 
@@ -77,18 +78,12 @@ class PartlyPython(Phased):
         super().multiply()
 
 
-class OwnBirthsAndDeaths(Phased):
-    def breed(self, *arguments, **named):
-        self.calls = getattr(self, "calls", 0) + 1
-        return super().breed(*arguments, **named)
+class Uncompiled(Phased):
+    """As `evolarium check` runs a world."""
 
-    def remove(self, *arguments):
-        return super().remove(*arguments)
-
-
-class Interpreted(Phased):
-    def parallel(self, kernel, rows, *arguments, cost=1):
-        kernel(0, rows, *arguments)
+    def prepare(self):
+        super().prepare()
+        self._planner.is_compiled = False
 
 
 def history(world):
@@ -100,13 +95,12 @@ def started(kind, changes=None, **options):
     return kind(ToyParams().changed(changes or {}), 7, **options).start()
 
 
-@pytest.mark.parametrize("kind", [Phased, PartlyPython, OwnBirthsAndDeaths, Interpreted])
+@pytest.mark.parametrize("kind", [Phased, PartlyPython, Uncompiled])
 @pytest.mark.parametrize("changes", [{}, {"selection": False}])
 def test_births_deaths_and_growing_buffers_match_plain_python(kind, changes):
     plain, phased = started(Plain, changes).run(80), started(kind, changes).run(80)
     assert plain.bugs.births > 2000 and plain.bugs.deaths > 1100
     assert history(phased) == history(plain)
-    assert (getattr(phased, "calls", 0) > 0) == (kind is OwnBirthsAndDeaths)
 
 
 def test_threads_and_single_ticks_change_nothing(monkeypatch):
@@ -124,27 +118,17 @@ def test_most_ticks_need_no_python(monkeypatch):
     assert 0 < len(calls) < 20
 
 
-def test_a_change_of_parameters_takes_effect_in_the_same_tick():
-    def changing(kind):
-        class Changing(kind):
-            def remove(self, *arguments):
-                if self.tick == 20:
-                    self.change({"nudge": 0})
-                return super().remove(*arguments)
+def test_a_rules_change_of_parameters_waits_for_the_end_of_the_step():
+    class Changing(Phased):
+        def survive(self):
+            super().survive()
+            if self.tick == 20:
+                self.change({"nudge": 0})
 
-        return history(started(Changing).run(40))
-
-    assert changing(Phased) == changing(Plain) != history(started(Plain).run(40))
-
-
-def test_results_from_before_a_change_of_parameters_last_the_tick():
-    @kit.phase
-    def multiply(world):
-        yield (seven := world.live.sum(7))
-        yield kit.call(world.change, {"nudge": 0.5})
-        yield world.live.sum(seven, add_to=world.live.litters)
-
-    assert started(Phased).replace(multiply=multiply).run(3).litters == 21
+    between_ticks = started(Plain).run(20)
+    between_ticks.change({"nudge": 0})
+    changed = history(started(Changing).run(40))
+    assert changed == history(between_ticks.run(20)) != history(started(Plain).run(40))
 
 
 def test_one_phase_is_replaced_in_one_world_and_the_rest_stay():

@@ -40,9 +40,7 @@ def test_actions_from_probe_give_exactly_the_episode_of_the_brain(world, species
     env = envs.single(world, species, assay=assay, genes={species: genomes})
     observation, _ = env.reset(seed=5)
     arena = dataclasses.replace(env._task.arena, seed=env.world.seed)
-    twin = (env._task.episode.stage or env._game._as_it_starts)(genomes, arena)
-    if not twin.species[species]:
-        twin.release(twin.species[species], genomes, 1)
+    twin = env._task.shared(genomes, arena)
     for _ in range(150):
         action = simulation.probe(identity, observation)
         assert action in env.action_space and np.array_equal(action, env.own_action())

@@ -7,7 +7,7 @@ from support.runs import make_run, start, workplace  # noqa: F401
 
 import evolarium
 from evolarium.ancestry.lineage import Lineage
-from evolarium.engine.assays import FIRST_ARENA_SEED
+from evolarium.arenas.arena import FIRST_ARENA_SEED
 from evolarium.engine.model.genome import Operator
 from evolarium.evidence import genedrop
 from evolarium.evidence.claims import SeedLab

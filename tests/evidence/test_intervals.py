@@ -8,7 +8,7 @@ from support.cells import cells, only_test, verify
 from support.runs import workplace  # noqa: F401
 
 from evolarium import kit
-from evolarium.engine.assays import FIRST_ARENA_SEED
+from evolarium.arenas.arena import FIRST_ARENA_SEED
 from evolarium.evidence.effect import Effect
 from evolarium.significance import GeneDrop
 

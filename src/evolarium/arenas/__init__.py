@@ -1,1 +1,1 @@
-"""Animals put to a task: assays, episodes, controllers and probes."""
+"""Animals put to a task: arenas, episodes, assays and claims, and what drives or probes an animal."""

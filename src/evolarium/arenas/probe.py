@@ -90,7 +90,8 @@ def _probe_of(world_type: Any, params: Any, species: str, genome: bytes, dtype: 
 
 def probe(world: World[Any], identity: int, given: Any) -> Any:
     """As `Simulation.probe`."""
-    if (found := world.find(identity)) is None:
+    found = world.find(identity)
+    if found is None:
         raise InputError(f"Nobody with the id {identity} is alive at tick {world.tick:,}.")
     members, row = found
     genome = members.expressed([row])[0]

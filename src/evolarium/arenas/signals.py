@@ -36,9 +36,9 @@ class Signals:
             place = first if width is None else slice(first, first + width)
             self.signals.append(Signal(name, population, column, place))
             self.labels += [name] if width is None else [f"{name}[{item}]" for item in range(width)]
-            bounds += [(min(low, 0), max(high, 0)) if population else (low, high)] * (
-                len(self.labels) - first
-            )
+            if population:  # Its padding has to be in range.
+                low, high = min(low, 0), max(high, 0)
+            bounds += [(low, high) for _ in self.labels[first:]]
         self.low, self.high = np.array(bounds, np.float32).reshape(-1, 2).T.copy()
 
     def __len__(self) -> int:
@@ -133,21 +133,21 @@ def _width(world: World[Any], species: str, population: str, column: str) -> int
 
 
 def is_controllable(world_type: type[World[Any]], params: Any, species: str) -> bool:
-    kind = species_of(world_type)[species]
-    return bool(kind.senses(params) and kind.actions(params))
+    declaration = species_of(world_type)[species]
+    return bool(declaration.senses(params) and declaration.actions(params))
 
 
 def signals_of(world: World[Any], species: str) -> tuple[Signals, Signals]:
     """A species' senses and its actions."""
-    kind = species_of(type(world))[world.members(species).name]
+    declaration = species_of(type(world))[world.members(species).name]
     if not is_controllable(type(world), world.params, species):
         raise InputError(
             f"{species} of {world.name} declares no senses and actions, so nothing else can drive it. "
             "Give its kit.Species `senses` and `actions`, and its world `perceive` and `decide`."
         )
     return (
-        Signals(world, species, kind.senses(world.params), "sense"),
-        Signals(world, species, kind.actions(world.params), "action"),
+        Signals(world, species, declaration.senses(world.params), "sense"),
+        Signals(world, species, declaration.actions(world.params), "action"),
     )
 
 

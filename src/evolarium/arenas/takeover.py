@@ -1,54 +1,48 @@
-"""Hands some individuals to an outside controller, and runs their world from decision to decision."""
+"""A controller for whoever calls the world and is not called by it: an environment, or a person's keys."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from evolarium.arenas.signals import limited, signals_of
 from evolarium.arrays import Array
-from evolarium.engine.phases import BoundPhase, call, pause, phase
+from evolarium.engine.control import Controller
+from evolarium.engine.phases import BoundPhase, pause
 from evolarium.engine.world import World, _tick
-from evolarium.errors import InputError
 
 
 class Takeover:
-    """It replaces `decide`: brains decide as ever, and then the actions of those in `rows` are overwritten.
+    """Runs a world from decision to decision, and overwrites the actions of those in `rows`.
 
-    A tick of phases is paused just before that, so the senses are those that a brain gets. A tick in plain
-    Python cannot be paused. There they are what `perceive` gives between ticks.
+    A tick of phases is paused before they decide, so the senses are those that a brain gets. A tick in
+    plain Python cannot be paused. There they are what `perceive` gives between ticks.
     """
 
     def __init__(self, world: World[Any], species: str, ids: Array) -> None:
         self.world, self.members = world, world.members(species)
         self.senses, self.actions = signals_of(world, species)
-        self._usual_decide = usual = world.decide
         self._actions: Array | None = None
-        self._has_decided, self._paused_at = False, 0
         self.follow(ids)
-
-        @phase
-        def decide(world: World[Any], kind: Any) -> Iterator[Any]:
-            yield from (
-                [pause, call(usual, kind), self._overwrite] if kind is self.members else [call(usual, kind)]
-            )
-
-        world.replace(decide=decide)
+        self._controller = Controller(self.members, observe=pause, after=self._overwrite)
+        world._controllers.add(self._controller)
         self._can_pause = isinstance(world.step, BoundPhase) and any(
             planned.function is pause for planned in world._planner.plan(_tick).calls.values()
         )
 
     def follow(self, ids: Array) -> None:
         """Drive these individuals from now on."""
-        self.ids, self._comings_and_goings = ids, (-1, -1)
+        self.ids = ids
+        self._counts = -1, -1
+        """The species' length and deaths when the rows were last found."""
         self._locate()
 
     def _locate(self) -> None:
         """Set `present`, the places in `ids` of those who have not been removed, and their `rows`."""
         members = self.members
-        if (now := (len(members), members.deaths)) == self._comings_and_goings:
+        now = len(members), members.deaths
+        if now == self._counts:
             return
-        self._comings_and_goings = now
+        self._counts = now
         self.present: Array | slice
         self.rows: Array | slice
         if np.array_equal(members.id[: len(self.ids)], self.ids):  # Slices are several times as quick.
@@ -62,7 +56,7 @@ class Takeover:
         """Begin the next tick. Gives the senses of those who are present."""
         if self._can_pause:
             self._actions = None
-            self._paused_at = self.world._planner.run(_tick, (), 1, pauses=True)
+            self.world._planner.run_to_pause(_tick)
         else:
             self.world.perceive()
         self._locate()
@@ -71,20 +65,16 @@ class Takeover:
     def finish_tick(self, actions: Array) -> None:
         """`actions` has a row for each of `ids`."""
         self._actions = limited(self.world, self.actions, actions)
-        if not self._can_pause:
+        if self._can_pause:
+            self.world._planner.resume()
+        else:
             self.world.run(1)
-        elif self._paused_at:  # A tick may leave out the decisions of a species that has nobody.
-            self.world._planner.run(_tick, (), 1, self._paused_at)
         self._locate()
-        if self.count and not self._has_decided:
-            raise InputError(
-                f"The step of {self.world.name} does not call self.decide for {self.members.name}, "
-                "so its actions cannot be replaced."
-            )
+        if self.count:
+            self._controller.require_a_turn(self.world)
 
-    def _overwrite(self) -> None:
+    def _overwrite(self, members: Any) -> None:
         self._locate()
-        self._has_decided = True
         if self._actions is not None:
             self.actions.write(self.world, self.rows, self._actions[self.present])
 
@@ -92,7 +82,8 @@ class Takeover:
         """What their own brains would do now, with a row for each of `ids`. It changes nothing."""
         members, actions = self.members, np.zeros((len(self.ids), len(self.actions)), np.float32)
         before = {name: getattr(members, name).copy() for name in members._columns}
-        self._usual_decide(members)
+        self._actions = None  # So that what the brains decide stands.
+        self.world.decide(members)
         actions[self.present] = self.actions.read(self.world, self.rows, self.count)
         for name, values in before.items():
             setattr(members, name, values)

@@ -191,6 +191,9 @@ class _Trials:
                             f"At tick {world.tick}, {attribute}.{axis} holds NaN or infinity.",
                             "Look for a division by a distance of zero, and use np.maximum(distance, 1e-6).",
                         )
+        for controller in world._controllers.own:
+            if controller.members:
+                controller.require_a_turn(world)
         self._final = _saved(world)
 
     def repeats(self) -> None:
@@ -290,7 +293,9 @@ class _Trials:
                 kernel(start, min(rows, start + WIDTH), *arguments)
 
         world = _started(self._settings)
-        world.parallel = backwards  # type: ignore[method-assign]
+        vars(world)["parallel"] = backwards
+        world._planner.is_compiled = False  # So that phases go through it too.
+        world._planner.forget()
         if names := _differing(self._final, _saved(world.run(self._ticks))):
             raise _BreachError(
                 f"With the rows of `self.parallel` taken in another order, it differs in {names}.",
@@ -328,8 +333,8 @@ class _Trials:
                 raise _BreachError(f"With {label}: {describe(error)}", "Mend the line shown.") from None
 
     def starts_from_genes(self) -> None:
-        living = {name: kind for name, kind in _started(self._settings).species.items() if kind}
-        genes = {name: kind.inherited([0]) for name, kind in living.items()}
+        living = {name: members for name, members in _started(self._settings).species.items() if members}
+        genes = {name: members.inherited([0]) for name, members in living.items()}
         world = self._settings.world_type(self._settings.params, self._settings.seed, sterile=True)
         _look(world.start(genes).run(_SHORT_RUN))
 

@@ -1,17 +1,21 @@
 """The part of the contract that shows in a world's class and source, with no need to run it."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from types import FunctionType
 
 import numpy as np
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.engine.model.milestones import Milestone
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.params import Params, Preset
 from evolarium.engine.model.population import Column, declared
+from evolarium.engine.phases import Phase
+from evolarium.engine.variants import forbidden_overrides
 from evolarium.engine.world import Species, State, Things, World, species_of
 from evolarium.errors import InputError
 from evolarium.genetics.real import RealGenes
@@ -20,7 +24,7 @@ from evolarium.scene.controls import Action, Chart, Switch
 from evolarium.settings.settings import make_settings
 
 _VIEWERS_KEYS = ("p", "r", "?")
-_FOR_PHASES = {"live", "scaled", "replace", "perceive", "decide"}
+_FOR_PHASES = {"live", "scaled", "replace", "control", "perceive", "decide"}
 """A world that does without them may use these names for state of its own."""
 _PLATFORM_MATHEMATICS = {
     f"{module}.{name}"
@@ -46,23 +50,24 @@ def _unknown_columns(world_type: WorldType) -> Iterator[str]:
         declared(world_type, Things) | declared(world_type, Species),
         world_type.params_type(),
     )
-    for attribute, kind in declared(world_type, Species).items():
-        for name in (*kind.senses(params), *kind.actions(params)):
+    for attribute, species in declared(world_type, Species).items():
+        for name in (*species.senses(params), *species.actions(params)):
             owner, _, column = name.rpartition(".")
             population = populations.get(owner or attribute)
             if population is None or column not in declared(population.columns, Column):
-                yield f"{kind.name} declares the sense or action {name!r}, which is no column."
+                yield f"{species.name} declares the sense or action {name!r}, which is no column."
 
 
 def declaration_faults(world_type: WorldType) -> Iterator[str]:
+    yield from forbidden_overrides(world_type)
     yield from _unknown_columns(world_type)
     for name in _taken_names(world_type):
         yield f"The kit uses the name `{name}` itself. Choose another."
     lists = {"assays": (Assay,), "charts": (Chart,), "keys": (Switch, Action), "milestones": (Milestone,)}
-    for name, kinds in lists.items():
+    for name, types in lists.items():
         entries = getattr(world_type, name)
-        if not isinstance(entries, list | tuple) or not all(isinstance(entry, kinds) for entry in entries):
-            yield f"`{name}` must be a list of {' and '.join(f'kit.{kind.__name__}' for kind in kinds)}."
+        if not isinstance(entries, list | tuple) or not all(isinstance(entry, types) for entry in entries):
+            yield f"`{name}` must be a list of {' and '.join(f'kit.{one.__name__}' for one in types)}."
             return
     species = species_of(world_type)
     if not species:
@@ -110,8 +115,8 @@ def outside_chance(world_type: WorldType) -> list[str]:
     return [f"{call} ({place})" for call, place in _calls(world_type) if call.startswith(sources)]
 
 
-def _never_mutates(kind: Species[Organisms], world_type: WorldType) -> bool:
-    genome = kind.genome(world_type.params_type())
+def _never_mutates(species: Species[Organisms], world_type: WorldType) -> bool:
+    genome = species.genome(world_type.params_type())
     ids = np.arange(max(1, 10**6 // max(1, genome.length)))
     before = genome.draw(1, ids)
     after = before.copy()
@@ -119,17 +124,31 @@ def _never_mutates(kind: Species[Organisms], world_type: WorldType) -> bool:
     return np.array_equal(before, after)
 
 
+def _unused_methods(world_type: WorldType) -> Iterator[str]:
+    """Those of a plug-in's world that override nothing, and that its file never mentions again."""
+    plugin = plugin_of(world_type)
+    for name, method in vars(world_type).items() if plugin else ():
+        is_new = not any(hasattr(base, name) for base in world_type.__bases__)
+        is_method = isinstance(method, FunctionType | Phase) and not name.startswith("_")
+        if plugin and is_new and is_method and len(re.findall(rf"\b{name}\b", plugin.source)) == 1:
+            yield name
+
+
 def advice(world_type: WorldType) -> list[str]:
     """What breaks no contract, but costs the world a feature."""
     notes = []
+    for name in _unused_methods(world_type):
+        notes.append(f"`{name}` overrides nothing and is never called, so it has no effect on the world.")
     if not world_type.assays:
         notes.append("It has no assay, so `verify` has nothing to test. Add `assays = [kit.Assay(...)]`.")
-    for name, kind in species_of(world_type).items():
-        if any(assay.species == name for assay in world_type.assays) and _never_mutates(kind, world_type):
+    for name, species in species_of(world_type).items():
+        is_assayed = any(assay.species == name for assay in world_type.assays)
+        if is_assayed and _never_mutates(species, world_type):
             notes.append(
                 f"The genes of {name} do not mutate, so nothing new arises. RealGenes needs `nudge=`."
             )
-    if calls := [f"{call} ({place})" for call, place in _calls(world_type) if call in _PLATFORM_MATHEMATICS]:
+    calls = [f"{call} ({place})" for call, place in _calls(world_type) if call in _PLATFORM_MATHEMATICS]
+    if calls:
         notes.append(
             f"{', '.join(calls[:3])} may round otherwise on another CPU. For the same digest everywhere, "
             "use kit.sin, cos, exp, log, tanh and atan2, and np.sqrt."

@@ -52,9 +52,9 @@ class Pond(kit.World[PondParams]):
     def populate(self) -> None:
         self.found(self.swimmers, round(self.params.founders * self.params.scale))
 
-    def settle(self, kind: Swimmers | Crumbs, rows: slice) -> None:
-        kind.x[rows] = self.random.uniform("x", kind.id[rows], 0, self.space.width)
-        kind.y[rows] = self.random.uniform("y", kind.id[rows], 0, self.space.height)
+    def settle(self, things: Swimmers | Crumbs, rows: slice) -> None:
+        things.x[rows] = self.random.uniform("x", things.id[rows], 0, self.space.width)
+        things.y[rows] = self.random.uniform("y", things.id[rows], 0, self.space.height)
 
     def step(self) -> None:
         self.swim()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 
@@ -20,11 +20,6 @@ _NONE_ADDED = slice(0, 0)
 _FOUNDING_BATCH = 16_384
 _COST_OF_A_GENE = 0.1
 """Of moving one gene of one individual, in the units of `parallel`."""
-
-
-def is_replaced(world: object, name: str, rules: type) -> bool:
-    """Whether a world has another method of this name than the class `rules` has."""
-    return name in vars(world) or getattr(type(world), name) is not getattr(rules, name)
 
 
 def genes_key(seed: int) -> int:
@@ -51,6 +46,7 @@ class Lifecycle:
         self._genes_key = genes_key(seed)
         self._founder_genes: Mapping[str, Array] = {}
 
+    @final
     def take_logs(self) -> tuple[Array, Array]:
         """Hand over the births and the deaths so far, a row for each column, and start both logs afresh."""
         taken = self.birth_log.rows.T.copy(), self.death_log.rows.T.copy()
@@ -62,9 +58,10 @@ class Lifecycle:
     def _random_seed(self) -> int:
         return self.random._seed
 
-    def settle(self, kind: Any, rows: slice) -> None:
+    def settle(self, members: Any, rows: slice) -> None:
         """Give newcomers their place and first values: founders, the rescued and the released."""
 
+    @final
     def parallel(self, kernel: Callable[..., Any], rows: int, *arguments: Any, cost: float = 1) -> None:
         """Call `kernel(start, stop, *arguments)` over `rows`, on several threads if there are enough.
 
@@ -76,6 +73,7 @@ class Lifecycle:
         else:
             threads.run_split(self.threads, kernel, rows, arguments, cost)
 
+    @final
     def add(self, things: Population, count: int, /, **columns: Any) -> slice:
         """Add things that have no genes, such as food."""
         if isinstance(things, Organisms):
@@ -85,6 +83,7 @@ class Lifecycle:
             things._fill(rows, columns)
         return rows
 
+    @final
     def remove(self, things: Population, chosen: Any, /) -> int:
         """Remove rows, and return how many. Other rows move, so earlier row numbers no longer hold."""
         things._require_changeable()
@@ -95,7 +94,7 @@ class Lifecycle:
         if not len(rows):
             return 0
         if isinstance(things, Organisms):
-            things._mourn(rows)
+            things._remember_the_last(rows)
             log, cost = self.death_log, len(rows) * _COST_OF_A_GENE
             birth_log.record_deaths(things._family, rows, self.tick, log.reserve(len(rows)), len(log))
             log.count.value += len(rows)
@@ -105,65 +104,73 @@ class Lifecycle:
         things._count.value -= remove_rows(things._layout, rows, 0)
         return len(rows)
 
-    def found(self, kind: Organisms, count: int, /, **columns: Any) -> slice:
+    @final
+    def found(self, members: Organisms, count: int, /, **columns: Any) -> slice:
         """Add individuals with no parents and random genomes or, at the start, the run's gene files."""
-        if kind.name in self._founder_genes:
+        if members.name in self._founder_genes:
             # A further call goes on through the genomes, or the last of them might never have a turn.
-            genomes = np.roll(self._founder_genes[kind.name], -len(kind) - kind.deaths, axis=0)
-            return self.release(kind, genomes, count, **columns)
-        rows = self._append(kind, count)
-        self._log_newcomers(kind, rows, Operator.FOUNDER)
+            genomes = np.roll(self._founder_genes[members.name], -len(members) - members.deaths, axis=0)
+            return self.release(members, genomes, count, **columns)
+        rows = self._append(members, count)
+        self._log_newcomers(members, rows, Operator.FOUNDER)
         for start in range(rows.start, rows.stop, _FOUNDING_BATCH):
-            ids = kind.id[start : start + _FOUNDING_BATCH]
-            drawn = kind.genome.draw(self._genes_key, ids)
-            kind._give_genes(
-                start, returned_genomes(kind.genome, kind.genome.draw, drawn, len(ids)), len(ids)
-            )
-        return self._settled(kind, rows, columns)
+            ids = members.id[start : start + _FOUNDING_BATCH]
+            drawn = members.genome.draw(self._genes_key, ids)
+            genomes = returned_genomes(members.genome, members.genome.draw, drawn, len(ids))
+            members._give_genes(start, genomes, len(ids))
+        return self._settled(members, rows, columns)
 
-    def release(self, kind: Organisms, genomes: Array, count: int, /, **columns: Any) -> slice:
+    @final
+    def release(self, members: Organisms, genomes: Array, count: int, /, **columns: Any) -> slice:
         """Add individuals with no parents that carry `genomes` in turn."""
         count = int(count)
-        genomes = np.asarray(genomes, kind.genome.dtype)[:count]
-        genomes = genomes.reshape(-1 if kind.genome.length else len(genomes), kind.genome.length)
-        rows = self._append(kind, count)
+        genomes = np.asarray(genomes, members.genome.dtype)[:count]
+        genomes = genomes.reshape(-1 if members.genome.length else len(genomes), members.genome.length)
+        rows = self._append(members, count)
         turns = np.arange(count) % max(1, len(genomes))
-        self._log_newcomers(kind, rows, Operator.IMPORT)[:, birth_log.MATING] = len(kind._imported) + turns
-        kind._imported = np.concatenate([kind._imported, genomes])
+        logged = self._log_newcomers(members, rows, Operator.IMPORT)
+        logged[:, birth_log.MATING] = len(members._imported) + turns
+        members._imported = np.concatenate([members._imported, genomes])
         for start in range(0, count, _FOUNDING_BATCH):
             batch = turns[start : start + _FOUNDING_BATCH]
-            kind._give_genes(rows.start + start, genomes[batch], len(batch))
-        return self._settled(kind, rows, columns)
+            members._give_genes(rows.start + start, genomes[batch], len(batch))
+        return self._settled(members, rows, columns)
 
-    def rescue(self, kind: Organisms, count: int, /, **columns: Any) -> slice:
+    @final
+    def rescue(self, members: Organisms, count: int, /, **columns: Any) -> slice:
         """Add unmutated copies of living individuals or, with none alive, of one of the last to die.
 
         It counts as one rescue. A species that never had a member stays empty.
         """
         count = int(count)
-        if self.sterile or count <= 0 or not len((pool := kind.gene_pool()).id):
+        if self.sterile or count <= 0:
             return _NONE_ADDED
-        was_extinct = not len(kind)
-        rows = self._append(kind, count)
-        ids = kind.id[rows]
+        pool = members.gene_pool()
+        if not len(pool.id):
+            return _NONE_ADDED
+        was_extinct = not len(members)
+        rows = self._append(members, count)
+        ids = members.id[rows]
         picks = self.random.uniform("rescue", np.full(count, ids[0]) if was_extinct else ids, 0, len(pool.id))
         donors = picks.astype(np.int64)
-        kind.parent[rows], kind.generation[rows] = pool.id[donors], pool.generation[donors] + 1
-        self._log_newcomers(kind, rows, Operator.RESCUE)
-        kind._give_genes(rows.start, pool.genomes[donors], count)
-        kind.rescues += 1
-        return self._settled(kind, rows, columns)
+        members.parent[rows], members.generation[rows] = pool.id[donors], pool.generation[donors] + 1
+        self._log_newcomers(members, rows, Operator.RESCUE)
+        members._give_genes(rows.start, pool.genomes[donors], count)
+        members.rescues += 1
+        return self._settled(members, rows, columns)
 
-    def breed(self, kind: Organisms, parents: Any, /, *, mutate: bool = True, **columns: Any) -> slice:
+    @final
+    def breed(self, members: Organisms, parents: Any, /, *, mutate: bool = True, **columns: Any) -> slice:
         """Add one child for each row in `parents`, with its genome mutated. Repeat a row for a litter."""
         operator = Operator.MUTATION if mutate else Operator.COPY
-        return self._bear(kind, operator, kind._rows(parents), _NO_ROWS, 1, columns)
+        return self._bear(members, operator, members._rows(parents), _NO_ROWS, 1, columns)
 
+    @final
     def mate(
-        self, kind: Organisms, first: Any, second: Any, /, *, twins: bool = False, **columns: Any
+        self, members: Organisms, first: Any, second: Any, /, *, twins: bool = False, **columns: Any
     ) -> slice:
         """Add one child of each pair by crossover, or with `twins` two complementary ones, side by side."""
-        first, second = kind._rows(first), kind._rows(second)
+        first, second = members._rows(first), members._rows(second)
         if len(first) != len(second):
             raise ValueError(
                 f"mate needs as many second parents as first, not {len(second)} and {len(first)}."
@@ -171,39 +178,35 @@ class Lifecycle:
         if twins:
             first, second = first.repeat(2), second.repeat(2)
             first[1::2], second[1::2] = second[::2], first[::2]
-        return self._bear(kind, Operator.CROSSOVER, first, second, 2 if twins else 1, columns)
+        return self._bear(members, Operator.CROSSOVER, first, second, 2 if twins else 1, columns)
 
     def _bear(
-        self, kind: Organisms, operator: Operator, parents: Array, others: Array, brood: int, columns: Any
+        self, members: Organisms, operator: Operator, parents: Array, others: Array, litter: int, columns: Any
     ) -> slice:
         if self.sterile or not len(parents):
             return _NONE_ADDED
         parents, others = parents.copy(), others.copy()  # They may be columns, which are about to change.
-        rows = self._append(kind, len(parents))
-        log = self._log_births(kind, len(parents), operator, brood, parents, others)
-        family, cost = (
-            (kind, rows.start, operator, parents, others, log),
-            kind.genome.length * _COST_OF_A_GENE,
-        )
+        rows = self._append(members, len(parents))
+        log = self._log_births(members, len(parents), operator, litter, parents, others)
+        family = members, rows.start, operator, parents, others, log
+        cost = members.genome.length * _COST_OF_A_GENE
         self.parallel(self._pass_on_genes, len(parents), *family, cost=cost)
-        kind._births.value += len(parents)
+        members._births.value += len(parents)
         if columns:
-            kind._fill(rows, columns)
+            members._fill(rows, columns)
         return rows
 
     def _pass_on_genes(
-        self, start: int, stop: int, kind: Organisms, first_row: int, operator: Operator, parents: Array,
+        self, start: int, stop: int, members: Organisms, first_row: int, operator: Operator, parents: Array,
         others: Array, log: Array,
     ) -> None:  # fmt: skip
-        first = second = take(kind._inherited, parents[start:stop])
-        ids, matings = kind._arrays["id"][first_row + start : first_row + stop], _NO_ROWS
+        first = second = take(members._inherited, parents[start:stop])
+        ids, matings = members._arrays["id"][first_row + start : first_row + stop], _NO_ROWS
         if len(others):
-            second, matings = (
-                take(kind._inherited, others[start:stop]),
-                log[start:stop, birth_log.MATING].copy(),
-            )
-        genomes = inherit(kind.genome, operator, first, second, self._genes_key, ids, matings)
-        kind._give_genes(first_row + start, genomes, stop - start)
+            second = take(members._inherited, others[start:stop])
+            matings = log[start:stop, birth_log.MATING].copy()
+        genomes = inherit(members.genome, operator, first, second, self._genes_key, ids, matings)
+        members._give_genes(first_row + start, genomes, stop - start)
 
     def _append(self, things: Population, count: int) -> slice:
         count = int(count)
@@ -212,20 +215,21 @@ class Lifecycle:
         self.next_id += count
         return rows
 
-    def _log_newcomers(self, kind: Organisms, rows: slice, operator: Operator) -> Array:
-        return self._log_births(kind, rows.stop - rows.start, operator, 1, _NO_ROWS, _NO_ROWS)
+    def _log_newcomers(self, members: Organisms, rows: slice, operator: Operator) -> Array:
+        return self._log_births(members, rows.stop - rows.start, operator, 1, _NO_ROWS, _NO_ROWS)
 
     def _log_births(
-        self, kind: Organisms, count: int, operator: Operator, brood: int, parents: Array, others: Array
+        self, members: Organisms, count: int, operator: Operator, litter: int, parents: Array, others: Array
     ) -> Array:
         """Gives the new rows of the log."""
         log, logged = self.birth_log, len(self.birth_log)
+        room = log.reserve(count)
         log.count.value += birth_log.record_births(
-            kind._family, count, self.tick, int(operator), brood, parents, others, log.reserve(count), logged
+            members._family, count, self.tick, int(operator), litter, parents, others, room, logged
         )
         return log.rows[logged:]
 
-    def _settled(self, kind: Organisms, rows: slice, columns: Mapping[str, Any]) -> slice:
-        self.settle(kind, rows)
-        kind._fill(rows, columns)
+    def _settled(self, members: Organisms, rows: slice, columns: Mapping[str, Any]) -> slice:
+        self.settle(members, rows)
+        members._fill(rows, columns)
         return rows

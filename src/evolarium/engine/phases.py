@@ -15,7 +15,7 @@ from evolarium.compiler.interface import MOST_RESULTS
 
 Arguments = ParamSpec("Arguments")
 
-Cell: TypeAlias = ctypes.c_int64
+IntegerRef: TypeAlias = ctypes.c_int64
 """A whole number at a fixed address, which Python and compiled code share."""
 
 
@@ -23,7 +23,7 @@ Calls: TypeAlias = Iterator[Any]
 """What a phase yields, for annotations."""
 
 
-class Late(NamedTuple):
+class ArrayRef(NamedTuple):
     """An array that may have been replaced by a larger one since, and is cut to `rows` if that is given."""
 
     get: Callable[[], Array]
@@ -68,8 +68,8 @@ class Call:
         )
         self.results = (ctypes.c_int64 * MOST_RESULTS)()
 
-    def cell_at(self, position: int) -> Cell:
-        return Cell.from_buffer(self.results, 8 * position)
+    def cell_at(self, position: int) -> IntegerRef:
+        return IntegerRef.from_buffer(self.results, 8 * position)
 
     def __getitem__(self, position: int) -> "Result":
         return Result(self, range(MOST_RESULTS)[position])
@@ -108,8 +108,8 @@ def call(
     return Call(function, arguments, rows, cost, when, unless, add_to, (), into)
 
 
-def pause() -> None:
-    """Called in a phase, it marks where `Planner.run` stops if it is asked to."""
+def pause(*_: object) -> None:
+    """Called in a phase, it marks where `Planner.run_to_pause` stops."""
 
 
 class Phase(Generic[Arguments]):

@@ -5,7 +5,6 @@ Numba's own `parallel=True` compiles slowly, aborts on concurrent calls and can 
 
 import math
 import os
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -47,43 +46,33 @@ def run_split(
 ) -> None:
     """Call `kernel(start, stop, *arguments)` on ranges that cover `rows` and start at multiples of 16.
 
-    Each thread begins with a share of its own, and so gets much the same rows in every phase, which it
-    finds in its cache. Then it helps with the others' shares.
+    This serves `World.parallel`. Phases share out their rows in compiled code, in `tick/driver.py`.
     """
     threads = min(threads, int(rows * cost) // MIN_ROWS_PER_THREAD)
     if threads < 2:
         kernel(0, rows, *arguments)
         return
-    size, least = _whole_blocks(rows / threads), MIN_ROWS_PER_THREAD / 6 / cost
-    shares = [_shrinking_ranges(start, min(rows, start + size), least) for start in range(0, rows, size)]
+    ranges = iter(_shrinking_ranges(rows, threads, least=MIN_ROWS_PER_THREAD / 6 / cost))
 
-    def work(number: int) -> None:
-        for share in shares[number:] + shares[:number]:
-            while share:
-                try:
-                    start, stop = share.popleft()
-                except IndexError:  # Another thread was quicker.
-                    break
-                kernel(start, stop, *arguments)
+    def work() -> None:
+        for start, stop in ranges:  # All threads draw from the one iterator.
+            kernel(start, stop, *arguments)
 
-    helpers = [thread_pool().submit(work, number) for number in range(1, len(shares))]
+    helpers = [thread_pool().submit(work) for _ in range(1, threads)]
     try:
-        work(0)
+        work()
     finally:  # One that has not begun by now would find nothing left.
         errors = [helper.exception() for helper in helpers if not helper.cancel()]
     for error in filter(None, errors):
         raise error
 
 
-def _whole_blocks(rows: float) -> int:
-    return math.ceil(rows / WIDTH) * WIDTH
-
-
-def _shrinking_ranges(start: int, end: int, least: float) -> deque[tuple[int, int]]:
+def _shrinking_ranges(rows: int, threads: int, least: float) -> list[tuple[int, int]]:
     """Long ranges first and short ones last, so that threads finish together even if one starts late."""
-    ranges: deque[tuple[int, int]] = deque()
-    while start < end:
-        stop = min(end, start + _whole_blocks(max(least, (end - start) / 2.5)))
+    ranges, start = [], 0
+    while start < rows:
+        length = max(least, (rows - start) / (2 * threads))
+        stop = min(rows, start + math.ceil(length / WIDTH) * WIDTH)
         ranges.append((start, stop))
         start = stop
     return ranges

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property, partial
-from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, final, get_args, overload
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
-from evolarium.engine.assays import Assay, Claim
+from evolarium.engine.control import Controller, Controllers, Hook
 from evolarium.engine.lifecycle import Lifecycle
 from evolarium.engine.model.genome import Genome, NoGenes, checked_genomes
 from evolarium.engine.model.milestones import Milestone
@@ -20,10 +20,15 @@ from evolarium.engine.phases import BoundPhase, Phase, call, phase
 from evolarium.engine.random import make_key
 from evolarium.engine.tick.live import Live
 from evolarium.engine.tick.planner import Planner
+from evolarium.engine.variants import forbidden_overrides, is_final
 from evolarium.errors import InputError, unknown
 from evolarium.scene.controls import Action, Chart, Steering, Switch
 from evolarium.scene.layers import Scene
 from evolarium.scene.panels import Panel
+
+if TYPE_CHECKING:  # A world only lists these, and the engine never calls one.
+    from evolarium.arenas.assays import Assay
+    from evolarium.arenas.claims import Claim
 
 Ranges = Mapping[str, tuple[float, float]]
 Held = TypeVar("Held")
@@ -129,8 +134,8 @@ class World(Lifecycle, Generic[Settings]):
     """Set by a generational world, which also counts finished generations in `generation`."""
     sample_every: ClassVar[int] = 20
     """Ticks between rows of statistics. A generational world has a row for each generation instead."""
-    assays: ClassVar[Sequence[Assay]] = ()
-    claims: ClassVar[Sequence[Claim]] = ()
+    assays: ClassVar[Sequence["Assay"]] = ()
+    claims: ClassVar[Sequence["Claim"]] = ()
     keys: ClassVar[Sequence[Switch | Action]] = ()
     """The viewer adds `p` (pause) and `r` (drawing) in every world."""
     charts: ClassVar[Sequence[Chart]] = ()
@@ -160,10 +165,13 @@ class World(Lifecycle, Generic[Settings]):
 
     def __init__(self, params: Settings, seed: int, *, threads: int = 1, sterile: bool = False) -> None:
         """An empty world, ready for `start`, a checkpoint, or a scene built by hand."""
+        breaches = list(forbidden_overrides(type(self)))
+        if breaches and declared(type(self), Phase):  # Phases would skip the override, and say nothing.
+            raise InputError(" ".join(breaches))
         super().__init__(seed, sterile, threads)
         self.params = params
         self.agent_steps = 0
-        self._planner = Planner(self)
+        self._planner, self._controllers = Planner(self), Controllers(self)
         self.populations: dict[str, Population] = {}
         """Every population, by attribute."""
         self.species: dict[str, Organisms] = {}
@@ -172,12 +180,13 @@ class World(Lifecycle, Generic[Settings]):
         for attribute, things in declared(type(self), Things).items():
             self.populations[attribute] = things.columns(attribute, params)
         own_genes_key = make_key(seed, 0, "own genes")
-        for number, (attribute, kind) in enumerate(declared(type(self), Species).items()):
-            members = kind.columns(kind.name, params, kind.genome(params), number, own_genes_key)
-            self.populations[attribute] = self.species[kind.name] = members
+        for number, (attribute, species) in enumerate(declared(type(self), Species).items()):
+            members = species.columns(species.name, params, species.genome(params), number, own_genes_key)
+            self.populations[attribute] = self.species[species.name] = members
         vars(self).update(self.populations)
         check_returns(self)
-        self.prepare()
+        with self._controllers.preparing():
+            self.prepare()
 
     # What a world writes.
 
@@ -199,17 +208,17 @@ class World(Lifecycle, Generic[Settings]):
     def perceive(self) -> None:
         """Fill in every species' declared senses for the world as it stands. It changes no saved state."""
 
-    def decide(self, kind: Any) -> None:
-        """Set a species' declared actions from its senses. Replace it to drive a species by other means."""
+    def decide(self, members: Any) -> None:
+        """Set a species' declared actions from its senses. `control` puts hooks before and after it."""
 
-    def limit_actions(self, kind: Any, actions: Array) -> Array:
+    def limit_actions(self, members: Any, actions: Array) -> Array:
         """Hold an outside controller's actions, a row each, to what a brain could ask for.
 
         They are clipped to their declared ranges afterwards, which is all that most worlds need.
         """
         return actions
 
-    def sensed(self, kind: Any, senses: Mapping[str, Array]) -> Scene | None:
+    def sensed(self, members: Any, senses: Mapping[str, Array]) -> Scene | None:
         """A picture of one individual's senses and of nothing else. Without one, the viewer shows bars."""
         return None
 
@@ -221,22 +230,22 @@ class World(Lifecycle, Generic[Settings]):
         """Whether a run should stop short of its length. Asked at each row of statistics."""
         return False
 
-    def inspect(self, kind: Any, row: int) -> Sequence[Panel]:
+    def inspect(self, members: Any, row: int) -> Sequence[Panel]:
         """Panels that show one individual's mind at work, beside its age, family and genes."""
         return ()
 
-    def specimens(self, kind: Any) -> Array:
+    def specimens(self, members: Any) -> Array:
         """The genomes to write to a species' gene file; by default, one at random."""
-        if len(kind):
-            return kind.inherited(self.random.order("specimen", kind.id)[:1])  # type: ignore[no-any-return]
-        return kind.gene_pool().genomes[:1]  # type: ignore[no-any-return]
+        if len(members):
+            return members.inherited(self.random.order("specimen", members.id)[:1])  # type: ignore[no-any-return]
+        return members.gene_pool().genomes[:1]  # type: ignore[no-any-return]
 
     def act(self, key: str) -> None:
         """Carry out the `Action` with this key."""
 
-    def kill(self, kind: Any, row: int) -> None:
+    def kill(self, members: Any, row: int) -> None:
         """A person kills one individual."""
-        self.remove(kind, [row])
+        self.remove(members, [row])
 
     def drop_food(self, x: float, y: float) -> None:
         """A person drops food. The viewer offers the tool in worlds that override this."""
@@ -249,7 +258,8 @@ class World(Lifecycle, Generic[Settings]):
         singly, and gets one tick from `super().advance`.
         """
         if isinstance(self.step, BoundPhase):
-            self._planner.run(_tick, (), limit if type(self).advance is World.advance else 1)
+            is_overridden = type(self).advance is not World.advance
+            self._planner.run(_tick, (), 1 if is_overridden else limit)
             return
         self.tick += 1
         if not self.counts_own_steps:
@@ -267,8 +277,9 @@ class World(Lifecycle, Generic[Settings]):
     def migrate(cls, state: dict[str, Array], rules_version: int) -> None:
         """Bring an older checkpoint's arrays up to date, in place. New state takes its default unasked."""
 
-    # What a world is given.
+    # What a world is given. The engine leans on those that are final.
 
+    @final
     def start(self, genes: Mapping[str, Array] | None = None) -> Self:
         """Populate the world. Founders of a species in `genes` carry those genomes in turn."""
         self._founder_genes = {
@@ -280,15 +291,27 @@ class World(Lifecycle, Generic[Settings]):
         self._take_censuses()
         return self
 
+    @final
     def run(self, ticks: int) -> Self:
         """Advance by `ticks`, with no statistics: for arenas, experiments and tests."""
         end = self.tick + ticks
+        expected = [one for one in self._controllers.outside if ticks > 0 and one.members]
         while self.tick < end:
             self.advance(end - self.tick)
+        for controller in expected:
+            if controller.members:
+                controller.require_a_turn(self)
         return self
 
+    @final
     def change(self, changes: Mapping[str, Any]) -> None:
-        """Change live parameters, by dotted key. If that fails, nothing has changed."""
+        """Change live parameters, by dotted key. If that fails, nothing has changed.
+
+        In a `step` that is a phase, the change waits for the end of that step.
+        """
+        self._planner.between_plans(partial(self._change, changes))
+
+    def _change(self, changes: Mapping[str, Any]) -> None:
         before = self.params
         after = before.changed(read_changes(before, changes, live=True))
         try:
@@ -306,6 +329,17 @@ class World(Lifecycle, Generic[Settings]):
         """A count at this world's `scale`. What is there at scale 1 does not vanish at any scale."""
         return max(round(count * self.params.scale), min(count, 1))
 
+    def control(
+        self, species: str, *, before: Hook | None = None, after: Hook | None = None, around: str = "decide"
+    ) -> Self:
+        """Call hooks with a species' population each time that it decides, to change or note its columns.
+
+        `before` finds the senses filled in, and `after` the actions. Kernels and phases stay compiled.
+        `around` names the rule that decides. Call it in `prepare`, and it holds in saves and replays too.
+        """
+        self._controllers.add(Controller(self.members(species), before=before, after=after, around=around))
+        return self
+
     def replace(self, **methods: Callable[..., Any]) -> Self:
         """Replace phases or other methods in this world alone, and keep the rest of its rules.
 
@@ -314,15 +348,20 @@ class World(Lifecycle, Generic[Settings]):
         for name, method in methods.items():
             if not callable(getattr(self, name, None)):
                 raise unknown(f"phase of {self.name}", name, declared(type(self), Phase))
+            if is_final(getattr(World, name, None)):
+                raise InputError(f"`{name}` is the engine's own, and cannot be replaced. Replace a phase.")
             setattr(self, name, method.__get__(self) if isinstance(method, Phase) else partial(method, self))
+            self._controllers.follow_replacement(name)
         self._planner.forget()
         return self
 
+    @final
     def members(self, species: str) -> Organisms:
         if species not in self.species:
             raise unknown(f"species of {self.name}", str(species), self.species)
         return self.species[species]
 
+    @final
     def find(self, identity: int) -> tuple[Organisms, int] | None:
         """The species and row of a living individual."""
         for members in self.species.values():
@@ -333,12 +372,13 @@ class World(Lifecycle, Generic[Settings]):
     def _adopt(self, params: Settings) -> None:
         self.params = params
         self._planner.forget()
-        for name, kind in species_of(type(self)).items():
-            members, genome = self.species[name], kind.genome(params)
+        for name, species in species_of(type(self)).items():
+            members, genome = self.species[name], species.genome(params)
             if (genome.length, genome.dtype) != (members.genome.length, members.genome.dtype):
                 raise InputError(f"The shape of the {name} genome cannot change in mid-run.")
             members.genome = genome
-        self.prepare()
+        with self._controllers.preparing():
+            self.prepare()
 
 
 @phase
@@ -348,7 +388,8 @@ def _tick(world: World[Any]) -> Iterator[Any]:
     if not world.counts_own_steps:
         yield live.sum(*world.species.values(), add_to=live.agent_steps)
     yield call(world.step)
-    if intervals := [members.census_every for members in world.species.values() if members.census_every]:
+    intervals = [members.census_every for members in world.species.values() if members.census_every]
+    if intervals:
         yield call(world._take_censuses, unless=call(_remainder, live.tick, math.gcd(*intervals)))
 
 
@@ -359,7 +400,7 @@ def _remainder(tick: int, interval: int) -> int:
 
 def species_of(world_type: type[World[Any]]) -> dict[str, Species[Any]]:
     """A world's species by name, in the order in which the birth log numbers them."""
-    return {kind.name: kind for kind in declared(world_type, Species).values()}
+    return {species.name: species for species in declared(world_type, Species).values()}
 
 
 def default_switches(world_type: type[World[Any]]) -> dict[str, bool]:

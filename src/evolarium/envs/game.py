@@ -1,15 +1,18 @@
 """An assay's episode, played: the part of an environment that needs neither Gymnasium nor PettingZoo."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from evolarium.arenas.arena import FIRST_ARENA_SEED, Arena
+from evolarium.arenas.assays import Assay
+from evolarium.arenas.episodes import Episode, with_all_released
 from evolarium.arenas.signals import Signals, signals_of
 from evolarium.arenas.takeover import Takeover
 from evolarium.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Episode
 from evolarium.engine.world import World, default_switches, species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.scene.layers import Scene
@@ -31,8 +34,13 @@ class Task:
 
     @property
     def ticks(self) -> int:
-        ticks = self.episode.ticks
-        return ticks(self.arena.params) if callable(ticks) else ticks
+        return self.episode.time_limit(self.arena.params)
+
+    def shared(self, players: Array, arena: Arena) -> Any:
+        """One arena for these genomes, with residents or else random genomes in the places that are left."""
+        places = self.episode.places or (1 if self.episode.stage else _COMPANY)
+        everyone = arena.company(self.species, players, places * math.ceil(len(players) / places))
+        return self.episode.staged(self.species, everyone, arena, len(players))
 
 
 def playable_assays(world_type: type[World[Any]], species: str) -> list[Assay]:
@@ -81,20 +89,16 @@ class Game:
         self._genomes, episode = genomes, task.episode
         separate = episode.apart(genomes, arena) if apart and episode.apart else None
         self.is_apart = separate is not None
-        self.world: World[Any] = separate or (episode.stage or self._as_it_starts)(genomes, arena)
+        self.world: World[Any] = (
+            with_all_released(separate, task.species, genomes) if separate else task.shared(genomes, arena)
+        )
         self.members = members = self.world.species[task.species]
-        if len(members) < count:
-            self.world.release(members, genomes[len(members) :], count - len(members))
         self.takeover = Takeover(self.world, task.species, members.id[:count].copy())
         self.steps = 0
         self.alive = np.ones(count, np.bool_)
         self.observations = np.zeros((count, len(task.senses)), np.float32)
         self._gains, self._deaths = np.zeros(count), np.zeros(count)
         self._observe(fresh=self.alive)
-
-    def _as_it_starts(self, genomes: Array, arena: Arena) -> Any:
-        species = self.task.species
-        return arena.stage({**arena.residents, species: arena.company(species, genomes, _COMPANY)})
 
     def step(self, actions: Array, restart: Sequence[int] | Array = ()) -> tuple[Array, Array]:
         """One tick. Gives the rewards, and who has died in it. The places in `restart` begin a new life."""
@@ -141,7 +145,8 @@ class Game:
         rows = row_of[places]
         for some in [rows[rows >= 0]] if self.is_apart else _as_slices(rows[rows >= 0]):
             self.world.settle(self.members, some)  # type: ignore[arg-type]
-        if len(gone := places[rows < 0]):
+        gone = places[rows < 0]
+        if len(gone):
             ids = takeover.ids.copy()
             released = self.world.release(self.members, self._genomes[gone], len(gone))
             ids[gone] = self.members.id[released]

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evolarium.ancestry.lineage import Lineage
+from evolarium.arenas.arena import Arena
+from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.model.genome import Genome
 from evolarium.engine.model.organisms import NOBODY, Organisms
 from evolarium.engine.model.params import Value

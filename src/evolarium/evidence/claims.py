@@ -10,8 +10,10 @@ import numpy as np
 
 from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.pedigree import pedigree_of
+from evolarium.arenas.arena import Arena
+from evolarium.arenas.assays import Assay
+from evolarium.arenas.claims import Claim, Lab
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay, Claim, Lab
 from evolarium.engine.model.params import Value, flat_values
 from evolarium.engine.world import World
 from evolarium.errors import EvolariumError

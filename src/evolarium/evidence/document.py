@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.evidence.measuring import Measured
 from evolarium.evidence.notes import notes
 from evolarium.evidence.phrases import capitalised, chance, figure, plural_of

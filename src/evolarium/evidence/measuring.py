@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from evolarium.arenas.arena import Arena
+from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.model.genome import Genome
 from evolarium.evidence.cases import Case, Circumstances, Flaw, Sample, SampleFacts
 from evolarium.evidence.sampling import score_and_meet, score_of, score_pool

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.engine.world import species_of
 from evolarium.plugins.registry import WorldType
 

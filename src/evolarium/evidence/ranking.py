@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evolarium.arenas.arena import Arena
+from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.model.organisms import GenePool
 from evolarium.engine.world import World
 from evolarium.errors import InputError

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, shorten, unknown
 from evolarium.limits import MAX_SEED

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from evolarium.ancestry.lineage import Lineage
+from evolarium.arenas.arena import FIRST_ARENA_SEED, Arena
+from evolarium.arenas.assays import Assay, Score
 from evolarium.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Score
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.params import Params
 from evolarium.engine.model.returns import wrong_return

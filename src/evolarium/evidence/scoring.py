@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from evolarium.arenas.arena import FIRST_ARENA_SEED, Arena
+from evolarium.arenas.assays import Assay, Score
 from evolarium.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Score
 from evolarium.engine.model.params import read_changes
 from evolarium.engine.random import Random
 from evolarium.engine.world import species_of

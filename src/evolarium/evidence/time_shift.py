@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.engine.model.params import read_changes
 from evolarium.errors import InputError, shorten
 from evolarium.evidence import phrases, requests

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evolarium.ancestry.lineage import Lineage
+from evolarium.arenas.arena import FIRST_ARENA_SEED, Arena
+from evolarium.arenas.assays import Assay, Score
 from evolarium.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay, Score
 from evolarium.engine.random import make_key
 from evolarium.engine.world import World
 from evolarium.evidence.genedrop import Descent

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.evidence import phrases
 from evolarium.evidence.cases import Flaw
 from evolarium.evidence.measuring import Measured, Scores

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.evidence import phrases, verdict_text
 from evolarium.evidence.cases import Flaw
 from evolarium.evidence.effect import Effect

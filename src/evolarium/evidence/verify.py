@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.errors import InputError
 from evolarium.evidence import phrases, requests
 from evolarium.evidence.cases import Case, take_case

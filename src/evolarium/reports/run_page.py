@@ -13,8 +13,8 @@ from PIL.Image import Image
 from evolarium.ancestry.lineage import Lineage
 from evolarium.ancestry.pedigree import Pedigree
 from evolarium.ancestry.shares import MOST_LIVES, founder_shares
+from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
-from evolarium.engine.assays import Assay
 from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.random import Random
 from evolarium.engine.world import World, species_of

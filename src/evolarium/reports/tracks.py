@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from evolarium.arrays import Array
+from evolarium.engine.control import Controller
 from evolarium.engine.model.population import Population
 from evolarium.engine.world import World, species_of
 from evolarium.errors import InputError
@@ -30,20 +31,20 @@ def tracks(
             f"{simulation.world.name} has no species. Name one of its populations as the species."
         )
     past = replay.state_at(simulation, span.start)
-    kinds = [population_named(past.world, name) for name in names]
-    decisions = _Decisions(past.world, kinds)
-    layouts = [decisions.added_to(_state(kind, 0), kind).schema for kind in kinds]
+    populations = [population_named(past.world, name) for name in names]
+    decisions = _Decisions(past.world, populations)
+    layouts = [decisions.added_to(_state(population, 0), population).schema for population in populations]
     schema = pa.unify_schemas(layouts, promote_options="permissive")
 
     def batches() -> Iterator["pa.RecordBatch"]:
         tables, rows = [schema.empty_table()], 0
         for tick in span:
-            states = [_state(kind, tick) for kind in kinds]
+            states = [_state(population, tick) for population in populations]
             if tick == span[-1]:
                 replay.confirm(past)
             decisions.forget()
             past.run_to(Length(ticks=tick + 1))
-            tables += map(decisions.added_to, states, kinds)
+            tables += map(decisions.added_to, states, populations)
             rows += sum(map(len, states))
             if rows >= _ROWS_AT_ONCE or tick == span[-1]:
                 yield from (
@@ -79,48 +80,55 @@ def _flat(columns: Mapping[str, Array], rows: Array) -> dict[str, Array]:
     return flat
 
 
-def _state(kind: Population, tick: int) -> "pa.Table":
-    own = _flat(Population._state(kind), np.argsort(kind.id))
-    first = {"tick": np.full(len(kind), tick), "species": pa.repeat(kind.name, len(kind))}
+def _state(population: Population, tick: int) -> "pa.Table":
+    own = _flat(Population._state(population), np.argsort(population.id))
+    first = {"tick": np.full(len(population), tick), "species": pa.repeat(population.name, len(population))}
     return pa.table(first | {f"own_{name}" if name in first else name: own[name] for name in own})
 
 
 class _Decisions:
-    """Stands round a world's `decide`, and notes the senses that go in and the actions that come out."""
+    """Notes the senses that go into each decision, and the actions that come out."""
 
-    def __init__(self, world: World[Any], kinds: Iterable[Population]) -> None:
-        declared, self._decide = species_of(type(world)), world.decide
+    def __init__(self, world: World[Any], populations: Iterable[Population]) -> None:
+        declared = species_of(type(world))
         self._watched = {
-            kind.name: (
+            population.name: (
                 [name for name in species.senses(world.params) if "." not in name],
                 list(species.actions(world.params)),
             )
-            for kind in kinds
-            if (species := declared.get(kind.name))
+            for population in populations
+            if (species := declared.get(population.name))
         }
         self._noted: dict[str, tuple[Array, dict[str, Array]]] = {}
-        if any(senses or actions for senses, actions in self._watched.values()):
-            world.replace(decide=self._note)
+        for name, (senses, actions) in self._watched.items():
+            if senses or actions:
+                controller = Controller(
+                    world.species[name], observe=self._note_senses, after=self._note_actions
+                )
+                world._controllers.add(controller, only_watches=True)
 
     def forget(self) -> None:
         self._noted.clear()
 
-    def _note(self, _: World[Any], kind: Population) -> None:
-        rows = np.argsort(kind.id)
-        sensed = self._read(kind, "sense", rows)
-        self._decide(kind)
-        self._noted[kind.name] = kind.id[rows], sensed | self._read(kind, "action", rows)
+    def _note_senses(self, population: Population) -> None:
+        rows = np.argsort(population.id)
+        self._noted[population.name] = population.id[rows], self._read(population, "sense", rows)
 
-    def _read(self, kind: Population, role: str, rows: Array) -> dict[str, Array]:
-        names = self._watched.get(kind.name, ([], []))[role == "action"]
-        return _flat({f"{role}_{name}": getattr(kind, name) for name in names}, rows)
+    def _note_actions(self, population: Population) -> None:
+        _, noted = self._noted[population.name]
+        noted.update(self._read(population, "action", np.argsort(population.id)))
 
-    def added_to(self, state: "pa.Table", kind: Population) -> "pa.Table":
+    def _read(self, population: Population, role: str, rows: Array) -> dict[str, Array]:
+        senses, actions = self._watched.get(population.name, ([], []))
+        names = actions if role == "action" else senses
+        return _flat({f"{role}_{name}": getattr(population, name) for name in names}, rows)
+
+    def added_to(self, state: "pa.Table", population: Population) -> "pa.Table":
         """Those that died before they could decide have no values."""
         nobody = np.empty(0, np.int64)
-        ids, noted = self._noted.get(kind.name) or (
+        ids, noted = self._noted.get(population.name) or (
             nobody,
-            self._read(kind, "sense", nobody) | self._read(kind, "action", nobody),
+            self._read(population, "sense", nobody) | self._read(population, "action", nobody),
         )
         wanted = state["id"].to_numpy()
         rows = pa.array(np.searchsorted(ids, wanted), mask=~np.isin(wanted, ids))

@@ -64,6 +64,7 @@ class Simulation:
     def __init__(
         self, settings: Settings, world: World[Any], history: History, events: Sequence[Event]
     ) -> None:
+        world._controllers.begin_record()
         self.settings, self.world, self.history = settings, world, history
         self.events = list(events)
         """The events that have happened."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from evolarium.engine.model.params import read_number
+from evolarium.engine.model.typed_values import read_number
 from evolarium.errors import InputError, shorten, unknown
 
 _COMPARISONS = {

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evolarium.engine.model.genome import Genome
-from evolarium.engine.model.params import Params, read_number
+from evolarium.engine.model.params import Params
+from evolarium.engine.model.typed_values import read_number
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.plugins.registry import WorldType

@@ -12,7 +12,8 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.model.genome import Genome, checked_genomes
-from evolarium.engine.model.params import Params, read_number
+from evolarium.engine.model.params import Params
+from evolarium.engine.model.typed_values import read_number
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.plugins.registry import WorldType

@@ -6,7 +6,7 @@ import re
 import tomllib
 from typing import Any
 
-from evolarium.engine.model.params import read_number
+from evolarium.engine.model.typed_values import read_number
 from evolarium.errors import InputError, about, shorten
 from evolarium.storage.reading import parse_json
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evolarium.arrays import Array
-from evolarium.engine.model.params import Params, Value, flat_values, read_changes, read_number
+from evolarium.engine.model.params import Params, Value, flat_values, read_changes
+from evolarium.engine.model.typed_values import read_number
 from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import WorldType, find_world

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evolarium.arenas.arena import FIRST_ARENA_SEED, Arena
+from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED, Arena, Assay
 from evolarium.engine.model.params import Value, flat_values, read_changes
 from evolarium.engine.world import species_of
 from evolarium.errors import InputError, about

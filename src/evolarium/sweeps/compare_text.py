@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
-from evolarium.engine.assays import Assay
 from evolarium.evidence.phrases import chance, counted, figure, interval, listed
 from evolarium.evidence.results import paragraph
 from evolarium.significance import SIGNIFICANCE

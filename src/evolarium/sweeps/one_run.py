@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evolarium.arenas.arena import FIRST_ARENA_SEED
 from evolarium.arrays import Array
-from evolarium.engine.assays import FIRST_ARENA_SEED
 from evolarium.engine.world import World
 from evolarium.errors import EvolariumError
 from evolarium.evidence.sampling import arena_of, sample_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from evolarium.engine.assays import Assay
+from evolarium.arenas.assays import Assay
 from evolarium.engine.model.params import Parameter, Value, flat_values, flatten, read_changes
 from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.evidence.requests import MAX_RUNS, read_seeds

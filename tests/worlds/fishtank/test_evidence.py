@@ -7,7 +7,7 @@ import pytest
 from worlds.fishtank.scenes import started
 
 from evolarium import kit
-from evolarium.engine.assays import FIRST_ARENA_SEED
+from evolarium.arenas.arena import FIRST_ARENA_SEED
 from evolarium.worlds.fishtank import FishTank, TankParams, claims
 from evolarium.worlds.fishtank.assays import FEEDING, SCHOOLING, SHELTERING
 from evolarium.worlds.fishtank.state import SPECIES, chromosome, with_weights

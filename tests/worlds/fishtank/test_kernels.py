@@ -5,7 +5,7 @@ import pytest
 from worlds.fishtank import reference
 from worlds.fishtank.scenes import started, urges
 
-from evolarium.worlds.fishtank import measures, rules
+from evolarium.worlds.fishtank import life, measures
 from evolarium.worlds.fishtank.state import INFANT, NONE, SPECIES
 
 CROWDED = {
@@ -68,7 +68,7 @@ def test_bites_and_courtships_go_by_the_places_after_the_move(seed, changes):
     assert tank.meals.sum() > 15
     for shoal in tank.shoals.values():
         expected = [reference.courted(shoal, row) for row in range(len(shoal.fish))]
-        rules.choose_mate(0, shoal.slots, shoal.fish, shoal.grid, shoal.traits)
+        life.choose_mate(0, shoal.slots, shoal.fish, shoal.grid, shoal.traits)
         assert shoal.fish.choice.tolist() == expected
         tank.reproduce(shoal)
         assert (shoal.fish.choice == NONE).all() and (shoal.fish.winner == NONE).all()

@@ -5,7 +5,7 @@ import pytest
 from worlds.gravitoids.scenes import CAREFUL, INERT, empty, put_planet, started
 
 from evolarium import kit
-from evolarium.engine.assays import FIRST_ARENA_SEED
+from evolarium.arenas.arena import FIRST_ARENA_SEED
 from evolarium.worlds.gravitoids import Gravitoids, GravitoidsParams, arenas, sky
 from evolarium.worlds.gravitoids.assays import SURVIVAL, finish_generations
 

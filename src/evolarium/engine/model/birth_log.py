@@ -7,7 +7,7 @@ from evolarium.compiler.kernels import kernel
 from evolarium.engine.model.genome import Operator
 from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.model.population import View
-from evolarium.engine.phases import Cell, Late, note_move
+from evolarium.engine.phases import ArrayRef, IntegerRef, note_move
 
 BIRTH_COLUMNS = ("id", "tick", "species", "operator", "parent", "other_parent", "mating")
 """`species` counts in the order of declaration. `mating` is the id of a crossover's first child, which
@@ -21,8 +21,8 @@ class Log:
 
     def __init__(self, width: int) -> None:
         self._rows = np.empty((1024, width), np.int64)
-        self.count = Cell()
-        self.buffer = Late(lambda: self._rows)
+        self.count = IntegerRef()
+        self.buffer = ArrayRef(lambda: self._rows)
         """The rows with all the room after them."""
 
     def __len__(self) -> int:
@@ -50,13 +50,12 @@ _CROSSOVER = int(Operator.CROSSOVER)
 
 @kernel
 def list_parents(
-    family: View, listed: Array, count: int, litter: int, is_paired: bool, next_id: int, brood: Array,
-    log: Array,
-    logged: int,
+    family: View, listed: Array, count: int, litter: int, is_paired: bool, next_id: int, buffer: Array,
+    log: Array, logged: int,
 ) -> int:  # fmt: skip
-    """Fill in a `Brood.family` for those listed. Gives the number of young, or 0 to leave it to Python."""
+    """Fill in a `BirthBuffer.family`. Gives the number of young, or 0 to leave them to Python."""
     young = (count // 2 if is_paired else count) * litter
-    if young > min(family.capacity - len(family), brood.shape[1], len(log) - logged):
+    if young > min(family.capacity - len(family), buffer.shape[1], len(log) - logged):
         return 0
     if count > len(family) or (is_paired and count % 2):
         return 0
@@ -66,19 +65,19 @@ def list_parents(
         parent, other = listed[first], listed[first ^ 1 if is_paired else first]
         if not (0 <= parent < len(family) and 0 <= other < len(family)):
             return 0
-        brood[0, child], brood[1, child] = parent, other
-        brood[2, child], brood[3, child] = next_id + child, next_id + child - twin
+        buffer[0, child], buffer[1, child] = parent, other
+        buffer[2, child], buffer[3, child] = next_id + child, next_id + child - twin
     return young
 
 
 @kernel
 def record_births(
-    family: View, count: int, tick: int, operator: int, brood: int, parents: Array, others: Array, log: Array,
-    logged: int,
+    family: View, count: int, tick: int, operator: int, litter: int, parents: Array, others: Array,
+    log: Array, logged: int,
 ) -> int:  # fmt: skip
     """Fill in the family columns of the last `count` rows, and log them.
 
-    Newcomers have no `parents`, and only a crossover has `others`. Its children come `brood` to a mating.
+    Newcomers have no `parents`, and only a crossover has `others`. Its children come `litter` to a mating.
     """
     for birth in range(count):
         row, entry = len(family) - count + birth, log[logged + birth]
@@ -101,7 +100,7 @@ def record_births(
             operator,
         )
         entry[_PARENT], entry[_OTHER_PARENT] = family.parent[row], family.other_parent[row]
-        entry[MATING] = family.id[row - birth % brood] if operator == _CROSSOVER else NOBODY
+        entry[MATING] = family.id[row - birth % litter] if operator == _CROSSOVER else NOBODY
     return count
 
 

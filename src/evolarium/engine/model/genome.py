@@ -135,12 +135,14 @@ def _mutates(genome: Genome, operator: Operator) -> bool:
 
 def compiled_operators(genome: Genome, operator: Operator) -> tuple[tuple[Any, ...], tuple[Any, ...]] | None:
     """The crossover and the mutation that `inherit` would apply to a piece, or None if one is Python."""
-    crosses, mutates, kind = operator is Operator.CROSSOVER, _mutates(genome, operator), type(genome)
-    if crosses and kind.cross is not Genome.cross:
+    crosses, mutates, own = operator is Operator.CROSSOVER, _mutates(genome, operator), type(genome)
+    if crosses and own.cross is not Genome.cross:
         return None
-    if mutates and (kind.mutate is not Genome.mutate or genome.mutation_kernel is None):
+    if mutates and (own.mutate is not Genome.mutate or genome.mutation_kernel is None):
         return None
-    return genome.crossover_kernel * crosses, (genome.mutation_kernel or ()) * mutates
+    crossover = genome.crossover_kernel if crosses else ()
+    mutation = genome.mutation_kernel if mutates else None
+    return crossover, mutation or ()
 
 
 def check_probabilities(**rates: float) -> None:

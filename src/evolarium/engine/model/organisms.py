@@ -11,7 +11,7 @@ from evolarium.compiler.lanes import WIDTH, zeros
 from evolarium.compiler.records import Record
 from evolarium.engine.model.genome import Genome, checked_genomes, of_shape
 from evolarium.engine.model.population import Column, Population, View
-from evolarium.engine.phases import Cell, Late, note_move
+from evolarium.engine.phases import ArrayRef, IntegerRef, note_move
 from evolarium.errors import InputError
 
 NOBODY = -1
@@ -26,7 +26,7 @@ class GenePool(NamedTuple):
     genomes: Array
 
 
-class Brood:
+class BirthBuffer:
     """Room in which compiled phases make newborns."""
 
     def __init__(self, genome: Genome) -> None:
@@ -35,6 +35,12 @@ class Brood:
         self.genomes = np.empty((2, 64, genome.length), genome.dtype)
         self.pieces = [np.empty((2, 64, one.length), one.dtype) for one, *_ in genome._pieces(0)]
         """The same, for each part of a genome of parts."""
+
+    def listed(self, row: int) -> Array:
+        return self.family[row]  # type: ignore[no-any-return]
+
+    def whole(self, parent: int) -> Array:
+        return self.genomes[parent]  # type: ignore[no-any-return]
 
     def piece(self, number: int, parent: int) -> Array:
         return self.pieces[number][parent]  # type: ignore[no-any-return]
@@ -69,8 +75,8 @@ class Organisms(Population):
 
     def __init__(self, name: str, params: Any, genome: Genome, number: int, own_genes_key: int) -> None:
         self.genome = genome
-        self.rescues, self._births, self._deaths = 0, Cell(), Cell()
-        self._family, self._brood = View(), Brood(genome)
+        self.rescues, self._births, self._deaths = 0, IntegerRef(), IntegerRef()
+        self._family, self._birth_buffer = View(), BirthBuffer(genome)
         self._number = number
         self._own_genes_key = None if params.selection else own_genes_key
         no_genomes = np.empty((0, genome.length), genome.dtype)
@@ -154,8 +160,8 @@ class Organisms(Population):
         """A column that the young copy from their first parent, or an empty array."""
         return np.empty(0, np.int32)
 
-    def _late_stores(self) -> list[Late]:
-        return [Late(lambda number=number: self._stores[number]) for number in range(len(self._stores))]  # type: ignore[misc]
+    def _store_refs(self) -> list[ArrayRef]:
+        return [ArrayRef(lambda number=number: self._stores[number]) for number in range(len(self._stores))]  # type: ignore[misc]
 
     def _give_genes(self, start: int, genomes: Array, count: int) -> None:
         genomes = of_shape(self.genome, genomes, count)
@@ -170,8 +176,8 @@ class Organisms(Population):
         for store in self._stores[1:]:
             copy_in(store, start, genomes)
 
-    def _mourn(self, rows: Array) -> None:
-        """Remember those about to go, if they are the last."""
+    def _remember_the_last(self, rows: Array) -> None:
+        """If these rows are all that are left, keep some of their genomes for a rescue."""
         if len(rows) == self._length:
             kept = rows[-_REMEMBERED_DEAD:]
             self._last_to_die = GenePool(self.id[kept], self.generation[kept], self.inherited(kept))

@@ -1,7 +1,6 @@
 """Parameters, declared once. Validation, `config`, the viewer's controls and the docs all read this."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args, get_origin
@@ -10,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evolarium.compiler.records import OWNER_ATTRIBUTES, Record
+from evolarium.engine.model.typed_values import read_boolean, read_number, read_text, snapped
 from evolarium.errors import InputError, shorten, unknown
 
 Value = bool | int | float | str
@@ -63,67 +63,31 @@ class Parameter:
 
     def read(self, given: object) -> Value:
         """The value that a person meant by `given`, which may be text."""
-        value = given.item() if isinstance(given, np.generic) else given
+        value: Value | None
+        plain = given.item() if isinstance(given, np.generic) else given
         if self.kind is bool:
-            if isinstance(value, str | int) and (word := _unquote(str(value)).lower()) in _YES + _NO:
-                return word in _YES
+            value = read_boolean(plain)
         elif self.kind is str:
-            if isinstance(value, str) and not self.choices:
-                return value
-            for choice in self.choices:
-                if isinstance(value, str) and _unquote(value).lower() == choice.lower():
-                    return choice
-        elif (number := read_number(self.key, value, whole=self.kind is int)) is not None:
-            low = -math.inf if self.low is None else self.low
-            high = math.inf if self.high is None else self.high
-            if not low <= number <= high:
-                number = _snapped(number, low, high)
-            if low <= number <= high and (self.kind is float or number == int(number)):
-                return float(number) if self.kind is float else int(number)
-        raise InputError(f"{self.key} must be {self.allowed}, not {shorten(given)}.")
+            value = read_text(plain, self.choices)
+        else:
+            value = self._read_number(plain)
+        if value is None:
+            raise InputError(f"{self.key} must be {self.allowed}, not {shorten(given)}.")
+        return value
 
-
-_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:[\s'’]\d{3})+|(?:,\d{3}){2,}|(?:\.\d{3}){2,})")
-
-
-def _snapped(number: float, *marks: float) -> float:
-    """The mark that a number misses by rounding alone, as 0.1 * 3 misses 0.3; or else the number."""
-    for mark in marks:
-        if isinstance(number, float) and math.isclose(number, mark, rel_tol=1e-14):
-            return mark
-    return number
-
-
-def _unquote(text: str) -> str:
-    return text.strip().strip("\"'“”„‘’").strip()
-
-
-def read_number(name: str, given: object, *, whole: bool = False) -> int | float | None:
-    """A finite number from a number or from text such as `1e4`, `10_000` or `0,5`; otherwise None.
-
-    Where a `whole` number is wanted, a point can mark thousands as well as a comma can.
-    """
-    if isinstance(given, np.generic):
-        given = given.item()
-    if isinstance(given, str):
-        text = re.sub("^[−–]", "-", _unquote(given))
-        if parts := re.fullmatch(r"([+-]?[1-9]\d{0,2})%s(\d{3})" % ("[,.]" if whole else ","), text):
-            fraction = f"{parts[1]}.{parts[2]}".rstrip("0").rstrip(".")
-            raise InputError(
-                f"{name} = {text} could mean {parts[1]}{parts[2]} or {fraction}. Write the one meant."
-            )
-        if _GROUPED.fullmatch(text):
-            text = re.sub(r"[^\d+-]", "", text)
-        try:
-            given = int(text) if re.fullmatch(r"[+-]?[\d_]{1,30}", text) else float(text.replace(",", "."))
-        except ValueError:
+    def _read_number(self, given: object) -> float | None:
+        number = read_number(self.key, given, whole=self.kind is int)
+        if number is None:
             return None
-    if isinstance(given, bool) or not isinstance(given, int | float):
-        return None
-    if not abs(given) < (2**63 if whole or isinstance(given, int) else math.inf):
-        return None
-    return _snapped(given, round(given)) if whole else given
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
+        if not low <= number <= high:
+            number = snapped(number, low, high)
+        if not low <= number <= high:
+            return None
+        if self.kind is float:
+            return float(number)
+        return int(number) if number == int(number) else None
 
 
 class Group(BaseModel):

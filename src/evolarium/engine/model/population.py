@@ -11,7 +11,7 @@ from evolarium.compiler import lanes
 from evolarium.compiler.intrinsics import move_bytes
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.records import Record
-from evolarium.engine.phases import Cell, note_move
+from evolarium.engine.phases import IntegerRef, note_move
 from evolarium.errors import EvolariumError, InputError, unknown
 from evolarium.limits import population_limits
 
@@ -19,10 +19,10 @@ Declared = TypeVar("Declared")
 _ROW = np.dtype(np.int64)
 
 
-def declared(owner: type, kind: type[Declared]) -> dict[str, Declared]:
-    """The class attributes of one kind, by name, base classes first."""
+def declared(owner: type, declaration: type[Declared]) -> dict[str, Declared]:
+    """The class attributes of one type, by name, base classes first."""
     merged = {name: value for base in reversed(owner.__mro__) for name, value in vars(base).items()}
-    return {name: value for name, value in merged.items() if isinstance(value, kind)}
+    return {name: value for name, value in merged.items() if isinstance(value, declaration)}
 
 
 class Column:
@@ -76,7 +76,7 @@ class View:
 
 
 class Population:
-    """Things of one kind, such as food: a row each. Subclass it and declare columns.
+    """Things of one sort, such as food: a row each. Subclass it and declare columns.
 
     Kernels take a population whole: `food.x[row]`, `len(food)`. Removing rows moves others into
     their places, so only the `id` of a thing lasts.
@@ -86,7 +86,7 @@ class Population:
 
     def __init__(self, name: str, params: Any) -> None:
         self.name = name
-        self._count, self._capacity = Cell(), 0
+        self._count, self._capacity = IntegerRef(), 0
         self._layout = View()
         """The columns as bare bytes, so that one kernel adds or removes a row of any population."""
         self._listed = np.empty(0, np.int64)

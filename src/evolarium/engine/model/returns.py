@@ -68,13 +68,13 @@ def _are_panels(value: object, *_: object) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(panel, Panel) for panel in value)
 
 
-def _are_genomes(value: object, kind: Any) -> bool:
+def _are_genomes(value: object, members: Any) -> bool:
     if isinstance(value, list | tuple) and not value:
         return True
-    return isinstance(value, np.ndarray) and value.shape[1:] == (kind.genome.length,)
+    return isinstance(value, np.ndarray) and value.shape[1:] == (members.genome.length,)
 
 
-def _are_actions(value: Any, kind: Any, actions: Any) -> bool:
+def _are_actions(value: Any, members: Any, actions: Any) -> bool:
     return bool(np.shape(value) == np.shape(actions))
 
 
@@ -92,7 +92,7 @@ _CONTRACT: dict[str, tuple[Callable[..., bool], str]] = {
         'single numbers by name, such as {"energy": ants.energy.sum()}, with float("nan") for no value',
     ),
     "inspect": (_are_panels, "a list of panels, such as [kit.Facts(...)]"),
-    "specimens": (_are_genomes, "an array with a row for each genome, such as kind.inherited([0])"),
+    "specimens": (_are_genomes, "an array with a row for each genome, such as members.inherited([0])"),
     "limit_actions": (_are_actions, "the actions, as an array of the shape that it was given"),
     **dict.fromkeys(
         ("prepare", "populate", "step", "perceive", "decide", "settle"),

@@ -21,7 +21,7 @@ from evolarium.compiler import lanes
 from evolarium.compiler.intrinsics import prefetch
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.records import OWNER_ATTRIBUTES, Record
-from evolarium.engine.phases import Call, Cell, Late, call, note_move
+from evolarium.engine.phases import ArrayRef, Call, IntegerRef, call, note_move
 from evolarium.errors import InputError
 from evolarium.limits import MAX_GRID_CELLS
 
@@ -99,7 +99,7 @@ class Grid:
         fields = {name: value for name, value in vars(self).items() if name not in hidden}
         # As columns they share one length, so a kernel tests for the end once for all its loads of a slot.
         columns = ("x", "y", "row", "kind", *self._carry, *self._blank)
-        Record("Grid", fields, columns, Cell(slots)).attach(self)
+        Record("Grid", fields, columns, IntegerRef(slots)).attach(self)
         note_move()
 
     def fill(self, *populations: Any) -> int:
@@ -109,7 +109,8 @@ class Grid:
         """
         things, total, places = 0, 0, []
         for population in populations:
-            places.append(columns := _columns(population, "x", "y", *self._carry))
+            columns = _columns(population, "x", "y", *self._carry)
+            places.append(columns)
             total += len(columns[0])
         if total > self._room:
             self._allocate(total + total // 2)
@@ -124,11 +125,11 @@ class Grid:
     def _filling(self, populations: Sequence[Any]) -> list[Call]:
         """What `fill` does, as calls for a phase. It leaves growing to `fill` itself."""
 
-        def column(population: Any, name: str) -> Late:
-            return Late(lambda: population._arrays[name], population)
+        def column(population: Any, name: str) -> ArrayRef:
+            return ArrayRef(lambda: population._arrays[name], population)
 
-        def own(name: str) -> Late:
-            return Late(partial(getattr, self, name))
+        def own(name: str) -> ArrayRef:
+            return ArrayRef(partial(getattr, self, name))
 
         things: Any = 0
         for kind, population in enumerate(populations):
@@ -152,7 +153,8 @@ def _columns(population: Any, *names: str) -> list[Array]:
     """Kernels check no index, so these have to be as long as one another."""
     columns: list[Array] = []
     for name in names:
-        columns.append(column := np.ascontiguousarray(getattr(population, name)))
+        column = np.ascontiguousarray(getattr(population, name))
+        columns.append(column)
         if column.ndim != 1 or len(column) != len(columns[0]):
             shapes = ", ".join(f"{name} {np.shape(getattr(population, name))}" for name in names)
             raise ValueError(

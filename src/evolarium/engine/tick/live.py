@@ -1,7 +1,7 @@
 """`world.live`: the state, random keys, and adding and removing rows, for use in phases.
 
 Each change of rows has a compiled way for the usual case. Where that does not fit, as when a buffer has to
-grow or the world has its own `breed`, the call goes to the world's Python method, with the same result.
+grow, the call goes to the world's Python method, with the same result.
 """
 
 from collections.abc import Callable
@@ -12,12 +12,11 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine import random
-from evolarium.engine.lifecycle import Lifecycle, is_replaced
 from evolarium.engine.model import birth_log, organisms, population
 from evolarium.engine.model.genome import Operator, compiled_operators
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.population import Population
-from evolarium.engine.phases import Call, Late, call
+from evolarium.engine.phases import ArrayRef, Call, call
 from evolarium.engine.space.grid import Grid
 from evolarium.engine.tick.set_aside import SetAside
 from evolarium.errors import unknown
@@ -38,20 +37,20 @@ class Live:
             raise AttributeError(state)
         value = getattr(self._world, state)
         if isinstance(value, np.ndarray):
-            return [self._world._planner.reading(self._world, state, item) for item in range(len(value))]
+            return [self._world._planner.attribute(self._world, state, item) for item in range(len(value))]
         return self.read(self._world, state)
 
     def read(self, owner: object, name: str) -> Any:
         """An attribute that Python may change between phases: a number, or a group of parameters."""
-        return self._world._planner.reading(owner, name)
+        return self._world._planner.attribute(owner, name)
 
     def sum(self, *counts: Any, add_to: Any = (), into: Any = ()) -> Call:
         """The total of whole numbers, of results, and of populations' lengths."""
         return call(sum, *counts, add_to=add_to, into=into)
 
-    def deaths(self, kind: Organisms) -> Any:
-        """As `kind.deaths`."""
-        return kind._deaths
+    def deaths(self, members: Organisms) -> Any:
+        """As `members.deaths`."""
+        return members._deaths
 
     def key(self, purpose: str) -> Call:
         """As `random.key`."""
@@ -74,8 +73,8 @@ class Live:
         added = call(
             population.add_rows, things._layout, wanted, self.next_id, add_to=(things._count, self.next_id)
         )
-        is_plain = not isinstance(things, Organisms) and not is_replaced(world, "add", Lifecycle)
-        return self._either(wanted, [added] * is_plain, lambda count: world.add(things, count))
+        compiled = [] if isinstance(things, Organisms) else [added]
+        return self._either(wanted, compiled, lambda count: world.add(things, count))
 
     def remove(self, things: Population, marked: str, *, keep_order: bool = False) -> Call:
         """As `World.remove`, of the rows that are true in the column `marked`. Its result is their number.
@@ -95,9 +94,7 @@ class Live:
                 marks[:] = np.arange(len(things)) >= kept
             return world.remove(things, marks)
 
-        if is_replaced(world, "remove", Lifecycle):
-            return call(in_python, 0)
-        rows = Late(lambda: things._listed, count)
+        rows = ArrayRef(lambda: things._listed, count)
         if not isinstance(things, Organisms):
             removed = Call(population.remove_rows, (layout, rows, int(keep_order)), take_from=things._count)
             return self._either(count, [removed], in_python)
@@ -116,7 +113,7 @@ class Live:
                     rows=things.genome.length,
                     when=logged,
                 )
-                for store in things._late_stores()
+                for store in things._store_refs()
             ),
             Call(
                 population.remove_rows,
@@ -139,7 +136,7 @@ class Live:
         return call(rows.calls(_column_number(things, unless, np.bool_)), when=planner.is_long_run)
 
     def breed(
-        self, kind: Organisms, parents: str, count: Any, *, litter: int = 1, mutate: bool = True
+        self, members: Organisms, parents: str, count: Any, *, litter: int = 1, mutate: bool = True
     ) -> Call:
         """As `World.breed`, for the first `count` rows that are listed in the int64 column `parents`.
 
@@ -147,105 +144,96 @@ class Live:
         """
 
         def in_python(listed: Array) -> Any:
-            return self._world.breed(kind, listed.repeat(litter), **({} if mutate else {"mutate": False}))
+            return self._world.breed(members, listed.repeat(litter), mutate=mutate)
 
         operator = Operator.MUTATION if mutate else Operator.COPY
-        return self._bear(kind, parents, count, "breed", operator, litter, in_python)
+        return self._bear(members, parents, count, operator, litter, in_python)
 
-    def mate(self, kind: Organisms, pairs: str, count: Any, *, twins: bool = False) -> Call:
+    def mate(self, members: Organisms, pairs: str, count: Any, *, twins: bool = False) -> Call:
         """As `World.mate`, for the first `count` rows listed in the int64 column `pairs`, two by two."""
 
         def in_python(listed: Array) -> Any:
-            return self._world.mate(kind, listed[::2], listed[1::2], twins=twins)
+            return self._world.mate(members, listed[::2], listed[1::2], twins=twins)
 
-        return self._bear(kind, pairs, count, "mate", Operator.CROSSOVER, 1 + twins, in_python)
+        return self._bear(members, pairs, count, Operator.CROSSOVER, 2 if twins else 1, in_python)
 
     def _bear(
         self,
-        kind: Organisms,
+        members: Organisms,
         column: str,
         count: Any,
-        method: str,
         operator: Operator,
         litter: int,
         in_python: Callable[[Array], slice],
     ) -> Call:
         world, wanted = self._world, self.sum(count)
-        _column_number(kind, column, np.int64)
+        _column_number(members, column, np.int64)
 
         def slowly(count: int) -> slice:
-            rows = in_python(getattr(kind, column)[:count])
-            kind._brood.reserve(rows.stop - rows.start)
+            rows = in_python(getattr(members, column)[:count])
+            members._birth_buffer.reserve(rows.stop - rows.start)
             return rows
 
-        pieces = kind.genome._pieces(world._genes_key)
-        operators = [compiled_operators(piece.genome, operator) for piece in pieces]
-        if world.sterile and not is_replaced(world, method, Lifecycle):
+        if world.sterile:
             return self.sum()
-        if None in operators or is_replaced(world, method, Lifecycle):
-            return self._either(wanted, [], slowly)
-        brood, log, family, is_paired = (
-            kind._brood,
-            world.birth_log,
-            kind._family,
-            operator is Operator.CROSSOVER,
-        )
+        return self._either(wanted, self._compiled_births(members, column, wanted, operator, litter), slowly)
+
+    def _compiled_births(
+        self, members: Organisms, column: str, wanted: Call, operator: Operator, litter: int
+    ) -> list[Call]:
+        """List the parents, make their young in the birth buffer, and copy those into new rows."""
+        buffer, log, is_paired = members._birth_buffer, self._world.birth_log, operator is Operator.CROSSOVER
         young = call(
-            birth_log.list_parents,
-            family,
-            Late(lambda: kind._arrays[column]),
-            wanted,
-            litter,
-            is_paired,
-            self.next_id,
-            Late(lambda: brood.family),
-            log.buffer,
-            log.count,
-        )
-        parents, others, ids, matings = (Late(lambda row=row: brood.family[row], young) for row in range(4))  # type: ignore[misc]
-        first, second = (Late(lambda row=row: brood.genomes[row], young) for row in range(2))  # type: ignore[misc]
-        inherited, *_ = stores = kind._late_stores()
-        calls = [call(organisms.copy_out, inherited, parents, first)]
-        calls += [call(organisms.copy_out, inherited, others, second)] * is_paired
-        for number, crossing in enumerate(kind.genome._pieces(world._genes_key ^ 1)):
-            (piece, place, key), (cross, mutate) = pieces[number], operators[number] or ((), ())
-            one, other, back = first, second, []
-            if piece is not kind.genome:
-                one, other = (Late(partial(brood.piece, number, row), young) for row in range(2))
-                for whole, part in [(first, one), (second, other)][: 1 + is_paired]:
-                    calls.append(call(organisms.copy_genes, whole, place.start, part, 0, piece.length))
-                back = [call(organisms.copy_genes, one, 0, first, place.start, piece.length)]
+            birth_log.list_parents, members._family, ArrayRef(lambda: members._arrays[column]), wanted,
+            litter, is_paired, self.next_id, ArrayRef(lambda: buffer.family), log.buffer, log.count,
+        )  # fmt: skip
+        parents, others, ids, matings = (ArrayRef(partial(buffer.listed, row), young) for row in range(4))
+        first, second = (ArrayRef(partial(buffer.whole, parent), young) for parent in range(2))
+        inheritance = self._inheritance(members, operator, young, (first, second), ids, matings)
+        if inheritance is None:
+            return []
+        stores = members._store_refs()
+        calls = [call(organisms.copy_out, stores[0], parents, first)]
+        if is_paired:
+            calls.append(call(organisms.copy_out, stores[0], others, second))
+        calls += inheritance
+        calls += [call(organisms.copy_in, store, members._count, first) for store in stores]
+        if members._own_genes_key is not None:
+            calls.append(call(members._give_own_genes, members._count, ids))
+        totals = (members._count, members._births, self.next_id)
+        added = call(population.add_rows, members._layout, young, self.next_id, add_to=totals)
+        logged = call(
+            birth_log.record_births, members._family, young, self.tick, int(operator), litter, parents,
+            others if is_paired else parents._replace(rows=0), log.buffer, log.count, add_to=log.count,
+        )  # fmt: skip
+        return [young, call([*calls, added, logged], when=young)]
+
+    def _inheritance(
+        self, members: Organisms, operator: Operator, young: Call, genomes: tuple[ArrayRef, ArrayRef],
+        ids: ArrayRef, matings: ArrayRef,
+    ) -> list[Call] | None:  # fmt: skip
+        """Turn the first parents' `genomes` into those of the young. None if the genome has no kernels."""
+        calls, (first, second), genes_key = [], genomes, self._world._genes_key
+        crossings = members.genome._pieces(genes_key ^ 1)
+        for number, (piece, place, key) in enumerate(members.genome._pieces(genes_key)):
+            operators = compiled_operators(piece, operator)
+            if operators is None:
+                return None
+            cross, mutate = operators
+            one, other, is_a_part = first, second, piece is not members.genome
+            if is_a_part:  # Its kernels need it in an array of its own.
+                buffer = members._birth_buffer
+                one, other = (ArrayRef(partial(buffer.piece, number, parent), young) for parent in range(2))
+                calls.append(call(organisms.copy_genes, first, place.start, one, 0, piece.length))
+                if operator is Operator.CROSSOVER:
+                    calls.append(call(organisms.copy_genes, second, place.start, other, 0, piece.length))
             if cross:
-                calls.append(call(cross[0], one, other, crossing.key, matings, *cross[1:]))
+                calls.append(call(cross[0], one, other, crossings[number].key, matings, *cross[1:]))
             if mutate:
                 calls.append(call(mutate[0], one, key, ids, *mutate[1:]))
-            calls += back
-        calls += [call(organisms.copy_in, store, kind._count, first) for store in stores]
-        if kind._own_genes_key is not None:
-            calls.append(call(kind._give_own_genes, kind._count, ids))
-        calls += [
-            call(
-                population.add_rows,
-                kind._layout,
-                young,
-                self.next_id,
-                add_to=(kind._count, kind._births, self.next_id),
-            ),
-            call(
-                birth_log.record_births,
-                family,
-                young,
-                self.tick,
-                int(operator),
-                litter,
-                parents,
-                others if is_paired else parents._replace(rows=0),
-                log.buffer,
-                log.count,
-                add_to=log.count,
-            ),
-        ]
-        return self._either(wanted, [young, call(calls, when=young)], slowly)
+            if is_a_part:
+                calls.append(call(organisms.copy_genes, one, 0, first, place.start, piece.length))
+        return calls
 
     def _either(self, count: Call, compiled: list[Call], in_python: Callable[[int], Any]) -> Call:
         """Try `compiled`, whose last call gives 0 if it could do nothing. The result is a number of rows."""

@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,16 +14,16 @@ from evolarium.compiler.lanes import WIDTH
 from evolarium.compiler.records import ADDRESS_ATTRIBUTE
 from evolarium.engine import threads
 from evolarium.engine.model.population import Population
-from evolarium.engine.phases import BoundPhase, Call, Cell, Late, Result, last_move
+from evolarium.engine.phases import ArrayRef, BoundPhase, Call, IntegerRef, Result, last_move
 from evolarium.engine.tick import driver
 
 
-class Reading:
+class AttributeRef:
     """An attribute of a Python object, or an item of one, copied for compiled code and back again."""
 
     def __init__(self, owner: object, name: str, item: int | None = None) -> None:
         self.owner, self.name, self.item = owner, name, item
-        self.cell: Any = ctypes.c_double() if isinstance(self.get(), float | np.floating) else Cell()
+        self.cell: Any = ctypes.c_double() if isinstance(self.get(), float | np.floating) else IntegerRef()
 
     def get(self) -> Any:
         value = getattr(self.owner, self.name)
@@ -46,13 +45,13 @@ class Reading:
 
 def value_of(argument: Any) -> Any:
     """An argument as Python would pass it now."""
-    if isinstance(argument, Reading):
+    if isinstance(argument, AttributeRef):
         return argument.get()
     if isinstance(argument, Call | Result):
         return argument.results[0] if isinstance(argument, Call) else argument.call.results[argument.position]
-    if isinstance(argument, Late):
+    if isinstance(argument, ArrayRef):
         return argument.get() if argument.rows is None else argument.get()[: count_of(argument.rows)]
-    return argument.value if isinstance(argument, Cell) else argument
+    return argument.value if isinstance(argument, IntegerRef) else argument
 
 
 def count_of(argument: Any) -> int:
@@ -68,30 +67,28 @@ class Plan:
         """The call that each instruction makes, where it makes one."""
         self.phases: list[str] = []
         """For each instruction, the name of the phase that it belongs to."""
-        self.read: dict[Reading, None] = {}
-        self.written: dict[Reading, None] = {}
+        self.read: dict[AttributeRef, None] = {}
+        self.written: dict[AttributeRef, None] = {}
         self.cells: dict[int, Any] = {}
-        """All that the instructions point at, by address."""
+        """Keeps alive all that the instructions point at."""
         self.is_compiled, self._path = compiled, list[str]()
         self._on_the_spot: set[Call] = set()
-        self._movable: list[tuple[Any, list[Cell]]] = []
+        self._movable: list[tuple[Any, list[IntegerRef]]] = []
         self._counts: dict[Call, int] = {}
         """The calls that have been made, with how many whole numbers each gives."""
-        self._made = Counter[tuple[str, ...]]()
-        self._names: dict[Call, tuple[Any, ...]] = {}
-        """What tells each call apart, and is the same in another plan of these phases."""
         self._bound_at: object = None
         self._add(root)
         self.table = np.array(self.instructions, np.int64).reshape(-1, driver.FIELDS)
 
     def copy_in(self) -> None:
         """Bring what compiled code reads up to date with Python."""
-        for reading in self.read:
-            reading.copy_in()
-        if self._bound_at is not (moved := last_move()):
+        for attribute in self.read:
+            attribute.copy_in()
+        moved = last_move()
+        if self._bound_at is not moved:
             self._bound_at = moved
             for source, cells in self._movable:
-                if isinstance(source, Late):
+                if isinstance(source, ArrayRef):
                     array = source.get()
                     for cell, value in zip(cells, (array.ctypes.data, *array.shape), strict=True):
                         cell.value = value
@@ -99,35 +96,21 @@ class Plan:
                     cells[0].value = getattr(source, ADDRESS_ATTRIBUTE)
 
     def copy_out(self) -> None:
-        for reading in self.written:
-            reading.copy_out()
-
-    def hand_over(self, at: int, newer: "Plan") -> tuple["Plan", int]:
-        """Where a newer plan makes the call that this one has just made, given the results so far.
-
-        If it makes no such call, this one finishes the tick.
-        """
-        heirs = {name: call for call, name in newer._names.items()}
-        for call, name in self._names.items():
-            if name in heirs:
-                ctypes.memmove(heirs[name].results, call.results, ctypes.sizeof(call.results))
-        heir = heirs.get(self._names[self.calls[at]])
-        places = [place for place, call in newer.calls.items() if call is heir]
-        return (newer, places[0]) if places else (self, at)
+        for attribute in self.written:
+            attribute.copy_out()
 
     def _emit(self, *fields: int) -> list[int]:
-        self.instructions.append([*fields, *[0] * (driver.FIELDS - len(fields))])
+        padding = [0] * (driver.FIELDS - len(fields))
+        self.instructions.append([*fields, *padding])
         self.phases.append(self._path[min(2, len(self._path) - 1)] if self._path else "")
         return self.instructions[-1]
 
     def _address(self, cell: Any) -> int:
-        self.cells[address := ctypes.addressof(cell)] = cell
+        address = ctypes.addressof(cell)
+        self.cells[address] = cell
         return address
 
     def _add(self, call: Call) -> None:
-        kind = (*self._path, getattr(call.function, "__qualname__", ""))
-        self._made[kind] += 1
-        self._names.setdefault(call, (*kind, self._made[kind]))
         result, jumps = self._address(call.cell_at(0)), []
         if call.when or call.unless or not is_kernel(call.function):
             self._emit(driver.CLEAR, result)
@@ -157,36 +140,36 @@ class Plan:
             for term in call.arguments:
                 self._emit(driver.ADD, result, self._number(term), 1)
         elif isinstance(function, BoundPhase):
-            if any(isinstance(given, Call | Result | Reading) for given in call.arguments):
+            if any(isinstance(given, Call | Result | AttributeRef) for given in call.arguments):
                 raise TypeError("A phase takes nothing that changes from tick to tick. Read that inside it.")
             phase, world = function
             self._path.append(phase.calls.__name__)
             self._add_each(phase.calls(world, *call.arguments) or ())
             self._path.pop()
         elif not callable(function):
-            if last := self._add_each(function):
-                self._emit(driver.ADD, result, self._address(last[0].cell_at(0)), 1)
+            calls = self._add_each(function)
+            if calls:  # A list has the result of its last call.
+                self._emit(driver.ADD, result, self._address(calls[-1].cell_at(0)), 1)
         elif is_kernel(function) and self.is_compiled:
             return self._add_kernel(call, result)
         else:
             for given in (*call.arguments, call.rows):
-                self._make_if_new(given.rows if isinstance(given, Late) else given)
+                self._make_if_new(given.rows if isinstance(given, ArrayRef) else given)
             self.calls[len(self.instructions)] = call
             self._emit(driver.PYTHON, result)
             return MOST_RESULTS if is_kernel(function) or not self.is_compiled else 1
         return 1
 
     def _add_each(self, items: Iterable[Any]) -> list[Call]:
-        """Gives the last, if there is one."""
         calls = [item if isinstance(item, Call) else Call(item) for item in items]
         for call in calls:
             self._add(call)
-        return calls[-1:]
+        return calls
 
     def _add_kernel(self, call: Call, result: int) -> int:
         addresses = [address for given in call.arguments for address in self._argument(given)]
-        kinds = tuple(backend.type_of(value_of(given)) for given in call.arguments)
-        entry = backend.entry_of(call.function, kinds, call.rows is not None)
+        types = tuple(backend.type_of(value_of(given)) for given in call.arguments)
+        entry = backend.entry_of(call.function, types, call.rows is not None)
         rows = 0 if call.rows is None else self._number(call.rows)
         piece = WIDTH * math.ceil(threads.MIN_ROWS_PER_THREAD / 8 / max(call.cost, 1e-6) / WIDTH)
         table = self._address((ctypes.c_int64 * (len(addresses) + 1))(*addresses))
@@ -198,19 +181,20 @@ class Plan:
 
     def _argument(self, given: Any) -> list[int]:
         """The addresses from which a kernel's argument is read."""
-        if isinstance(given, np.ndarray | Late):
-            late = given if isinstance(given, Late) else Late(lambda: given)
-            if not late.get().flags.c_contiguous:
+        if isinstance(given, np.ndarray | ArrayRef):
+            array = given if isinstance(given, ArrayRef) else ArrayRef(lambda: given)
+            if not array.get().flags.c_contiguous:
                 raise TypeError("In a phase, a kernel takes only contiguous arrays.")
-            cells = [Cell(), *map(Cell, late.get().shape)]
-            self._movable.append((late, cells))
+            cells = [IntegerRef(), *map(IntegerRef, array.get().shape)]
+            self._movable.append((array, cells))
             data, rows, *shape = map(self._address, cells)
-            return [data, rows if late.rows is None else self._number(late.rows), *shape]
-        if isinstance(given, Reading):
+            return [data, rows if array.rows is None else self._number(array.rows), *shape]
+        if isinstance(given, AttributeRef):
             self.read[given] = None
             return [self._address(given.cell)]
         if hasattr(given, ADDRESS_ATTRIBUTE):
-            self._movable.append((given, [cell := Cell()]))
+            cell = IntegerRef()
+            self._movable.append((given, [cell]))
             return [self._address(cell)]
         if isinstance(given, float | np.floating):
             return [self._address(np.ctypeslib.as_ctypes_type(np.asarray(given).dtype)(given))]
@@ -226,21 +210,21 @@ class Plan:
                     f"{call.function.__name__} does not return the whole number that is asked for."
                 )
             return self._address(call.cell_at(position))
-        if isinstance(given, Reading) and isinstance(given.cell, Cell):
+        if isinstance(given, AttributeRef) and isinstance(given.cell, IntegerRef):
             self.read[given] = None
             given = given.cell
         elif isinstance(given, Population):
             given = given._count
         elif isinstance(given, int | np.integer | np.bool_):
-            given = Cell(int(given))
-        if not isinstance(given, Cell):
+            given = IntegerRef(int(given))
+        if not isinstance(given, IntegerRef):
             raise TypeError(f"In a phase, {given!r:.60} cannot be given to a kernel, or be counted.")
         return self._address(given)
 
     def _target(self, given: Any) -> int:
-        if isinstance(given, Reading):
+        if isinstance(given, AttributeRef):
             self.written[given] = None
-        elif not isinstance(given, Cell):
+        elif not isinstance(given, IntegerRef):
             raise TypeError("A result can be stored only in what comes from `self.live`.")
         return self._number(given)
 

@@ -2,18 +2,18 @@
 
 import ctypes
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from evolarium.arrays import Array
 from evolarium.compiler.backend import backend
-from evolarium.engine.lifecycle import Lifecycle, is_replaced
 from evolarium.engine.model.population import Population
-from evolarium.engine.phases import BoundPhase, Call, Cell, Phase, pause
+from evolarium.engine.phases import BoundPhase, Call, IntegerRef, Phase, pause
 from evolarium.engine.threads import thread_pool
 from evolarium.engine.tick import driver
-from evolarium.engine.tick.plan import Plan, Reading, count_of, value_of
+from evolarium.engine.tick.plan import AttributeRef, Plan, count_of, value_of
 from evolarium.engine.tick.set_aside import SetAside
 from evolarium.errors import EvolariumError
 
@@ -27,21 +27,28 @@ class Planner:
     def __init__(self, world: Any) -> None:
         self._world = world
         self._plans: dict[tuple[Any, ...], Plan] = {}
-        self._readings: dict[tuple[int, str, int | None], Reading] = {}
+        self._attributes: dict[tuple[int, str, int | None], AttributeRef] = {}
         self._params: object = None
         self._crowds = np.empty((0, 2), np.int64)
+        self.is_compiled = backend.IS_ENABLED
+        """If false, new plans leave every kernel for Python to call, through `World.parallel`."""
         self.set_aside: dict[Population, SetAside] = {}
-        self.is_long_run = Cell()
+        self.is_long_run = IntegerRef()
         """1 while enough compiled ticks may follow this one to repay setting rows aside."""
+        self._is_running = False
+        self._paused: tuple[Plan, int] | None = None
+        """The plan, and the instruction from which it goes on."""
+        self._postponed: list[Callable[[], None]] = []
 
     def forget(self) -> None:
         """Plan afresh from now on, as a world must whose parameters or phases have changed."""
         self._params = None
 
-    def reading(self, owner: object, name: str, item: int | None = None) -> Reading:
-        if (key := (id(owner), name, item)) not in self._readings:
-            self._readings[key] = Reading(owner, name, item)
-        return self._readings[key]
+    def attribute(self, owner: object, name: str, item: int | None = None) -> AttributeRef:
+        key = (id(owner), name, item)
+        if key not in self._attributes:
+            self._attributes[key] = AttributeRef(owner, name, item)
+        return self._attributes[key]
 
     def run_phase(self, phase: Phase[...], arguments: tuple[Any, ...], named: Mapping[str, Any]) -> None:
         if named:
@@ -51,58 +58,69 @@ class Planner:
     def plan(self, phase: Phase[...], arguments: tuple[Any, ...] = ()) -> Plan:
         world = self._world
         if self._params is not world.params or len(self._plans) > _MOST_PLANS:
-            self._params, self._plans, self._readings = world.params, {}, {}
-        if (key := (phase, *map(id, arguments))) not in self._plans:
-            # A `parallel` of its own has to see every call.
-            compiled = backend.IS_ENABLED and not is_replaced(world, "parallel", Lifecycle)
-            self._plans[key] = Plan(Call(BoundPhase(phase, world), arguments), compiled=compiled)
+            self._params, self._plans, self._attributes = world.params, {}, {}
+        key = (phase, *map(id, arguments))
+        if key not in self._plans:
+            self._plans[key] = Plan(Call(BoundPhase(phase, world), arguments), compiled=self.is_compiled)
             crowds = [
                 (ctypes.addressof(things._count), things.limit) for things in world.populations.values()
             ]
             self._crowds = np.array(crowds, np.int64).reshape(-1, 2)
         return self._plans[key]
 
-    def run(
-        self, phase: Phase[...], arguments: tuple[Any, ...], times: int, at: int = 0, pauses: bool = False
-    ) -> int:
-        """Carry out a phase at least once and up to `times` times. A turn that needs Python is the last.
+    def run(self, phase: Phase[...], arguments: tuple[Any, ...], times: int) -> None:
+        """Carry out a phase at least once and up to `times` times. A turn that needs Python is the last."""
+        self._carry_out(self.plan(phase, arguments), 0, times)
 
-        With `pauses`, it stops at a call of `pause`, and gives the `at` to go on from. Otherwise it gives 0.
-        """
-        world, plan = self._world, self.plan(phase, arguments)
-        threads, board, board_address = world.threads, None, 0
+    def run_to_pause(self, phase: Phase[...]) -> None:
+        """Carry out a phase as far as its call of `pause`, or else to its end."""
+        self._carry_out(self.plan(phase), 0, 1, pauses=True)
+
+    def resume(self) -> None:
+        """Finish the phase that is paused, if any is."""
+        if self._paused:
+            (plan, at), self._paused = self._paused, None
+            self._carry_out(plan, at, 1)
+
+    def between_plans(self, action: Callable[[], None]) -> None:
+        """Do it now or, since a plan holds the parameters and grids that it began with, once that ends."""
+        if self._is_running or self._paused:
+            self._postponed.append(action)
+        else:
+            action()
+
+    def _carry_out(self, plan: Plan, at: int, times: int, *, pauses: bool = False) -> None:
+        was_running, self._is_running = self._is_running, True
+        try:
+            self._drive(plan, at, times, pauses)
+        finally:
+            self._is_running = was_running
+        while self._postponed and not (was_running or self._paused):
+            self._postponed.pop(0)()
+
+    def _drive(self, plan: Plan, at: int, times: int, pauses: bool) -> None:
+        threads, board, board_address = self._world.threads, None, 0
         try:
             while True:
                 plan.copy_in()
                 self.is_long_run.value = plan.is_compiled and times > _LONG_RUN
-                if plan.is_compiled:
-                    reason, at, times = driver.drive(
-                        plan.table, at, times, _WORK * threads, self._crowds, board_address, threads
-                    )
-                else:
-                    reason, at = _interpret(plan, at)
+                reason, at, times = driver.drive(
+                    plan.table, at, times, _WORK * threads, self._crowds, board_address, threads
+                )
                 plan.copy_out()
-                if reason != driver.NEEDS_THREADS:
-                    self._put_back()
                 if reason == driver.DONE:
-                    return 0
+                    return
                 if reason == driver.NEEDS_THREADS:
-                    board = driver.new_board(threads)
+                    board = _wake_threads(plan, threads)
                     board_address = board.ctypes.data
-                    backend.entry_of(driver.serve, (*map(backend.type_of, (plan.table, board, 0, 0)),), False)
-                    for share in range(1, threads):
-                        thread_pool().submit(driver.serve, plan.table, board, share, threads)
                     continue
+                self._put_back()
                 if pauses and plan.calls[at].function is pause:
-                    return at + 1
+                    self._paused = plan, at + 1
+                    return
                 self._call(plan.calls[at])  # A kernel that has failed fails again here, with its own error.
                 if reason == driver.FAILED:
                     raise EvolariumError(f"The kernel {plan.calls[at].function.__name__} raised an error.")
-                if (newer := self.plan(phase, arguments)) is not plan:  # The call has changed the parameters.
-                    if board is not None:
-                        driver.close(board)
-                    board, board_address = None, 0
-                    plan, at = plan.hand_over(at, newer)
                 at, times = at + 1, 1
         finally:
             self._put_back()
@@ -124,17 +142,10 @@ class Planner:
                 call.results[position] = int(value)
 
 
-def _interpret(plan: Plan, at: int) -> tuple[int, int]:
-    """What `driver.drive` does, in plain Python, for a plan with no compiled calls."""
-    while at < len(plan.instructions):
-        operation, target, source, number, *_ = plan.instructions[at]
-        if operation == driver.PYTHON:
-            return driver.NEEDS_PYTHON, at
-        if operation == driver.CLEAR:
-            plan.cells[target].value = 0
-        elif operation == driver.ADD:
-            plan.cells[target].value += number * plan.cells[source].value
-        elif (plan.cells[source].value > 0) != (operation == driver.IF):
-            at = number - 1
-        at += 1
-    return driver.DONE, 0
+def _wake_threads(plan: Plan, threads: int) -> Array:
+    """Gives the board on which they wait for work."""
+    board = driver.new_board(threads)
+    backend.entry_of(driver.serve, (*map(backend.type_of, (plan.table, board, 0, 0)),), False)  # Compiles it.
+    for share in range(1, threads):
+        thread_pool().submit(driver.serve, plan.table, board, share, threads)
+    return board

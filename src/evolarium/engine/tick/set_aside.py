@@ -12,19 +12,19 @@ from evolarium.compiler import lanes
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.engine.model.organisms import Organisms, place_of
 from evolarium.engine.model.population import Population, View
-from evolarium.engine.phases import Call, Cell, Late, call
+from evolarium.engine.phases import ArrayRef, Call, IntegerRef, call
 
 
 class SetAside:
     """The swaps that have been made in one population. Each put a row at the end and shortened it."""
 
     def __init__(self, things: Population) -> None:
-        self._things, self._count = things, Cell()
+        self._things, self._count = things, IntegerRef()
         self._rows = np.empty(0, np.int64)
 
     def calls(self, column: int) -> list[Call]:
         things, done = self._things, self._count
-        rows = Late(self._room)
+        rows = ArrayRef(self._room)
         new = call(_list_unmarked, things._layout, column, rows, done)
         swaps = [call(swap, stored, rows, done, new, things._count, 1) for swap, stored in self._swappers()]
         shortened = Call(sum, (new,), add_to=done, take_from=things._count)
@@ -36,7 +36,7 @@ class SetAside:
             self._count.value = 0
             for swap, stored in self._swappers():
                 swap(
-                    stored.get() if isinstance(stored, Late) else stored,
+                    stored.get() if isinstance(stored, ArrayRef) else stored,
                     self._rows,
                     0,
                     count,
@@ -50,7 +50,7 @@ class SetAside:
         return self._rows
 
     def _swappers(self) -> list[tuple[Any, Any]]:
-        stores = self._things._late_stores() if isinstance(self._things, Organisms) else []
+        stores = self._things._store_refs() if isinstance(self._things, Organisms) else []
         return [(_swap_columns, self._things._layout), *((_swap_genes, store) for store in stores)]
 
 

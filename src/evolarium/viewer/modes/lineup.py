@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
-from evolarium.engine.assays import Assay
 from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.evidence import phrases
@@ -73,10 +73,13 @@ def _as_scored(squad: Squad, species: str, assay: Assay | None) -> Squad:
     """Cut down to those of a sample that the assay goes on to score."""
     if not len(squad.genomes):
         raise InputError(f"This run began with no {species}, so there is nobody to play against.")
-    if not (assay and assay.episode and assay.episode.rivals):
+    if not (assay and assay.episode):
         return squad
-    genomes = assay.episode.rivals(squad.genomes)
+    episode = assay.episode
+    genomes = episode.take_part(squad.genomes)
+    if episode.rivals:
+        genomes = episode.rivals(genomes)
     if len(genomes) == len(squad.genomes):
         return squad
-    picked = assay.episode.rivals_name or "that the assay picks"
+    picked = episode.scored_name or "that the assay picks"
     return squad._replace(who=f"the {len(genomes)} {picked} of {squad.who}", genomes=genomes)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from evolarium.arenas.arena import Arena
+from evolarium.arenas.assays import Assay, shown
 from evolarium.arrays import Array
-from evolarium.engine.assays import Arena, Assay
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.world import World
 from evolarium.errors import InputError
@@ -87,13 +88,9 @@ class ThenAndNow:
 
     def _stage(self) -> list[World[Any]]:
         count = min(map(len, self._samples))
-        show = self._assay and self._assay.show
         arena = replace(self._arena, seed=self._arena.seed + self._rounds)
         self._rounds += 1
-        return [
-            show(genes[:count], arena) if show else arena.stage({self._species: genes[:count]})
-            for genes in self._samples
-        ]
+        return [shown(self._assay, self._species, genes[:count], arena) for genes in self._samples]
 
     def cancel(self) -> None:
         if self._scoring:

@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from evolarium.engine.model.params import Value, flat_values, read_changes, read_number
+from evolarium.engine.model.params import Value, flat_values, read_changes
+from evolarium.engine.model.typed_values import read_number
 from evolarium.engine.world import default_switches
 from evolarium.errors import InputError, shorten
 from evolarium.limits import MAX_TICK

@@ -10,8 +10,8 @@ import numpy as np
 from evolarium import kit
 from evolarium.worlds.fishtank.assays import FEEDING, SCHOOLING, SHELTER_RADIUS, SHELTERING
 from evolarium.worlds.fishtank.measures import distances, places
+from evolarium.worlds.fishtank.rules import Rules
 from evolarium.worlds.fishtank.state import SPECIES, with_weights
-from evolarium.worlds.fishtank.tank import Tank
 
 TICKS = 20_000
 RANDOM, SCHOOLED = 0.25, 0.55
@@ -48,7 +48,7 @@ class History(NamedTuple):
     shelter: Shelter
 
 
-def _mean_weight(tank: Tank, species: str, gene: str) -> float:
+def _mean_weight(tank: Rules, species: str, gene: str) -> float:
     fish = tank.species[species]
     return (
         float(fish.inherited()[:, fish.genome.names.index(gene)].mean() * fish.genome.unit)
@@ -57,21 +57,22 @@ def _mean_weight(tank: Tank, species: str, gene: str) -> float:
     )
 
 
-def living_genomes(tank: Tank) -> dict[str, kit.Array]:
-    return {name: genomes for name, fish in tank.species.items() if len(genomes := fish.gene_pool().genomes)}
+def living_genomes(tank: Rules) -> dict[str, kit.Array]:
+    pools = {name: fish.gene_pool().genomes for name, fish in tank.species.items()}
+    return {name: genomes for name, genomes in pools.items() if len(genomes)}
 
 
-def _replay_seed(lab: kit.Lab, tank: Tank) -> int:
+def _replay_seed(lab: kit.Lab, tank: Rules) -> int:
     """One that no run has, and another for each run."""
     return lab.arena(tank).seed + _REPLAYS * lab.seed
 
 
-def _replay(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> Tank:
+def _replay(tank: Rules, genes: Mapping[str, kit.Array], seed: int) -> Rules:
     """A full, living tank whose founders carry these genomes, and in which nothing mutates."""
     return type(tank)(tank.params.changed({"mutation.rate": 0}), seed).start(genes)
 
 
-def _meals_a_head(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> kit.Array:
+def _meals_a_head(tank: Rules, genes: Mapping[str, kit.Array], seed: int) -> kit.Array:
     meals, heads = np.zeros(len(SPECIES)), np.zeros(len(SPECIES))
     for replay in (_replay(tank, genes, seed + number) for number in range(_REPLAYS)):
         for _ in range(_REPLAY_TICKS // 50):
@@ -81,7 +82,7 @@ def _meals_a_head(tank: Tank, genes: Mapping[str, kit.Array], seed: int) -> kit.
         return meals / heads
 
 
-def meal_ratios(lab: kit.Lab, tank: Tank, founders: Mapping[str, kit.Array]) -> tuple[float, float]:
+def meal_ratios(lab: kit.Lab, tank: Rules, founders: Mapping[str, kit.Array]) -> tuple[float, float]:
     """Meals a head of founder angelfish and sharks among these tetras, over those among founder tetras."""
     seed = _replay_seed(lab, tank)
     clever = {**founders, **{name: genes for name, genes in living_genomes(tank).items() if name == "tetra"}}
@@ -90,7 +91,7 @@ def meal_ratios(lab: kit.Lab, tank: Tank, founders: Mapping[str, kit.Array]) -> 
     return float(angelfish), float(sharks)
 
 
-def density_near_sharks(tank: Tank) -> float:
+def density_near_sharks(tank: Rules) -> float:
     """Run the tank on. Gives the tetras near sharks, over those near the sharks' places at another time."""
     tank.run(500)
     views = [(places(tank.run(50).tetras), places(tank.sharks)) for _ in range(_REPLAY_TICKS // 50)]
@@ -103,7 +104,7 @@ def density_near_sharks(tank: Tank) -> float:
     return closeness(0) / closeness(len(views) // 2)
 
 
-def shelter_of(lab: kit.Lab, tank: Tank) -> Shelter:
+def shelter_of(lab: kit.Lab, tank: Rules) -> Shelter:
     genes = living_genomes(tank)
 
     def density(knocked_out: Mapping[str, str]) -> float:
@@ -121,13 +122,13 @@ def shelter_of(lab: kit.Lab, tank: Tank) -> Shelter:
     )
 
 
-def _score(lab: kit.Lab, tank: Tank, assay: kit.Assay) -> float:
+def _score(lab: kit.Lab, tank: Rules, assay: kit.Assay) -> float:
     genomes = lab.sample(tank, assay)
     return assay.score(genomes, lab.arena(tank)) if len(genomes) else math.nan
 
 
 def history(lab: kit.Lab) -> History:
-    tank: Tank = lab.start()
+    tank: Rules = lab.start()
     founders, founder_schooling = living_genomes(tank), _score(lab, tank, SCHOOLING["tetra"])
     clever_at = dict.fromkeys(SPECIES, math.inf)
     while tank.tick < TICKS:

@@ -7,8 +7,9 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.kit import lanes
-from evolarium.worlds.fishtank.state import Fish, Shoal
-from evolarium.worlds.fishtank.tank import Tank
+from evolarium.worlds.fishtank.rules import Rules
+from evolarium.worlds.fishtank.shoals import Shoal
+from evolarium.worlds.fishtank.state import Fish
 
 _COMPANIONS = 3
 _SQUARE = 50.0
@@ -53,7 +54,7 @@ def _compare_with_nearest(
         results[0, row], results[1, row] = cosines / wanted, math.sqrt(squares[0])
 
 
-def schooling(tank: Tank, shoal: Shoal) -> Schooling:
+def schooling(tank: Rules, shoal: Shoal) -> Schooling:
     """NaN with fewer than two fish."""
     fish = shoal.fish
     if len(fish) < 2:
@@ -66,7 +67,7 @@ def schooling(tank: Tank, shoal: Shoal) -> Schooling:
     return Schooling(*map(float, results.mean(axis=1)))
 
 
-def tetras_by_sharks(tank: Tank) -> float:
+def tetras_by_sharks(tank: Rules) -> float:
     """The tetras in a shark's own square of the tank, as a multiple of those in the average square."""
     if not (tank.tetras and tank.sharks):
         return math.nan

@@ -1,318 +1,279 @@
-"""How fish eat, mate and age, and how food comes and goes.
+"""The rules of the fish tank, in order."""
 
-The grids still hold the places from before the move. Meals and matings search them a stride wider,
-and then measure the true distance.
-"""
+import math
+from functools import partial
+from typing import final
+
+import numpy as np
 
 from evolarium import kit
-from evolarium.kit import lanes
-from evolarium.worlds.fishtank.params import Traits
-from evolarium.worlds.fishtank.searching import SLACK, living, nearest_item, wants_food
+from evolarium.worlds.fishtank import flocking, life, senses, swimming
+from evolarium.worlds.fishtank.params import TankParams
+from evolarium.worlds.fishtank.shoals import Shoal, make_grid, make_shoal
 from evolarium.worlds.fishtank.state import (
+    ACTIONS,
     ADULT,
     DEAD,
-    FULL,
-    INFANT,
+    FIRST_STRANGER,
+    LONGEST_SUM,
     MATURE,
-    NONE,
+    SENSES,
+    SPECIES,
+    STEERING,
+    VISIBLE,
     Corpses,
-    Edible,
     Fish,
     Morsels,
+    chromosome,
+    strangers,
 )
-from evolarium.worlds.fishtank.swimming import INFANT_SPEED
 
-CONFUSION_RADIUS = 15.0
-
-# Each fish's draws under a phase's key.
-_CONTEST, _AIM, _OPERATOR = range(3)
+_HANDFUL = 50
 
 
-class Fall(kit.Group):
-    """How food falls in a tank: in clumps of `size` pellets, each a normal cloud."""
-
-    size: int
-    spread: float
-    width: float
-    height: float
-
-
-@kit.kernel
-def _chance(key: int, identity: int, draw: int) -> float:
-    """Draws are rare in these phases, and the generator is slow to compile inline."""
-    return kit.uniform(key, identity, draw)
-
-
-@kit.helper
-def _squared_distance(fish: Fish, row: int, others: Edible, other: int) -> float:
-    dx, dy = others.x[other] - fish.x[row], others.y[other] - fish.y[row]
-    return dx * dx + dy * dy  # type: ignore[no-any-return]
-
-
-@kit.helper
-def _near_food(home: kit.Grid, first: int, stop: int, traits: Traits, food_speed: float) -> kit.Array:
-    """Which of sixteen slots hold a fish that may now be within a bite of its food."""
-    reach = traits.bite_radius + traits.top_speed + food_speed + SLACK
-    return living(home, first, stop) & (lanes.load(home.food_gap, first) <= reach)
-
-
-@kit.kernel
-def choose_pellet(start: int, stop: int, fish: Fish, home: kit.Grid, grid: kit.Grid, traits: Traits) -> None:
-    for first in range(start, stop, lanes.WIDTH):
-        for lane in lanes.each(_near_food(home, first, stop, traits, 0.0)):
-            row = home.row[first + lane]
-            if wants_food(fish, row, traits) and not fish.gone[row]:
-                pellet = nearest_item(grid, fish.x[row], fish.y[row], traits.bite_radius)
-                if pellet != NONE:
-                    fish.choice[row] = pellet
-
-
-@kit.helper
-def _nearest_prey(
-    fish: Fish, row: int, grid: kit.Grid, prey: Fish, corpses: Corpses, bite_radius: float, prey_speed: float
-) -> tuple[int, int]:
-    """The slot of the nearest within a bite, living or dead, and the number of living ones around."""
-    reach = max(bite_radius, CONFUSION_RADIUS) + prey_speed + SLACK
-    x, y = fish.x[row], fish.y[row]
-    chosen, least, crowd = NONE, bite_radius * bite_radius, 0
-    for band in kit.bands_near(grid, y, reach):
-        for first in kit.slots_near(grid, band, x, reach):
-            dx, dy = lanes.load(grid.x, first) - x, lanes.load(grid.y, first) - y
-            for lane in lanes.each(dx * dx + dy * dy <= reach * reach):
-                slot = first + lane
-                if grid.kind[slot]:
-                    squared = _squared_distance(fish, row, corpses, grid.row[slot])
-                else:
-                    squared = _squared_distance(fish, row, prey, grid.row[slot])
-                    crowd += squared <= CONFUSION_RADIUS * CONFUSION_RADIUS
-                if squared <= least:
-                    chosen, least = slot, squared
-    return chosen, crowd
-
-
-@kit.kernel
-def choose_prey(
-    start: int, stop: int, fish: Fish, home: kit.Grid, grid: kit.Grid, prey: Fish, corpses: Corpses,
-    traits: Traits, prey_speed: float, confusion: float, miss_ticks: int, key: int,
-) -> None:  # fmt: skip
-    """Bite at the nearest prey, living or dead. Among many living ones the bite may miss."""
-    for first in range(start, stop, lanes.WIDTH):
-        for lane in lanes.each(_near_food(home, first, stop, traits, prey_speed)):
-            row = home.row[first + lane]
-            if not wants_food(fish, row, traits) or fish.gone[row]:
-                continue
-            chosen, crowd = _nearest_prey(fish, row, grid, prey, corpses, traits.bite_radius, prey_speed)
-            if chosen != NONE:
-                odds = 1 + confusion * max(crowd - 1, 0)
-                if grid.kind[chosen] or _chance(key, fish.id[row], _AIM) * odds < 1:
-                    fish.choice[row] = chosen
-                else:
-                    fish.busy[row] = miss_ticks
-
-
-@kit.helper
-def _list_choosers(fish: Fish) -> int:
-    """List the rows that have made a choice, and count them. Few have, so it looks at sixteen at a time."""
-    count = 0
-    for first in range(0, len(fish), lanes.WIDTH):
-        for lane in lanes.each(
-            (lanes.load(fish.choice, first) != NONE) & (lanes.index() < len(fish) - first)
-        ):
-            fish.choosers[count] = first + lane
-            count += 1
-    return count
-
-
-@kit.helper
-def _draws_better(ids: kit.Array, row: int, rival: int, key: int) -> bool:
-    return rival == NONE or _chance(key, ids[row], _CONTEST) < _chance(key, ids[rival], _CONTEST)
-
-
-@kit.kernel
-def swallow(fish: Fish, grid: kit.Grid, fresh: Edible, dead: Edible, traits: Traits, key: int) -> int:
-    """Give each bitten item to the biter with the best draw. Counts the meals."""
-    biters = fish.choosers[: _list_choosers(fish)]
-    for row in biters:
-        slot = fish.choice[row]
-        winner, item = dead.winner if grid.kind[slot] else fresh.winner, grid.row[slot]
-        if _draws_better(fish.id, row, winner[item], key):
-            winner[item] = row
-    meals = 0
-    for row in biters:
-        slot, fish.choice[row] = fish.choice[row], NONE
-        winner, gone = (dead.winner, dead.gone) if grid.kind[slot] else (fresh.winner, fresh.gone)
-        if winner[grid.row[slot]] == row:
-            winner[grid.row[slot]], gone[grid.row[slot]] = NONE, True
-            fish.energy[row] = min(FULL, fish.energy[row] + traits.meal)
-            fish.busy[row] = traits.handling
-            fish.meals[row] += 1
-            meals += 1
-    return meals
-
-
-@kit.helper
-def _court(fish: Fish, row: int, home: kit.Grid, radius: float, reach: float) -> None:
-    least = radius * radius
-    for band in kit.bands_near(home, fish.y[row], reach):
-        for first in kit.slots_near(home, band, fish.x[row], reach):
-            for lane in lanes.each(lanes.load(home.stage, first) == MATURE):
-                other = home.row[first + lane]
-                if other != row and not fish.gone[other]:
-                    squared = _squared_distance(fish, row, fish, other)
-                    if squared <= least:
-                        fish.choice[row], least = other, squared
-
-
-@kit.kernel
-def choose_mate(start: int, stop: int, fish: Fish, home: kit.Grid, traits: Traits) -> None:
-    """Each mature fish courts the nearest other one within its mating radius."""
-    reach = 2 * traits.bite_radius + traits.top_speed + SLACK
-    for first in range(start, stop, lanes.WIDTH):
-        near_mate = lanes.load(home.mate_gap, first) <= reach + traits.top_speed
-        for lane in lanes.each(
-            living(home, first, stop) & (lanes.load(home.stage, first) == MATURE) & near_mate
-        ):
-            row = home.row[first + lane]
-            if fish.stage[row] == MATURE and not fish.gone[row]:
-                _court(fish, row, home, 2 * traits.bite_radius, reach)
-
-
-@kit.kernel
-def contest_mates(fish: Fish, key: int) -> int:
-    """Let the best draw win among the courtships that involve each fish. Counts the courtships."""
-    courtships = _list_choosers(fish)
-    for row in fish.choosers[:courtships]:
-        for partner in (row, fish.choice[row]):
-            if _draws_better(fish.id, row, fish.winner[partner], key):
-                fish.winner[partner] = row
-    return courtships
-
-
-@kit.kernel
-def pair_off(
-    fish: Fish, courtships: int, cost: float, traits: Traits, mutation_rate: float, key: int
-) -> tuple[int, int]:
-    """A courtship that won for both fish is a mating, and they pay for it.
-
-    Lists the parents in `crossing` or in `mutating`, and counts those in each.
-    """
-    crossing = mutating = 0
-    for row in fish.choosers[:courtships]:
-        other = fish.choice[row]
-        if fish.winner[row] == row and fish.winner[other] == row:
-            if _chance(key, fish.id[row], _OPERATOR) < mutation_rate:
-                fish.mutating[mutating], fish.mutating[mutating + 1] = other, row
-                mutating += 2
-            else:
-                fish.crossing[crossing], fish.crossing[crossing + 1] = row, other
-                crossing += 2
-            for parent in (row, other):
-                fish.energy[parent] -= cost
-                fish.cooldown[parent] = traits.cooldown
-    for first in range(mutating // 2):  # The last pair breeds first.
-        last = mutating - 1 - first
-        fish.mutating[first], fish.mutating[last] = fish.mutating[last], fish.mutating[first]
-    for row in fish.choosers[:courtships]:
-        fish.winner[row] = fish.winner[fish.choice[row]] = NONE
-        fish.choice[row] = NONE
-    return crossing, mutating
-
-
-@kit.kernel
-def hatch(fish: Fish, count: int, is_crossed: bool, energy: float, key: int) -> None:
-    """Put each of the last `count` rows where its parent swims."""
-    for birth in range(count):
-        row, parent = len(fish) - count + birth, fish.crossing[birth] if is_crossed else fish.mutating[birth]
-        fish.x[row], fish.y[row] = fish.x[parent], fish.y[parent]
-        fish.vx[row], fish.vy[row] = INFANT_SPEED * fish.vx[parent], INFANT_SPEED * fish.vy[parent]
-        fish.energy[row] = energy
-        fish.longevity[row] = 0.75 + 0.5 * _chance(key, fish.id[row], 0)
-
-
-@kit.kernel
-def metabolise(fish: Fish, traits: Traits, crowding: float, mature_at: float, tick: int) -> tuple[int, int]:
-    """Pay for living, grow, and take the stage that follows. Counts the eaten, and the others that died."""
-    per_growth_time, crowded = 1 / traits.growth_time, len(fish) / crowding
-    cost = traits.metabolism * (1 + crowded * crowded)
-    eaten = died = 0
-    for row in range(len(fish)):
-        energy = fish.energy[row] = fish.energy[row] - cost
-        growth = fish.growth[row] = min(1.0, fish.growth[row] + (0.5 + energy * (1 / FULL)) * per_growth_time)
-        fish.busy[row] = max(0, fish.busy[row] - 1)
-        fish.cooldown[row] = max(0, fish.cooldown[row] - 1)
-        ready = (energy >= mature_at) & (fish.cooldown[row] == 0)
-        spent = (energy <= 0) | (tick - fish.born[row] >= fish.longevity[row] * traits.lifespan)
-        dies = spent & (not fish.gone[row])
-        fish.stage[row] = DEAD if dies else INFANT if growth < 1 else MATURE if ready else ADULT
-        eaten += fish.gone[row]
-        died += dies
-    return eaten, died
-
-
-@kit.kernel
-def leave_corpses(fish: Fish, corpses: Corpses, count: int, tick: int) -> None:
-    """Fill the last `count` corpses with the fish that are dead."""
-    corpse = len(corpses) - count
-    for row in range(len(fish)):
-        if fish.stage[row] == DEAD and corpse < len(corpses):
-            fish.gone[row] = True
-            corpses.id[corpse], corpses.since[corpse] = fish.id[row], tick
-            corpses.x[corpse], corpses.y[corpse] = fish.x[row], fish.y[row]
-            corpses.vx[corpse], corpses.growth[corpse] = fish.vx[row], fish.growth[row]
-            corpse += 1
-
-
-@kit.kernel
-def dissolve(morsels: Morsels, lifetime: int, tick: int) -> int:
-    """Mark what has lain for `lifetime` or longer. Counts all that is gone."""
-    count = 0
-    for row in range(len(morsels)):
-        morsels.gone[row] |= morsels.since[row] <= tick - lifetime
-        count += morsels.gone[row]
-    return count
-
-
-@kit.kernel
-def shortfall(fish: Fish, floor: int) -> int:
-    return floor - len(fish)
-
-
-@kit.helper
-def _folded(position: float, side: float) -> float:
-    """What would fall outside the tank is mirrored back in."""
-    return abs((position + side) % (2 * side) - side)
-
-
-@kit.helper
-def _land(pellets: Morsels, row: int, x: float, y: float, fall: Fall, tick: int, key: int) -> None:
-    x, y = (
-        x + fall.spread * kit.normal(key, pellets.id[row], 0),
-        y + fall.spread * kit.normal(key, pellets.id[row], 1),
+def _species(name: str, colour: str, plural: str | None = None) -> kit.Species[Fish]:
+    genome = partial(chromosome, name)
+    return kit.Species(
+        name, Fish, genome, colour=colour, plural=plural, senses=SENSES, actions=ACTIONS, steering=STEERING
     )
-    pellets.x[row], pellets.y[row], pellets.since[row] = _folded(x, fall.width), _folded(y, fall.height), tick
 
 
-@kit.kernel
-def pellets_in(clumps: int, fall: Fall) -> int:
-    return clumps * fall.size
+class Rules(kit.World[TankParams]):
+    """In each tick fish sense, swim, eat (sharks first), mate and age, and then food falls.
 
+    A subclass may override any method that is not final, and may change a `Shoal` as it goes. So phases read
+    a shoal through `now`, which gives an attribute as it is when the call is made.
+    """
 
-@kit.kernel
-def scatter(pellets: Morsels, count: int, fall: Fall, tick: int, places_key: int, key: int) -> None:
-    """Put the last `count` pellets in clumps at random places."""
-    first, x, y = len(pellets) - count, 0.0, 0.0
-    for new in range(count):
-        if new % fall.size == 0:
-            clump = new // fall.size
-            x, y = (
-                _chance(places_key, 2 * clump, 0) * fall.width,
-                _chance(places_key, 2 * clump + 1, 0) * fall.height,
+    tetras = _species("tetra", "#35d0ff")
+    angelfish = _species("angelfish", "#f5c451", plural="angelfish")
+    sharks = _species("shark", "#9aa9bd")
+    dead_tetras = kit.Things(Corpses)
+    dead_angelfish = kit.Things(Corpses)
+    dead_sharks = kit.Things(Corpses)
+    pellets = kit.Things(Morsels)
+    meals = kit.State(np.zeros(len(SPECIES), np.int64))
+    """Running totals, in the order of `SPECIES`."""
+    eaten = kit.State(np.zeros(len(SPECIES), np.int64))
+
+    def prepare(self) -> None:
+        params = self.params
+        self.width = params.tank.width * math.sqrt(params.scale)
+        self.height = params.tank.height * math.sqrt(params.scale)
+        self.pellet_grid = make_grid(self, params.tetra.food_sight)
+        self.mixed_grid = make_grid(self, params.tetra.flock_radius, carry=VISIBLE)
+        tetras = make_shoal(self, self.tetras, self.dead_tetras, prey=None)
+        angelfish = tetras.predator = make_shoal(self, self.angelfish, self.dead_angelfish, prey=tetras)
+        sharks = angelfish.predator = make_shoal(self, self.sharks, self.dead_sharks, prey=angelfish)
+        self.shoals = {shoal.fish.name: shoal for shoal in (tetras, angelfish, sharks)}
+        self._mature_at = math.inf if self.sterile else params.mating.energy
+
+    def populate(self) -> None:
+        for shoal in self.shoals.values():
+            self.found(shoal.fish, self.scaled(shoal.traits.founders))
+
+    def settle(self, fish: Fish, rows: slice) -> None:
+        ids, uniform = fish.id[rows], self.random.uniform
+        heading = uniform("heading", ids, 0, 2 * math.pi)
+        speed = self.shoals[fish.name].traits.top_speed * (1 + swimming.LEAST_SPEED) / 2
+        fish.x[rows], fish.y[rows] = uniform("x", ids, 0, self.width), uniform("y", ids, 0, self.height)
+        fish.vx[rows], fish.vy[rows] = speed * kit.cos(heading), speed * kit.sin(heading)
+        fish.energy[rows] = uniform("energy", ids, 50, 90)
+        fish.longevity[rows] = uniform("longevity", ids, 0.75, 1.25)
+        fish.growth[rows] = 1
+        fish.stage[rows] = np.where(fish.energy[rows] >= self._mature_at, MATURE, ADULT)
+
+    @kit.phase
+    def step(self) -> kit.Calls:
+        live, shoals = self.live, list(self.shoals.values())
+        present = {shoal: live.sum(shoal.fish) for shoal in shoals}
+        yield from present.values()  # A species that is absent now sits the tick out.
+        yield self.locate
+        for shoal in shoals:
+            yield kit.call(self.sense, shoal, when=present[shoal])
+            yield kit.call(self.swim, shoal, when=present[shoal])
+        for shoal in reversed(shoals):
+            yield kit.call(self.feed, shoal, when=(present[shoal], live.read(shoal, "food_slots")))
+        for shoal in shoals:
+            yield kit.call(self.reproduce, shoal, when=present[shoal])
+            yield kit.call(self.age, shoal, when=present[shoal])
+        yield self.clear_away
+        yield self.restock
+        yield self.add_food
+
+    @final
+    @kit.phase
+    def locate(self) -> kit.Calls:
+        """Sort everything into the grids, from which fish sense one another's old state."""
+        live = self.live
+        food = live.fill(self.pellet_grid, self.pellets, when=self.pellets)
+        yield food
+        for shoal in self.shoals.values():
+            fish, corpses, slots = shoal.fish, shoal.corpses, live.read(shoal, "slots")
+            yield live.sum(food, into=live.read(shoal, "food_slots"))
+            food = live.fill(shoal.grid, fish, corpses, when=live.sum(fish, corpses), into=slots)
+            yield food
+            yield kit.call(senses.show_in_grid, fish, shoal.grid, slots)
+        if self.params.neighbours == "any":
+            yield live.fill(self.mixed_grid, self.tetras, self.angelfish, self.sharks)
+
+    @kit.phase
+    def sense(self, shoal: Shoal) -> kit.Calls:
+        """Fill in the urges. It changes no state, so the inspector may call it too."""
+        fish, home, predator, now = shoal.fish, shoal.grid, shoal.predator, partial(self.live.read, shoal)
+        threats = (predator.grid, self.live.read(predator, "slots")) if predator else (home, 0)
+        yield kit.call(
+            senses.sense, fish, home, shoal.company, shoal.menu[0], now("food_slots"), *threats,
+            now("predator_sight"), now("traits"), rows=now("slots"), cost=3,
+        )  # fmt: skip
+        if self.params.steering.keep_target:
+            stride = shoal.prey.traits.top_speed if shoal.prey else 0.0
+            yield kit.call(
+                senses.see_target, fish, *shoal.menu, now("traits"), stride, rows=fish, when=now("food_slots")
             )
-        _land(pellets, first + new, x, y, fall, tick, key)
+        if self.params.neighbours == "genes":
+            for urge, name in enumerate(strangers(fish.name), FIRST_STRANGER):
+                other, sight = self.shoals[name], self.params.stranger_sight
+                yield kit.call(
+                    flocking.see_strangers, fish, home, other.grid, sight, urge,
+                    rows=now("slots"), when=other.fish,
+                )  # fmt: skip
 
+    def perceive(self) -> None:
+        self.locate()
+        for shoal in self.shoals.values():
+            if shoal.fish:
+                self.sense(shoal)
 
-@kit.kernel
-def drop(pellets: Morsels, x: float, y: float, fall: Fall, tick: int, key: int) -> None:
-    """Put the last pellets in one clump round (x, y)."""
-    for row in range(len(pellets) - fall.size, len(pellets)):
-        _land(pellets, row, x, y, fall, tick, key)
+    @kit.phase
+    def decide(self, fish: Fish) -> kit.Calls:
+        yield kit.call(swimming.weigh, fish, rows=fish, cost=0.2)
+
+    def limit_actions(self, fish: Fish, actions: kit.Array) -> kit.Array:
+        """Past full steering only a sum's direction counts, and halving keeps that to the last bit."""
+        _, halvings = np.frexp(abs(actions).max(axis=1, keepdims=True) / LONGEST_SUM)
+        return np.ldexp(actions, -np.maximum(halvings, 0))  # type: ignore[no-any-return]
+
+    @kit.phase
+    def swim(self, shoal: Shoal) -> kit.Calls:
+        fish, steering, now = shoal.fish, self.params.steering, partial(self.live.read, shoal)
+        if steering.keep_target:
+            yield kit.call(senses.remember_target, fish, *shoal.menu, when=now("food_slots"))
+        yield kit.call(self.decide, fish)
+        yield kit.call(
+            swimming.swim, fish, now("traits"), steering.noise, steering.controls == "velocity", self.width,
+            self.height, self.live.key("steering"), rows=fish, cost=0.2,
+        )  # fmt: skip
+
+    @kit.phase
+    def feed(self, shoal: Shoal) -> kit.Calls:
+        fish, (grid, fresh, dead), now = shoal.fish, shoal.menu, partial(self.live.read, shoal)
+        key = self.live.key("meals")
+        yield key
+        if shoal.prey:
+            yield kit.call(
+                life.choose_prey, fish, shoal.grid, grid, fresh, dead, now("traits"),
+                shoal.prey.traits.top_speed,
+                now("confusion"), now("miss_ticks"), key, rows=now("slots"), cost=0.3,
+            )  # fmt: skip
+        else:
+            yield kit.call(
+                life.choose_pellet, fish, shoal.grid, grid, now("traits"), rows=now("slots"), cost=0.1
+            )
+        meals = self.live.meals[SPECIES.index(fish.name)]
+        yield kit.call(life.swallow, fish, grid, fresh, dead, now("traits"), key, add_to=meals)
+
+    @kit.phase
+    def reproduce(self, shoal: Shoal) -> kit.Calls:
+        live, fish, now = self.live, shoal.fish, partial(self.live.read, shoal)
+        cost, mutation_rate = self.params.mating.cost, self.params.mutation.rate
+        yield kit.call(life.choose_mate, fish, shoal.grid, now("traits"), rows=now("slots"), cost=0.05)
+        key = live.key("matings")
+        yield key
+        courtships = kit.call(life.contest_mates, fish, key)
+        yield courtships
+        parents = kit.call(life.pair_off, fish, courtships, cost, now("traits"), mutation_rate, key)
+        yield parents
+        young = live.mate(fish, "crossing", parents[0], twins=True)
+        yield young
+        yield kit.call(life.hatch, fish, young, True, cost, live.key("longevity"), when=young)
+        young = live.breed(fish, "mutating", parents[1])
+        yield young
+        yield kit.call(life.hatch, fish, young, False, cost, live.key("longevity"), when=young)
+
+    @kit.phase
+    def age(self, shoal: Shoal) -> kit.Calls:
+        live, now = self.live, partial(self.live.read, shoal)
+        gone = kit.call(
+            life.metabolise, shoal.fish, now("traits"), now("crowding"), self._mature_at, live.tick
+        )
+        yield gone
+        yield live.sum(gone[0], add_to=live.eaten[SPECIES.index(shoal.fish.name)])
+        yield kit.call(self._burial(shoal, gone[1]), when=live.sum(gone[0], gone[1]))
+
+    def _burial(self, shoal: Shoal, dead: object) -> kit.Calls:
+        """Remove the eaten and the dead. The dead leave corpses."""
+        corpses = self.live.add(shoal.corpses, dead)
+        yield corpses
+        yield kit.call(life.leave_corpses, shoal.fish, shoal.corpses, corpses, self.live.tick, when=corpses)
+        yield self.live.remove(shoal.fish, "gone")
+
+    @final
+    @kit.phase
+    def clear_away(self) -> kit.Calls:
+        """Remove the pellets and corpses that were eaten or have lain too long."""
+        food = self.params.food
+        lifetimes = {shoal.corpses: food.corpse_lifetime for shoal in self.shoals.values()}
+        for morsels, lifetime in ({self.pellets: food.lifetime} | lifetimes).items():
+            # In their order, the pellets of a clump stay together in memory, and sort much faster.
+            removal = self.live.remove(morsels, "gone", keep_order=morsels is self.pellets)
+            yield kit.call(
+                [removal], when=(morsels, kit.call(life.dissolve, morsels, lifetime, self.live.tick))
+            )
+
+    @kit.phase
+    def restock(self) -> kit.Calls:
+        """Rescue a species that is below its floor, and top up the tank if that is asked for."""
+        live, top_up = self.live, self.params.top_up
+        if self.sterile:
+            return
+        for name, shoal in self.shoals.items():
+            missing = kit.call(life.shortfall, shoal.fish, live.read(shoal, "floor"))
+            yield missing
+            yield kit.call(self.rescue, shoal.fish, missing, when=missing)
+            if top_up.enabled:
+                count = live.round(
+                    f"{name} top-up", top_up.rate * shoal.traits.founders * self.params.scale / 1000
+                )
+                yield count
+                yield kit.call(self._top_up, shoal.fish, count, when=(shoal.fish, count))
+
+    def _top_up(self, fish: Fish, count: int) -> None:
+        donors = self.random.uniform(f"{fish.name} donors", count, 0, len(fish)).astype(np.int64)
+        self.settle(fish, self.breed(fish, donors, mutate=False))
+
+    @kit.phase
+    def add_food(self) -> kit.Calls:
+        live, food = self.live, self.params.food
+        size, spread = (food.clump_size, food.clump_spread) if food.layout == "clumps" else (1, 0.0)
+        fall = life.Fall(size=size, spread=spread, width=self.width, height=self.height)
+        clumps = live.round("clumps", food.rate * self.params.scale / size)
+        added = live.add(self.pellets, kit.call(life.pellets_in, clumps, fall))
+        yield added
+        keys = live.key("clump places"), live.key("pellets")
+        yield kit.call(life.scatter, self.pellets, added, fall, live.tick, *keys, when=added)
+
+    def drop_food(self, x: float, y: float) -> None:
+        fall = life.Fall(
+            size=_HANDFUL, spread=self.params.food.clump_spread / 2, width=self.width, height=self.height
+        )
+        self.add(self.pellets, fall.size)
+        life.drop(self.pellets, float(x), float(y), fall, self.tick, self.random.key("pellets"))
+
+    def kill(self, fish: Fish, row: int) -> None:
+        fish.stage[row] = DEAD
+        self._bury_one(self.shoals[fish.name])
+
+    @kit.phase
+    def _bury_one(self, shoal: Shoal) -> kit.Calls:
+        return self._burial(shoal, 1)

@@ -7,8 +7,9 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.worlds.fishtank import art, swimming
-from evolarium.worlds.fishtank.state import ADULT, INFANT, MATURE, STAGE_NAMES, Fish, Shoal
-from evolarium.worlds.fishtank.tank import Tank
+from evolarium.worlds.fishtank.rules import Rules
+from evolarium.worlds.fishtank.shoals import Shoal
+from evolarium.worlds.fishtank.state import ADULT, INFANT, MATURE, STAGE_NAMES, Fish
 
 
 class _Look(NamedTuple):
@@ -39,7 +40,7 @@ SWITCHES = (
 )
 
 
-def draw(tank: Tank, switches: Mapping[str, bool]) -> kit.Scene:
+def draw(tank: Rules, switches: Mapping[str, bool]) -> kit.Scene:
     on = {switch.key: switches.get(switch.key, switch.default) for switch in SWITCHES}
     shoals = tank.shoals.values()
     layers: list[kit.Sprites | kit.Lines] = [*_scenery(tank)]
@@ -68,7 +69,7 @@ def draw(tank: Tank, switches: Mapping[str, bool]) -> kit.Scene:
     return kit.Scene(tank.width, tank.height, layers, background="#0b3a56", background_bottom="#04121f")
 
 
-def _scenery(tank: Tank) -> list[kit.Sprites]:
+def _scenery(tank: Rules) -> list[kit.Sprites]:
     """Swaying kelp and stones along the bottom. They are dim, since no fish can see or eat them."""
     number = np.arange(round(tank.width / 32))
     # Multiples of irrational numbers spread evenly, and never look regular.
@@ -111,7 +112,7 @@ def _living(fish: Fish, stage: int, glowing: bool) -> kit.Sprites:
     )
 
 
-def _corpses(tank: Tank, shoal: Shoal) -> kit.Sprites:
+def _corpses(tank: Rules, shoal: Shoal) -> kit.Sprites:
     corpses, name = shoal.corpses, shoal.fish.name
     decay = np.minimum(1, (tank.tick - corpses.since) / tank.params.food.corpse_lifetime)
     return kit.Sprites(
@@ -154,7 +155,7 @@ def _weighted_urges(shoal: Shoal) -> kit.Array:
     return urges * (fish.genes * np.float32(swimming.WEIGHT_UNIT))[:, :, None]
 
 
-def _steering_lines(tank: Tank) -> list[kit.Lines]:
+def _steering_lines(tank: Rules) -> list[kit.Lines]:
     tank.perceive()
     shoals = tank.shoals.values()
     urges = _LINE_LENGTH * np.concatenate([_weighted_urges(shoal) for shoal in shoals])
@@ -182,7 +183,7 @@ def draw_senses(fish: Fish, urges: kit.Array) -> kit.Scene:
     return kit.Scene(_SENSED_SIDE, _SENSED_SIDE, [*lines, body])
 
 
-def panels(tank: Tank, fish: Fish, row: int) -> list[kit.Panel]:
+def panels(tank: Rules, fish: Fish, row: int) -> list[kit.Panel]:
     shoal = tank.shoals[fish.name]
     tank.perceive()
     urges, genes = _weighted_urges(shoal)[row].tolist(), fish.genes[row].tolist()

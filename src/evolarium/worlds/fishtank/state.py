@@ -1,12 +1,11 @@
 """What is in the tank: fish, their corpses and plant food."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.fishtank.params import TankParams, Traits
+from evolarium.worlds.fishtank.params import TankParams
 
 SPECIES = ("tetra", "angelfish", "shark")
 
@@ -109,34 +108,3 @@ VISIBLE = ("vx", "vy", "stage")
 """What a grid shows of each fish, beside its place."""
 GAPS = ("food_gap", "mate_gap")
 """Also by slot: no food, or no mate, was nearer than this before the move. Most fish then look no more."""
-
-
-@dataclass(eq=False)
-class Shoal:
-    """One species with all that its rules need."""
-
-    fish: Fish
-    corpses: Corpses
-    grid: kit.Grid
-    """The living (kind 0) and the dead (kind 1), as they were at the start of the tick."""
-    traits: Traits
-    """Its parameters, cut to what all species have, so that one compiled kernel serves them all."""
-    crowding: float
-    floor: int
-    company: kit.Grid
-    """Those it flocks with."""
-    menu: tuple[kit.Grid, Edible, Edible]
-    """The grid of its food, and the populations of that grid's two kinds."""
-    predator_sight: float
-    confusion: float
-    miss_ticks: int
-    prey: "Shoal | None"
-    predator: "Shoal | None" = None
-    slots: int = 0
-    """How many slots of the grid are in use. An empty tank's grid is left as it was, with none."""
-    food_slots: int = 0
-    """Above 0 if the grid of its food holds anything."""
-
-    @property
-    def has_food(self) -> bool:
-        return self.food_slots > 0

@@ -9,8 +9,8 @@ from evolarium.worlds.fishtank.claims import CLAIMS
 from evolarium.worlds.fishtank.measures import schooling, tetras_by_sharks
 from evolarium.worlds.fishtank.milestones import MILESTONES
 from evolarium.worlds.fishtank.presets import PRESETS
+from evolarium.worlds.fishtank.rules import Rules
 from evolarium.worlds.fishtank.state import SPECIES, Fish
-from evolarium.worlds.fishtank.tank import Tank
 
 _SPECIMENS = 50
 
@@ -19,7 +19,7 @@ def _by_species(measure: str) -> dict[str, str]:
     return {name: f"{name}_{measure}" for name in SPECIES}
 
 
-class FishTank(Tank):
+class FishTank(Rules):
     name = "fishtank"
     title = "Fish tank"
     description = (
@@ -45,8 +45,8 @@ class FishTank(Tank):
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)
 
-    def sensed(self, kind: Fish, senses: Mapping[str, kit.Array]) -> kit.Scene:
-        return scene.draw_senses(kind, senses["urges"])
+    def sensed(self, fish: Fish, senses: Mapping[str, kit.Array]) -> kit.Scene:
+        return scene.draw_senses(fish, senses["urges"])
 
     def inspect(self, fish: Fish, row: int) -> Sequence[kit.Panel]:
         return scene.panels(self, fish, row)

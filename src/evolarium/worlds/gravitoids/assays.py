@@ -7,9 +7,8 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.kit import Array
-from evolarium.worlds.gravitoids import state
-from evolarium.worlds.gravitoids.arenas import exhibit, horizon, survival_times
-from evolarium.worlds.gravitoids.episodes import EPISODE
+from evolarium.worlds.gravitoids import arenas, state
+from evolarium.worlds.gravitoids.arenas import horizon, survival_times
 from evolarium.worlds.gravitoids.params import RANDOM_SEARCH, USUAL_SHIPS, TrialParams
 from evolarium.worlds.gravitoids.scripts import script
 
@@ -35,19 +34,14 @@ def finish_generations(world: Any, total: int) -> Any:
     return world
 
 
-def _mean_survival(genome: Array, arena: kit.Arena, **phases: Any) -> float:
-    return float(
-        survival_times(arena.world_type, arena.params, arena.seed, UNIVERSES, genome, **phases).mean()
-    )
-
-
-def _scripted(name: str, arena: kit.Arena) -> float:
-    return _mean_survival(np.zeros(state.GENES), arena, decide=SCRIPTS[name])
-
-
-def survival(genomes: Array, arena: kit.Arena) -> float:
+def _survival(attempt: kit.Attempt) -> float:
     """Mean ticks survived by each genome, alone, in each of the arena's universes."""
-    return sum(_mean_survival(genome, arena) for genome in genomes) / max(1, len(genomes))
+    arena = attempt.arena
+    times = (
+        survival_times(arena.world_type, arena.params, arena.seed, UNIVERSES, genome, attempt.control)
+        for genome in attempt.genomes
+    )
+    return sum(float(own.mean()) for own in times) / len(attempt.genomes)
 
 
 def random_search(arena: kit.Arena) -> float:
@@ -59,7 +53,7 @@ def random_search(arena: kit.Arena) -> float:
     }
     params = arena.params.changed(RANDOM_SEARCH | budget)
     world_type: type = arena.world_type
-    return survival(_search(world_type, params), arena)
+    return SURVIVAL.score(_search(world_type, params), arena)
 
 
 @lru_cache(maxsize=8)  # Searching costs more than all other scores together.
@@ -74,27 +68,36 @@ def _survival_without(quadratics: tuple[int, ...], genomes: Array, arena: kit.Ar
     numbed = np.array(genomes)
     for first_gene in quadratics:
         numbed[:, first_gene : first_gene + 2] = 0
-    return survival(numbed, arena)
+    return SURVIVAL.score(numbed, arena)
 
 
 def _champion(world: Any) -> Array:
     return world.champion_rows()  # type: ignore[no-any-return]
 
 
-SURVIVAL: Final = kit.Assay(
+def _crashes(ships: state.Ships) -> Array:
+    return np.logical_not(ships.flying)
+
+
+SURVIVAL: Final[kit.Assay] = kit.episode_assay(
     "survival",
     "ship",
-    survival,
-    unit="ticks survived",
+    kit.Episode(
+        ticks=horizon,
+        deaths=_crashes,
+        stage=arenas.together,
+        apart=arenas.apart,
+        score=_survival,
+        scripts=SCRIPTS,
+    ),
     sample_size=1,
     choose=_champion,
     chosen="the champion",
-    yardsticks={name: partial(_scripted, name) for name in SCRIPTS} | {"random search": random_search},
+    yardsticks={"random search": random_search},
     knockouts={
         "fear blind to distance": partial(_survival_without, (state.DISTANCE,)),
         "fear blind to motion": partial(_survival_without, (state.DIRECTION, state.CLOSING)),
         "fear blind to mass and size": partial(_survival_without, (state.MASS, state.SIZE)),
     },
-    show=exhibit,
-    episode=EPISODE,
+    show=arenas.exhibit,
 )

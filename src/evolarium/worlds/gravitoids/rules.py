@@ -1,6 +1,7 @@
 """The rules of Gravitoids, in order."""
 
 from functools import cached_property
+from typing import final
 
 import numpy as np
 
@@ -19,21 +20,21 @@ from evolarium.worlds.gravitoids.state import (
 )
 from evolarium.worlds.gravitoids.universe import draw_planets
 
-_SEE_WRECKS = "step", "fly_once", "locate", "accelerate", "move_planets", "note_planets", "move"
-"""A variant's own phases of these names might do something with ships that have crashed."""
-
 
 class Rules(kit.World[GravitoidsParams]):
     """A generational genetic algorithm in which fitness is time survived.
 
     In a tick, ships choose their thrust, gravity pulls, everything moves, and ships that hit something are
     out. If that ends the trial, the next is set up in the same tick; after the last, so is a new generation.
+    A subclass may override any method that is not final.
     """
 
     default_generations = 50
     counts_own_steps = True
     universe_purpose = "universes"
     """What the universes are drawn for. Arenas have others than trials have."""
+    is_side_by_side = False
+    """True in an arena where each ship has a universe of its own, in its own lane of `skies`."""
 
     ships = kit.Species(
         "ship", Ships, ship_genome, colour=SHIP_BLUE, senses=SENSES, actions=actions, steering=STEERING
@@ -71,47 +72,37 @@ class Rules(kit.World[GravitoidsParams]):
 
     @kit.phase
     def step(self) -> kit.Calls:
-        yield kit.call(self.fly, 1) if kit.is_replaced(self, "fly", Rules) else self.fly_once
-        if any(kit.is_replaced(self, name, Rules) for name in ("is_trial_over", "end_trial_if_over")):
-            yield self.end_trial_if_over
-        else:
-            is_over = kit.call(flight.is_over, self.ships, self.live.trial_tick, self.params.trial.cap)
-            yield kit.call(self.end_trial_if_over, when=is_over)
-        if not any(kit.is_replaced(self, name, Rules) for name in _SEE_WRECKS):
-            yield self.live.set_aside(self.ships, unless="flying")
-
-    def fly(self, ticks: int) -> int:
-        """Fly on for `ticks`, or until the last ship is out. Gives the ticks that passed, at least one."""
-        passed = 0
-        while not passed or (passed < ticks and self.ships.flying.any()):
-            self.fly_once()
-            passed += 1
-        return passed
-
-    @kit.phase
-    def fly_once(self) -> kit.Calls:
-        """Ships decide on the old state; then all moves."""
-        yield self.live.sum(1, add_to=self.live.trial_tick)
-        yield kit.call(flight.count_the_tick, self.ships, add_to=self.live.agent_steps)
+        yield self.count_the_tick
         yield self.locate
         yield kit.call(self.decide, self.ships)
         yield self.accelerate
         yield self.move_planets
-        yield self.note_planets
         yield self.move
+        is_over = kit.call(flight.is_over, self.ships, self.live.trial_tick, self.params.trial.cap)
+        yield kit.call(self.end_trial, when=is_over)
+        yield self.skip_wrecks
 
+    @final
+    @kit.phase
+    def count_the_tick(self) -> kit.Calls:
+        yield self.live.sum(1, add_to=self.live.trial_tick)
+        yield kit.call(flight.count_the_tick, self.ships, add_to=self.live.agent_steps)
+
+    @final
     @kit.phase
     def locate(self) -> kit.Calls:
-        yield kit.call(sky.show_planets, self.planets, *self.skies)
+        """Copy the planets into `skies`, from which kernels read them."""
+        if not self.is_side_by_side:
+            yield kit.call(sky.show_planets, self.planets, *self.skies)
 
     def perceive(self) -> None:
         self.locate()
 
     @kit.phase
-    def decide(self, kind: Ships) -> kit.Calls:
-        yield kit.call(flight.decide, kind, *self.skies, self.params, rows=kind, cost=0.4)
+    def decide(self, ships: Ships) -> kit.Calls:
+        yield kit.call(flight.decide, ships, *self.skies, self.params, rows=ships, cost=0.4)
 
-    def limit_actions(self, kind: Ships, actions: Array) -> Array:
+    def limit_actions(self, ships: Ships, actions: Array) -> Array:
         """No thrust is stronger than the strongest, on a diagonal either. A brain's may be, by rounding."""
         strongest, length = self.params.ship.max_thrust, np.hypot(*actions.T)[:, np.newaxis]
         return np.where(length > 1.001 * strongest, actions * (strongest / np.maximum(length, 1e-9)), actions)
@@ -120,31 +111,34 @@ class Rules(kit.World[GravitoidsParams]):
     def accelerate(self) -> kit.Calls:
         yield kit.call(flight.accelerate, self.ships, *self.skies, self.params, rows=self.ships, cost=0.2)
 
+    @final
     @kit.phase
     def move_planets(self) -> kit.Calls:
-        shared = not kit.is_replaced(self, "locate", Rules)
+        shared = not self.is_side_by_side
         yield kit.call(flight.move_planets, self.ships, *self.skies, self.params.universe, shared)
-
-    @kit.phase
-    def note_planets(self) -> kit.Calls:
-        yield kit.call(sky.note_planets, self.planets, self.skies.tables)
+        if shared:
+            yield kit.call(sky.note_planets, self.planets, self.skies.tables)
 
     @kit.phase
     def move(self) -> kit.Calls:
         yield kit.call(flight.move, self.ships, *self.skies, self.params, rows=self.ships, cost=0.2)
 
-    def is_trial_over(self) -> bool:
-        return flight.is_over(self.ships, self.trial_tick, self.params.trial.cap)
+    @final
+    @kit.phase
+    def skip_wrecks(self) -> kit.Calls:
+        """For speed alone. A variant's rules might do something with wrecks, so it keeps them."""
+        if not self.is_side_by_side and not kit.is_variant(self, "step", "accelerate", "move"):
+            yield self.live.set_aside(self.ships, unless="flying")
 
-    def end_trial_if_over(self) -> None:
-        if not self.is_trial_over():
-            return
+    @final
+    def end_trial(self) -> None:
         self.flights_at_cap += int(np.count_nonzero(self.ships.flying))
         self.trial += 1
         if self.trial >= self.params.trial.count:
             self.end_generation()
         self.start_trial()
 
+    @final
     def start_trial(self) -> None:
         self.remove(self.planets, np.ones(len(self.planets), np.bool_))
         self.place_planets()
@@ -157,6 +151,7 @@ class Rules(kit.World[GravitoidsParams]):
         drawn = draw_planets(kit.Random(self.seed).key(self.universe_purpose), self.universes, self.params)
         self.add(self.planets, len(drawn), **dict(zip(sky.PLANET_COLUMNS, drawn.T, strict=False)))
 
+    @final
     def end_generation(self) -> None:
         ships = self.ships
         if len(ships):
@@ -192,6 +187,7 @@ class Rules(kit.World[GravitoidsParams]):
         """The ship is out of this trial, as if it had crashed."""
         ships.flying[row] = False
 
+    @final
     def champion_rows(self) -> Array:
         """The row of the last champion; before there is one, of a ship at random. Empty with no ships."""
         row = self.ships.row_of(self.champion)

@@ -1,7 +1,6 @@
 """Pilots with no genes, as yardsticks: each thrusts away from the nearest thing, and brakes."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -15,20 +14,20 @@ from evolarium.worlds.gravitoids.sky import RADIUS, get, length, sky_number
 from evolarium.worlds.gravitoids.state import Ships
 
 
-def script(flee: float, brake: float) -> Any:
-    """A phase to take the place of `decide`.
+def script(flee: float, brake: float) -> kit.Hook:
+    """A hook that sets each ship's wish.
 
     `flee` is a share of the strongest thrust or, where that is fatal, of the usual one. `brake` is the thrust
     for each unit of speed.
     """
 
     @kit.phase
-    def decide(world: Rules, ships: Ships) -> kit.Calls:
+    def pilot(world: Rules, ships: Ships) -> kit.Calls:
         strongest = world.params.ship.max_thrust
         thrust = flee * (strongest if strongest <= SURVIVABLE_THRUST else USUAL_THRUST)
         yield kit.call(_flee_and_brake, ships, *world.skies, world.params, thrust, brake, rows=ships)
 
-    return decide
+    return pilot
 
 
 @kit.kernel

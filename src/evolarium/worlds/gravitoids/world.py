@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.gravitoids import arenas, inspector, scene
+from evolarium.worlds.gravitoids import arenas, scene
 from evolarium.worlds.gravitoids.assays import SURVIVAL
 from evolarium.worlds.gravitoids.claims import CLAIMS
 from evolarium.worlds.gravitoids.milestones import MILESTONES
@@ -86,4 +86,4 @@ class Gravitoids(Rules):
         return scene.draw_senses(self, senses)
 
     def inspect(self, ships: Ships, row: int) -> Sequence[kit.Panel]:
-        return inspector.panels(self, row)
+        return scene.panels(self, row)

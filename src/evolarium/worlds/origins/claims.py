@@ -34,7 +34,8 @@ class Runs(NamedTuple):
 def _course(lab: kit.Lab, changes: Mapping[str, Any], *assays: kit.Assay) -> Course:
     world = lab.start(changes)
     rows = [world.run(SPAN).measure() for _ in range(TICKS // SPAN)]
-    speeds = [speed for row in rows[-len(rows) // 4 :] if not math.isnan(speed := row["grazer_top_speed"])]
+    last_quarter = [row["grazer_top_speed"] for row in rows[-len(rows) // 4 :]]
+    speeds = [speed for speed in last_quarter if not math.isnan(speed)]
     return Course(
         any(row["hunters"] >= FEWEST_HUNTERS for row in rows),
         any(min(row["clover_grazers"], row["heather_grazers"]) >= FEWEST_GRAZERS for row in rows),

@@ -1,4 +1,4 @@
-"""The order of events in Origins."""
+"""The rules of Origins, in order."""
 
 import math
 
@@ -39,13 +39,13 @@ class Rules(kit.World[OriginsParams]):
         rows = self.found(animals, self.scaled(self.params.founders))
         animals.age[rows] = self.random.uniform("age", animals.id[rows], 0, self.params.lifespan / 2)
 
-    def settle(self, kind: Animals, rows: slice) -> None:
-        ids = kind.id[rows]
-        kind.x[rows] = self.random.uniform("x", ids, 0, self.width)
-        kind.y[rows] = self.random.uniform("y", ids, 0, self.height)
+    def settle(self, animals: Animals, rows: slice) -> None:
+        ids = animals.id[rows]
+        animals.x[rows] = self.random.uniform("x", ids, 0, self.width)
+        animals.y[rows] = self.random.uniform("y", ids, 0, self.height)
         angle = self.random.uniform("heading", ids, 0, 2 * math.pi)
-        kind.heading_x[rows], kind.heading_y[rows] = kit.cos(angle), kit.sin(angle)
-        body.build(rows.start, rows.stop, kind)
+        animals.heading_x[rows], animals.heading_y[rows] = kit.cos(angle), kit.sin(angle)
+        body.build(rows.start, rows.stop, animals)
 
     @kit.phase
     def step(self) -> kit.Calls:
@@ -66,13 +66,14 @@ class Rules(kit.World[OriginsParams]):
     def perceive(self) -> kit.Calls:
         animals, params = self.animals, self.params.land
         yield kit.call(senses.sense_food, animals, self.land, params, rows=animals, cost=0.2)
-        yield (slots := self.live.fill(self.grid, animals))
+        slots = self.live.fill(self.grid, animals)
+        yield slots
         yield kit.call(senses.describe, self.grid, slots, animals, self.land, params)
         yield kit.call(senses.sense_animals, animals, self.grid, rows=animals)
 
     @kit.phase
-    def decide(self, kind: Animals) -> kit.Calls:
-        yield kit.call(senses.think, kind, rows=kind, cost=0.5)
+    def decide(self, animals: Animals) -> kit.Calls:
+        yield kit.call(senses.think, animals, rows=animals, cost=0.5)
 
     @kit.phase
     def move(self) -> kit.Calls:
@@ -106,6 +107,7 @@ class Rules(kit.World[OriginsParams]):
     def give_birth(self) -> kit.Calls:
         live, animals = self.live, self.animals
         if not self.sterile:
-            yield (young := live.breed(animals, "due", kit.call(body.list_due, animals)))
+            young = live.breed(animals, "due", kit.call(body.list_due, animals))
+            yield young
             yield kit.call(body.deliver, animals, young, live.key("young"), when=young)
             yield kit.call(self.rescue, animals, RESCUED, when=live.deaths(animals), unless=animals)

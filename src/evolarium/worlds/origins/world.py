@@ -9,6 +9,7 @@ from evolarium import kit
 from evolarium.worlds.origins import roles, scene
 from evolarium.worlds.origins.assays import ASSAYS, specialisation
 from evolarium.worlds.origins.claims import CLAIMS
+from evolarium.worlds.origins.milestones import MILESTONES
 from evolarium.worlds.origins.params import LINKS
 from evolarium.worlds.origins.presets import PRESETS
 from evolarium.worlds.origins.rules import Rules
@@ -16,16 +17,6 @@ from evolarium.worlds.origins.state import Animals
 
 SPECIMENS = 250
 WATERED_RADIUS = 50.0
-MILESTONES = (
-    kit.Milestone("Ten animals are built for hunting", lambda now, start: now["hunters"] >= 10),
-    kit.Milestone(
-        "There are grazers built for clover, and others for heather",
-        lambda now, start: (now["clover_grazers"] >= 25) & (now["heather_grazers"] >= 25),
-    ),
-    kit.Milestone(
-        "Grazers have a top speed of 3 or more", lambda now, start: now["grazer_top_speed"] >= 3, 1000
-    ),
-)
 MEASURES = {
     "kinds": ("Living kinds at the last census", "kinds"),
     "clover_grazers": ("Animals with a diet under 0.3 and a gut under 0.25", "animals"),
@@ -74,20 +65,18 @@ class Origins(Rules):
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)
 
-    def sensed(self, kind: Animals, senses: Mapping[str, kit.Array]) -> kit.Scene:
+    def sensed(self, animals: Animals, senses: Mapping[str, kit.Array]) -> kit.Scene:
         return scene.draw_senses(senses)
 
-    def inspect(self, kind: Animals, row: int) -> Sequence[kit.Panel]:
+    def inspect(self, animals: Animals, row: int) -> Sequence[kit.Panel]:
         self.perceive()  # It writes to scratch columns alone.
         return scene.panels(self, row)
 
-    def specimens(self, kind: Animals) -> kit.Array:
+    def specimens(self, animals: Animals) -> kit.Array:
         """Enough to bring back the whole food web."""
-        return (
-            kind.inherited(self.random.order("specimen", kind.id)[:SPECIMENS])
-            if kind
-            else super().specimens(kind)
-        )
+        if not animals:
+            return super().specimens(animals)
+        return animals.inherited(self.random.order("specimen", animals.id)[:SPECIMENS])
 
     def drop_food(self, x: float, y: float) -> None:
         """Plants shoot up around the place."""

@@ -11,14 +11,14 @@ from evolarium import kit
 from evolarium.worlds.strangeworld import targets
 from evolarium.worlds.strangeworld.body import PLACING, place_anew
 from evolarium.worlds.strangeworld.params import StrangeParams
-from evolarium.worlds.strangeworld.pilots import STRAIGHT, Pilot, hand_over
 from evolarium.worlds.strangeworld.rules import Rules
+from evolarium.worlds.strangeworld.scripts import DECIDED_IN, STRAIGHT
 from evolarium.worlds.strangeworld.state import BLUE, GREEN, Animals
 
 TICKS, PREY_SPEED = 1000, 3.0
 SHOWN_ANIMALS = 8
 """How many share thirty targets, where they are not alone."""
-_WILD = {"herbivore.founders": 300, "carnivore.founders": 64}
+IN_THE_WILD = {"herbivore": 300, "carnivore": 64}
 _TORUS = {"scale": 1, "field": {"width": targets.SIDE, "height": targets.SIDE, "walls": False}}
 
 
@@ -26,14 +26,11 @@ def meals_of(world: Rules, species: str) -> int:
     return world.herbivores_eaten if species == "carnivore" else world.food_eaten
 
 
-def wild(genes: Mapping[str, kit.Array], arena: kit.Arena) -> Rules:
-    """The run's own field. A species with no `genes` is the run's or, with no run, random."""
-    residents = {name: np.asarray(genomes) for name, genomes in arena.residents.items() if len(genomes)}
-    return _shared_field(arena, residents | dict(genes), _WILD)
-
-
-def join_the_wild(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
-    return wild({species: arena.company(species, genomes, _WILD[f"{species}.founders"])}, arena)
+def wild(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
+    """The run's own field. The other species is the run's or, with no run, random."""
+    residents = {name: np.asarray(theirs) for name, theirs in arena.residents.items() if len(theirs)}
+    founders = {f"{name}.founders": count for name, count in IN_THE_WILD.items()}
+    return _shared_field(arena, residents | {species: genomes}, founders)
 
 
 def among_targets(
@@ -51,7 +48,7 @@ def among_targets(
     if hunts:
         changes["herbivore"] = {"top_speed": PREY_SPEED, "living_cost": 0, "move_cost": 0}
     world = _shared_field(arena, {species: genomes}, changes)
-    return hand_over(world, world.herbivores, STRAIGHT) if hunts else world
+    return world.control("herbivore", after=STRAIGHT, around=DECIDED_IN) if hunts else world
 
 
 def room_among_targets(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
@@ -80,8 +77,9 @@ def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Map
 
     @kit.phase
     def bury(world: Rules, animals: Animals) -> kit.Calls:
-        yield (dead := kit.call(_revive, animals))
-        if kit.is_replaced(world, "settle", Rules):
+        dead = kit.call(_revive, animals)
+        yield dead
+        if kit.is_variant(world, "settle"):
             yield kit.call(restart, animals, dead, when=dead)
         else:
             keys = map(world.live.key, PLACING)
@@ -94,26 +92,28 @@ def _shared_field(arena: kit.Arena, genes: Mapping[str, kit.Array], changes: Map
     return world.replace(bury=bury, scene=scene)
 
 
-def alone(
-    species: str, genomes: kit.Array, arena: kit.Arena, count: int, pilot: Pilot, *, briefly: bool = False
-) -> Rules:
-    """`count` animals that cannot see one another, each among targets of its own.
+def apart(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules | None:
+    """Room for animals that cannot see one another, each among targets of its own."""
+    if _needs_real_targets(arena):
+        return None
+    return _lone_arena(arena.world_type, arena.params, arena.seed, species, len(genomes))
 
-    A variant with its own way to sense or to eat needs real things to do it with, so it shares a field.
-    A world that is wanted `briefly` lasts until the next.
-    """
-    if any(getattr(arena.world_type, name) is not getattr(Rules, name) for name in ("sense", "eat")):
-        world: Any = among_targets(species, genomes, arena, math.ceil(count / SHOWN_ANIMALS))
-        return hand_over(world, world.species[species], pilot)
-    make = _reused_lone_arena if briefly else _lone_arena
-    world = make(arena.world_type, arena.params, arena.seed, species, count, pilot)
+
+def alone(species: str, genomes: kit.Array, arena: kit.Arena, count: int) -> Rules:
+    """`count` such animals, for one score: the next call takes the world back."""
+    if _needs_real_targets(arena):
+        return among_targets(species, genomes, arena, math.ceil(count / SHOWN_ANIMALS))
+    world = _reused_lone_arena(arena.world_type, arena.params, arena.seed, species, count)
     world.release(world.species[species], genomes, count)
-    return world  # type: ignore[no-any-return]
+    return world
 
 
-def _lone_arena(
-    world_type: Any, params: StrangeParams, seed: int, species: str, count: int, pilot: Pilot
-) -> Rules:
+def _needs_real_targets(arena: kit.Arena) -> bool:
+    """A variant with its own way to sense or to eat needs real things to do it with, in a shared field."""
+    return kit.is_variant(arena.world_type, "sense", "eat")
+
+
+def _lone_arena(world_type: Any, params: StrangeParams, seed: int, species: str, count: int) -> Rules:
     """It has no animals yet."""
     empty = _TORUS | {"food.initial": 0, "herbivore.founders": 0, "carnivore.founders": 0}
     world: Rules = world_type(params.changed(empty), seed, sterile=True).start()
@@ -125,8 +125,7 @@ def _lone_arena(
 
     @kit.phase
     def sense(world: Rules) -> kit.Calls:
-        if not pilot.is_blind:
-            yield kit.call(targets.sense, animals, table, body, BLUE if hunts else GREEN)
+        yield kit.call(targets.sense, animals, table, body, BLUE if hunts else GREEN)
 
     @kit.phase
     def eat(world: Rules) -> kit.Calls:
@@ -143,15 +142,16 @@ def _lone_arena(
     def nothing(world: Rules) -> kit.Calls:
         yield from ()
 
-    def settle(world: Rules, kind: Animals, rows: slice | kit.Array) -> None:
+    def settle(world: Rules, newcomers: Animals, rows: slice | kit.Array) -> None:
         if not world.tick:
-            usual_settle(kind, rows)
-            targets.scatter(kind, table, key)
-        kind.dead[rows] = True
-        targets.restart_the_dead(kind, body, key, world.tick)
+            usual_settle(newcomers, rows)
+            targets.scatter(newcomers, table, key)
+        newcomers.dead[rows] = True
+        targets.restart_the_dead(newcomers, body, key, world.tick)
 
-    world.replace(grow_food=nothing, sense=sense, eat=eat, bury=bury, clear_the_eaten=nothing, settle=settle)
-    return hand_over(world, animals, pilot)
+    return world.replace(
+        grow_food=nothing, sense=sense, eat=eat, bury=bury, clear_the_eaten=nothing, settle=settle
+    )
 
 
 _reused_lone_arena = kit.reused(_lone_arena)

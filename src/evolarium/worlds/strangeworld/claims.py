@@ -42,7 +42,7 @@ def _hunt(lab: kit.Lab) -> Hunting:
     world, barren_spans = lab.start(), 0
     for _ in range(HUNTING_TICKS // SPAN):
         world.run(SPAN)
-        newest = [kind.born.max(initial=0) for kind in world.species.values()]
+        newest = [animals.born.max(initial=0) for animals in world.species.values()]
         barren_spans += int(min(newest) <= world.tick - SPAN)
     sample, arena = lab.sample(world, WILD_HUNTING), lab.arena(world)
     return Hunting(
@@ -50,7 +50,7 @@ def _hunt(lab: kit.Lab) -> Hunting:
         WILD_HUNTING.knockouts[BLINDING](sample, arena),
         WILD_HUNTING.yardsticks[DRIVING_STRAIGHT](arena),
         barren_spans,
-        sum(kind.rescues for kind in world.species.values()),
+        sum(animals.rescues for animals in world.species.values()),
     )
 
 

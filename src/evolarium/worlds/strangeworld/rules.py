@@ -1,6 +1,6 @@
 """The rules of StrangeWorld, in order."""
 
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 
@@ -65,16 +65,19 @@ class Rules(kit.World[StrangeParams]):
         """Each species with its parameters."""
 
     def populate(self) -> None:
-        if count := self.scaled(self.params.food.initial):
+        count = self.scaled(self.params.food.initial)
+        if count:
             self.add(self.food, count)
             body.scatter(self.food, count, self.field, self.random.key("food places"))
         for animals, traits in self.animals:
             self.found(animals, self.scaled(traits.founders))
 
-    def settle(self, kind: Animals, rows: slice | kit.Array) -> None:
-        listed = np.arange(len(kind))[rows]
-        kind.due[: len(listed)] = listed
-        body.place_anew(kind, len(listed), self.traits(kind), self.field, *map(self.random.key, body.PLACING))
+    def settle(self, animals: Animals, rows: slice | kit.Array) -> None:
+        listed = np.arange(len(animals))[rows]
+        animals.due[: len(listed)] = listed
+        body.place_anew(
+            animals, len(listed), self.traits(animals), self.field, *map(self.random.key, body.PLACING)
+        )
 
     @kit.phase
     def step(self) -> kit.Calls:
@@ -92,23 +95,21 @@ class Rules(kit.World[StrangeParams]):
     def grow_food(self) -> kit.Calls:
         live, food = self.live, self.params.food
         sprouting = live.round("food", food.rate * self.params.scale)
-        yield (
-            added := live.add(self.food, kit.call(body.room_for, self.food, sprouting, self.scaled(food.cap)))
-        )
+        added = live.add(self.food, kit.call(body.room_for, self.food, sprouting, self.scaled(food.cap)))
+        yield added
         yield kit.call(body.scatter, self.food, added, self.field, live.key("food places"), when=added)
 
     @kit.phase
     def starve(self) -> kit.Calls:
         for animals, traits in self.animals:
-            yield kit.call(
-                self.bury, animals, when=kit.call(body.starve, animals, traits, self.live.selected)
-            )
+            starved = kit.call(body.starve, animals, traits, self.live.selected)
+            yield kit.call(self.bury, animals, when=starved)
 
     @kit.phase
     def sense(self) -> kit.Calls:
         yield self.live.fill(self.grid, self.carnivores, self.food, self.herbivores)
-        for (animals, traits), kind in zip(self.animals, (HERBIVORE, CARNIVORE), strict=True):
-            yield kit.call(senses.sense, animals, kind, self.grid, traits, self.field, rows=animals)
+        for (animals, traits), colour in zip(self.animals, (HERBIVORE, CARNIVORE), strict=True):
+            yield kit.call(senses.sense, animals, colour, self.grid, traits, self.field, rows=animals)
 
     def perceive(self) -> None:
         self.sense()
@@ -119,8 +120,8 @@ class Rules(kit.World[StrangeParams]):
             yield kit.call(self.decide, animals)
 
     @kit.phase
-    def decide(self, kind: Animals) -> kit.Calls:
-        yield kit.call(brain.think, kind, self.params.brain, self.params.brain.absolute, rows=kind)
+    def decide(self, animals: Animals) -> kit.Calls:
+        yield kit.call(brain.think, animals, self.params.brain, self.params.brain.absolute, rows=animals)
 
     @kit.phase
     def move(self) -> kit.Calls:
@@ -131,14 +132,16 @@ class Rules(kit.World[StrangeParams]):
     def eat(self) -> kit.Calls:
         """Mark the `fed` and the `dead`. The eaten stay in their rows until the young are born."""
         params, live, herbivores, carnivores = self.params, self.live, self.herbivores, self.carnivores
-        yield (key := live.key("meals"))
+        key = live.key("meals")
+        yield key
         yield kit.call(
             meals.find_prey, carnivores, herbivores, self.grid, params, self.field, params.pounce,
             live.selected, live.tick, key, rows=carnivores, cost=0.5,
         )  # fmt: skip
         touch = params.herbivore.radius + params.food.radius
         yield kit.call(meals.find_food, herbivores, self.grid, touch, rows=herbivores, cost=0.3)
-        yield (dead := kit.call(meals.settle, carnivores, herbivores, self.food, key))
+        dead = kit.call(meals.settle, carnivores, herbivores, self.food, key)
+        yield dead
         for place, total in enumerate((live.carnivores_eaten, live.herbivores_eaten, live.food_eaten)):
             yield live.sum(dead[place], add_to=total)
 
@@ -146,9 +149,11 @@ class Rules(kit.World[StrangeParams]):
     def feed_and_breed(self) -> kit.Calls:
         live = self.live
         for animals, traits in self.animals:
-            yield (litters := kit.call(meals.feed, animals, traits))
+            litters = kit.call(meals.feed, animals, traits)
+            yield litters
             if not self.sterile:
-                yield (young := live.breed(animals, "due", litters, litter=traits.litter))
+                young = live.breed(animals, "due", litters, litter=traits.litter)
+                yield young
                 yield kit.call(
                     body.place_young, animals, young, traits, self.field, live.key("young"), when=young
                 )
@@ -161,28 +166,33 @@ class Rules(kit.World[StrangeParams]):
 
     @kit.phase
     def rescue_the_extinct(self) -> kit.Calls:
-        for animals, _ in () if self.sterile else self.animals:
+        if self.sterile:
+            return
+        for animals, _ in self.animals:
             # A species that was never there is not asked after in every tick.
             yield kit.call(self.rescue, animals, RESCUED, when=self.live.deaths(animals), unless=animals)
 
+    @final
     @kit.phase
     def bury(self, animals: Animals) -> kit.Calls:
         """Take away those marked `dead`, starved or eaten."""
         yield self.live.remove(animals, "dead")
 
-    def traits(self, kind: Animals) -> AnimalParams:
-        return self.params.herbivore if kind is self.herbivores else self.params.carnivore
+    @final
+    def traits(self, animals: Animals) -> AnimalParams:
+        return self.params.herbivore if animals is self.herbivores else self.params.carnivore
 
     def act(self, key: str) -> None:
-        if key == "k" and (found := self.find(self.selected)):
+        found = self.find(self.selected)
+        if key == "k" and found:
             self.kill(*found)
 
-    def kill(self, kind: Any, row: int) -> None:
+    def kill(self, animals: Any, row: int) -> None:
         """The selected animal cannot die: it loses all its health, and starves once it is let go."""
-        if kind.id[row] == self.selected:
-            kind.health[row] = 0
+        if animals.id[row] == self.selected:
+            animals.health[row] = 0
         else:
-            self.remove(kind, [row])
+            self.remove(animals, [row])
 
     def drop_food(self, x: float, y: float) -> None:
         rows = self.add(self.food, HANDFUL)

@@ -56,9 +56,9 @@ class StrangeWorld(Rules):
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)
 
-    def sensed(self, kind: Animals, senses: Mapping[str, kit.Array]) -> kit.Scene:
-        return scene.draw_senses(senses, self.traits(kind))
+    def sensed(self, animals: Animals, senses: Mapping[str, kit.Array]) -> kit.Scene:
+        return scene.draw_senses(senses, self.traits(animals))
 
-    def inspect(self, kind: Animals, row: int) -> Sequence[kit.Panel]:
+    def inspect(self, animals: Animals, row: int) -> Sequence[kit.Panel]:
         self.sense()  # It writes to scratch columns alone.
-        return scene.panels(kind, row, self.traits(kind), self.params)
+        return scene.panels(animals, row, self.traits(animals), self.params)

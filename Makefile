@@ -13,7 +13,7 @@ test:
 	@$(START) --test $(ARGS)
 
 quick:
-	@$(START) --test -q tests/engine tests/genetics tests/storage tests/test_determinism.py::test_the_digest_is_pinned_to_the_rules_version
+	@$(START) --test -q tests/engine tests/arenas tests/genetics tests/storage tests/test_determinism.py::test_the_digest_is_pinned_to_the_rules_version
 
 lint: $(VENV)/installed-dev node_modules/.installed
 	$(BIN)/ruff check .

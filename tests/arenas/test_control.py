@@ -70,9 +70,14 @@ def test_a_policy_drives_only_those_that_it_picks_and_within_the_limits():
 
 
 def test_a_later_knock_out_blinds_a_policy_too():
-    world, seen = started(StrangeWorld), []
-    kit.use_policy(world, "herbivore", lambda senses: seen.append(senses.any()) or senses[:, :2])
-    world.run(1).control("herbivore", before=kit.blind(*StrangeWorld.herbivores.senses(world.params))).run(1)
+    world, seen = started(), []
+
+    def smell(senses):
+        seen.append(senses[:, 1].any())
+        return senses[:, :2]
+
+    kit.use_policy(world, "animal", smell)
+    world.run(1).control("animal", before=kit.blind("food_here")).run(1)
     assert seen == [True, False]
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from worlds.origins import reference
 
+from evolarium import kit
 from evolarium.worlds.origins import Origins, OriginsParams
 from evolarium.worlds.origins.params import ACTIONS, HIDDEN, INPUTS, LINKS, SENSES, brain, genome
 
@@ -61,7 +63,7 @@ def test_founders_share_a_body_and_have_four_links_each():
     assert len(np.unique(animals.genes, axis=0)) == 500 and set(animals.energy) == {25}
 
 
-def test_senses_match_a_plain_search():
+def test_a_tick_matches_the_plain_reference():
     world = Origins(OriginsParams().changed({"scale": 0.1}), 2)
     animals, random = world.animals, np.random.default_rng(1)
     genomes = genome(world.params).draw(1, np.arange(150))
@@ -69,36 +71,28 @@ def test_senses_match_a_plain_search():
     world.release(animals, genomes, 150)
     world.land.height = random.uniform(0, 0.3, len(world.land))
     world.perceive()
-    sides, places = (
-        np.array([world.width, world.height]),
-        np.column_stack([animals.x, animals.y]).astype(float),
-    )
-    headings, jaws = np.column_stack([animals.heading_x, animals.heading_y]), animals.diet * animals.size
-    is_open = world.land.height[world.land.under(animals)] <= 0.15
-    for row, (ahead, sight) in enumerate(zip(headings, animals.sight, strict=True)):
-        axes = np.array([ahead, [-ahead[1], ahead[0]]])
-        offsets = ((places - places[row] + sides / 2) % sides - sides / 2) @ axes.T
-        distances = np.hypot(*offsets.T)
-        seen, lead = (distances <= sight) & (distances > 0), jaws[row] - jaws
-        expected = {"energy_sense": 1 / 3}
-        for name, chosen in (("weaker", seen & (lead > 0.1) & is_open), ("stronger", seen & (lead < -0.1))):
-            nearest = np.where(chosen, distances, np.inf).argmin()
-            way = offsets[nearest] / distances[nearest] if chosen.any() else (0, 0)
-            expected |= {f"{name}_ahead": way[0], f"{name}_right": way[1]}
-        equals = seen & (abs(lead) <= 0.1)
-        mean = offsets[equals].sum(axis=0) / max(1, equals.sum()) / sight
-        turn = (headings[equals] @ axes[1]).sum() / max(1, equals.sum())
-        expected |= {"equals_ahead": mean[0], "equals_right": mean[1], "equals_turn": turn}
-        probes = places[row] + np.array([[0, 0], [1, -1], [1, 1]]) @ axes * sight / 8**0.5
-        cells = world.land.at(*probes.T)
-        here, left, right = world.land.height[cells] * (
-            1.5 - abs(animals.gut[row] - world.land.flavour[cells])
-        )
-        total = here + left + right + 0.02
-        expected |= {"food_here": here, "food_ahead": (left + right - 2 * here) / (2 * total)}
-        expected["food_right"] = (right - left) / total
-        assert {name: getattr(animals, name)[row] for name in SENSES} == pytest.approx(expected, abs=1e-3)
-        assert animals.crowd[row] == (seen & (lead > 0.1) & is_open & (distances <= 30)).sum()
+    rows, animals.eating[::7] = range(len(animals)), 3
+
+    def draws(purpose, number):
+        return [kit.uniform(world.random.key(purpose), identity, number) for identity in animals.id]
+
+    def require(expected):
+        for row, columns in enumerate(expected):
+            assert {name: getattr(animals, name)[row] for name in columns} == pytest.approx(columns, abs=1e-3)
+
+    sensed = [reference.senses(world, row) for row in rows]
+    assert sensed[0].keys() >= SENSES.keys()
+    require(sensed)
+    world.decide(animals)
+    moved = [reference.moved(world, row, draw) for row, draw in enumerate(draws("wobble", 0))]
+    world.move()
+    require(moved)
+    grazed = [{"energy": animals.energy[row] + reference.grazed(world, row)} for row in rows]
+    world.graze()
+    require(grazed)
+    bites = [draw < reference.chance_of_a_bite(world, row) for row, draw in enumerate(draws("bites", 1))]
+    world.bite()
+    assert (animals.prey >= 0).tolist() == bites and sum(bites) > 3
 
 
 def test_the_brain_reads_each_sense_in_the_declared_order():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evolarium.arrays import Array
+from evolarium.student_t import critical_value, two_sided_p
 
 SIGNIFICANCE = 0.05
 Interval = tuple[float, float]
@@ -38,18 +39,14 @@ class Estimate(NamedTuple):
 
     def interval(self) -> Interval:
         """95%."""
-        from scipy.special import stdtrit
-
-        margin = float(stdtrit(self.degrees_of_freedom, 1 - SIGNIFICANCE / 2)) * self.standard_error
+        margin = critical_value(SIGNIFICANCE, self.degrees_of_freedom) * self.standard_error
         return self.mean - margin, self.mean + margin
 
     def p(self) -> float:
         """Two-sided, against a true mean of 0."""
-        from scipy.special import stdtr
-
         if not self.standard_error:
             return float(self.mean == 0)
-        return 2 * float(stdtr(self.degrees_of_freedom, -abs(self.mean) / self.standard_error))
+        return two_sided_p(self.mean / self.standard_error, self.degrees_of_freedom)
 
 
 def mean_interval(values: Sequence[float]) -> Interval:

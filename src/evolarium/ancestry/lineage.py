@@ -66,7 +66,7 @@ class Lineage:
             died=_death_ticks(pedigree, species, columns["id"]),
             given=given,
             start_tick=pedigree.start_tick,
-            epoch_ticks=np.array([tick for tick, _ in pedigree.epochs]),
+            epoch_ticks=np.array([tick for tick, _ in pedigree.epochs], np.int64),
             epoch_genomes=tuple(kinds[species].genome(params) for _, params in pedigree.epochs),
         )
 
@@ -109,7 +109,7 @@ class Lineage:
 
 
 def _death_ticks(pedigree: Pedigree, species: str, ids: Array) -> Array:
-    ticks = np.full(len(ids), NOBODY)
+    ticks = np.full(len(ids), NOBODY, np.int64)
     if species in pedigree.extinct_at_start:
         ticks[: len(pedigree.roots[species].id)] = pedigree.start_tick
     if len(ids):

@@ -118,7 +118,7 @@ class Random:
         return rounded(self.key(purpose), float(amount))
 
     def _draw(self, fill: Callable[[int, Array, Array], None], purpose: str, ids: Array | int) -> Array:
-        ids = np.arange(ids) if isinstance(ids, int | np.integer) else np.ascontiguousarray(ids, np.int64)
+        ids = np.ascontiguousarray(np.arange(ids) if isinstance(ids, int | np.integer) else ids, np.int64)
         if ids.ndim != 1:
             raise ValueError(f"Ids come in one row, not in the shape {ids.shape}.")
         values = np.empty((len(ids), 1))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.arrays import Array
+from evolarium.arrays import Array, as_array
 from evolarium.engine.model.population import declared
 from evolarium.engine.world import State, World
 from evolarium.errors import InputError
@@ -15,7 +15,7 @@ from evolarium.errors import InputError
 def capture(world: World[Any]) -> dict[str, Array]:
     """The state, as views that last until the world next changes."""
     state = {
-        name: np.asarray(getattr(world, name), np.asarray(declaration.default).dtype)
+        name: np.asarray(getattr(world, name), as_array(declaration.default).dtype)
         for name, declaration in declared(type(world), State).items()
     }
     for attribute, population in world.populations.items():
@@ -27,7 +27,7 @@ def restore(world: World[Any], state: Mapping[str, Array]) -> None:
     """Put saved state into an empty world. State that is newer than the save keeps its default."""
     for name, declaration in declared(type(world), State).items():
         if name in state:
-            default = np.asarray(declaration.default)
+            default = as_array(declaration.default)
             if state[name].ndim != default.ndim:
                 raise InputError(f"{name} has {state[name].ndim} dimensions, not {default.ndim}.")
             values = state[name].astype(default.dtype)

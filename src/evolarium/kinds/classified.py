@@ -130,7 +130,7 @@ class Classified(Organisms):
     def _count_members(self, values: Array, tick: int) -> Array:
         """Gives the kinds that still have any."""
         taxa, taxon = self.taxa, self.taxon.astype(np.int64)
-        taxa.count = counts = np.bincount(taxon, minlength=len(taxa))
+        taxa.count = counts = np.bincount(taxon, minlength=len(taxa)).astype(np.int64)
         taxa.peak = np.maximum(taxa.peak, counts)
         taxa.last_tick[(counts == 0) & (taxa.last_tick == NONE)] = tick
         # The last few stragglers would be a poor likeness of their kind.

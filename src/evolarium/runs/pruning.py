@@ -25,7 +25,7 @@ def ancestor_files(files: HistoryFiles, name: str) -> TableFiles:
 
 def numbered(deaths: Iterable[Columns], first: int) -> Iterator[Columns]:
     for part in deaths:
-        yield part | {"number": first + np.arange(row_count(part))}
+        yield part | {"number": first + np.arange(row_count(part), dtype=np.int64)}
         first += row_count(part)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evolarium.arrays import Array
+from evolarium.arrays import Array, as_array
 from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
 from evolarium.errors import unknown
@@ -40,7 +40,7 @@ def statistics_row(world: World[Any]) -> dict[str, float]:
 
 def as_columns(rows: list[dict[str, float]]) -> dict[str, Array]:
     names = dict.fromkeys(chain.from_iterable(rows))
-    return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
+    return {name: as_array([row.get(name, np.nan) for row in rows]) for name in names}
 
 
 def population_named(world: World[Any], name: str) -> Population:

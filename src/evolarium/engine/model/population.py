@@ -44,7 +44,8 @@ class Column:
         unit: str = "",
     ) -> None:
         self.meaning, self.unit = meaning, unit
-        self.dtype, self.default, self.width, self.scratch = np.dtype(dtype), default, width, scratch
+        self.default, self.width, self.scratch = default, width, scratch
+        self.dtype = np.dtype(np.int64 if dtype is int else dtype)  # In a page, `int` would have 32 bits.
         if self.dtype.kind not in "biuf":
             raise TypeError(f"A column holds numbers or booleans, not {self.dtype}.")
 
@@ -96,7 +97,7 @@ class Population:
             width = column.width(params) if callable(column.width) else column.width
             shape = (1,) if width is None else (1, width)
             self._arrays[column.name] = np.full(shape, column.default, column.dtype)
-        self._row_bytes = np.array([row.nbytes for row in self._arrays.values()])
+        self._row_bytes = np.array([row.nbytes for row in self._arrays.values()], np.int64)
         most_rows, most_bytes = population_limits.get()
         self.limit = min(most_rows, most_bytes // self._bytes_per_row())
         self._allocate(0)

@@ -16,7 +16,7 @@ from support.runs import assert_same_past, contents, crash, make_run, start
 
 import evolarium
 from evolarium import InputError, kit
-from evolarium.runs import simulation as simulation_module
+from evolarium.runs import stepper
 from evolarium.runs.events import Press, Release
 from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.folder.writer import Run
@@ -163,8 +163,8 @@ def test_a_generation_that_never_ends_is_told_of(monkeypatch, caplog):
         def step(self):
             self.generation += self.tick in (5, 150)
 
-    monkeypatch.setattr(simulation_module, "_STALL_TICKS", 100)
-    monkeypatch.setattr(simulation_module.Simulation.stride, "__defaults__", (None, 0))
+    monkeypatch.setattr(stepper, "_STALL_TICKS", 100)
+    monkeypatch.setattr(stepper.Stepper.stride, "__defaults__", (None, 0))
     start(Slow, params={"most": 0}).step(generations=2)
     assert caplog.text.count("generation 2 has gone on for over 100 ticks with most = 0") == 1
 

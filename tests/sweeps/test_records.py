@@ -257,4 +257,6 @@ def test_the_second_format_still_opens(cli):
         (case, seed): 3 for case in ("plain", "famine") for seed in (1, 2)
     }
     [one] = cli("compare out --measure herbivore --json").json["comparisons"]
+    assert [look.name for look in (folder / "looks").iterdir()] == ["4"]
+    shutil.rmtree(folder / "looks")  # The one thing that comparing adds.
     assert (one["a"], one["b"], one["pairs"], contents(folder)) == ("plain", "famine", 2, before)

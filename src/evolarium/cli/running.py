@@ -249,7 +249,7 @@ def _world_file(target: str) -> list[Path]:
 
 
 def _finish(run: "Run", length: "Length", plugins: list[Path], *, past_stops: bool = False) -> None:
-    from evolarium.runs.simulation import PopulationLimitError
+    from evolarium.runs.stepper import PopulationLimitError
 
     world = run.simulation.world
     try:

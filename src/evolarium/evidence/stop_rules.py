@@ -5,7 +5,8 @@ from typing import Any
 
 from evolarium.engine.world import World
 from evolarium.runs.replay import state_at
-from evolarium.runs.simulation import PopulationLimitError, Simulation
+from evolarium.runs.simulation import Simulation
+from evolarium.runs.stepper import PopulationLimitError
 from evolarium.settings.settings import Length
 
 _LONGER_BY = 4

@@ -21,7 +21,7 @@ class Outcome(NamedTuple, Generic[Task, Result]):
 
 
 class TaskRunner:
-    """`Workers` has the same methods, and does the tasks side by side."""
+    """Its subclass `Workers` does the tasks side by side."""
 
     def __init__(self) -> None:
         self._is_closed = False

@@ -99,3 +99,12 @@ def test_where_lower_is_better_a_lower_score_beats_a_yardstick():
     flaws = replace(flaws, knockouts={"luck": lambda genomes, arena: 0.0})
     sentence = only_test(cells(**SELECTING), assays=flaws)["sentence"]
     assert "They beat “a”" in sentence and "do better with luck" in sentence
+
+
+def test_an_assay_gains_nothing_from_the_real_samples_relatives_among_the_residents():
+    def likeness(genomes, arena):
+        return -float(abs(genomes.mean(axis=0) - arena.residents["cell"].mean(axis=0)).sum())
+
+    drifted = cells(30, 1, genes=8, mutation=0.05, advantage=0)
+    test = only_test(drifted, assays=kit.Assay("likeness", "cell", likeness))
+    assert (test["verdict"], test["effect"]) == ("not shown", 0)

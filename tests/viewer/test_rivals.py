@@ -1,18 +1,23 @@
 """Can you beat evolution? fields those whom the assay scores, and says truly who they are."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from scipy.stats import sem
 from support.controlled import Garden
 from support.evolved import WORLDS, evolved
 
 import evolarium
-from evolarium.evidence.sampling import arena_of, sample_of
+from evolarium import kit
+from evolarium.evidence.sampling import arena_of, further_arena, sample_of
 from evolarium.viewer.modes.challenge import Challenge
 from evolarium.worlds.gravitoids import Gravitoids
 from evolarium.worlds.origins import Origins, assays
 from evolarium.worlds.origins.params import DIET
+from evolarium.worlds.strangeworld import StrangeWorld
+from evolarium.worlds.strangeworld.assays import FORAGING
 
 AHEAD, ROUNDS = (0, -1), 11
 TASKS = [(world, assay) for world in WORLDS for assay in world.assays if assay.episode]
@@ -56,6 +61,29 @@ def test_the_evolved_team_is_of_the_assays_sample_and_wins_as_the_assay_says(wor
     assert scores[:, 1].mean() > scores[:, 2].mean()
     if assay.name in ("grazing", "survival"):  # These count the same in one life as in the assay.
         assert scores[:, 1].mean() == pytest.approx(of_team, rel=0.2)
+
+
+@each_task
+def test_the_evolved_team_gains_in_one_life_what_its_genes_do_in_the_assays_arenas(world, assay):
+    scores, today, _ = match(world, assay.species, assay.name)
+    one_life, usual = replace(assay.episode, score=None), arena_of(evolved(world).world)
+    arenas = [further_arena(usual, usual.seed + number) for number in range(5)]
+    gains = [kit.Attempt(one_life, assay.species, one_life.take_part(today), one).score() for one in arenas]
+    error = np.hypot(sem(scores[:, 1]), sem(gains))
+    assert scores[:, 1].mean() == pytest.approx(np.mean(gains), abs=3 * error)
+
+
+def test_a_herbivore_that_has_the_challenges_field_to_itself_eats_what_the_assay_says():
+    """In company it eats more, since whatever the others eat reappears elsewhere, and often close by."""
+    run = evolved(StrangeWorld).world
+    sample, usual = sample_of(run, FORAGING)[1], arena_of(run)
+    meals = [
+        kit.Attempt(FORAGING.episode, "herbivore", genome[None], further_arena(usual, usual.seed + number))
+        .run()
+        .food_eaten
+        for number, genome in enumerate(sample)
+    ]
+    assert np.mean(meals) == pytest.approx(FORAGING.score(sample, usual), rel=0.2)
 
 
 @each_task

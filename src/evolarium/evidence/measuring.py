@@ -12,7 +12,7 @@ from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
 from evolarium.engine.model.genome import Genome
 from evolarium.evidence.cases import Case, Circumstances, Flaw, Sample, SampleFacts
-from evolarium.evidence.sampling import score_and_meet, score_of, score_pool
+from evolarium.evidence.sampling import among_its_own, score_and_meet, score_of, score_pool
 from evolarium.evidence.trials import SideBySide, score_side_by_side
 
 _FEWEST_DROPS = 19
@@ -88,7 +88,7 @@ def pieces(case: Case, runs: int = 1, settings: int = 1) -> list[Piece]:
 
 def score_piece(case: Case, piece: Piece) -> Any:
     sample = case.samples[piece.sample]
-    assay, arena = sample.assay, case.arena
+    assay, arena = sample.assay and among_its_own(sample.assay), case.arena
     assert sample.descent
     if assay is None:
         return [_gene_means(sample.genome, genomes) for genomes in sample.descent.dropped(piece.drops)]

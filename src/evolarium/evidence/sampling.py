@@ -1,8 +1,10 @@
 """Who is assayed, and in what arena."""
 
 import contextlib
+from collections import ChainMap
 from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,6 +48,20 @@ def score_of(function: Callable[..., Any], *arguments: Any) -> float:
         return float(value)
     except (TypeError, ValueError):
         raise wrong_return(function, value, "one number") from None
+
+
+def among_its_own(assay: Assay) -> Assay:
+    """The assay, with the sample that it scores as the only residents of its species.
+
+    The run's are relatives of the real sample but not of the dropped ones, which would bias a test.
+    """
+    knockouts = {name: partial(_among, assay.species, score) for name, score in assay.knockouts.items()}
+    return replace(assay, score=partial(_among, assay.species, assay.score), knockouts=knockouts)
+
+
+def _among(species: str, score: Score, genomes: Array, arena: Arena) -> float:
+    residents: Any = arena.residents  # Not copied, since `Residents` notes which of them are read.
+    return score_of(score, genomes, replace(arena, residents=ChainMap({species: genomes}, residents)))
 
 
 def arena_of(world: World[Any]) -> Arena:

@@ -153,6 +153,16 @@ def test_a_carnivore_catches_prey_that_runs_into_it_across_the_seam(gap, eaten):
     assert value(world, hunter, "health") == pytest.approx(147.8 + 70 * eaten)
 
 
+def test_a_variant_that_carries_prey_far_has_it_caught_where_it_lands():
+    class Windy(StrangeWorld):
+        def move(self):
+            self.herbivores.x += 300
+
+    world = Windy(StrangeParams().changed({"food.rate": 0}), 1)
+    prey, _ = put(world, world.herbivores, 100, 100), put(world, world.carnivores, 400, 100)
+    assert world.run(1).herbivores_eaten == 1 and alive(world, prey) == [False]
+
+
 def test_one_meal_a_tick_is_the_nearest_and_health_stops_at_a_thousand():
     world = empty()
     animal = put(world, world.herbivores, 300, 300, health=900)

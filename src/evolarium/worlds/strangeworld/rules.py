@@ -132,6 +132,9 @@ class Rules(kit.World[StrangeParams]):
     def eat(self) -> kit.Calls:
         """Mark the `fed` and the `dead`. The eaten stay in their rows until the young are born."""
         params, live, herbivores, carnivores = self.params, self.live, self.herbivores, self.carnivores
+        if kit.is_variant(type(self), "step", "sense", "think", "move"):
+            # The grid from `sense` will do only while nobody has since gone further than its top speed.
+            yield live.fill(self.grid, carnivores, self.food, herbivores)
         key = live.key("meals")
         yield key
         yield kit.call(

@@ -1,21 +1,23 @@
 """Can you beat evolution? and What it does."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from support.controlled import Garden, each_species
 from support.processes import EXAMPLES
+from support.rooms import session_of
 from support.runs import workplace  # noqa: F401
 from support.viewer import SIZES, frame_header
 
 import evolarium
 from evolarium import kit
 from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs.folder.writer import Run
+from evolarium.viewer.modes.arenas import ChallengeMode
 from evolarium.viewer.modes.challenge import Challenge, challenges_of
+from evolarium.viewer.modes.mode import Look
 from evolarium.viewer.payloads.frames import to_json
 from evolarium.viewer.payloads.responses import responses
-from evolarium.viewer.room.tab import Look, Tab
+from evolarium.viewer.room.tab import Tab
 from evolarium.worlds.strangeworld import StrangeWorld
 
 CHASER = [1.0, 0.0, 0.0, 1.0]
@@ -58,15 +60,18 @@ def test_all_three_are_scored_alike():
     assert news["rounds"] == 2 and news["teams"][0]["mean"] > 5
 
 
-def test_a_challenge_stands_still_while_a_teacher_holds_everyone():
+def test_a_challenge_stands_still_while_a_teacher_holds_everyone(tmp_path):
     tab = Tab(lambda: None)
-    tab.playback, tab.look = SimpleNamespace(key="run", tick=0), Look(joystick=(1.0, 0.0))
-    tab._challenge = Challenge(evolarium.make(Garden, seed=1), "snail", None, None)
+    session = session_of(Run.create(evolarium.make(Garden, seed=1), tmp_path / "run"))
+    tab.show(session)
+    tab.look = Look(joystick=(1.0, 0.0))
+    tab.open_arena(ChallengeMode(session, "snail", None, None))
     stages = []
     for is_held in (True, False):
         tab.draw(is_held=is_held)
         stages.append(frame_header(tab.frame)["challenge"]["stage"])
         tab.frame = None
+    session.close()
     assert stages == ["ready", "playing"]
 
 

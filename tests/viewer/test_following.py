@@ -13,20 +13,19 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from support.processes import POND
+from support.processes import POND, wait_for
+from support.rooms import background
 from support.viewer import PATIENCE, viewer
 
 from evolarium.errors import InputError
-from evolarium.jobs.workers import Workers
 from evolarium.runs.folder.listing import set_name
 from evolarium.runs.folder.reader import RunFolder
 from evolarium.settings.config import resolve
+from evolarium.viewer.hosting.disk import DiskStore
 from evolarium.viewer.http.app import in_room, make_app
-from evolarium.viewer.library.library import Library
-from evolarium.viewer.library.transfers import Transfer
 from evolarium.viewer.library.watched import start_watched
 from evolarium.viewer.payloads.frames import to_json
-from evolarium.viewer.playback import readers
+from evolarium.viewer.playback import analyses
 from evolarium.viewer.protocol.messages import SlowCommand, parse_message
 from evolarium.viewer.room.room import Room
 from evolarium.viewer.room.tab import Tab
@@ -39,7 +38,7 @@ class Person:
 
     def __init__(self, room):
         self.room, self.tab = room, Tab(lambda: None)
-        room.join(self.tab)
+        room.tabs.join(self.tab)
 
     def start(self, world=POND, seed=1, **settings):
         session = self.room.open(partial(start_watched, resolve(str(world), seed=seed, **settings), 1, ROOT))
@@ -77,7 +76,7 @@ def new_room(tmp_path, monkeypatch):
     rooms = []
 
     def make():
-        rooms.append(Room(Library(ROOT), Workers(1), 1, lambda _: None))
+        rooms.append(Room(DiskStore(ROOT), background(), 1, lambda _: None))
         return rooms[-1]
 
     yield make
@@ -130,7 +129,7 @@ def test_screens_leave_a_run_that_is_deleted_and_say_so(compared, where):
     comparer.room.delete("pond-1") if where == "in the viewer" else shutil.rmtree(ROOT / "pond-1")
     other.wait()
     assert comparer.tab.playback is None and other["labels"][0]["forked_from"]["id"] is None
-    assert comparer.room.topics["notices"][-1]["text"].startswith("pond-1 has been deleted")
+    assert comparer.room.tabs.topics["notices"][-1]["text"].startswith("pond-1 has been deleted")
 
 
 def test_a_tab_goes_along_with_a_renamed_folder_and_a_new_run_may_take_the_old_name(new_room):
@@ -241,7 +240,7 @@ def test_a_verdict_learns_that_a_measure_picked_its_tick_even_in_a_branch_or_tom
     person = Person(new_room())
     person.do("visit", run=run)
     person.do("seek", tick=picked)
-    circumstances = readers._case(0, person.tab.playback.copy()).circumstances
+    circumstances = analyses.case_of(0, person.tab.playback.copy()).circumstances
     assert circumstances.stopped_at == picked < circumstances.tick
 
 
@@ -290,13 +289,14 @@ def test_after_an_edit_an_older_run_only_shows_and_going_on_makes_a_branch(new_r
 
 
 def test_a_start_clears_what_a_killed_viewer_was_transferring_and_nothing_else(new_room):
-    transfers = Library(ROOT).transfers
+    transfers = ROOT / ".transfers"
     killed = (
-        "import os, pathlib; from evolarium.viewer.library.transfers import Transfer; "
-        f"held = Transfer(pathlib.Path({str(transfers)!r})); held.file.write_text('half'); os._exit(0)"
+        "import os, pathlib; from evolarium.viewer.hosting.disk import DiskStore; "
+        f"held = DiskStore(pathlib.Path({str(ROOT)!r})).transfer(); "
+        "held.file.write_text('half'); os._exit(0)"
     )
+    under_way = DiskStore(ROOT).transfer()
     subprocess.run([sys.executable, "-c", killed], check=True)
-    under_way = Transfer(transfers)
     under_way.file.write_text("whole")
     assert len(list(transfers.iterdir())) == 2
     new_room()
@@ -310,8 +310,10 @@ def test_no_request_waits_for_a_picture_even_while_every_worker_is_busy(new_room
     runs = [person.start(seed=seed) for seed in range(6)]
     for _ in range(2):
         room._tidy()
-    is_free, results = threading.Event(), room.workers.results
-    monkeypatch.setattr(room.workers, "results", lambda *task: is_free.wait(PATIENCE) and results(*task))
+    is_free, results = threading.Event(), room.background.workers.results
+    monkeypatch.setattr(
+        room.background.workers, "results", lambda *task: is_free.wait(PATIENCE) and results(*task)
+    )
 
     def submit(_, job):
         (future := Future()).set_result(job())
@@ -323,11 +325,11 @@ def test_no_request_waits_for_a_picture_even_while_every_worker_is_busy(new_room
         return asyncio.run(request)
 
     assert {ask(f"{run}/picture?update").status_code for run in runs} == {204}
+    room.turn(0)
     assert ask(f"{runs[0]}/name?name=Quick", "POST").status_code == 200
-    assert room.in_background(lambda: "free").result(PATIENCE) == "free"
+    assert room.background.run(lambda: "free").result(PATIENCE) == "free"
     is_free.set()
-    room.painter._queue.shutdown()
-    assert set(room.topics["pictures"]) == set(runs)
+    wait_for(lambda: room.turn(0) and set(room.tabs.topics["pictures"]) == set(runs))
     assert ask(f"{runs[0]}/picture").content[8:12] == b"WEBP"
 
 

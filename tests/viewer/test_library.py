@@ -97,7 +97,7 @@ def test_a_room_that_takes_all_it_can_slows_only_itself(monkeypatch):
     monkeypatch.setattr(scheduler, "time", SimpleNamespace(perf_counter=lambda: now[0]))
 
     class Room:
-        share = UNLIMITED
+        quota = UNLIMITED
 
         def __init__(self, name, cost, wait):
             self.name, self.cost, self.wait = name, cost, wait

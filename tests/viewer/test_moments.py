@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support.processes import EXAMPLES
+from support.rooms import background, session_of
 from support.runs import start, workplace  # noqa: F401
 from support.viewer import PATIENCE, frame_header
 
 from evolarium.runs.folder.writer import Run
-from evolarium.viewer.playback.session import Session
+from evolarium.viewer.modes.arenas import ThenAndNowMode
 from evolarium.viewer.room.tab import Tab
 
 SNAILS = EXAMPLES / "snails.py"
@@ -19,11 +20,11 @@ expect.set_options(timeout=1000 * PATIENCE)
 @pytest.fixture
 def tab():
     """It has Then and now open on a run that is paused at tick 0."""
-    session = Session(Run.create(start(SNAILS), Path("run")))
+    session = session_of(Run.create(start(SNAILS), Path("run")))
     session.set_paused(True)
     tab = Tab(lambda: None)
     tab.show(session)
-    tab.then_and_now("snail")
+    tab.open_arena(ThenAndNowMode(session, "snail", background()))
     yield tab
     session.close()
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from support.rooms import background, session_of
 
 import evolarium
 from evolarium.engine.model.params import parameters
@@ -15,10 +16,10 @@ from evolarium.runs import events
 from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
+from evolarium.viewer.modes.mode import Look
 from evolarium.viewer.modes.then_and_now import ThenAndNow
 from evolarium.viewer.payloads import charts
-from evolarium.viewer.playback.session import Session
-from evolarium.viewer.room.tab import Look, Tab
+from evolarium.viewer.room.tab import Tab
 
 WORLDS = ("strangeworld", "gravitoids", "fishtank")
 
@@ -29,7 +30,7 @@ def begin(tmp_path, monkeypatch):
     with contextlib.ExitStack() as sessions:
 
         def start(world, **settings):
-            session = Session(Run.create(Simulation.start(resolve(world, seed=3, **settings))))
+            session = session_of(Run.create(Simulation.start(resolve(world, seed=3, **settings))))
             sessions.callback(session.close)
             return session
 
@@ -61,9 +62,9 @@ def test_looking_in_every_way_changes_nothing(begin, world):
         tab.frame, tab.frames_drawn = None, tick
         session.series.charts(recent=False)
     for species in session.shown.world.species:
-        ThenAndNow(session.shown, species).step()
+        ThenAndNow(session.shown, species, background()).step()
     session.intervene(events.Select(id=None))
-    session.copy().remove()
+    session.readers.discard(session.copy())
     assert go_to(session, 400) == evolarium.make(world, seed=3).step(400).digest()
     assert not session.run.simulation.events
 
@@ -72,16 +73,16 @@ def test_looking_in_every_way_changes_nothing(begin, world):
 def test_a_rewind_shows_exactly_the_earlier_state_with_all_that_was_done(begin, world):
     session = begin(world, checkpoint_every=100)
     live = next(p for p in parameters(session.shown.world.params) if p.live and p.kind is float and p.value)
-    deeds = {
+    interventions = {
         30: lambda: events.Select(id=somebody(session)),
         100: lambda: events.Change(params={live.key: 0.9 * live.value}),
         150: lambda: events.Kill(id=somebody(session)),
         220: lambda: events.Select(id=somebody(session)),
     }
     digests = {0: go_to(session, 0)}
-    for tick, deed in deeds.items():
+    for tick, event in interventions.items():
         go_to(session, tick)
-        session.intervene(deed())
+        session.intervene(event())
         digests[tick], digests[tick + 17] = session.shown.digest(), go_to(session, tick + 17)
     end = go_to(session, 300)
     assert end != evolarium.make(world, seed=3).step(300).digest()
@@ -173,7 +174,7 @@ def test_then_and_now_stages_real_founders_and_the_living_from_the_same_start(be
     founders = set(map(bytes, session.shown.world.species["tetra"].inherited()))
     go_to(session, 1500)
     living = set(map(bytes, session.shown.world.species["tetra"].inherited()))
-    then, now = (world.species["tetra"] for world in ThenAndNow(session.shown, "tetra").worlds)
+    then, now = (world.species["tetra"] for world in ThenAndNow(session.shown, "tetra", background()).worlds)
     assert set(map(bytes, then.inherited())) <= founders
     assert set(map(bytes, now.inherited())) <= living and not set(map(bytes, now.inherited())) <= founders
     assert np.array_equal(then.x, now.x)
@@ -182,7 +183,7 @@ def test_then_and_now_stages_real_founders_and_the_living_from_the_same_start(be
 def test_then_and_now_keep_the_same_planets_however_soon_one_side_crashes(begin):
     session = begin("gravitoids")
     go_to(session, 100_000)
-    comparison, skies, was_one_sided = ThenAndNow(session.shown, "ship"), set(), False
+    comparison, skies, was_one_sided = ThenAndNow(session.shown, "ship", background()), set(), False
     for _ in range(3100):
         comparison.step()
         then, now = comparison.worlds

@@ -5,13 +5,14 @@ from dataclasses import replace
 from support.cells import only_test
 from support.moths import CAMOUFLAGE, MothWood
 from support.processes import wait_for
+from support.rooms import background
 from support.runs import start, workplace  # noqa: F401
 
 from evolarium.viewer.modes.then_and_now import ThenAndNow
 
 
 def described(simulation, species="moth"):
-    comparison = ThenAndNow(simulation, species)
+    comparison = ThenAndNow(simulation, species, background())
     wait_for(lambda: comparison.describe()["error"] or comparison.describe()["scores"] != [None, None])
     return comparison.describe()
 

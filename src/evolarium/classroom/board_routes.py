@@ -1,6 +1,8 @@
 """The routes of the teacher's board. Beneath them lies the teacher's own viewer."""
 
+import asyncio
 import io
+from functools import partial
 from typing import Any
 
 import segno
@@ -21,10 +23,10 @@ from evolarium.errors import InputError, unknown
 from evolarium.plugins.registry import find_world
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings, default_length, make_settings, whole_number
+from evolarium.viewer.hosting.background import QuotaWorkers
 from evolarium.viewer.http.app import STATIC
 from evolarium.viewer.http.requests import ask_room, in_background, room_of
 from evolarium.viewer.payloads.describe import describe_parameters
-from evolarium.viewer.room.quota import QuotaWorkers
 
 _MOST_SCENES = 12
 
@@ -123,8 +125,8 @@ def _as_a_pupil(request: Request) -> QuotaWorkers:
 
 
 async def _measures(request: Request, settings: Settings) -> dict[str, str]:
-    return await in_background(
-        request, lambda: next(room_of(request).workers.results(pooling.measures_of, [settings]))[1]
+    return await asyncio.wrap_future(
+        room_of(request).background.in_worker(partial(pooling.measures_of, settings))
     )
 
 

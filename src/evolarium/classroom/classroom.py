@@ -15,8 +15,9 @@ from evolarium.classroom.roster import Pupil, Roster
 from evolarium.errors import InputError
 from evolarium.storage.files import write_failure
 from evolarium.storage.folder_lock import FolderLock
+from evolarium.viewer.hosting.background import ProcessBackground
+from evolarium.viewer.hosting.disk import DiskStore
 from evolarium.viewer.hosting.scheduler import Scheduler
-from evolarium.viewer.library.library import Library
 from evolarium.viewer.payloads.frames import FrameWriter
 from evolarium.viewer.playback.session import Session
 from evolarium.viewer.room.quota import Quota
@@ -52,16 +53,17 @@ class Classroom:
         self.is_private = True
         """Whether only this computer can reach it."""
         self.trials, self.frames = Trials(), FrameWriter(repeats_shapes=True)
-        self.teachers_room = Room(Library(runs), scheduler.workers, 1, say, _TEACHERS_QUOTA)
-        self.teachers_room.tell(lesson={"is_teacher": True})
+        background = ProcessBackground(scheduler.workers, _TEACHERS_QUOTA)
+        self.teachers_room = Room(DiskStore(runs), background, 1, say, _TEACHERS_QUOTA)
+        self.teachers_room.tabs.tell(lesson={"is_teacher": True})
         scheduler.add_room(self.teachers_room)
         self.rooms: dict[int, PupilRoom] = {}
         later = partial(scheduler.submit, self.teachers_room)
-        self.lesson = Lesson(folder / "experiments", self.rooms, self.teachers_room.workers, later)
+        self.lesson = Lesson(folder / "experiments", self.rooms, background.workers, later)
         for pupil in self.roster.pupils:
             self._add_room(pupil)
         self.lesson.resume()
-        self.gatherer = Gatherer(folder / "gathered.json", self.rooms, scheduler, self.teachers_room.workers)
+        self.gatherer = Gatherer(folder / "gathered.json", self.rooms, scheduler, background.workers)
 
     def close(self) -> None:
         self.lesson.close()
@@ -113,12 +115,12 @@ class Classroom:
             self.lesson.assignment_of(pupil.number),
         )
         task = _task(experiment, assignment) if experiment and assignment else None
-        room.tell(lesson={"nickname": pupil.nickname, "is_held": room.is_held, "task": task})
+        room.tabs.tell(lesson={"nickname": pupil.nickname, "is_held": room.is_held, "task": task})
 
     def shown(self, number: int) -> Session | None:
         """The run that a pupil has open."""
         room = self.rooms.get(number)
-        return room.sessions.get(room.current or "") if room else None
+        return room.runs.current_session if room else None
 
     def board(self, experiment_number: int) -> dict[str, Any]:
         """All that the teacher's page shows, but for the worlds themselves."""

@@ -26,7 +26,7 @@ from evolarium.storage.files import write_text
 from evolarium.storage.reading import read_text
 from evolarium.viewer.hosting.scheduler import Scheduler
 from evolarium.viewer.playback.bookmark import Bookmark, read_bookmark
-from evolarium.viewer.playback.readers import Readers
+from evolarium.viewer.playback.readers import kept_answer
 
 log = logging.getLogger("evolarium")
 
@@ -190,7 +190,7 @@ class _Source(NamedTuple):
 
 def _source_of(room: PupilRoom, run: str) -> _Source:
     """A run that is open is read from a copy."""
-    session = room.sessions.get(run)
+    session = room.runs.sessions.get(run)
     if session is None or not session.run.simulation.is_whole:
         folder = room.library.path(run)
         return _Source(folder, (read_bookmark(folder) or Bookmark()).paused_on)
@@ -200,7 +200,7 @@ def _source_of(room: PupilRoom, run: str) -> _Source:
 
 def _pupils_verdict(run: Path, tick: int) -> Verdict | None:
     """The pupil's last test, if that was of the whole run up to this tick."""
-    last = Readers(run).verdict
+    last = kept_answer(run, "verdict")
     if last and last["tick"] == tick and last["tests"] and not any(test["since"] for test in last["tests"]):
         return Verdict.model_validate(last)
     return None

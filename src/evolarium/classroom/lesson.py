@@ -71,7 +71,7 @@ class Lesson:
             experiment.is_over = False
             experiment.save()
             for pupil, room in self._rooms.items():
-                for session in room.sessions.values():
+                for session in room.runs.sessions.values():
                     self.set_goal(pupil, session)
 
     def assignment_of(self, pupil: int) -> Assignment | None:
@@ -142,9 +142,9 @@ class Lesson:
             try:
                 self.hand_out(pupil)
             except EvolariumError as error:
-                room.notify(str(error), is_error=True)
+                room.tabs.notify(str(error), is_error=True)
         elif experiment and assignment and assignment.status == "running":
-            if (session := room.sessions.get(assignment.run or "")) is None:
+            if (session := room.runs.sessions.get(assignment.run or "")) is None:
                 return
             simulation = session.run.simulation
             if simulation.is_whole and simulation.is_over(experiment.length):  # While it was not under way.
@@ -238,7 +238,7 @@ class Lesson:
 
 def _drop_goals(room: PupilRoom) -> None:
     """A run that was skipping to its end stops where it is."""
-    for session in room.sessions.values():
+    for session in room.runs.sessions.values():
         if session.goal and session.target is not None:
             session.set_paused(True)
         session.goal = None

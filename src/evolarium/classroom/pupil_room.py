@@ -1,4 +1,4 @@
-"""A pupil's room: a whole viewer, within a share of the laptop's time, memory and disk."""
+"""A pupil's room: a whole viewer, within a quota of the laptop's time, memory and disk."""
 
 import contextlib
 import os
@@ -11,11 +11,14 @@ from evolarium.classroom.privacy import PathHider, without_commands
 from evolarium.compiler.activity import compile_clock
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
+from evolarium.runs.folder.writer import Run
 from evolarium.settings.settings import Settings
+from evolarium.viewer.hosting.background import ProcessBackground
+from evolarium.viewer.hosting.disk import DiskStore
 from evolarium.viewer.hosting.precompile import first_ticks
-from evolarium.viewer.library.library import Library
 from evolarium.viewer.playback.playback import Playback
 from evolarium.viewer.playback.session import Session
+from evolarium.viewer.room.open_runs import as_warning
 from evolarium.viewer.room.quota import Quota
 from evolarium.viewer.room.room import Room
 
@@ -65,17 +68,17 @@ def _seconds_a_tick(settings: Settings) -> float:
 
 
 class PupilRoom(Room):
-    goes_on_alone = False
-
     def __init__(self, folder: Path, workers: Workers, trials: Trials) -> None:
-        super().__init__(Library(folder), workers, 1, lambda _: None, QUOTA)
-        self._trials = trials
+        background = ProcessBackground(workers, QUOTA)
+        super().__init__(DiskStore(folder), background, 1, lambda _: None, QUOTA)
+        self.runs.goes_on_alone = False
+        self._workers, self._trials = background.workers, trials
         self.on_open: Callable[[Session], object] = lambda _: None
         self.on_delete: Callable[[str], object] = lambda _: None
         self.on_tidy: Callable[[], object] = lambda: None
         self._hider = PathHider([folder, *folder.parents[:3]])
         self._slow_turns, self._measured_at, self._is_full = 0, time.monotonic(), False
-        self.current = next((entry["id"] for entry in self.library.entries()), None)
+        self.runs.current = next((entry["id"] for entry in self.library.entries()), None)
 
     def without_paths(self, text: str, *, is_document: bool = False) -> str:
         if is_document:
@@ -83,7 +86,7 @@ class PupilRoom(Room):
         return without_commands(self._hider.in_message(text))
 
     def admit(self, settings: Settings) -> Settings:
-        return self._trials.admit(settings, self.workers)
+        return self._trials.admit(settings, self._workers)
 
     def require_space(self, *, for_run: bool) -> None:
         self._measure_disk()
@@ -103,9 +106,11 @@ class PupilRoom(Room):
                     sizes[status.st_ino] = status.st_size  # A reader's copy is made of links.
         self._measured_at, self._is_full = time.monotonic(), sum(sizes.values()) > DISK_BYTES
 
-    def _prepare(self, session: Session) -> None:
+    def _make_session(self, run: Run) -> Session:
+        session = super()._make_session(run)
         session.topics["run"]["folder"] = ""
         self.on_open(session)
+        return session
 
     def delete(self, identity: str) -> str:
         self.on_delete(identity)
@@ -113,7 +118,7 @@ class PupilRoom(Room):
 
     def _tidy(self) -> None:
         super()._tidy()
-        with self._reporting():
+        with as_warning():
             self.on_tidy()
 
     def _work(self, playback: Playback, seconds: float, *, hurry: bool) -> float:

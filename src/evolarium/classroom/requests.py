@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 
 from evolarium.classroom.classroom import Classroom
-from evolarium.viewer.http.requests import ask_room, upload
+from evolarium.viewer.http.requests import ask_room, body_of
 from evolarium.viewer.protocol.messages import not_valid
 
 Form = TypeVar("Form", bound=BaseModel)
@@ -21,9 +21,7 @@ class MeasureForm(BaseModel):
 
 async def read_form(request: Request, form: type[Form]) -> Form:
     try:
-        return form.model_validate_json(
-            b"".join([part async for part in upload(request, "A form", _MAX_FORM_BYTES)])
-        )
+        return form.model_validate_json(await body_of(request).read_whole("A form", _MAX_FORM_BYTES))
     except ValidationError as error:
         raise not_valid("form", error) from None
 

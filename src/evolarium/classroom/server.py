@@ -57,7 +57,7 @@ def serve_classroom(
                 open_in_browser(teachers)
 
         def warn(text: str) -> None:
-            (scheduler.room_at_work() or classroom.teachers_room).notify(text, is_error=True)
+            (scheduler.room_at_work() or classroom.teachers_room).tabs.notify(text, is_error=True)
 
         sys.setswitchinterval(_SWITCH_SECONDS)
         gateway = Gateway(classroom, is_behind_proxy=bool(public) and not tls)

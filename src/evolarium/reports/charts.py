@@ -1,6 +1,6 @@
 """The charts of a run's report: its statistics, and each verdict's scores."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from evolarium.evidence.phrases import capitalised, figure
 from evolarium.evidence.results import TestResult
 from evolarium.plugins.registry import WorldType
 from evolarium.reports.page import GREY, INK, PALETTE, chart, label, wrapped_label
+from evolarium.runs.chart_data import column_owners, leading_charts, rate_of, rate_unit, species_chart
 from evolarium.runs.statistics import gene_column
 from evolarium.scene.controls import Chart
 from evolarium.storage.chunked_table import Columns
@@ -19,7 +20,6 @@ from evolarium.storage.chunked_table import Columns
 REAL, FOUNDERS, YARDSTICK, KNOCKED_OUT = "#00805c", "#e69f00", "#56b4e9", "#9bd3c0"
 _BESIDE_SPECIES = (INK, "#7a5fc0", "#cc79a7", GREY)
 _MOST_POINTS = 1000
-_RISE_TICKS = 100
 _BAR_NAME_LETTERS = 20
 
 
@@ -32,15 +32,9 @@ class Plot(NamedTuple):
 def history_plots(world_type: WorldType, stats: Columns) -> Iterator[Plot]:
     """Populations, the world's own charts, and each measure that those leave out."""
     kinds = species_of(world_type)
-    population = Chart("Population", {kind.plural: name for name, kind in kinds.items()}, "individuals")
-    births = Chart(
-        "Births", {kind.plural: f"{name}_births" for name, kind in kinds.items()}, running_total=True
-    )
-    charts = [population, *world_type.charts]
+    charts = leading_charts(world_type, species_chart(world_type, "Population", unit="individuals"))
     if world_type.default_generations is None:
-        charts.insert(1, births)
-    else:  # Where generations replace one another whole, their size is the dullest chart.
-        charts.append(charts.pop(0))
+        charts.insert(1, species_chart(world_type, "Births", "_births", running_total=True))
     if rescued := {
         kind.plural: f"{name}_rescues" for name, kind in kinds.items() if stats[f"{name}_rescues"].any()
     }:
@@ -62,7 +56,7 @@ def gene_plots(world_type: WorldType, species: str, genes: Sequence[str], stats:
 
 def line_plot(world_type: WorldType, declared: Chart, stats: Columns, *, from_zero: bool = True) -> Plot:
     x_name = "generation" if "generation" in stats else "tick"
-    x, per = stats[x_name], _RISE_TICKS if x_name == "tick" else 1
+    x = stats[x_name]
     shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.int64))
     lines = {name: column for name, column in declared.lines.items() if column in stats}
     kinds = species_of(world_type)
@@ -71,34 +65,19 @@ def line_plot(world_type: WorldType, declared: Chart, stats: Columns, *, from_ze
     traces = [
         {
             "x": x[shown],
-            "y": (rise(x, stats[column], per) if declared.running_total else stats[column])[shown],
+            "y": (rate_of(x, stats[column], x_name) if declared.running_total else stats[column])[shown],
             "name": label(name.replace("_", " ")),
             "mode": "lines" if len(x) > 2 else "lines+markers",
             "line": {"color": on_white(kinds[owner].colour) if owner else next(spare), "width": 1.8},
         }
         for (name, column), owner in zip(lines.items(), owners, strict=True)
     ]
-    rate = (f"per {per} ticks" if x_name == "tick" else "per generation") if declared.running_total else ""
+    rate = rate_unit(x_name) if declared.running_total else ""
     layout: dict[str, Any] = {
         "hovermode": "x unified",
         "yaxis": {"rangemode": "tozero" if from_zero else "normal"},
     }
     return Plot(declared.title, chart(traces, x_name, f"{declared.unit} {rate}".strip(), **layout))
-
-
-def rise(x: Array, totals: Array, per: int) -> Array:
-    """The rise of a running total for each `per` of x, over a stretch of at least `per`."""
-    earlier = np.maximum(0, np.searchsorted(x, x - per, side="right") - 1)
-    span = np.where(x > x[earlier], x - x[earlier], np.nan)
-    return np.asarray(per * (totals - totals[earlier]) / span)
-
-
-def column_owners(species: Iterable[str], columns: Iterable[str]) -> list[str | None]:
-    """The species whose colour each column's line takes, where that tells the lines apart."""
-    names = sorted(species, key=len, reverse=True)
-    owners = [next((name for name in names if column.startswith(name)), None) for column in columns]
-    named = [owner for owner in owners if owner]
-    return owners if len(set(named)) == len(named) else [None] * len(owners)
 
 
 def on_white(colour: str) -> str:

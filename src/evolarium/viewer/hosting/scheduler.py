@@ -13,7 +13,7 @@ from evolarium.engine.threads import available_cores
 from evolarium.errors import EvolariumError
 from evolarium.jobs.workers import Workers
 from evolarium.viewer.hosting.precompile import Precompiler
-from evolarium.viewer.library.reloading import PluginWatcher
+from evolarium.viewer.hosting.reloading import PluginWatcher
 from evolarium.viewer.room.room import Room
 
 Result = TypeVar("Result")
@@ -94,9 +94,8 @@ class Scheduler:
     def run(self, should_stop: Callable[[], bool]) -> None:
         while not should_stop():
             self._woken.clear()
-            for saved in self._plugins.reload_saved() if self._plugins else ():
-                for room in self._accounts:
-                    room.take_up(saved)
+            if self._plugins:
+                self._plugins.take_up_saved(self._accounts)
             now, accounts = time.perf_counter(), self._accounts.values()
             if due := [account for account in accounts if account.is_woken or account.due_at <= now]:
                 account = min(due, key=lambda account: account.used)
@@ -136,3 +135,17 @@ class Scheduler:
         else:
             room.refresh()  # A key is answered before the next ticks, however long they take.
             future.set_result(result)
+
+
+@dataclass(frozen=True)
+class RoomTurns:
+    """The scheduler as one room sees it."""
+
+    scheduler: Scheduler
+    room: Room
+
+    def between(self, work: Callable[[], Result]) -> Future[Result]:
+        return self.scheduler.submit(self.room, work)
+
+    def wake(self) -> None:
+        self.scheduler.wake(self.room)

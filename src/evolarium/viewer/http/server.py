@@ -14,11 +14,13 @@ from starlette.types import ASGIApp
 
 from evolarium.interrupts import deferred_interrupts
 from evolarium.runs.layout import RUNS
+from evolarium.viewer.hosting.background import ProcessBackground
+from evolarium.viewer.hosting.disk import DiskStore
 from evolarium.viewer.hosting.scheduler import Scheduler
 from evolarium.viewer.http.app import in_room, make_app
 from evolarium.viewer.http.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.http.listening import Server, listen
-from evolarium.viewer.library.library import Library
+from evolarium.viewer.room.quota import UNLIMITED
 from evolarium.viewer.room.room import Opener, Room
 
 _MAX_FRAME_BYTES = 2**20
@@ -41,7 +43,8 @@ def serve(
     host = plain_host(host)
     token = None if host in LOOPBACK else secrets.token_urlsafe(24)
     scheduler = Scheduler(reloads=True)
-    scheduler.add_room(room := Room(Library(RUNS), scheduler.workers, threads, say))
+    room = Room(DiskStore(RUNS), ProcessBackground(scheduler.workers, UNLIMITED), threads, say)
+    scheduler.add_room(room)
 
     def begin(url: str) -> None:
         url += f"?token={token}" if token else ""
@@ -55,7 +58,7 @@ def serve(
             open_in_browser(url)
 
     app = Guard(in_room(make_app(scheduler), room), host, token)
-    run_server(scheduler, app, host, port, begin, warn=partial(room.notify, is_error=True))
+    run_server(scheduler, app, host, port, begin, warn=partial(room.tabs.notify, is_error=True))
 
 
 def plain_host(host: str) -> str:

@@ -44,8 +44,6 @@ def _folders(parent: Path) -> list[Path]:
 class Library:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.transfers = root / ".transfers"
-        """Files on their way to or from the page."""
         self._bin = root / ".deleted"
         self._outside: dict[str, Path] = {}
         """Runs that the command line has named, by id."""
@@ -101,13 +99,13 @@ class Library:
         set_name(self.path(identity), name)
 
     def holds(self, path: Path) -> bool:
-        return (
-            self.root.resolve() in (path.absolute().parent, path.resolve().parent)
-            and path.name[:1] not in "."
-        )
+        return self.root.resolve() in (path.absolute().parent, path.resolve().parent) and path.name[
+            :1
+        ] not in ("", ".")
 
     def require_deletable(self, identity: str) -> None:
-        if self.path(identity) and identity in self._outside:
+        self.path(identity)  # It refuses an unknown run.
+        if identity in self._outside:
             raise InputError(
                 "That run lies outside the viewer's own folder of runs, so the viewer leaves it be."
             )

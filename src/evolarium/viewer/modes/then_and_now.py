@@ -1,7 +1,5 @@
 """Then and now: the founders' genomes and today's, each in a copy of the same arena."""
 
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -26,13 +24,11 @@ from evolarium.evidence.sampling import (
 )
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.simulation import Simulation
+from evolarium.viewer.interfaces import Background, Future
 from evolarium.viewer.payloads.frames import plain
 
 Scores = dict[str, Any]
-Elsewhere = Callable[[Callable[[], Scores]], Future[Scores]]
-"""Does the scoring while the arenas go on."""
 
-_IN_THIS_PROCESS = ThreadPoolExecutor(2, thread_name_prefix="scores")
 _SHOWN = 100
 _ROUND_TICKS = 1800
 
@@ -47,7 +43,7 @@ def _to_show(members: Organisms) -> Array:
 class ThenAndNow:
     """It reads the simulation once, and from then on leaves it alone. Its scores are those of a verdict."""
 
-    def __init__(self, simulation: Simulation, species: str, elsewhere: Elsewhere | None = None) -> None:
+    def __init__(self, simulation: Simulation, species: str, background: Background) -> None:
         world, settings = simulation.world, simulation.settings
         members = world.members(species)
         at_start = type(world)(settings.params, settings.seed, threads=world.threads).start(settings.genes)
@@ -82,9 +78,7 @@ class ThenAndNow:
                 else "the founders",
                 phrases.who(type(world), assay, len(now), len(members)),
             ]
-            self._scoring = (elsewhere or _IN_THIS_PROCESS.submit)(
-                partial(_score, assay, then, now, self._arena)
-            )
+            self._scoring = background.in_worker(partial(_score, assay, then, now, self._arena))
 
     def _stage(self) -> list[World[Any]]:
         count = min(map(len, self._samples))

@@ -7,15 +7,16 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.world import species_of
+from evolarium.runs.chart_data import column_owners, leading_charts, rate_of, rate_unit, species_chart
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import as_columns, gene_column, statistics_row
 from evolarium.scene.controls import Chart
 from evolarium.storage.chunked_table import Columns, joined
 from evolarium.viewer.payloads.frames import plain
+from evolarium.viewer.payloads.marks import interventions_in_words, marks
 
 MOST_ROWS = 500
 RECENT_ROWS = 150
-_RATE_TICKS = 100
 _MOST_GENES_IN_A_CHART = 8
 _GENES_IN_A_PART = 6
 
@@ -24,20 +25,8 @@ def x_column(simulation: Simulation) -> str:
     return "tick" if simulation.generation is None else "generation"
 
 
-def _rate_unit(simulation: Simulation) -> str:
-    return f"per {_RATE_TICKS} ticks" if simulation.generation is None else "per generation"
-
-
 def _rate_column(simulation: Simulation, total: str) -> str:
-    return f"{total} {_rate_unit(simulation)}".replace(" ", "_")
-
-
-def rate_of(x: Array, totals: Array, x_name: str) -> Array:
-    """The rise of a running total in 100 ticks or a generation, over a stretch at least that long."""
-    per = _RATE_TICKS if x_name == "tick" else 1
-    earlier = np.maximum(0, np.searchsorted(x, x - per, side="right") - 1)
-    span = np.where(x > x[earlier], x - x[earlier], np.nan)
-    return np.asarray(per * (totals - totals[earlier]) / span)
+    return f"{total} {rate_unit(x_column(simulation))}".replace(" ", "_")
 
 
 def running_totals(simulation: Simulation) -> dict[str, str]:
@@ -56,20 +45,12 @@ def with_rates(simulation: Simulation, columns: Columns) -> Columns:
 
 
 def _declared(simulation: Simulation) -> Iterator[Chart]:
-    world = simulation.world
-    plurals = {name: kind.plural for name, kind in species_of(type(world)).items()}
-
-    def by_species(title: str, suffix: str, *, running_total: bool = False) -> Chart:
-        lines = {plural: name + suffix for name, plural in plurals.items()}
-        return Chart(title, lines, running_total=running_total)
-
-    # Where generations replace one another whole, their size is the dullest chart.
-    population = by_species("Population", "")
-    is_generational = simulation.generation is not None
-    yield from (*world.charts, population) if is_generational else (population, *world.charts)
-    yield by_species("Births", "_births", running_total=True)
-    yield by_species("Deaths", "_deaths", running_total=True)
-    yield by_species("Rescues so far", "_rescues")
+    world, world_type = simulation.world, type(simulation.world)
+    plurals = {name: species.plural for name, species in species_of(world_type).items()}
+    yield from leading_charts(world_type, species_chart(world_type, "Population"))
+    yield species_chart(world_type, "Births", "_births", running_total=True)
+    yield species_chart(world_type, "Deaths", "_deaths", running_total=True)
+    yield species_chart(world_type, "Rescues so far", "_rescues")
     for name, members in world.species.items():
         genes = members.genome.names
         size = len(genes) if 0 < len(genes) <= _MOST_GENES_IN_A_CHART else _GENES_IN_A_PART
@@ -84,7 +65,7 @@ def _plotted(simulation: Simulation) -> Iterator[Chart]:
     for chart in _declared(simulation):
         if chart.running_total:
             lines = {label: _rate_column(simulation, total) for label, total in chart.lines.items()}
-            yield Chart(chart.title, lines, f"{chart.unit} {_rate_unit(simulation)}".strip())
+            yield Chart(chart.title, lines, f"{chart.unit} {rate_unit(x_column(simulation))}".strip())
         else:
             yield chart
 
@@ -119,11 +100,20 @@ class Series:
         columns = lately if recent else self._all()
         return [self._plot(chart, columns, lately) for chart in _plotted(self._simulation)]
 
+    def marked_charts(self, shown: Simulation, *, recent: bool) -> dict[str, Any]:
+        """The charts, with the places of the tick on show and of each intervention."""
+        charts = self.charts(recent=recent, shown=shown)
+        placed = [mark | {"x": self.place(mark["tick"])} for mark in self._marks()]
+        return {"charts": charts, "tick": shown.tick, "x": self.place(shown.tick), "marks": placed}
+
     def outline(self) -> dict[str, Any]:
         """The first chart against ticks, for the timeline."""
         columns, first = self._all(), next(_plotted(self._simulation))
         lines = self._plot(first, columns, columns)["lines"] if columns else []
-        return {"ticks": plain(columns.get("tick", ())), "lines": lines}
+        return {"ticks": plain(columns.get("tick", ())), "lines": lines, "marks": self._marks()}
+
+    def _marks(self) -> list[dict[str, Any]]:
+        return marks(interventions_in_words(self._simulation))
 
     def place(self, tick: int) -> float:
         """Where a tick lies on the charts' axis. In a generational world, at the last one finished."""
@@ -182,6 +172,7 @@ class Series:
     def _plot(self, chart: Chart, columns: Columns, lately: Columns) -> dict[str, Any]:
         x_label = x_column(self._simulation)
         present = {label: column for label, column in chart.lines.items() if column in columns}
+        owners = column_owners(self._simulation.world.species, present.values())
         lines = [
             {
                 "label": label,
@@ -189,16 +180,7 @@ class Series:
                 "y": plain(np.round(columns[column], 4)),
                 "now": plain(lately[column][-1]),
             }
-            for (label, column), species in zip(present.items(), self._species(present), strict=True)
+            for (label, column), species in zip(present.items(), owners, strict=True)
         ]
         x = plain(columns[x_label])
         return {"title": chart.title, "unit": chart.unit, "x_label": x_label, "x": x, "lines": lines}
-
-    def _species(self, lines: dict[str, str]) -> list[str | None]:
-        """The species whose colour each line takes, where that tells the lines apart."""
-        names = sorted(self._simulation.world.species, key=len, reverse=True)
-        owners = [
-            next((name for name in names if column.startswith(name)), None) for column in lines.values()
-        ]
-        named = [owner for owner in owners if owner]
-        return owners if len(set(named)) == len(named) else [None] * len(owners)

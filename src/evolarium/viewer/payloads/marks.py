@@ -39,7 +39,9 @@ def _summary(texts: list[str]) -> str:
     counts = list(Counter(texts).items())
     shown = [text if count == 1 else f"{text} ×{count:,}" for text, count in counts[:_MOST_IN_A_MARK]]
     others = sum(count for _, count in counts[_MOST_IN_A_MARK:])
-    return "; ".join(shown + [f"{others:,} more"] * bool(others))
+    if others:
+        shown.append(f"{others:,} more")
+    return "; ".join(shown)
 
 
 def _change(changes: Mapping[str, Value]) -> str:

@@ -9,7 +9,7 @@ from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
 from evolarium.storage.files import write_text
 from evolarium.storage.reading import read_text
-from evolarium.viewer.playback.pause_when import Condition
+from evolarium.viewer.playback.pause_when import PauseCondition
 from evolarium.viewer.playback.playback import FIRST_SPEED
 
 VIEWER_FOLDER = ".viewer"
@@ -26,7 +26,7 @@ class Bookmark(BaseModel):
     present: Tick | None = None
     """The run's newest tick, if it was looking back."""
     pause_on_extinction: bool = False
-    pause_when: Condition | None = None
+    pause_when: PauseCondition | None = None
     paused_on: dict[int, str] = {}
     """The ticks that Pause when or a milestone has picked, each with what picked it."""
 

@@ -14,7 +14,7 @@ from evolarium.runs.simulation import Simulation
 from evolarium.viewer.payloads.charts import Series
 from evolarium.viewer.payloads.marks import interventions_in_words, marks
 from evolarium.viewer.playback.playback import Playback
-from evolarium.viewer.playback.session import charts_of
+from evolarium.viewer.playback.replay import replay_stride, replay_towards
 
 _numbers = itertools.count(1)
 
@@ -53,25 +53,19 @@ class _Side:
         return True
 
     def go_back(self, tick: int) -> None:
-        """To the nearest moment from which a replay leads to `tick`."""
-        nearest = max((saved for saved in self._folder.checkpoints() if saved <= tick), default=0)
-        if not nearest <= self.shown.tick <= tick:
-            self.shown = self._folder.before(tick, self._threads)
+        self.shown = replay_towards(tick, self.shown, self._folder, self._threads)
 
     def stride(self, until: int, seconds: float) -> None:
         try:
-            self.shown.stride(until, seconds)
+            replay_stride(self.shown, until, seconds)
         except ReplayError:
-            self.shown = self._folder.newest(self._threads)  # What it has come to never happened.
+            self.shown = self._folder.newest(self._threads)
             raise
-        if self.shown.history.is_due:
-            self.shown.history.collect()
-            self.shown.history.trim()
 
 
 class ComparedRuns(Playback):
     def __init__(self, first: RunFolder, second: RunFolder, threads: int | None) -> None:
-        super().__init__(f".pair-{next(_numbers)}")  # No run's id begins with a dot.
+        super().__init__(f".compared-{next(_numbers)}")  # No run's id begins with a dot.
         self._sides = (_Side(first, threads), _Side(second, threads))
         worlds = [simulation.world for simulation in self.shown]
         if worlds[0].name != worlds[1].name:
@@ -96,7 +90,7 @@ class ComparedRuns(Playback):
             self.changes += 1
             if self.target is None and self.tick < tick:
                 self.target = min(tick, self.end)
-            self._draw_level()
+            self._head_for_one_tick()
 
     @property
     def shown(self) -> list[Simulation]:
@@ -121,17 +115,17 @@ class ComparedRuns(Playback):
         if not paused and self.tick >= self.end:
             self.seek(0)
         super().set_paused(paused)
-        self._draw_level()
+        self._head_for_one_tick()
 
     def halt(self, reason: str) -> None:
         super().halt(reason)
-        self.target = None  # Drawing level would fail in the same way.
+        self.target = None  # Bringing both to one tick would fail in the same way.
 
     def skip(self, ticks: int) -> None:
         super().skip(ticks)
-        self._draw_level()
+        self._head_for_one_tick()
 
-    def _draw_level(self) -> None:
+    def _head_for_one_tick(self) -> None:
         """Stopping half way through a replay must not leave the two at different ticks."""
         if self.target is None and not self.is_level:
             self.target = max(side.shown.tick for side in self._sides)
@@ -150,14 +144,10 @@ class ComparedRuns(Playback):
             self.set_paused(True)
 
     def charts(self, *, recent: bool) -> dict[str, Any]:
-        return {"runs": [charts_of(s.series, s.newest, s.shown, recent=recent) for s in self._sides]}
+        return {"runs": [side.series.marked_charts(side.shown, recent=recent) for side in self._sides]}
 
     def outline(self) -> dict[str, Any]:
-        return {
-            "runs": [
-                s.series.outline() | {"marks": marks(interventions_in_words(s.newest))} for s in self._sides
-            ]
-        }
+        return {"runs": [side.series.outline() for side in self._sides]}
 
     def news(self) -> dict[str, Any]:
         news: dict[str, Any] = {"status": self.status()}

@@ -7,21 +7,29 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from evolarium.errors import unknown
+from evolarium.runs.chart_data import rate_of
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
-from evolarium.viewer.payloads.charts import RECENT_ROWS, Series, rate_of, running_totals, x_column
+from evolarium.settings.conditions import Condition
+from evolarium.viewer.payloads.charts import RECENT_ROWS, Series, running_totals, x_column
 
 
-class Condition(BaseModel):
+class PauseCondition(BaseModel):
+    """As the page sets it, and a bookmark keeps it."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     column: str
     side: Literal["above", "below"]
     number: float
 
+    def holds(self, value: float) -> bool:
+        comparison = ">" if self.side == "above" else "<"
+        return Condition(self.column, comparison, self.number).holds({self.column: value})
+
 
 class ConditionWatcher:
-    def __init__(self, condition: Condition, simulation: Simulation, series: Series) -> None:
+    def __init__(self, condition: PauseCondition, simulation: Simulation, series: Series) -> None:
         names = series.line_names()
         if condition.column not in names:
             raise unknown("line of a chart", condition.column, names)
@@ -51,7 +59,7 @@ class ConditionWatcher:
             value = float(rate_of(x, totals, self._x)[-1])
         else:
             value = row[self.condition.column]
-        side, number = self.condition.side, self.condition.number
-        if not (value > number if side == "above" else value < number):
+        if not self.condition.holds(value):
             return None
+        side, number = self.condition.side, self.condition.number
         return f"“{self._name}” is {value:,.6g} at tick {world.tick:,}, which is {side} {number:,.12g}."

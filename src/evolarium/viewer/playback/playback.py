@@ -14,7 +14,7 @@ _MOST_ARREARS = 0.1
 
 
 class Playback(ABC):
-    """All of its methods belong to the scheduler's thread."""
+    """Its methods are for the room's turns, and for between them."""
 
     def __init__(self, key: str) -> None:
         self.key = key
@@ -29,7 +29,7 @@ class Playback(ABC):
         self.changes = 0
         """Counts all that a tab must draw afresh for, besides ticks."""
         self.topics: dict[str, Any] = {}
-        """What its tabs are told. A value is replaced, never changed, so other threads may read it."""
+        """What its tabs are told. A value is replaced, never changed, so it may be read at any time."""
         self._next_tick_at = self._rate_since = time.perf_counter()
         self._rate, self._rate_ticks = 0.0, 0
         self._top_speed = 0.0

@@ -21,14 +21,15 @@ from evolarium.runs.record import ReplayError
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.snapshot import unpack
 from evolarium.settings.settings import Length
+from evolarium.viewer.interfaces import Store
 from evolarium.viewer.payloads.charts import Series
 from evolarium.viewer.payloads.describe import describe_parameters
-from evolarium.viewer.payloads.marks import interventions_in_words, marks
 from evolarium.viewer.playback.bookmark import Bookmark, read_bookmark, write_bookmark
 from evolarium.viewer.playback.milestones import Milestones
-from evolarium.viewer.playback.pause_when import Condition, ConditionWatcher
+from evolarium.viewer.playback.pause_when import ConditionWatcher, PauseCondition
 from evolarium.viewer.playback.playback import Playback
 from evolarium.viewer.playback.readers import Copy, Readers, clear_copies
+from evolarium.viewer.playback.replay import replay_stride, replay_towards
 
 _BOOKMARK_SECONDS = 2.0
 """Between bookmarks while the past plays, when every tick would make a new one."""
@@ -42,7 +43,7 @@ class Goal(NamedTuple):
 
 
 class Session(Playback):
-    def __init__(self, run: Run, key: str | None = None) -> None:
+    def __init__(self, run: Run, store: Store, key: str | None = None) -> None:
         super().__init__(key or run.folder.path.name)
         self.run = run
         self._place = run.folder.path
@@ -53,7 +54,7 @@ class Session(Playback):
         self.series = Series(run.simulation)
         self.milestones = Milestones(run.simulation)
         clear_copies(run.folder.path)
-        self.readers = Readers(run.folder.path)
+        self.readers = Readers(run.folder.path, store)
         preset = run.simulation.world.presets.get(run.simulation.settings.preset or "")
         if preset and preset.speed:
             self.speed = preset.speed
@@ -88,7 +89,8 @@ class Session(Playback):
         simulation = self.run.simulation
         saved = max(simulation.history.checkpoints, default=0)
         is_advancing = self.is_moving and not self.past
-        if simulation.is_whole and (not is_advancing or any(e.tick >= saved for e in simulation.events[-1:])):
+        was_changed_since = bool(simulation.events) and simulation.events[-1].tick >= saved
+        if simulation.is_whole and (was_changed_since or not is_advancing):
             self.run.save()
 
     def copy(self) -> Copy:
@@ -136,7 +138,7 @@ class Session(Playback):
             self._bookmark, self._bookmarked_at = mark, time.monotonic()
             write_bookmark(self.run.folder.path, mark)
 
-    def pause_when(self, condition: Condition | None) -> None:
+    def pause_when(self, condition: PauseCondition | None) -> None:
         self._watcher = ConditionWatcher(condition, self.run.simulation, self.series) if condition else None
 
     def _run(self, until: int, deadline: float) -> None:
@@ -152,15 +154,12 @@ class Session(Playback):
         if self.past and self.past.tick >= self.run.simulation.tick:
             self.past = None
             self.changes += 1
-        elif self.past and self.past.history.is_due:
-            self.past.history.collect()
-            self.past.history.trim()
 
     def _replay(self, past: Simulation, until: int, seconds: float) -> None:
         try:
-            past.stride(until, seconds)
+            replay_stride(past, until, seconds)
         except ReplayError:
-            self.return_to_present()  # What it has come to never happened, and must not stay on show.
+            self.return_to_present()
             raise
 
     def _stride(self, until: int, seconds: float) -> None:
@@ -170,9 +169,10 @@ class Session(Playback):
         if self._has_reached_goal():
             return
         if self.pause_on_extinction:
-            self._tick_watchfully()
+            self._tick_and_check_extinction()
         else:
-            self.run.stride(min(until, (self.goal and self.goal.length.ticks) or until), seconds)
+            goal_tick = self.goal.length.ticks if self.goal else None
+            self.run.stride(min(until, goal_tick) if goal_tick else until, seconds)
         if self._has_reached_goal():
             return
         if self._watcher and (fact := self._watcher.check()):
@@ -194,7 +194,7 @@ class Session(Playback):
         self.goal = None
         return True
 
-    def _tick_watchfully(self) -> None:
+    def _tick_and_check_extinction(self) -> None:
         """A rescue may come in the very tick of an extinction, so rescues count too."""
         world = self.run.simulation.world
         before = [(members, len(members), members.rescues) for members in world.species.values()]
@@ -211,9 +211,7 @@ class Session(Playback):
         if tick >= present.tick:
             self.past = None
         else:
-            nearest = max((saved for saved in present.history.checkpoints if saved <= tick), default=0)
-            if not (self.past and nearest <= self.past.tick <= tick):
-                self.past = self.run.folder.before(tick, present.world.threads)
+            self.past = replay_towards(tick, self.past, self.run.folder, present.world.threads)
         self.set_paused(True)
         self.target = tick if tick > self.shown.tick else None
         self.jumps += 1
@@ -241,7 +239,7 @@ class Session(Playback):
         return self.run.folder.at(self.tick, self.shown.world.threads)
 
     def before_events(self) -> Simulation:
-        """The tick on show, without what a person did at it. It may take long, and any thread may ask."""
+        """The tick on show, without what a person did at it. It may take long, and be asked at any time."""
         tick, threads = self.tick, self.shown.world.threads
         if tick == 0:
             return Simulation.start(self.shown.settings, threads)
@@ -295,15 +293,13 @@ class Session(Playback):
             self.run.intervene(Select(id=None))
 
     def charts(self, *, recent: bool) -> dict[str, Any]:
-        return {"runs": [charts_of(self.series, self.run.simulation, self.shown, recent=recent)]}
+        return {"runs": [self.series.marked_charts(self.shown, recent=recent)]}
 
     def outline(self) -> dict[str, Any]:
-        return {
-            "runs": [self.series.outline() | {"marks": marks(interventions_in_words(self.run.simulation))}]
-        }
+        return {"runs": [self.series.outline()]}
 
     def news(self) -> dict[str, Any]:
-        news: dict[str, Any] = {"status": self.status(), "verdict": self.readers.verdict}
+        news: dict[str, Any] = {"status": self.status(), **self.readers.topics}
         news["milestones"] = self.milestones.news(is_moving=self.is_moving)
         if (world := self.shown.world).params is not self._described_params:
             self._described_params = world.params
@@ -333,15 +329,8 @@ def _was_changed_at_this_tick(simulation: Simulation) -> bool:
 
 
 def _has_other_rules(simulation: Simulation) -> bool:
-    """Than those of its newest checkpoint. A branch has been saved under the present ones."""
+    """Whether its newest checkpoint was saved under other rules. A branch has the present ones."""
     if simulation.opened_as is None:
         return False
     header, world_type = simulation.history.checkpoints.header(simulation.tick), type(simulation.world)
     return was_edited(header, world_type) or header["rules_version"] != world_type.rules_version
-
-
-def charts_of(series: Series, newest: Simulation, shown: Simulation, *, recent: bool) -> dict[str, Any]:
-    """One run's charts, with the places of the tick on show and of each intervention."""
-    charts = series.charts(recent=recent, shown=shown)
-    placed = [mark | {"x": series.place(mark["tick"])} for mark in marks(interventions_in_words(newest))]
-    return {"charts": charts, "tick": shown.tick, "x": series.place(shown.tick), "marks": placed}

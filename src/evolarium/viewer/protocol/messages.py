@@ -1,4 +1,4 @@
-"""What the page may say over the WebSocket, and what each message does. Anything else is refused."""
+"""What the page may say over its connection, and what each message does. Anything else is refused."""
 
 import random
 from collections.abc import Callable
@@ -20,11 +20,14 @@ from evolarium.scene.layers import Sprites
 from evolarium.settings.settings import Settings, whole_number
 from evolarium.viewer.library.gallery import Start, settings_to_start
 from evolarium.viewer.library.watched import continue_latest, start_watched
+from evolarium.viewer.modes.arenas import ChallengeMode, ThenAndNowMode
+from evolarium.viewer.modes.mode import Identity, Look
+from evolarium.viewer.playback import analyses
 from evolarium.viewer.playback.bookmark import Tick, TicksPerSecond
-from evolarium.viewer.playback.pause_when import Condition
+from evolarium.viewer.playback.pause_when import PauseCondition
 from evolarium.viewer.playback.session import Session
 from evolarium.viewer.room.room import Room
-from evolarium.viewer.room.tab import Identity, Look, Tab
+from evolarium.viewer.room.tab import Tab
 
 MAX_MESSAGE_BYTES = 16_384
 
@@ -46,13 +49,13 @@ class Ready(_Message):
 
 class Command(_Message):
     def apply(self, room: Room, tab: Tab) -> None:
-        """Runs on the scheduler's thread."""
+        """Runs between two of the room's turns."""
         raise NotImplementedError
 
 
 class SlowCommand(Command):
     def prepare(self, room: Room, tab: Tab) -> Callable[[], object]:
-        """Runs as a background task of the room, and gives what is left to do on the scheduler's thread."""
+        """Runs in the background, and gives what is left to do between two turns."""
         raise NotImplementedError
 
 
@@ -80,7 +83,7 @@ class Open(SlowCommand):
         opener = partial(
             continue_latest, room.library.path(identity), settings, room.threads, room.library.root
         )
-        room.show(tab, room.sessions.get(identity) or room.open(opener))
+        room.show(tab, room.runs.sessions.get(identity) or room.open(opener))
 
     def _start(self, room: Room, tab: Tab, name: str | None, settings: Settings) -> None:
         session = room.open(partial(start_watched, settings, room.threads, room.library.root))
@@ -169,7 +172,7 @@ class PauseWhen(Command):
         if self.column is not None:
             if (number := read_number("The value", self.number)) is None:
                 raise InputError(f"Pause when needs a number, such as 0.5, not {shorten(self.number)}.")
-            condition = Condition(column=self.column, side=self.side, number=number)
+            condition = PauseCondition(column=self.column, side=self.side, number=number)
         tab.require_session().pause_when(condition)
 
 
@@ -180,7 +183,7 @@ class Seek(Command):
 
     def apply(self, room: Room, tab: Tab) -> None:
         playback = room.able_to_reach(tab, self.tick)
-        with room.doing("Reading a checkpoint…"):
+        with room.tabs.waiting_for("Reading a checkpoint…"):
             playback.seek(self.tick)
         if self.is_milestone and isinstance(playback, Session):
             playback.paused_on[self.tick] = "a milestone"
@@ -283,8 +286,10 @@ class ThenAndNow(Command):
     species: str | None
 
     def apply(self, room: Room, tab: Tab) -> None:
-        with room.doing("Setting up the arenas…"):
-            tab.then_and_now(self.species)
+        tab.close_arena(ThenAndNowMode)
+        if self.species is not None:
+            with room.tabs.waiting_for("Setting up the arenas…"):
+                tab.open_arena(ThenAndNowMode(tab.require_session(), self.species, room.background))
 
 
 class Challenge(Command):
@@ -295,8 +300,11 @@ class Challenge(Command):
     assay: str | None = None
 
     def apply(self, room: Room, tab: Tab) -> None:
-        with room.doing("Setting up the arena…"):
-            tab.challenge(self.species, self.assay)
+        before = tab.arena
+        tab.close_arena(ChallengeMode)
+        if self.species is not None:
+            with room.tabs.waiting_for("Setting up the arena…"):
+                tab.open_arena(ChallengeMode(tab.require_session(), self.species, self.assay, before))
 
 
 class Verify(Command):
@@ -311,10 +319,7 @@ class Verify(Command):
                 f"You are looking back at tick {session.tick:,}, and the test goes up to there. "
                 f"To test from tick {since:,}, go to a later tick first."
             )
-        if not session.readers.is_verifying:
-            if room.quota.workers and any(other.readers.is_verifying for other in room.sessions.values()):
-                raise InputError("Another of your runs is being tested. Wait for its verdict first.")
-            session.readers.verify(room.workers, session.copy(), since)
+        room.analyse(session, "verdict", partial(analyses.verdict, since))
 
 
 Message = (

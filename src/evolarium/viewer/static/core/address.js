@@ -127,7 +127,7 @@ function reconcile() {
   }
 }
 
-/** Which run a new line to the server asks for. With none, the server chooses. */
+/** Which run a new connection asks for. With none, the server chooses. */
 function wantedRun() {
   const place = readAddress();
   const run = place.has("beside") ? "" : (place.get("run") ?? (showsTwoRuns() ? "" : state.run?.id));

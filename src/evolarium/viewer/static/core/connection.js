@@ -1,24 +1,23 @@
-// The line to the server. It comes back by itself after the server restarts.
+// The tab's connection to its room. It comes back by itself after the server restarts.
 
 import { readFrame } from "./frame.js";
 import { state, update } from "./state.js";
+import { fetchFromRoom, openSocket } from "./transport.js";
 
 const RETRY_MILLISECONDS = 1000;
 /** Messages that the server takes note of, and does not answer. */
 const REMARKS = ["look", "ready"];
 
-/** @type {WebSocket | undefined} */
+/** @type {import("./types.js").Socket | undefined} */
 let socket;
-/** Commands on this line so far. The server counts the arrival as the first. */
+/** Commands on this connection so far. The server counts the arrival as the first. */
 let asked = 0;
 /** @type {{ number: number, resolve: (isDone: boolean) => void }[]} */
 let waiting = [];
 
 /** @param {() => Record<string, string>} query Says, each time, which run the tab wants. */
 export function connect(query) {
-  const address = new URL(`live?${new URLSearchParams(query())}`, location.href);
-  socket = new WebSocket(address.href.replace(/^http/, "ws"));
-  socket.binaryType = "arraybuffer";
+  socket = openSocket(new URLSearchParams(query()));
   socket.onopen = () => {
     asked = 1;
     update({ connected: true, answered: 0 });
@@ -33,7 +32,7 @@ export function connect(query) {
 
 /** @param {Partial<typeof state>} news */
 function takeNews(news) {
-  // A new line repeats the run, which must not count as another.
+  // A new connection repeats the run, which must not count as another.
   if (JSON.stringify(news.run) === JSON.stringify(state.run)) delete news.run;
   update("run" in news ? { ...news, frame: null } : news);
   const answered = waiting.filter(({ number }) => number <= state.answered);
@@ -49,7 +48,7 @@ function takeFrame(data) {
 }
 
 /**
- * Send one of the messages of messages.py. Tells, in the end, whether it was carried out.
+ * Send one of the messages of protocol/messages.py. Tells, in the end, whether it was carried out.
  * @param {string} type
  * @param {Record<string, unknown>} fields
  * @returns {Promise<boolean> | false}
@@ -81,7 +80,7 @@ export function ofRun(path, query = {}) {
  */
 export async function request(path, options) {
   try {
-    const response = await fetch(path, options);
+    const response = await fetchFromRoom(path, options);
     if (response.ok) return response;
     update({ refusal: { text: await response.text() } });
   } catch {
@@ -98,7 +97,7 @@ export async function request(path, options) {
 export async function fetchData(path) {
   if (!state.connected) return undefined;
   try {
-    const response = await fetch(path);
+    const response = await fetchFromRoom(path);
     return response.status === 200 ? await response.json() : undefined;
   } catch {
     return undefined;

@@ -1,19 +1,20 @@
 // Plotly, loaded when a plot is first wanted, and dressed like the rest of the page.
 
 import { element, heading, swatch } from "./dom.js";
+import { scriptAddress } from "./transport.js";
 
 /** @type {Promise<any> | undefined} */
 let loading;
 
 function loadPlotly() {
   loading ??= new Promise((resolve) => {
-    const script = element("script", { src: "plotly.min.js" });
+    const script = element("script");
     script.onload = () => resolve(/** @type {any} */ (window).Plotly);
     script.onerror = () => {
       loading = undefined;
       resolve(undefined);
     };
-    document.head.append(script);
+    scriptAddress("plotly.min.js").then((src) => document.head.append(Object.assign(script, { src })), script.onerror);
   });
   return loading;
 }

@@ -484,3 +484,6 @@ export interface State {
   hand: { joystick: number[]; pace: number; only_senses: boolean };
   tool: "select" | "food" | "kill";
 }
+
+/** As much of a WebSocket as the page uses. */
+export type Socket = Pick<WebSocket, "readyState" | "onopen" | "onmessage" | "onclose" | "send">;

@@ -6,6 +6,7 @@ import { byId, element, refill, say, segments } from "../core/dom.js";
 import { whileAtHome } from "./home.js";
 import { changedWords, presetChanges, presetName, variations } from "../core/labels.js";
 import { on } from "../core/state.js";
+import { loadPicture } from "../core/transport.js";
 
 /** @import { Card, Label } from "../core/types.js" */
 
@@ -91,7 +92,7 @@ function card(world) {
     "article",
     { class: "card", "data-world": world.name },
     world.has_picture
-      ? element("img", { class: "picture", src: `api/pictures/${encodeURIComponent(world.name)}`, alt: "" })
+      ? loadPicture(element("img", { class: "picture", alt: "" }), `api/pictures/${encodeURIComponent(world.name)}`)
       : element("div", { class: "picture" }, element("img", { src: "static/mark.svg", alt: "" })),
     element("div", { class: "about" }, element("h2", {}, world.title), element("p", {}, world.description)),
     element("div", { class: "presets" }, choices),

@@ -8,6 +8,7 @@ import { downloadRun, withSpinner } from "../core/files.js";
 import { whileAtHome } from "./home.js";
 import { originWords, settingWords } from "../core/labels.js";
 import { on, state, update } from "../core/state.js";
+import { loadPicture } from "../core/transport.js";
 
 /** @import { Entry, Label, Library } from "../core/types.js" */
 
@@ -129,7 +130,8 @@ function actions(run, title) {
  * @param {Label} run
  */
 function thumbnail(run) {
-  const picture = element("img", { src: pathOf(run, `/picture?update=${Date.now()}`), alt: "", loading: "lazy" });
+  const picture = element("img", { alt: "", loading: "lazy" });
+  loadPicture(picture, pathOf(run, `/picture?update=${Date.now()}`));
   picture.dataset.version = `${state.pictures[run.id]}`;
   picture.onload = picture.onerror = () => picture.classList.toggle("drawn", picture.naturalWidth > 0);
   return element("a", { class: "thumbnail", href: addressOf(run.id), tabindex: -1, "aria-hidden": "true" }, picture);
@@ -144,7 +146,7 @@ function updateRow(row, run) {
   const [picture, facts] = /** @type {[HTMLImageElement, HTMLElement]} */ (["img", "p"].map((part) => row.querySelector(part)));
   say(facts, `${run.title ?? run.world} · ${settingWords(run)} · tick\u00a0${format(run.tick)}`);
   const version = `${state.pictures[run.id]}`;
-  if (picture.dataset.version !== version) picture.src = pathOf(run, `/picture?version=${version}`);
+  if (picture.dataset.version !== version) loadPicture(picture, pathOf(run, `/picture?version=${version}`));
   picture.dataset.version = version;
   return row;
 }

@@ -5,6 +5,7 @@ import { once } from "../core/clicks.js";
 import { request, send } from "../core/connection.js";
 import { byId, changeWords, element, format, refill } from "../core/dom.js";
 import { on, state } from "../core/state.js";
+import { fetchFromRoom } from "../core/transport.js";
 
 /** @import { Task } from "../core/types.js" */
 
@@ -81,12 +82,12 @@ function showLesson() {
 
 on(["lesson", "run", "screen", "connected"], showLesson);
 
-// Whoever has been removed is sent back to the door, and whoever gets no answer is told where to look.
+// Whoever has been removed is sent back to the lobby, and whoever gets no answer is told where to look.
 setInterval(async () => {
   if (state.connected) silences = 0;
   if (state.connected || !state.lesson?.nickname) return;
   const signal = AbortSignal.timeout(2 * LOOK_MILLISECONDS);
-  const answer = await fetch("./", { method: "HEAD", signal }).catch(() => undefined);
+  const answer = await fetchFromRoom("./", { method: "HEAD", signal }).catch(() => undefined);
   silences = answer ? 0 : silences + 1;
   showLesson();
   if (answer?.redirected) location.replace("../?removed");

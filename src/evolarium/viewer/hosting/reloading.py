@@ -2,7 +2,9 @@
 
 import contextlib
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from evolarium.engine.model.params import flat_values
@@ -10,6 +12,8 @@ from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, load_plugin, plugin_of, read_plugin, usable_worlds
 from evolarium.plugins.user_errors import describe
 from evolarium.settings.settings import Settings, make_settings, preset_changes
+from evolarium.viewer.library.watched import start_watched
+from evolarium.viewer.room.room import Room
 
 _LOOK_SECONDS = 0.25
 
@@ -37,8 +41,21 @@ class PluginWatcher:
         self._sources = {plugin.filename: plugin.source for plugin in plugins}
         self._seen: dict[str, tuple[int, int]] = {}
         self._read: dict[str, tuple[int, int]] = {}
+        self._faults: dict[str, str] = {}
 
-    def reload_saved(self) -> list[SavedFile]:
+    def take_up_saved(self, rooms: Iterable[Room]) -> None:
+        for saved in self._reload_saved():
+            for room in rooms:
+                error = _restart_runs(room, saved)
+                self._faults.pop(saved.filename, None)
+                if error:
+                    advice = f"Mend {Path(saved.filename).name} and save it, and it will load again."
+                    self._faults[saved.filename] = f"{error}\n{advice}"
+                    room.say(self._faults[saved.filename])
+                room.tabs.tell(faults=list(self._faults.values()))
+                room.note_library_change()
+
+    def _reload_saved(self) -> list[SavedFile]:
         if time.monotonic() - self._looked_at < _LOOK_SECONDS:
             return []
         self._looked_at = time.monotonic()
@@ -63,6 +80,28 @@ class PluginWatcher:
             return None if plugin.source == before else SavedFile(filename, load_plugin(plugin))
         except (Exception, SystemExit) as error:
             return SavedFile(filename, [], str(describe(error)))
+
+
+def _restart_runs(room: Room, saved: SavedFile) -> str | None:
+    """Start an edited world afresh, wherever its earlier version is open. Returns what is wrong with it."""
+    error = saved.error
+    for old in list(room.runs.sessions.values()):
+        settings = old.run.simulation.settings
+        if not (world_type := saved.successor(settings.world_type)):
+            continue
+        try:
+            edited = settings_after_edit(settings, world_type)
+            new = room.open(partial(start_watched, edited, room.threads, room.library.root))
+        except Exception as failure:
+            error = str(describe(failure))
+            continue
+        name = Path(saved.filename).name
+        room.tabs.notify(f"{name} was saved, so this is a new run of it, with the same seed.")
+        new.speed, new.paused = old.speed, old.paused and not old.halted
+        for tab in room.tabs.showing(old):
+            tab.show(new)
+        room.runs.leave(old)
+    return error
 
 
 def settings_after_edit(old: Settings, world_type: WorldType) -> Settings:

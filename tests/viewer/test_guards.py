@@ -12,8 +12,8 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from evolarium.errors import InputError
-from evolarium.viewer.http.app import MAX_UPLOAD_BYTES
 from evolarium.viewer.protocol.messages import MAX_MESSAGE_BYTES, Command, SlowCommand, parse_message
+from evolarium.viewer.protocol.routes import MAX_UPLOAD_BYTES
 
 FUZZ = settings(max_examples=150, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 EDGES = st.sampled_from(

@@ -13,8 +13,9 @@ from evolarium import kit
 from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.folder.writer import Run
 from evolarium.viewer.modes.arenas import ChallengeMode
-from evolarium.viewer.modes.challenge import Challenge, challenges_of
+from evolarium.viewer.modes.challenge import Challenge
 from evolarium.viewer.modes.mode import Look
+from evolarium.viewer.payloads.describe import challenges_of
 from evolarium.viewer.payloads.frames import to_json
 from evolarium.viewer.payloads.responses import responses
 from evolarium.viewer.room.tab import Tab

@@ -32,9 +32,12 @@ class ProcessBackground:
         return self._threads.submit(within_quota)
 
     def in_worker(self, work: Callable[[], Result]) -> Future[Result]:
-        # A worker knows a person's own worlds only if they travel with its task.
-        results = self.workers.results(lambda _worlds: work(), [usable_worlds()])
-        return self._waiters.submit(lambda: next(results)[1])
+        def wait_for_worker() -> Result:
+            # A worker knows a person's own worlds only if they travel with its task.
+            _, result = next(self.workers.results(lambda _worlds: work(), [usable_worlds()]))
+            return result
+
+        return self._waiters.submit(wait_for_worker)
 
     def with_workers(self, job: Job[Result], progress: Progress) -> Future[Result]:
         future: Future[Result] = Future()

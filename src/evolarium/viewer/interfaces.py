@@ -8,12 +8,11 @@ from concurrent.futures import Future as Future
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from evolarium.jobs.workers import Workers as Workers
+from evolarium.jobs.tasks import Progress as Progress
+from evolarium.jobs.tasks import TaskRunner as TaskRunner
 
 Result = TypeVar("Result")
-Progress = Callable[[int, int], object]
-"""Takes the number of steps done, and their total. If it raises, the job ends with that error."""
-Job = Callable[[Workers, Progress], Result]
+Job = Callable[[TaskRunner, Progress], Result]
 
 
 class Turns(Protocol):
@@ -36,7 +35,7 @@ class Background(Protocol):
         """A long calculation. Of the store, it can read only a `Copy` that it holds."""
 
     def with_workers(self, job: Job[Result], progress: Progress) -> Future[Result]:
-        """The same, for one that has many pieces to hand out."""
+        """The same, for one that has many pieces to hand out. If `progress` raises, the job ends."""
 
     def on_files(self, work: Callable[[], Result]) -> Future[Result]:
         """Work that may read and write anywhere in the store."""

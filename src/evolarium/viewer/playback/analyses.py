@@ -8,13 +8,13 @@ from evolarium.evidence.cases import Case, take_case
 from evolarium.evidence.requests import choose_assays, no_assay
 from evolarium.evidence.verify import verify_case
 from evolarium.storage.csv_files import csv_bytes
-from evolarium.viewer.interfaces import Progress, Workers
+from evolarium.viewer.interfaces import Progress, TaskRunner
 from evolarium.viewer.payloads.charts import with_rates
 from evolarium.viewer.payloads.frames import plain
 from evolarium.viewer.playback.readers import Copy
 
 
-def verdict(since: int, copy: Copy, workers: Workers, progress: Progress) -> dict[str, Any]:
+def verdict(since: int, copy: Copy, workers: TaskRunner, progress: Progress) -> dict[str, Any]:
     _, case = next(workers.results(partial(case_of, since), [copy]))
     result = verify_case(case, workers, progress)
     return {"tests": plain(result["tests"]), "notes": result["notes"]}
@@ -50,4 +50,4 @@ def statistics_csv(copy: Copy) -> bytes:
 def report_html(copy: Copy) -> str:
     from evolarium.reports.run_page import run_page
 
-    return run_page(copy.simulation(), Workers(1), None, paused_on=copy.paused_on)
+    return run_page(copy.simulation(), TaskRunner(), None, paused_on=copy.paused_on)

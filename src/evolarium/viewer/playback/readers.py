@@ -21,7 +21,7 @@ from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.storage.files import write_text
 from evolarium.storage.reading import parse_json, read_text
-from evolarium.viewer.interfaces import Background, Future, Progress, Store, Workers
+from evolarium.viewer.interfaces import Background, Future, Progress, Store, TaskRunner
 from evolarium.viewer.payloads.frames import to_json
 from evolarium.viewer.playback.bookmark import VIEWER_FOLDER
 
@@ -45,7 +45,7 @@ class Copy:
         return RunFolder(self.path).at(self.tick, threads=1)
 
 
-Analysis = Callable[[Copy, Workers, Progress], dict[str, Any]]
+Analysis = Callable[[Copy, TaskRunner, Progress], dict[str, Any]]
 """Gives the fields of its topic, as JSON can hold them."""
 
 

@@ -8,6 +8,7 @@ from support.controlled import Garden
 
 from evolarium import kit
 from evolarium.arenas.arena import FIRST_ARENA_SEED
+from evolarium.engine.state import digest
 from evolarium.envs.game import Game, make_task
 
 ARENA = kit.Arena(Garden, kit.Params(), FIRST_ARENA_SEED)
@@ -47,6 +48,22 @@ def test_those_who_are_scored_are_those_who_are_shown():
     assert assay.score(sample, ARENA) == assay.score(sample[1:], ARENA) > 0
     assert (assay.show(sample, ARENA).snails.genes == TOWARD).all()
     assert assay.score(sample[:1], ARENA) == 0
+
+
+def test_a_reusing_arena_stages_one_world_as_if_it_were_new():
+    adapted, arena = [], ARENA.reusing(lambda world: adapted.append(world))
+    for genome in (TOWARD, AWAY, TOWARD):
+        genes = {"snail": genome[np.newaxis]}
+        assert digest(arena.stage(genes).run(50)) == digest(ARENA.stage(genes).run(50))
+    assert adapted == [arena.stage({})]
+
+
+@pytest.mark.parametrize("spoil", [lambda world: world.replace(step=print), lambda world: world.change({})])
+def test_a_world_whose_rules_were_changed_is_not_reused(spoil):
+    make = kit.reused(lambda: Garden(kit.Params(), 1).start())
+    first = make()
+    spoil(first)
+    assert first is not make() is make()
 
 
 def test_a_reused_world_loses_the_hooks_of_its_last_score():

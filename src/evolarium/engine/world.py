@@ -172,6 +172,8 @@ class World(Lifecycle, Generic[Settings]):
         self.params = params
         self.agent_steps = 0
         self._planner, self._controllers = Planner(self), Controllers(self)
+        self._revision = 0
+        """Rises whenever its rules or parameters are changed."""
         self.populations: dict[str, Population] = {}
         """Every population, by attribute."""
         self.species: dict[str, Organisms] = {}
@@ -352,6 +354,7 @@ class World(Lifecycle, Generic[Settings]):
                 raise InputError(f"`{name}` is the engine's own, and cannot be replaced. Replace a phase.")
             setattr(self, name, method.__get__(self) if isinstance(method, Phase) else partial(method, self))
             self._controllers.follow_replacement(name)
+        self._revision += 1
         self._planner.forget()
         return self
 
@@ -371,6 +374,7 @@ class World(Lifecycle, Generic[Settings]):
 
     def _adopt(self, params: Settings) -> None:
         self.params = params
+        self._revision += 1
         self._planner.forget()
         for name, species in species_of(type(self)).items():
             members, genome = self.species[name], species.genome(params)

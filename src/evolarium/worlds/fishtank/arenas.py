@@ -5,7 +5,6 @@ The other fish in a scored arena have all their weights at zero, so they wander 
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from evolarium import kit
@@ -19,9 +18,9 @@ _PREY, _PREDATORS = 200, 8
 
 
 def _tank(
-    arena: kit.Arena, side: float, counts: Mapping[str, int], genes: Mapping[str, kit.Array], food: float = 0
+    arena: kit.Arena, side: float, counts: Mapping[str, int], genes: Mapping[str, kit.Array], **more: float
 ) -> Rules:
-    changes: dict[str, Any] = {"tank.width": side, "tank.height": side, "food.rate": food}
+    changes: dict[str, Any] = {"tank.width": side, "tank.height": side, "food.rate": 0, **more}
     for name in SPECIES:
         timeless = {"metabolism": 0, "lifespan": LONGEST_TIME, "meal": 0, "hungry_below": FULL}
         changes[name] = {"founders": counts.get(name, 0), **timeless}
@@ -43,9 +42,9 @@ def with_food(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
     if place + 1 < len(SPECIES) and SPECIES[place + 1] in arena.residents:
         counts[SPECIES[place + 1]] = _PREDATORS
     genes = {name: arena.residents[name] for name in counts if name in arena.residents}
-    grown = replace(arena, params=arena.params.changed({"scale": math.ceil(len(genomes) / SAMPLE)}))
     side, food = (900, 0) if place > 0 else (300, 4)
-    return _tank(grown, side, counts, genes | {species: genomes}, food)
+    changes = {"food.rate": food, "scale": math.ceil(len(genomes) / SAMPLE)}
+    return _tank(arena, side, counts, genes | {species: genomes}, **changes)
 
 
 def with_sharks(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -26,17 +26,22 @@ def _polarisation(species: str, tank: Rules) -> float:
     return float(np.mean([schooling(tank.run(10), tank.shoals[species]).polarisation for _ in range(10)]))
 
 
-def _meal_rate(species: str, tank: Rules) -> float:
+def _meal_rate(species: str, tank: Any) -> float:
     """Pauses after a bite are left out: they are the same for all genes, and would hide the difference."""
-    fish, searching, usual_step = tank.shoals[species].fish, SimpleNamespace(ticks=0), tank.step
+    tank.ticks_searched = 0
+    fish = tank.run(_TICKS).shoals[species].fish
+    return float(1000 * fish.meals.sum() / tank.ticks_searched)
+
+
+def _count_ticks_searched(species: str, tank: Any) -> None:
+    fish, usual_step, tank.ticks_searched = tank.shoals[species].fish, tank.step, 0
 
     @kit.phase
     def step(tank: Rules) -> kit.Calls:
-        yield kit.call(_count_searching, fish, add_to=tank.live.read(searching, "ticks"))
+        yield kit.call(_count_searching, fish, add_to=tank.live.ticks_searched)
         yield usual_step
 
-    tank.replace(step=step).run(_TICKS)
-    return float(1000 * fish.meals.sum() / searching.ticks)
+    tank.replace(step=step)
 
 
 @kit.kernel
@@ -67,6 +72,7 @@ def _assay(
     headline: bool,
     yardsticks: Mapping[str, scripts.Weights],
     knock_out: tuple[str, ...],
+    adapt: Callable[[Any], None] | None = None,
     against: str = "",
     episode: kit.Episode | None = None,
 ) -> kit.Assay:
@@ -76,7 +82,7 @@ def _assay(
         return stage(species, scored, replace(arena, residents={}))
 
     def score(genomes: kit.Array, arena: kit.Arena) -> float:
-        return observe(species, show(genomes, arena))
+        return observe(species, show(genomes, arena.reusing(adapt)))
 
     def scripted(weights: scripts.Weights, arena: kit.Arena) -> float:
         return score(scripts.scripted(species, arena, weights), arena)
@@ -123,6 +129,7 @@ FEEDING = {
         headline=species != "tetra",
         yardsticks={"heading straight for food": scripts.FOR_FOOD},
         knock_out=("food",),
+        adapt=partial(_count_ticks_searched, species),
         against={"angelfish": "wandering tetras", "shark": "wandering angelfish"}.get(species, ""),
         episode=kit.Episode(
             ticks=_TICKS,

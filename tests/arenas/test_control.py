@@ -24,6 +24,10 @@ def stand_still(animals):
         animals.pace[row] = -1
 
 
+def has_a_strong_link(genes):
+    return genes[:, 8] > 0.5
+
+
 def chase(senses):
     return np.column_stack([senses[:, 2] - senses[:, 5], np.full(len(senses), 1000)])
 
@@ -63,9 +67,9 @@ def test_kernels_stay_compiled(monkeypatch):
 
 def test_a_policy_drives_only_those_that_it_picks_and_within_the_limits():
     world, usual = started(), started().run(1)
-    kit.use_policy(world, "animal", lambda senses: [[5, 0]] * len(senses), who=lambda all: all.id % 2 == 0)
-    animals, picked = world.run(1).animals, usual.animals.id % 2 == 0
-    assert (animals.pace[picked] == 1).all()
+    kit.use_policy(world, "animal", lambda senses: [[5, 0]] * len(senses), who=has_a_strong_link)
+    animals, picked = world.run(1).animals, has_a_strong_link(usual.animals.genes)
+    assert 0 < picked.mean() < 1 and (animals.pace[picked] == 1).all()
     assert np.array_equal(animals.pace[~picked], usual.animals.pace[~picked])
 
 
@@ -133,7 +137,7 @@ def test_a_mistake_with_a_hook_is_named(mistake, words):
     [
         (lambda senses: senses[:, :1], None, "must have the shape"),
         (lambda senses: senses * np.nan, None, "is NaN"),
-        (lambda senses: senses, lambda snails: snails.id, "a boolean for each snail"),
+        (lambda senses: senses, lambda genes: genes[:, 0], "a boolean for each snail"),
     ],
 )
 def test_a_mistake_in_a_policy_is_named(policy, who, words):

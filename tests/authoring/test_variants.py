@@ -1,13 +1,16 @@
 """What a subclass may override, and how a world knows that one has."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
 from support.controlled import WORLDS, Garden
 
+import evolarium
 from evolarium import kit
 from evolarium.authoring.checker import check_world
+from evolarium.authoring.declarations import advice
 from evolarium.engine.model.population import declared
 from evolarium.engine.variants import is_final
 from evolarium.errors import InputError
@@ -63,6 +66,27 @@ def test_check_finds_a_controller_that_never_has_a_turn():
 
     _, runs, *_ = check_world(make_settings(Unthinking, seed=1), 10)
     assert "does not call self.decide for snail" in runs.problem
+
+
+def test_check_tells_of_a_rule_that_overrides_nothing(tmp_path):
+    source = """
+        from evolarium.worlds.gravitoids import Gravitoids
+
+        class Windy(Gravitoids):
+            name = "windy"
+
+            def fly(self, ticks):
+                pass
+
+            def move(self):
+                self.blow()
+
+            def blow(self):
+                pass
+    """
+    (tmp_path / "windy.py").write_text(textwrap.dedent(source))
+    (note,) = advice(type(evolarium.make(tmp_path / "windy.py", seed=1).world))
+    assert note.startswith("`fly` overrides nothing")
 
 
 def test_a_variant_is_one_with_other_rules_of_those_names():

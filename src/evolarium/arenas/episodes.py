@@ -47,7 +47,7 @@ class Episode:
     rivals: Callable[[Array], Array] | None = None
     """Those of the scored whom a person plays against. By default, all."""
     score: "Callable[[Attempt], float] | None" = None
-    """By default, the mean of what each genome gains in one life, which is a player's reward."""
+    """By default, the mean of what the genomes' carriers gain in one life, which is a player's reward."""
     scripts: Mapping[str, Hook] = field(default_factory=dict)
     """Hooks that set the actions, by name. Each is a yardstick."""
     knockouts: Mapping[str, Hook] = field(default_factory=dict)
@@ -114,10 +114,12 @@ class Attempt:
 
 
 def _mean_reward(attempt: Attempt) -> float:
-    """What the first members, one for each genome, gain until each dies or the time is up."""
+    """What those who carry the genomes gain, on average, until each dies or the time is up."""
     episode, world = attempt.episode, attempt.stage()
     members = world.members(attempt.species)
-    living = members.id[: len(attempt.genomes)].copy()
+    carriers = episode.places or (len(attempt.genomes) if episode.stage else len(members))
+    living = members.id[:carriers].copy()
+    lives = len(living)
 
     def totals(count: Any) -> Array:
         """For each of the living, what `count` says of it, or NaN if it has been removed."""
@@ -134,4 +136,4 @@ def _mean_reward(attempt: Attempt) -> float:
         living = living[totals(episode.deaths) <= deaths]
         if not len(living):
             break
-    return float(reward) / len(attempt.genomes)
+    return float(reward) / lives

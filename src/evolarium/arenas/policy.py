@@ -18,9 +18,9 @@ def use_policy(
     species: str,
     policy: Callable[[Array], Any],
     *,
-    who: Callable[[Any], Array] | None = None,
+    who: Callable[[Array], Array] | None = None,
 ) -> None:
-    """Let `policy` drive a species, or those of it that the mask `who(members)` picks.
+    """Let `policy` drive a species, or those of it that the mask `who(genes)` picks.
 
     It takes observations, a row each, and gives actions, both as in `evolarium.envs`.
     Like `World.control`, it holds in saves and replays if it is called in `prepare`.
@@ -32,10 +32,10 @@ def use_policy(
         """Before the brains decide, since they may overwrite a sense that is their memory."""
         nonlocal rows, observations
         rows = np.arange(len(members), dtype=np.int64)
-        if who:
-            picked = np.asarray(who(members))
+        if who:  # It goes by genes alone, so an arena or a probe drives a genome as its own world does.
+            picked = np.asarray(who(members.genes))
             if picked.shape != rows.shape or picked.dtype != bool:
-                raise InputError(f"`who` must give a boolean for each {species}, as in members.id % 2 == 0.")
+                raise InputError(f"`who` must give a boolean for each {species}, as in genes[:, 0] > 0.")
             rows = rows[picked]
         observations = senses.read(world, rows, len(rows)).clip(senses.low, senses.high)
 

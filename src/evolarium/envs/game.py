@@ -69,7 +69,9 @@ def make_task(arena: Arena, species: str | None, assay: str | None = None) -> Ta
         assay = next(iter([*meetings, *episodes]), None)
     elif str(assay) not in episodes:
         raise unknown(f"assay with an episode for {species}", str(assay), episodes)
-    return Task(arena, species, assay, episodes[assay] if assay else Episode(), *signals)
+    episode = episodes[assay] if assay else Episode()
+    # Players need no hooks, and those that are closures would keep an environment from being pickled.
+    return Task(arena, species, assay, replace(episode, scripts={}, knockouts={}, score=None), *signals)
 
 
 class Game:

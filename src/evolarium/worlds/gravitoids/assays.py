@@ -101,3 +101,4 @@ SURVIVAL: Final[kit.Assay] = kit.episode_assay(
     },
     show=arenas.exhibit,
 )
+ASSAYS = (SURVIVAL,)

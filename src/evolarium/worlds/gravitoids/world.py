@@ -7,7 +7,7 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.worlds.gravitoids import arenas, scene
-from evolarium.worlds.gravitoids.assays import SURVIVAL
+from evolarium.worlds.gravitoids.assays import ASSAYS
 from evolarium.worlds.gravitoids.claims import CLAIMS
 from evolarium.worlds.gravitoids.milestones import MILESTONES
 from evolarium.worlds.gravitoids.presets import PRESETS
@@ -27,7 +27,7 @@ class Gravitoids(Rules):
     )
     presets = PRESETS
     default_ticks = 150_000
-    assays = (SURVIVAL,)
+    assays = ASSAYS
     claims = CLAIMS
     milestones = MILESTONES
     keys = (

@@ -1,5 +1,6 @@
 """The examples that show patches, contests and genomes of parts, and the kit's generated reference."""
 
+import re
 import runpy
 
 import numpy as np
@@ -60,6 +61,17 @@ def arena(simulation):
 def test_the_reference_matches_the_code():
     script = runpy.run_path(str(EXAMPLES.parent / "scripts" / "kit_reference.py"))
     assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "Run `make docs`."
+
+
+def test_the_guides_cover_the_kit_and_begin_with_what_the_pond_needs():
+    def text(path):
+        return (EXAMPLES.parent / path).read_text(encoding="utf-8")
+
+    guides = "".join(text(f"docs/{page}.md") for page in ("kit", "tasks", "kernels"))
+    assert [name for name in kit.__all__ if not re.search(rf"(`@?|kit\.){name}\b", guides)] == []
+    first = text("docs/kit.md").split("| For | Names |")[1].split("\n\n")[0]
+    pond = text("src/evolarium/authoring/pond.py")
+    assert set(re.findall(r"`(\w+)`", first)) == set(re.findall(r"kit\.(\w+)", pond))
 
 
 def test_a_species_with_no_genes_is_saved_and_reported(pytestconfig, tmp_path):

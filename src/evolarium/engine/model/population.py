@@ -138,8 +138,10 @@ class Population:
             "words": data.view(np.uint32),
             "starts": starts,
             "row_bytes": self._row_bytes,
+            "id": self._arrays["id"],
+            "listed": self._listed,
+            "capacity": self._capacity,
         }
-        layout |= {"id": self._arrays["id"], "listed": self._listed, "capacity": self._capacity}
         Record("Layout", layout, length=self._count).attach(self._layout)
         Record(type(self).__name__, self._kernel_fields(), self._arrays, self._count).attach(self)
         note_move()

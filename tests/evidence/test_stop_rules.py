@@ -52,7 +52,11 @@ def test_a_stop_that_the_family_tree_decides_needs_no_copy():
     ("tick", "column", "tested"), [(20, "spread", 60), (70, "spread", 240), (20, "moth", 20)]
 )
 def test_a_viewers_pause_is_a_stop_rule_too(tick, column, tested):
-    assert take_case(moths().step(tick), MothWood.assays, paused_on=column).circumstances.tick == tested
+    simulation = moths().step(tick)
+    simulation.paused_on = column
+    simulation.save("saved.evo")
+    assert take_case(evolarium.load("saved.evo"), MothWood.assays).circumstances.tick == tested
+    assert take_case(simulation.step(1), MothWood.assays).circumstances.tick == tick + 1
 
 
 def test_a_species_that_dies_out_in_the_copy_is_tested_by_its_last():

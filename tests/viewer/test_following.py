@@ -17,6 +17,7 @@ from support.processes import POND, wait_for
 from support.rooms import background
 from support.viewer import PATIENCE, viewer
 
+import evolarium
 from evolarium.errors import InputError
 from evolarium.runs.folder.listing import set_name
 from evolarium.runs.folder.reader import RunFolder
@@ -235,7 +236,9 @@ def test_a_verdict_learns_that_a_measure_picked_its_tick_even_in_a_branch_or_tom
     person.do("seek", tick=picked)
     person.do("branch")
     assert person.tab.playback.copy().paused_on == column
+    branch = person.tab.playback.key
     person.room.close()
+    assert "a copy that ran on" in " ".join(evolarium.verify(ROOT / branch, workers=1)["notes"])
 
     person = Person(new_room())
     person.do("visit", run=run)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ from support.evolved import WORLDS, evolved
 
 import evolarium
 from evolarium import kit
+from evolarium.compiler.activity import compile_clock
 from evolarium.evidence.sampling import arena_of, further_arena, sample_of
+from evolarium.viewer.hosting import precompile
 from evolarium.viewer.modes.challenge import Challenge
 from evolarium.worlds.gravitoids import Gravitoids
 from evolarium.worlds.origins import Origins, assays
@@ -149,3 +152,12 @@ def test_the_tally_says_which_ticks_it_spans_and_begins_anew_for_another_team():
     assert news_of(early)["rounds"] == 1
     late = play(simulation.step(100), "snail", before=early)
     assert "beaten the evolved of ticks 300 to 400 in" in news_of(late)["outcome"]
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_once_a_class_has_warmed_a_worlds_arenas_up_no_round_waits_for_the_compiler(world):
+    precompile._warm_up_arenas(world)
+    simulation, before = evolved(world), compile_clock.seconds
+    for assay in filter(attrgetter("episode"), world.assays):
+        Challenge(simulation, assay.species, assay.name, None).step(AHEAD)
+    assert compile_clock.seconds == before

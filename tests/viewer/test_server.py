@@ -27,7 +27,7 @@ import sys
 from evolarium.cli import main
 from evolarium.viewer.hosting.precompile import Precompiler
 
-Precompiler.begin = lambda *_: None
+Precompiler.begin = lambda *_, **__: None
 sys.argv[1:] = ["watch", "--port", "0", "--no-browser"]
 main()
 """

@@ -132,7 +132,8 @@ def summarise(reading: Reading) -> tuple[RunSummary, dict[str, str]]:
     if not (assays := choose_assays(type(world))):
         summary.verdict = Verdict()
     elif reading.with_test:
-        case = take_case(simulation, assays, paused_on=reading.paused_on.get(simulation.tick))
+        simulation.paused_on = reading.paused_on.get(simulation.tick, simulation.paused_on)
+        case = take_case(simulation, assays)
         summary.verdict = Verdict.model_validate(plain(verify_case(case, Workers(1))))
     return summary, names
 

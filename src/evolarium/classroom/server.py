@@ -52,7 +52,7 @@ def serve_classroom(
             print(f"Teacher: {teachers}\nPupils: {classroom.addresses()[0]}", flush=True)
             say(_advice(classroom, url, public))
             say(f"The class is kept in {folder}. Ctrl-C saves and stops.")
-            scheduler.precompiler.begin(usable_worlds())
+            scheduler.precompiler.begin(usable_worlds(), with_arenas=True)
             if open_browser:
                 open_in_browser(teachers)
 

@@ -104,22 +104,14 @@ class Case:
 
 
 def take_case(
-    simulation: Simulation,
-    assays: Sequence[Assay],
-    *,
-    since: int = 0,
-    per_gene: bool = False,
-    paused_on: str | None = None,
+    simulation: Simulation, assays: Sequence[Assay], *, since: int = 0, per_gene: bool = False
 ) -> Case:
-    """It shares nothing with the simulation, and changes nothing in it.
-
-    `paused_on` is the column of statistics whose value made a viewer pause at this tick.
-    """
+    """It shares nothing with the simulation, and changes nothing in it."""
     if since and since >= simulation.tick:
         raise InputError(
             f"The test goes up to tick {simulation.tick:,}, so there is nothing to test since tick {since:,}."
         )
-    tested = run_on(simulation) if may_be_lucky(simulation, paused_on) else simulation
+    tested = run_on(simulation) if may_be_lucky(simulation) else simulation
     case = _case(tested or simulation, simulation, assays, since, per_gene)
     if tested is None:
         return replace(case, samples=[_stuck(sample) for sample in case.samples])

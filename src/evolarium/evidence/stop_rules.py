@@ -13,15 +13,12 @@ _LONGER_BY = 4
 """For a run that has passed every length that it was given."""
 
 
-def may_be_lucky(simulation: Simulation, paused_on: str | None = None) -> bool:
-    """`paused_on` is the column whose value made a viewer pause at this tick.
-
-    The gene drop holds the family tree fixed, so it allows for a stop that depends on that alone.
-    """
+def may_be_lucky(simulation: Simulation) -> bool:
+    """The gene drop holds the family tree fixed, so it allows for a stop that depends on that alone."""
     world, until = simulation.world, simulation.settings.until
     if not any(world.species.values()):
         return False
-    columns = [paused_on, until.column if until and simulation.stopped_by == "until" else None]
+    columns = [simulation.paused_on, until.column if until and simulation.stopped_by == "until" else None]
     reads_more = any(column and column not in _columns_of_the_family_tree(world) for column in columns)
     return reads_more or simulation.stopped_by == "finished"
 

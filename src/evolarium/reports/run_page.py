@@ -49,11 +49,9 @@ def run_page(
     progress: Progress | None = None,
     since: int = 0,
     file_name: str = "report.html",
-    paused_on: str | None = None,
 ) -> str:
-    """`paused_on` is as in `take_case`."""
     world, world_type = simulation.world, type(simulation.world)
-    case = take_case(simulation, world_type.assays, since=since, paused_on=paused_on)
+    case = take_case(simulation, world_type.assays, since=since)
     pedigree = simulation.pedigree(most_lives=MOST_LIVES)
     headlines = replace(case, samples=[one for one in case.samples if one.assay and one.assay.headline])
     others = replace(case, samples=[one for one in case.samples if one.assay and not one.assay.headline])

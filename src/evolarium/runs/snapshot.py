@@ -70,6 +70,7 @@ def pack(
         "stopped_by": stop.reason,
         "until_has_held": stop.until_has_held,
         "stopped_short_of": stop.short_of and {stop.short_of.unit: stop.short_of.total},
+        "paused_on": stop.paused_on,
     }
     return Archive(header, {STATE + name: values for name, values in capture(world).items()})
 
@@ -132,11 +133,12 @@ def _unpack(archive: Archive, world_type: WorldType, threads: int) -> Snapshot:
     for event in events:
         if isinstance(event, Reseed):  # The one event whose effect is not in the state.
             event.apply(world)
-    reason = header.get("stopped_by")
+    reason, paused_on = header.get("stopped_by"), header.get("paused_on")
     stop = Stop(
         reason if reason in ("until", "finished") else None,
         header.get("until_has_held") is True,
         make_length(world_type, **(header.get("stopped_short_of") or {})),
+        paused_on if isinstance(paused_on, str) else None,
     )
     changes = [whole_number("A tick", tick, 0, world.tick) for tick in header.get("rule_changes", ())]
     change = change_of_rules(header, world_type, state, capture(world))

@@ -87,13 +87,22 @@ class Stepper:
         """The length that it was heading for when it stopped by itself, if that is known."""
         return self._stop.short_of
 
+    @property
+    def paused_on(self) -> str | None:
+        """As `Stop.paused_on`. It is saved, so that a verdict allows for it wherever that is made."""
+        return self._stop.paused_on
+
+    @paused_on.setter
+    def paused_on(self, cause: str | None) -> None:
+        self._stop = self._stop._replace(paused_on=cause)
+
     def is_over(self, length: Length) -> bool:
         """Whether it has reached `length`, or has stopped by itself."""
         return length.done(self.world) >= length.total or self.stopped_by is not None
 
     def go_on(self) -> None:
         """Lift a stop."""
-        self._stop = self._stop._replace(reason=None, short_of=None)
+        self._stop = self._stop._replace(reason=None, short_of=None, paused_on=None)
 
     def stop_when(self, until: Condition | None) -> None:
         """Replace the condition, from the next row of statistics on."""

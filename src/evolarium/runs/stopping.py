@@ -16,6 +16,8 @@ class Stop(NamedTuple):
     """A condition stops a run once, so that it can be taken further."""
     short_of: Length | None = None
     """The length that it was heading for when the stop came."""
+    paused_on: str | None = None
+    """What picked this very tick in a viewer, if a measure did: a column of statistics, or a milestone."""
 
     def at_row(
         self, row: Mapping[str, float], until: Condition | None, world: World[Any], goal: Length | None

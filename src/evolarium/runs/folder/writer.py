@@ -255,7 +255,8 @@ class Run:
     @property
     def _moment(self) -> tuple[object, ...]:
         simulation = self.simulation
-        return simulation.tick, len(simulation.events), simulation.stopped_by, simulation.settings.until
+        stop = simulation.stopped_by, simulation.paused_on, simulation.settings.until
+        return simulation.tick, len(simulation.events), *stop
 
     def save(self) -> None:
         """Write the history, then the checkpoint that makes it count, and only then drop what is too old."""

@@ -23,7 +23,7 @@ def verdict(since: int, copy: Copy, workers: TaskRunner, progress: Progress) -> 
 def case_of(since: int, copy: Copy) -> Case:
     if not (assays := choose_assays(copy.world_type)):
         raise no_assay(copy.world_type)
-    return take_case(copy.simulation(), assays, since=since, paused_on=copy.paused_on)
+    return take_case(copy.simulation(), assays, since=since)
 
 
 def shares(copy: Copy) -> list[dict[str, Any]]:
@@ -50,4 +50,4 @@ def statistics_csv(copy: Copy) -> bytes:
 def report_html(copy: Copy) -> str:
     from evolarium.reports.run_page import run_page
 
-    return run_page(copy.simulation(), TaskRunner(), None, paused_on=copy.paused_on)
+    return run_page(copy.simulation(), TaskRunner(), None)

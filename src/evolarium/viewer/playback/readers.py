@@ -42,7 +42,9 @@ class Copy:
     """What picked this very tick, if a measure did. A verdict has to allow for that."""
 
     def simulation(self) -> Simulation:
-        return RunFolder(self.path).at(self.tick, threads=1)
+        simulation = RunFolder(self.path).at(self.tick, threads=1)
+        simulation.paused_on = self.paused_on or simulation.paused_on
+        return simulation
 
 
 Analysis = Callable[[Copy, TaskRunner, Progress], dict[str, Any]]

@@ -93,6 +93,12 @@ class Session(Playback):
         if simulation.is_whole and (was_changed_since or not is_advancing):
             self.run.save()
 
+    def note_picked(self, tick: int, cause: str) -> None:
+        """A tick that a measure has picked may be a lucky one, which a verdict has to allow for."""
+        self.paused_on[tick] = cause
+        if tick == self.run.simulation.tick and not self.is_outdated:
+            self.run.simulation.paused_on = cause
+
     def copy(self) -> Copy:
         """The run up to the moment on show, for the readers."""
         return self.readers.copy(self.run, self.tick, self.paused_on.get(self.tick))
@@ -176,7 +182,8 @@ class Session(Playback):
         if self._has_reached_goal():
             return
         if self._watcher and (fact := self._watcher.check()):
-            self.paused_on[self.tick], self._watcher = self._watcher.column, None
+            self.note_picked(self.tick, self._watcher.column)
+            self._watcher = None
             self.halt(f"Paused: {fact}")
         elif reason := self.run.simulation.stopped_by:
             fact = (

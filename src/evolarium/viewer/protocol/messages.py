@@ -186,7 +186,7 @@ class Seek(Command):
         with room.tabs.waiting_for("Reading a checkpoint…"):
             playback.seek(self.tick)
         if self.is_milestone and isinstance(playback, Session):
-            playback.paused_on[self.tick] = "a milestone"
+            playback.note_picked(self.tick, "a milestone")
 
 
 class Present(Command):

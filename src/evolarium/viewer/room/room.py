@@ -148,9 +148,9 @@ class Room:
         # It waits, so that the one thing to be different can be changed at this very tick.
         session.set_paused(True)
         session.speed = original.speed
-        session.paused_on = {
-            tick: cause for tick, cause in original.paused_on.items() if tick <= session.tick
-        }
+        for tick, cause in original.paused_on.items():
+            if tick <= session.tick:
+                session.note_picked(tick, cause)
         self.show(tab, session)
         return session
 

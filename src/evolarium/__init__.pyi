@@ -7,6 +7,7 @@ from .api.verification import verify as verify
 from .errors import EvolariumError as EvolariumError
 from .errors import InputError as InputError
 from .evidence.scoring import assay as assay
+from .publishing.publish import publish as publish
 from .reports.exports import export as export
 from .reports.reporting import report as report
 from .runs.folder.listing import list_runs as list_runs

@@ -19,6 +19,7 @@ _COMMAND_MODULES = (
     "running",
     "evidence",
     "recording",
+    "publishing",
     "sweeping",
     "authoring",
     "catalogue",

@@ -17,7 +17,7 @@ from numba import types
 
 from evolarium.compiler import numba_backend
 from evolarium.compiler.numba_backend import calls
-from evolarium.compiler.numba_backend.cache import cache_folder, reached_functions
+from evolarium.compiler.numba_backend.cache import _describe_function, _UnknownError, cache_folder
 from evolarium.compiler.wasm_backend.library import ERROR_AT, Index, Module
 from evolarium.compiler.wasm_backend.signatures import kernel_name
 from evolarium.compiler.wasm_compiler import adapters, objects
@@ -64,6 +64,13 @@ def never_called(packages: Collection[str]) -> list[FunctionType]:
     used = [kernel.py_func for kernel in numba_backend.declared_kernels if kernel.overloads]
     reached = {kernel_name(other) for function in used for other in reached_functions(function)}
     return [kernel.py_func for kernel in kernels_of(packages) if kernel_name(kernel.py_func) not in reached]
+
+
+def reached_functions(function: FunctionType) -> set[FunctionType]:
+    seen = {function}
+    with contextlib.suppress(_UnknownError):
+        list(_describe_function(function, seen))
+    return {value for value in seen if isinstance(value, FunctionType)}
 
 
 def build_library(packages: Collection[str], progress: Callable[[float], None]) -> Library:

@@ -1,0 +1,141 @@
+"""The files of a page's Python, as bytecode, in archives that `static/boot.js` unpacks."""
+
+import base64
+import gzip
+import hashlib
+import io
+import json
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePosixPath
+
+from evolarium.compiler.numba_backend.cache import cache_folder
+from evolarium.errors import InputError
+from evolarium.publishing import runtime
+from evolarium.publishing.node import STATIC, run_in_node, worker_script
+from evolarium.storage.files import writing
+
+Files = Mapping[str, bytes]
+
+_STANDARD_LIBRARY = f"/lib/python{runtime.PYTHON_VERSION}"
+SITE_PACKAGES = f"{_STANDARD_LIBRARY}/site-packages"
+_CACHE_TAG = "cpython-" + runtime.PYTHON_VERSION.replace(".", "")
+_WITHOUT_DOCSTRINGS = 2
+
+# Every byte is waited for, so these go: terminals, servers, debuggers, tests and rare encodings.
+_UNUSED_STANDARD_MODULES = re.compile(
+    r"(_pyrepl|xml|xmlrpc|unittest|http|wsgiref|sqlite3|dbm|multiprocessing|ctypes/macholib|email/mime"
+    r"|concurrent/interpreters|site-packages)/"
+    r"|(pdb|bdb|doctest|pydoc|_pyio|_pydatetime|pickletools|imaplib|mailbox|smtplib|poplib|ftplib|optparse"
+    r"|plistlib|trace|tarfile|profile|cProfile|pstats|socketserver|modulefinder|compileall|pyclbr|tabnanny"
+    r"|wave|_osx_support|_android_support|_aix_support|tracemalloc|logging/(config|handlers)"
+    r"|urllib/(request|robotparser)|asyncio/(windows_\w+|proactor_events|tools|__main__))\.py"
+    r"|encodings/(?!__init__|aliases|ascii|utf_|latin_1|cp437|cp1252|idna|punycode|\w*unicode_escape)"
+)
+_UNUSED_LIBRARY_FILES = re.compile(
+    r"/tests/|_tests\.|\.dist-info/|numpy/(f2py|testing|typing/mypy|_pyinstaller|conftest|random/_examples)"
+    r"|numpy/(linalg/lapack_lite|fft)|pydantic/(v1|mypy)"
+)
+_UNUSED_OWN_FILES = re.compile(
+    r"evolarium/(cli|classroom|sweeps|viewer/http|compiler/(numba_backend|wasm_compiler))/"
+    r"|/static/|/templates/|/__pycache__/|/\."
+)
+
+
+def pack(files: Files) -> bytes:
+    listing = json.dumps({path: len(contents) for path, contents in files.items()}).encode()
+    return len(listing).to_bytes(4, "little") + listing + b"".join(files.values())
+
+
+def compress(contents: bytes) -> bytes:
+    return gzip.compress(contents, mtime=0)
+
+
+def runtime_parts() -> dict[str, bytes]:
+    """The parts that are the same in every page, compressed."""
+    pyodide = runtime.pyodide_files()
+    script = worker_script(pyodide) + (STATIC / "worker.js").read_text(encoding="utf-8")
+    pins = repr((runtime.PYODIDE, runtime.WHEELS)).encode()
+    return {
+        "worker": compress(script.encode()),
+        "python": _cached("python", pins, lambda: pyodide["pyodide.asm.wasm"]),
+        "standard-library": _cached("standard-library", pins, lambda: _standard_library(pyodide)),
+        "libraries": _cached("libraries", pins, _libraries),
+    }
+
+
+def _standard_library(pyodide: Files) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as archive:
+        names = [name for name in archive.namelist() if not _UNUSED_STANDARD_MODULES.match(name)]
+        sources = {f"{_STANDARD_LIBRARY}/{name}": archive.read(name) for name in names if name.endswith(".py")}
+    return pack(_as_bytecode_alone(sources))
+
+
+def _libraries() -> bytes:
+    files = {
+        f"{SITE_PACKAGES}/{name}": contents
+        for pin in runtime.WHEELS
+        for name, contents in runtime.wheel_files(pin)
+        if name.endswith((".py", ".so")) and not _UNUSED_LIBRARY_FILES.search(name)
+    }
+    extensions = {path: contents for path, contents in files.items() if path.endswith(".so")}
+    return pack(extensions | _as_bytecode_alone({path: files[path] for path in files if path not in extensions}))
+
+
+def _as_bytecode_alone(sources: Files) -> dict[str, bytes]:
+    # Pyodide reads its own docstrings as it starts.
+    compiled = _bytecode(sources, lambda path: 0 if "pyodide/" in path else _WITHOUT_DOCSTRINGS)
+    return {path + "c": contents for path, contents in compiled.items()}
+
+
+def package_part(packages: set[str]) -> bytes:
+    """Evolarium, and the installed packages of other people's worlds, with their sources and their data."""
+    files = {}
+    for package in sorted(packages):
+        files |= _package_files(package)
+
+    def with_bytecode() -> bytes:
+        compiled = _bytecode({path: files[path] for path in files if path.endswith(".py")}, lambda path: 0)
+        return pack(files | {_bytecode_path(path): contents for path, contents in compiled.items()})
+
+    return _cached("evolarium", pack(files), with_bytecode)
+
+
+def _package_files(package: str) -> dict[str, bytes]:
+    home = Path(str(sys.modules[package].__file__))
+    root = home.parent.parent if home.stem == "__init__" else home.parent
+    files = {}
+    for path in sorted(home.parent.rglob("*")) if home.stem == "__init__" else [home]:
+        name = path.relative_to(root).as_posix()
+        if path.suffix in (".so", ".pyd"):
+            raise InputError(f"The package {package} cannot be published: {path.name} is machine code.")
+        if path.is_file() and not _UNUSED_OWN_FILES.search(name):
+            files[f"{SITE_PACKAGES}/{name}"] = path.read_bytes()
+    return files
+
+
+def _bytecode_path(source: str) -> str:
+    path = PurePosixPath(source)
+    return str(path.parent / "__pycache__" / f"{path.stem}.{_CACHE_TAG}.pyc")
+
+
+def _bytecode(sources: Files, optimize: Callable[[str], int]) -> dict[str, bytes]:
+    job = {path: (base64.b64encode(source).decode(), optimize(path)) for path, source in sources.items()}
+    code = (STATIC / "compile_bytecode.py").read_text(encoding="utf-8")
+    compiled = run_in_node(code, {"sources.json": json.dumps(job).encode()})
+    return {path: base64.b64decode(text) for path, text in compiled.items()}
+
+
+def _cached(name: str, inputs: bytes, make: Callable[[], bytes]) -> bytes:
+    """A part, compressed. It is made again when its inputs or this module change, or if it is damaged."""
+    recipe = Path(__file__).read_bytes() + (STATIC / "compile_bytecode.py").read_bytes()
+    path = cache_folder() / "parts" / f"{name}-{hashlib.sha256(recipe + inputs).hexdigest()[:24]}"
+    try:
+        gzip.decompress(part := path.read_bytes())
+    except (OSError, EOFError, zlib.error):
+        with writing(path, durable=False) as file:
+            file.write(part := compress(make()))
+    return part

@@ -1,0 +1,180 @@
+"""Does with a world all that a page can do with it, so that every kernel is called with every signature.
+
+A page has no compiler. It holds the signatures that the rehearsal called for, and no others.
+"""
+
+import contextlib
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from evolarium.ancestry.shares import founder_shares
+from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.space.patches import Patches
+from evolarium.engine.space.space import Space, checked_points
+from evolarium.engine.world import World, default_switches
+from evolarium.errors import InputError
+from evolarium.evidence.cases import take_case
+from evolarium.evidence.measuring import pieces, score_piece
+from evolarium.evidence.sampling import arena_of, sample_of, score_and_meet
+from evolarium.kinds.accounts import classified
+from evolarium.kinds.hunts import watch_kills
+from evolarium.plugins.registry import WorldType
+from evolarium.plugins.user_errors import describe
+from evolarium.publishing.variations import Variation, main_variations, minor_variations
+from evolarium.runs.events import DropFood, Kill, Press, Release, Select
+from evolarium.runs.simulation import Simulation
+from evolarium.scene.controls import Action
+from evolarium.settings.settings import Length, Settings
+
+
+Outcomes = dict[str, str]
+"""For each thing tried, the digest that it led to, or `FAILED` and the error."""
+
+FAILED = "failed: "
+_TICKS = 60
+_LONGEST_GENERATION = 20_000
+
+
+def rehearse(world_type: WorldType, of_runs: Sequence[Variation] = ()) -> Outcomes:
+    """Whatever fails is noted and passed over: a world may well refuse an odd setting."""
+    outcomes: Outcomes = {}
+
+    def attempt(name: str, act: Callable[[Simulation], object], settings: Settings) -> None:
+        try:
+            act(simulation := Simulation.start(settings, threads=1))
+            outcomes[name] = simulation.digest()
+        except Exception as error:
+            outcomes[name] = f"{FAILED}{describe(error)}"
+
+    with _without_notices():
+        for number, (name, settings) in enumerate([*main_variations(world_type), *of_runs]):
+            for act in (_running, _interfering, _breeding, _dying_out, _assaying, _viewing):
+                attempt(f"{act.__name__.strip('_').replace('_', ' ')} with {name}", act, settings)
+            if number == 0:
+                attempt(f"a verdict with {name}", _testing, settings)
+        for name, settings in minor_variations(world_type):
+            attempt(f"starting with {name}", _starting, settings)
+    return outcomes
+
+
+def run_whole(world_type: WorldType) -> None:
+    """Each preset to its end, for kernels that are first called late."""
+    with _without_notices():
+        for _, settings in main_variations(world_type):
+            with contextlib.suppress(Exception):
+                Simulation.start(settings, threads=1).finish()
+
+
+@contextlib.contextmanager
+def _without_notices() -> Iterator[None]:
+    log = logging.getLogger("evolarium")
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
+
+
+def _starting(simulation: Simulation) -> None:
+    simulation.step(2).world.scene(default_switches(type(simulation.world)))
+
+
+def _running(simulation: Simulation) -> None:
+    world = simulation.step(_TICKS).world
+    while simulation.generation == 0 and simulation.tick < _LONGEST_GENERATION:
+        simulation.stride()
+    for is_on in (False, True):
+        world.scene(dict.fromkeys(default_switches(type(world)), is_on))
+    for members in filter(None, world.species.values()):
+        world.inspect(members, 0)
+        world.specimens(members)
+    Simulation.from_archive(simulation.to_archive().copy()).step(2)
+
+
+def _interfering(simulation: Simulation) -> None:
+    world = simulation.step(2).world
+    events: list[Any] = [DropFood(x=1, y=1)]
+    for name, members in world.species.items():
+        for identity in members.id[:1].tolist():
+            events += [Select(id=identity), *(Press(key=key.key) for key in world.keys if isinstance(key, Action))]
+            events += [Release(species=name, genomes=members.inherited([0]).tolist(), count=2), Kill(id=identity)]
+    for event in events:
+        with contextlib.suppress(InputError):
+            simulation.intervene(event)
+        simulation.step()
+
+
+def _breeding(simulation: Simulation) -> None:
+    """What the kit lets a rule do at any tick, however seldom. Compiled phases do it when a buffer is full."""
+    world = simulation.world
+    world.random.normal("rehearsal", 1), world.random.round("rehearsal", 0.5)
+    origin = checked_points(np.zeros(1), np.zeros(1))
+    Space(10, 10, wrap=True).pairs(origin, origin, 1)
+    for things in world.populations.values():
+        if isinstance(things, Patches) and len(things):
+            things.under(origin)
+    for members in filter(None, world.species.values()):
+        _try_each_operator(world, members)
+
+
+def _try_each_operator(world: World[Any], members: Organisms) -> None:
+    with contextlib.suppress(NotImplementedError):  # A genome of somebody's own may not mutate.
+        world.breed(members, [0])
+        world.mate(members, [0], [1])
+    world.rescue(members, 1)
+    world.remove(members, [0])
+
+
+def _dying_out(simulation: Simulation) -> None:
+    world = simulation.step().world
+    for members in world.species.values():
+        for row in reversed(range(len(members))):
+            if row < len(members):
+                world.kill(members, row)
+    simulation.run_to(Length(ticks=simulation.tick + world.sample_every))
+
+
+def _assaying(simulation: Simulation) -> None:
+    world = simulation.world
+    for assay in world.assays:
+        if len(genomes := sample_of(world, assay)[1]):
+            score_and_meet(assay, genomes, arena_of(world))
+
+
+def _testing(simulation: Simulation) -> None:
+    """The first of each sort of piece that a verdict is made of."""
+    world = simulation.step(_TICKS).world
+    case = take_case(simulation, world.assays, per_gene=True)
+    for piece in pieces(case, runs=2):  # A run this short counts only among others.
+        if piece.drops.start == 0:
+            score_piece(case, piece._replace(drops=piece.drops[:1]))
+    for name in world.species:
+        founder_shares(simulation.pedigree(), type(world), name, simulation.tick)
+
+
+def _viewing(simulation: Simulation) -> None:
+    for members in classified(simulation.step(2).world):
+        watch_kills(simulation.world, members)
+    _show_everything(simulation)
+
+
+def _show_everything(simulation: Simulation) -> None:
+    from evolarium.viewer.modes.challenge import Challenge
+    from evolarium.viewer.payloads.describe import challenges_of
+    from evolarium.viewer.payloads.responses import responses
+
+    world = simulation.world
+    for members in filter(None, world.species.values()):
+        responses(world, int(members.id[0]))
+    for offer in challenges_of(world):
+        challenge = Challenge(simulation, offer["species"], offer["assay"], None)
+        challenge.step((1, 0))
+        challenge.show(True), challenge.show(False)
+    for assay in world.assays:
+        if assay.show and len(genomes := sample_of(world, assay)[1]):
+            assay.show(genomes, arena_of(world)).run(2)
+    for name, members in world.species.items():
+        arena_of(world).stage({name: members.inherited()}).run(2)

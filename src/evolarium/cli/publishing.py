@@ -13,7 +13,9 @@ from evolarium.cli.app import app
 def publish(
     out: Annotated[
         Path,
-        Option("--output", "-o", metavar="NAME.html|DIR", help="One file for a disk, or a folder for a web host."),
+        Option(
+            "--output", "-o", metavar="NAME.html|DIR", help="One file for a disk, or a folder for a web host."
+        ),
     ],
     targets: Annotated[
         list[str] | None,
@@ -28,16 +30,13 @@ def publish(
     """Write the viewer as a page that needs no server and no installation."""
     from evolarium.publishing.publish import publish
 
-    stages = set()
-
-    def tell_of_stage(stage: str, share: float) -> None:
-        if stage not in stages:
-            stages.add(stage)
-            output.tell(f"{stage}…")
-
-    result = publish(*targets or (), out=out, title=title, plugin=plugins, progress=tell_of_stage)
+    result = publish(
+        *targets or (), out=out, title=title, plugin=plugins, progress=lambda stage: output.tell(f"{stage}…")
+    )
     if as_json:
         output.print_json(result)
     else:
-        names = [world["name"] for world in result["worlds"]] + [f"the run “{name}”" for name in result["runs"]]
+        names = [world["name"] for world in result["worlds"]] + [
+            f"the run “{name}”" for name in result["runs"]
+        ]
         print(f"Wrote {result['page']} ({result['bytes'] / 1e6:.1f} MB in all): {', '.join(names)}")

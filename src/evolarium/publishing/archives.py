@@ -10,20 +10,20 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from evolarium.compiler.numba_backend.cache import cache_folder
 from evolarium.errors import InputError
 from evolarium.publishing import runtime
-from evolarium.publishing.node import STATIC, run_in_node, worker_script
+from evolarium.publishing.node import STATIC, python_script, run_in_node
 from evolarium.storage.files import writing
 
 Files = Mapping[str, bytes]
 
 _STANDARD_LIBRARY = f"/lib/python{runtime.PYTHON_VERSION}"
 SITE_PACKAGES = f"{_STANDARD_LIBRARY}/site-packages"
-_CACHE_TAG = "cpython-" + runtime.PYTHON_VERSION.replace(".", "")
-_WITHOUT_DOCSTRINGS = 2
+_AS_WRITTEN, _WITHOUT_DOCSTRINGS = 0, 2
+"""Python's levels of optimisation."""
 
 # Every byte is waited for, so these go: terminals, servers, debuggers, tests and rare encodings.
 _UNUSED_STANDARD_MODULES = re.compile(
@@ -37,17 +37,23 @@ _UNUSED_STANDARD_MODULES = re.compile(
 )
 _UNUSED_LIBRARY_FILES = re.compile(
     r"/tests/|_tests\.|\.dist-info/|numpy/(f2py|testing|typing/mypy|_pyinstaller|conftest|random/_examples)"
-    r"|numpy/(linalg/lapack_lite|fft)|pydantic/(v1|mypy)"
+    r"|numpy/(linalg/lapack_lite|fft|polynomial|ma/(mrecords|testutils)|lib/recfunctions)|pydantic/(v1|mypy)"
 )
 _UNUSED_OWN_FILES = re.compile(
-    r"evolarium/(cli|classroom|sweeps|viewer/http|compiler/(numba_backend|wasm_compiler))/"
-    r"|/static/|/templates/|/__pycache__/|/\."
+    r"evolarium/(cli|classroom|sweeps|reports|viewer/http|compiler/(numba_backend|wasm_compiler))/"
+    r"|/picture.webp$|/static/|/templates/|/__pycache__/|/\."
 )
 
 
 def pack(files: Files) -> bytes:
     listing = json.dumps({path: len(contents) for path, contents in files.items()}).encode()
     return len(listing).to_bytes(4, "little") + listing + b"".join(files.values())
+
+
+def unpack(archive: bytes) -> dict[str, bytes]:
+    reader = io.BytesIO(archive)
+    sizes = json.loads(reader.read(int.from_bytes(reader.read(4), "little")))
+    return {path: reader.read(size) for path, size in sizes.items()}
 
 
 def compress(contents: bytes) -> bytes:
@@ -57,21 +63,23 @@ def compress(contents: bytes) -> bytes:
 def runtime_parts() -> dict[str, bytes]:
     """The parts that are the same in every page, compressed."""
     pyodide = runtime.pyodide_files()
-    script = worker_script(pyodide) + (STATIC / "worker.js").read_text(encoding="utf-8")
     pins = repr((runtime.PYODIDE, runtime.WHEELS)).encode()
     return {
-        "worker": compress(script.encode()),
-        "python": _cached("python", pins, lambda: pyodide["pyodide.asm.wasm"]),
-        "standard-library": _cached("standard-library", pins, lambda: _standard_library(pyodide)),
-        "libraries": _cached("libraries", pins, _libraries),
+        "worker": compress(python_script("worker.js", pyodide).encode()),
+        "python": cached("python", pins, lambda: pyodide["pyodide.asm.wasm"]),
+        "standard-library": cached("standard-library", pins, lambda: _standard_library(pyodide)),
+        "libraries": cached("libraries", pins, _libraries),
     }
 
 
 def _standard_library(pyodide: Files) -> bytes:
     with zipfile.ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as archive:
         names = [name for name in archive.namelist() if not _UNUSED_STANDARD_MODULES.match(name)]
-        sources = {f"{_STANDARD_LIBRARY}/{name}": archive.read(name) for name in names if name.endswith(".py")}
-    return pack(_as_bytecode_alone(sources))
+        sources = {
+            f"{_STANDARD_LIBRARY}/{name}": archive.read(name) for name in names if name.endswith(".py")
+        }
+    # Pyodide reads its own docstrings as it starts.
+    return pack(_bytecode(sources, lambda path: _AS_WRITTEN if "pyodide/" in path else _WITHOUT_DOCSTRINGS))
 
 
 def _libraries() -> bytes:
@@ -81,27 +89,26 @@ def _libraries() -> bytes:
         for name, contents in runtime.wheel_files(pin)
         if name.endswith((".py", ".so")) and not _UNUSED_LIBRARY_FILES.search(name)
     }
-    extensions = {path: contents for path, contents in files.items() if path.endswith(".so")}
-    return pack(extensions | _as_bytecode_alone({path: files[path] for path in files if path not in extensions}))
-
-
-def _as_bytecode_alone(sources: Files) -> dict[str, bytes]:
-    # Pyodide reads its own docstrings as it starts.
-    compiled = _bytecode(sources, lambda path: 0 if "pyodide/" in path else _WITHOUT_DOCSTRINGS)
-    return {path + "c": contents for path, contents in compiled.items()}
+    sources = {path: files.pop(path) for path in list(files) if path.endswith(".py")}
+    sources |= {
+        path: b"" for path in sources if "numpy/_core/_add_newdocs" in path
+    }  # They only add docstrings.
+    return pack(files | _bytecode(sources, lambda path: _WITHOUT_DOCSTRINGS))
 
 
 def package_part(packages: set[str]) -> bytes:
-    """Evolarium, and the installed packages of other people's worlds, with their sources and their data."""
-    files = {}
+    """Evolarium, and the installed packages of other people's worlds, with their data."""
+    files: dict[str, bytes] = {}
     for package in sorted(packages):
         files |= _package_files(package)
-
-    def with_bytecode() -> bytes:
-        compiled = _bytecode({path: files[path] for path in files if path.endswith(".py")}, lambda path: 0)
-        return pack(files | {_bytecode_path(path): contents for path, contents in compiled.items()})
-
-    return _cached("evolarium", pack(files), with_bytecode)
+    sources = {path: files.pop(path) for path in list(files) if path.endswith(".py")}
+    # `plugins/fingerprint.py` tells versions of Evolarium apart by whatever sources it finds.
+    files[f"{SITE_PACKAGES}/evolarium/_sources.py"] = (
+        b"# " + hashlib.sha256(pack(sources)).hexdigest().encode()
+    )
+    return cached(
+        "evolarium", pack(files), lambda: pack(files | _bytecode(sources, lambda path: _AS_WRITTEN))
+    )
 
 
 def _package_files(package: str) -> dict[str, bytes]:
@@ -117,21 +124,17 @@ def _package_files(package: str) -> dict[str, bytes]:
     return files
 
 
-def _bytecode_path(source: str) -> str:
-    path = PurePosixPath(source)
-    return str(path.parent / "__pycache__" / f"{path.stem}.{_CACHE_TAG}.pyc")
-
-
 def _bytecode(sources: Files, optimize: Callable[[str], int]) -> dict[str, bytes]:
     job = {path: (base64.b64encode(source).decode(), optimize(path)) for path, source in sources.items()}
     code = (STATIC / "compile_bytecode.py").read_text(encoding="utf-8")
     compiled = run_in_node(code, {"sources.json": json.dumps(job).encode()})
-    return {path: base64.b64decode(text) for path, text in compiled.items()}
+    return {path + "c": base64.b64decode(text) for path, text in compiled.items()}
 
 
-def _cached(name: str, inputs: bytes, make: Callable[[], bytes]) -> bytes:
+def cached(name: str, inputs: bytes, make: Callable[[], bytes]) -> bytes:
     """A part, compressed. It is made again when its inputs or this module change, or if it is damaged."""
-    recipe = Path(__file__).read_bytes() + (STATIC / "compile_bytecode.py").read_bytes()
+    scripts = (Path(__file__), STATIC / "compile_bytecode.py")
+    recipe = b"".join(script.read_bytes() for script in scripts)
     path = cache_folder() / "parts" / f"{name}-{hashlib.sha256(recipe + inputs).hexdigest()[:24]}"
     try:
         gzip.decompress(part := path.read_bytes())

@@ -1,35 +1,32 @@
-"""Makes the parts of a page's Python, and proves that they give the worlds that the installed program gives."""
+"""Makes the parts of a page's Python, and proves that they give the installed program's worlds."""
 
+import gzip
 import json
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import astuple
+from itertools import filterfalse
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from evolarium import __version__, published
-from evolarium.compiler.wasm_compiler.library import build_library, never_called, refusal
+from evolarium.compiler.wasm_backend.library import FOLDER as KERNELS_FOLDER
+from evolarium.compiler.wasm_compiler.library import Library, build_library, never_called, refusal
 from evolarium.errors import EvolariumError, InputError
 from evolarium.plugins.registry import ENTRY_POINT_GROUP, WorldType
 from evolarium.publishing import archives
-from evolarium.publishing.archives import SITE_PACKAGES, compress, pack
+from evolarium.publishing.archives import SITE_PACKAGES, compress, pack, unpack
 from evolarium.publishing.node import run_in_node
-from evolarium.publishing.rehearsal import Outcomes, rehearse
+from evolarium.publishing.proof import digest_of_run, digests_of_world
+from evolarium.publishing.rehearsal import FAILED, Outcomes, rehearse, run_whole
 from evolarium.publishing.targets import Contents, is_built_in, package_of
+from evolarium.runs.snapshot import software
 
-Progress = Callable[[str, float], None]
-"""Takes what is being done, and how much of that is done."""
+Progress = Callable[[str], object]
+"""Is told what is being done."""
 
-_PROVED_TICKS = 300
-_TRIAL = """
-import json
-from evolarium.plugins.registry import find_world
-from evolarium.published import short_digest
-from evolarium.publishing.rehearsal import rehearse
-
-def trial(name, is_built_in):
-    world = find_world(name)
-    return {{"digest": short_digest(world, {ticks})}} if is_built_in else rehearse(world)
-
-json.dumps({{name: trial(name, is_built_in) for name, is_built_in in {worlds!r}}})
-"""
+_PACKAGE = Path(published.__file__).parent
+_SITE_FILE = f"{SITE_PACKAGES}/evolarium/{published.SITE_FILE.name}"
+_KERNELS = f"{SITE_PACKAGES}/evolarium/{KERNELS_FOLDER.relative_to(_PACKAGE).as_posix()}"
 
 
 class Python(NamedTuple):
@@ -40,62 +37,95 @@ class Python(NamedTuple):
 
 
 def build_python(contents: Contents, progress: Progress) -> Python:
-    expected = {}
-    for done, world in enumerate(contents.worlds):
-        progress("Trying each world's settings", done / len(contents.worlds))
-        expected[world.name] = rehearse(world, [run.settings for run in contents.runs])
-    for function in never_called(contents.homes_of_kernels - {"evolarium"}):
+    progress("Preparing Python")
+    parts = archives.runtime_parts() | {"evolarium": archives.package_part(contents.packages)}
+    inputs = [*parts.values(), *(run.file for run in contents.runs)]
+    inputs += [path.read_bytes() for path in sorted(_PACKAGE.glob("compiler/*/*.*"))]
+    inputs.append(repr((software(), [world.name for world in contents.worlds], contents.plugins)).encode())
+    worlds = archives.cached("worlds", b"".join(inputs), lambda: _proven_worlds(contents, parts, progress))
+    site = published.Site(*json.loads(unpack(gzip.decompress(worlds))[_SITE_FILE]))
+    return Python(parts | {"worlds": worlds}, {name: bool(digest) for name, digest in site.digests.items()})
+
+
+def _proven_worlds(contents: Contents, parts: Mapping[str, bytes], progress: Progress) -> bytes:
+    """The archive with the kernels, the list of worlds, and the files of the publisher's own."""
+    rehearsed = {}
+    for world in contents.worlds:
+        progress(f"Trying the settings of {world.name}")
+        of_runs = [(run.name, run.settings) for run in contents.runs if run.settings.world_type is world]
+        rehearsed[world.name] = rehearse(world, of_runs)
+    _require_all_called(contents)
+    continued = [digest_of_run(run.file) for run in contents.runs]
+    progress("Compiling kernels to WebAssembly")
+    library = build_library(contents.homes_of_kernels)
+
+    progress("Comparing digests")
+    found = _try_in_node(
+        contents, {**parts, "worlds": compress(_archive(contents, library, published.Site([], {})))}
+    )
+    inexact = set(map(package_of, library.rounding_otherwise))
+    digests: dict[str, str | None] = {}
+    for world in contents.worlds:
+        here = digests_of_world(world) if is_built_in(world) else dict(rehearsed[world.name])
+        there = found["worlds"][world.name]
+        for run, native, in_page in zip(contents.runs, continued, found["runs"], strict=True):
+            if run.settings.world_type is world:
+                here[f"going on with {run.name}"], there[f"going on with {run.name}"] = native, in_page
+        is_same = _agrees(world, here, there) and package_of(world) not in inexact
+        if is_built_in(world) and not is_same:
+            raise EvolariumError(
+                f"{world.name} gives another world in WebAssembly than it does here, so nothing is "
+                "published. That is a fault in Evolarium or in this installation: please report it."
+            )
+        digests[world.name] = published.short_digest(world) if is_same else None
+    return _archive(contents, library, published.Site(list(map(astuple, contents.plugins)), digests))
+
+
+def _require_all_called(contents: Contents) -> None:
+    own_homes = contents.homes_of_kernels - {"evolarium"}
+    if never_called(own_homes):
+        for world in filterfalse(is_built_in, contents.worlds):
+            run_whole(world)
+    for function in never_called(own_homes):
         raise refusal(
             function,
-            "nothing called it under any preset or setting that was tried, so its arguments' types are not "
-            "known. Add a preset in which it is soon called, or remove it",
+            "nothing called it under any preset or setting that was tried, so the types of its arguments are "
+            "not known. Add a preset in which it is called, or remove it",
         )
-    library = build_library(contents.homes_of_kernels, lambda share: progress("Compiling kernels", share))
-    kernels = {f"{SITE_PACKAGES}/evolarium/compiler/wasm_backend/kernels/{n}": c for n, c in library.files.items()}
-
-    progress("Preparing Python", 0)
-    parts = archives.runtime_parts()
-    parts |= {"evolarium": archives.package_part(contents.packages), "kernels": compress(pack(kernels))}
-
-    progress("Comparing digests", 0)
-    same = _prove(contents, expected, parts | {"site": _site_part(contents, {})})
-    inexact = {package_of(function) for function in library.rounding_otherwise}
-    same = {world.name: same[world.name] and package_of(world) not in inexact for world in contents.worlds}
-    digests = {world.name: published.short_digest(world) if same[world.name] else None for world in contents.worlds}
-    return Python(parts | {"site": _site_part(contents, digests)}, same)
 
 
-def _site_part(contents: Contents, digests: dict[str, str | None]) -> bytes:
-    site = published.Site([(plugin.filename, plugin.source) for plugin in contents.plugins], digests)
-    entries = [f"{world.name} = {world.__module__}:{world.__qualname__}" for world in contents.installed_worlds]
-    information = f"evolarium-{__version__}.dist-info"
-    files = {
-        f"evolarium/{published.SITE_FILE.name}": json.dumps(site),
+def _archive(contents: Contents, library: Library, site: published.Site) -> bytes:
+    worlds = contents.installed_worlds
+    entry_points = [f"{world.name} = {world.__module__}:{world.__qualname__}" for world in worlds]
+    information = f"{SITE_PACKAGES}/evolarium-{__version__}.dist-info"
+    texts = {
+        _SITE_FILE: json.dumps(site),
         f"{information}/METADATA": f"Metadata-Version: 2.1\nName: evolarium\nVersion: {__version__}\n",
-        f"{information}/entry_points.txt": "\n".join([f"[{ENTRY_POINT_GROUP}]", *entries]),
+        f"{information}/entry_points.txt": "\n".join([f"[{ENTRY_POINT_GROUP}]", *entry_points]),
     }
-    return compress(pack({f"{SITE_PACKAGES}/{name}": text.encode() for name, text in files.items()}))
+    kernels = {f"{_KERNELS}/{name}": file for name, file in library.files.items()}
+    return pack(kernels | {path: text.encode() for path, text in texts.items()})
 
 
-def _prove(contents: Contents, expected: dict[str, Outcomes], parts: dict[str, bytes]) -> dict[str, bool]:
-    """Whether each world has the same history in the page. Somebody's own world is rehearsed there in full."""
-    worlds = [(world.name, is_built_in(world)) for world in contents.worlds]
-    found = run_in_node(_TRIAL.format(worlds=worlds, ticks=_PROVED_TICKS), {}, parts)
-    for world in filter(is_built_in, contents.worlds):
-        if found[world.name]["digest"] != published.short_digest(world, _PROVED_TICKS):
-            raise EvolariumError(
-                f"{world.name} gives another world in WebAssembly than it does here, so nothing is published. "
-                "That is a fault in Evolarium, or in this installation: please report it."
-            )
-    return {
-        world.name: is_built_in(world) or _agrees(world, expected[world.name], found[world.name])
-        for world in contents.worlds
+def _try_in_node(contents: Contents, parts: Mapping[str, bytes]) -> Any:
+    job = {
+        "plugins": list(map(astuple, contents.plugins)),
+        "worlds": {world.name: is_built_in(world) for world in contents.worlds},
+        "runs": len(contents.runs),
     }
+    files = {f"{number}.evo": run.file for number, run in enumerate(contents.runs)}
+    code = "from evolarium.publishing.proof import prove_in_page\nprove_in_page()"
+    found = run_in_node(code, files | {"job.json": json.dumps(job).encode()}, parts)
+    if "error" in found:
+        raise InputError(found["error"])
+    return found
 
 
 def _agrees(world: WorldType, here: Outcomes, there: Outcomes) -> bool:
-    shared = [trial for trial in there if trial in here]
-    for trial in shared:
-        if there[trial].startswith("failed") and not here[trial].startswith("failed"):
-            raise InputError(f"{world.name} cannot be published. In a page, {trial} {there[trial]}")
-    return all(here[trial] == there[trial] for trial in shared if not here[trial].startswith("failed"))
+    """Raises where something fails in the page alone."""
+    trials = [trial for trial in there if not here[trial].startswith(FAILED)]
+    for trial in trials:
+        if there[trial].startswith(FAILED):
+            reason = there[trial].removeprefix(FAILED)
+            raise InputError(f"{world.name} cannot be published. In a page, {trial} fails: {reason}")
+    return all(here[trial] == there[trial] for trial in trials)

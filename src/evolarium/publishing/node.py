@@ -13,15 +13,18 @@ from evolarium.publishing import runtime
 STATIC = Path(__file__).with_name("static")
 
 
-def worker_script(pyodide: Mapping[str, bytes]) -> str:
-    """Pyodide's two modules and `boot.js` as one classic script: a page on a disk can start no other."""
+def python_script(host: str, pyodide: Mapping[str, bytes]) -> str:
+    """The script `host`, Pyodide's two modules and `boot.js`, as one classic script.
+
+    A page on a disk can start a Worker from no other sort.
+    """
     loader, glue = (pyodide[name].decode() for name in ("pyodide.mjs", "pyodide.asm.mjs"))
     loader = loader.partition("export{dt as loadPyodide")[0] + "return dt;"
     glue = glue.replace("export default", "return").replace("import.meta.url", '"file:///C:/pyodide/"')
+    first, boot = ((STATIC / name).read_text(encoding="utf-8") for name in (host, "boot.js"))
     return (
-        f'"use strict";\nconst loadPyodide = (() => {{{loader}}})();\n'
-        f"const createPyodideModule = (() => {{{glue}}})();\n"
-        + (STATIC / "boot.js").read_text(encoding="utf-8")
+        f'"use strict";\n{first}\nconst loadPyodide = (() => {{{loader}}})();\n'
+        f"const createPyodideModule = (() => {{{glue}}})();\n{boot}"
     )
 
 
@@ -33,9 +36,8 @@ def run_in_node(code: str, given: Mapping[str, bytes], parts: Mapping[str, bytes
     pyodide = runtime.pyodide_files()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        driver = worker_script(pyodide) + (STATIC / "node.js").read_text(encoding="utf-8")
         files = {name: pyodide[name] for name in ("pyodide.asm.wasm", "python_stdlib.zip")}
-        files |= {"main.mjs": driver.encode(), "code.py": code.encode()}
+        files |= {"main.mjs": python_script("node.js", pyodide).encode(), "code.py": code.encode()}
         files |= {f"work/{name}": contents for name, contents in given.items()}
         files |= {f"parts/{name}": contents for name, contents in (parts or {}).items()}
         for path, contents in files.items():
@@ -47,5 +49,7 @@ def run_in_node(code: str, given: Mapping[str, bytes], parts: Mapping[str, bytes
         )  # fmt: skip
         if ended.returncode:
             details = "\n".join(line[:300] for line in ended.stderr.strip().splitlines()[-25:])
-            raise EvolariumError(f"The page's Python failed in Node.js, which must be 20 or newer:\n{details}")
+            raise EvolariumError(
+                f"The page's Python failed in Node.js, which must be 20 or newer:\n{details}"
+            )
         return json.loads((folder / "result.json").read_bytes())

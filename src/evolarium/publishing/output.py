@@ -38,7 +38,9 @@ def require_replaceable(destination: Path) -> None:
         raise InputError(f"{str(destination)!r} is not a name for a file.")
     try:
         if not is_one_file(destination) and destination.is_file():
-            raise InputError(f"{destination} is a file. Publish to a folder, or to a file that ends in .html.")
+            raise InputError(
+                f"{destination} is a file. Publish to a folder, or to a file that ends in .html."
+            )
         if page.is_dir():
             raise InputError(f"{page} is a folder. Choose another name.")
         if page.exists() and not _is_sealed(page.read_bytes()):

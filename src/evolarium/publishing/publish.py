@@ -45,13 +45,13 @@ def publish(
     for file in [plugin] if isinstance(plugin, str | Path | None) else plugin:
         load_plugin_file(file)
     contents = gather(targets)
-    report = progress or (lambda stage, share: None)
+    report = progress or (lambda stage: None)
     runtime.program("node")
-    report("Getting Pyodide", 0)
+    report("Getting Pyodide")
     runtime.fetch()
 
     python = build_python(contents, report)
-    report("Writing", 0)
+    report("Writing")
     viewers = {name: compress(part) for name, part in page_parts(contents.worlds).items()}
     films = {name: part for name, part in viewers.items() if name.startswith("film/")}
     runs = {f"run/{number}": compress(run.file) for number, run in enumerate(contents.runs)}

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from evolarium.ancestry.shares import founder_shares
+from evolarium.arenas.assays import shown
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.space.patches import Patches
 from evolarium.engine.space.space import Space, checked_points
@@ -28,13 +29,16 @@ from evolarium.runs.events import DropFood, Kill, Press, Release, Select
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.controls import Action
 from evolarium.settings.settings import Length, Settings
-
+from evolarium.viewer.modes.challenge import Challenge
+from evolarium.viewer.payloads.describe import challenges_of
+from evolarium.viewer.payloads.responses import responses
 
 Outcomes = dict[str, str]
 """For each thing tried, the digest that it led to, or `FAILED` and the error."""
 
-FAILED = "failed: "
+FAILED = "Failed: "
 _TICKS = 60
+_SHOWN = 20
 _LONGEST_GENERATION = 20_000
 
 
@@ -43,21 +47,28 @@ def rehearse(world_type: WorldType, of_runs: Sequence[Variation] = ()) -> Outcom
     outcomes: Outcomes = {}
 
     def attempt(name: str, act: Callable[[Simulation], object], settings: Settings) -> None:
-        try:
+        def digest() -> str:
             act(simulation := Simulation.start(settings, threads=1))
-            outcomes[name] = simulation.digest()
-        except Exception as error:
-            outcomes[name] = f"{FAILED}{describe(error)}"
+            return simulation.digest()
+
+        outcomes[name] = outcome_of(digest)
 
     with _without_notices():
         for number, (name, settings) in enumerate([*main_variations(world_type), *of_runs]):
-            for act in (_running, _interfering, _breeding, _dying_out, _assaying, _viewing):
-                attempt(f"{act.__name__.strip('_').replace('_', ' ')} with {name}", act, settings)
+            for what, act in _ACTS.items():
+                attempt(f"{what} with {name}", act, settings)
             if number == 0:
                 attempt(f"a verdict with {name}", _testing, settings)
         for name, settings in minor_variations(world_type):
             attempt(f"starting with {name}", _starting, settings)
     return outcomes
+
+
+def outcome_of(digest: Callable[[], str]) -> str:
+    try:
+        return digest()
+    except Exception as error:
+        return f"{FAILED}{describe(error)}"
 
 
 def run_whole(world_type: WorldType) -> None:
@@ -99,8 +110,14 @@ def _interfering(simulation: Simulation) -> None:
     events: list[Any] = [DropFood(x=1, y=1)]
     for name, members in world.species.items():
         for identity in members.id[:1].tolist():
-            events += [Select(id=identity), *(Press(key=key.key) for key in world.keys if isinstance(key, Action))]
-            events += [Release(species=name, genomes=members.inherited([0]).tolist(), count=2), Kill(id=identity)]
+            events += [
+                Select(id=identity),
+                *(Press(key=key.key) for key in world.keys if isinstance(key, Action)),
+            ]
+            events += [
+                Release(species=name, genomes=members.inherited([0]).tolist(), count=2),
+                Kill(id=identity),
+            ]
     for event in events:
         with contextlib.suppress(InputError):
             simulation.intervene(event)
@@ -108,9 +125,10 @@ def _interfering(simulation: Simulation) -> None:
 
 
 def _breeding(simulation: Simulation) -> None:
-    """What the kit lets a rule do at any tick, however seldom. Compiled phases do it when a buffer is full."""
+    """What a rule may do at any tick, however seldom. Compiled phases do it when a buffer is full."""
     world = simulation.world
-    world.random.normal("rehearsal", 1), world.random.round("rehearsal", 0.5)
+    world.random.normal("rehearsal", 1)
+    world.random.round("rehearsal", 0.5)
     origin = checked_points(np.zeros(1), np.zeros(1))
     Space(10, 10, wrap=True).pairs(origin, origin, 1)
     for things in world.populations.values():
@@ -145,36 +163,38 @@ def _assaying(simulation: Simulation) -> None:
 
 
 def _testing(simulation: Simulation) -> None:
-    """The first of each sort of piece that a verdict is made of."""
+    """The scores, the yardsticks and one gene drop of every assay, and founders' shares."""
     world = simulation.step(_TICKS).world
     case = take_case(simulation, world.assays, per_gene=True)
     for piece in pieces(case, runs=2):  # A run this short counts only among others.
-        if piece.drops.start == 0:
+        if piece.drops.start == 0 and piece.part != "trials":  # Trials repeat the rest, at length.
             score_piece(case, piece._replace(drops=piece.drops[:1]))
     for name in world.species:
         founder_shares(simulation.pedigree(), type(world), name, simulation.tick)
 
 
 def _viewing(simulation: Simulation) -> None:
-    for members in classified(simulation.step(2).world):
-        watch_kills(simulation.world, members)
-    _show_everything(simulation)
-
-
-def _show_everything(simulation: Simulation) -> None:
-    from evolarium.viewer.modes.challenge import Challenge
-    from evolarium.viewer.payloads.describe import challenges_of
-    from evolarium.viewer.payloads.responses import responses
-
-    world = simulation.world
-    for members in filter(None, world.species.values()):
-        responses(world, int(members.id[0]))
-    for offer in challenges_of(world):
-        challenge = Challenge(simulation, offer["species"], offer["assay"], None)
-        challenge.step((1, 0))
-        challenge.show(True), challenge.show(False)
-    for assay in world.assays:
-        if assay.show and len(genomes := sample_of(world, assay)[1]):
-            assay.show(genomes, arena_of(world)).run(2)
+    """A kind's card, What it does, Then and now, and each challenge."""
+    world = simulation.step(2).world
+    for members in classified(world):
+        watch_kills(world, members)
     for name, members in world.species.items():
-        arena_of(world).stage({name: members.inherited()}).run(2)
+        if members:
+            responses(world, int(members.id[0]))
+            headline = next((one for one in world.assays if one.species == name and one.headline), None)
+            shown(headline, name, members.inherited()[:_SHOWN], arena_of(world)).run(2)
+    for offer in challenges_of(world):
+        challenge = Challenge(simulation, str(offer["species"]), offer["assay"], None)
+        challenge.step((1, 0))
+        for only_senses in (False, True):
+            challenge.show(only_senses)
+
+
+_ACTS = {
+    "running": _running,
+    "Hands on": _interfering,
+    "breeding": _breeding,
+    "dying out": _dying_out,
+    "an assay": _assaying,
+    "the viewer": _viewing,
+}

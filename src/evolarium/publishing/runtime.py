@@ -1,4 +1,4 @@
-"""Pyodide and the wheels that a page needs: pinned, got through the publisher's own npm and pip, and cached."""
+"""Pyodide and a page's wheels: pinned, got through the publisher's own npm and pip, and cached."""
 
 import hashlib
 import shutil

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from evolarium.engine.world import World
 from evolarium.errors import InputError
 from evolarium.plugins import registry
 from evolarium.plugins.registry import Plugin, WorldType
@@ -42,11 +43,12 @@ class Contents(NamedTuple):
     @property
     def packages(self) -> set[str]:
         """The installed packages that the worlds come from."""
-        return {"evolarium", *map(package_of, self.installed_worlds)}
+        bases = [base for world in self.worlds for base in world.__mro__ if issubclass(base, World)]
+        return {package_of(base) for base in bases if not registry.plugin_of(base)}
 
     @property
     def homes_of_kernels(self) -> set[str]:
-        return {"evolarium", *map(package_of, self.worlds)}
+        return self.packages | set(map(package_of, self.worlds))
 
 
 def package_of(defined: object) -> str:

@@ -57,7 +57,9 @@ def edges_of(parameter: Parameter) -> list[Value]:
     return [parameter.value + min(1, room if parameter.kind is int else room / 2)]
 
 
-def _valid(world_type: WorldType, changes: dict[str, Value], preset: str | None = None) -> Iterator[Variation]:
+def _valid(
+    world_type: WorldType, changes: dict[str, Value], preset: str | None = None
+) -> Iterator[Variation]:
     """Nothing, where the world refuses these settings."""
     words = [*([f"the preset {preset}"] if preset else []), *(f"{k} = {v}" for k, v in changes.items())]
     with contextlib.suppress(InputError):

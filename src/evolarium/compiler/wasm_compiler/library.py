@@ -6,7 +6,7 @@ import json
 import re
 import uuid
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -73,12 +73,11 @@ def reached_functions(function: FunctionType) -> set[FunctionType]:
     return {value for value in seen if isinstance(value, FunctionType)}
 
 
-def build_library(packages: Collection[str], progress: Callable[[float], None]) -> Library:
+def build_library(packages: Collection[str]) -> Library:
     """Every signature that the kernels of these packages have been called with."""
-    kernels = kernels_of(packages)
     files: dict[str, bytes] = {}
     index, rounding_otherwise = Index(numba_backend.numba_version(), {}), []
-    for done, kernel in enumerate(kernels, 1):
+    for kernel in kernels_of(packages):
         modules = index.modules.setdefault(kernel_name(kernel.py_func), [])
         for signature, compiled in _signatures(kernel):
             if any(module.signature == signature for module in modules):
@@ -91,7 +90,6 @@ def build_library(packages: Collection[str], progress: Callable[[float], None]) 
             modules.append(_describe(compiled, file, signature, parts))
             if ROUNDED_IMPORTS.intersection(parts.imports):
                 rounding_otherwise.append(kernel.py_func)
-        progress(done / len(kernels))
     return Library(files | {"index.json": json.dumps(index).encode()}, rounding_otherwise)
 
 

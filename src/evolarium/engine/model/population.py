@@ -133,7 +133,7 @@ class Population:
             new[: self._length], new[-1] = old[: self._length], old[-1]
             self._arrays[name] = new
         self._listed = np.zeros(room, np.int64)
-        layout = {
+        layout: dict[str, Any] = {
             "bytes": data,
             "words": data.view(np.uint32),
             "starts": starts,

@@ -2,7 +2,7 @@
 
 const NO_PACKAGES = { info: { abi_version: "2026_0", arch: "wasm32", python: "3.14.2" }, packages: {} };
 const EMPTY_ZIP = new Uint8Array([0x50, 0x4b, 5, 6, ...Array(18).fill(0)]);
-const FILE_PARTS = ["standard-library", "libraries", "evolarium", "kernels", "site"];
+const FILE_PARTS = ["standard-library", "libraries", "evolarium", "worlds"];
 const KERNEL_STACK_BYTES = 1 << 20;
 
 /** @param {Blob} part */
@@ -31,7 +31,7 @@ async function bootPython(getPart, report, indexURL = "https://page.invalid/") {
     indexURL,
     stdLibURL: "https://page.invalid/stdlib.zip",
     lockFileContents: NO_PACKAGES,
-    env: { PYTHONDONTWRITEBYTECODE: "1" },
+    env: { PYTHONPATH: "/lib/python3.14", PYTHONDONTWRITEBYTECODE: "1" },
     fsInit: (/** @type {any} */ FS) => unpack(FS, "standard-library"),
   });
   pyodide.registerJsModule("kernel_host", kernelHost(pyodide));

@@ -1,4 +1,4 @@
-"""Runs in Pyodide, whose Python may not be the publisher's. Gives the bytecode of each source, by its path."""
+"""Runs in Pyodide, whose Python may not be the publisher's. Gives each source's bytecode, by its path."""
 
 import base64
 import importlib.util

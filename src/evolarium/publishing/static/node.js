@@ -1,4 +1,4 @@
-// Follows boot.js in Node. It runs code.py, with the files of the folder "work", and writes result.json.
+// Runs boot.js in Node, and then code.py, with the files of the folder "work", and writes result.json.
 
 async function runInNode() {
   const fs = await import("node:fs");
@@ -6,7 +6,12 @@ async function runInNode() {
   try {
     const pyodide = fs.existsSync("parts")
       ? await bootPython(async (name) => new Blob([fs.readFileSync(`parts/${name}`)]), () => {}, process.cwd())
-      : await loadPyodide({ createPyodideModule, indexURL: process.cwd(), lockFileContents: NO_PACKAGES });
+      : await loadPyodide({
+          createPyodideModule,
+          indexURL: process.cwd(),
+          lockFileContents: NO_PACKAGES,
+          env: { PYTHONNODEBUGRANGES: "1" }, // Bytecode with no columns for tracebacks is a sixth smaller.
+        });
     pyodide.FS.mkdirTree("/work");
     for (const name of fs.existsSync("work") ? fs.readdirSync("work") : []) {
       pyodide.FS.writeFile(`/work/${name}`, fs.readFileSync(`work/${name}`));

@@ -1,4 +1,7 @@
-// Follows boot.js in a Worker. The page sends the parts as they arrive, through a port of their own.
+// Runs boot.js in a Worker. The page sends the parts as they arrive, through a port of their own.
+
+// Pyodide refuses a classic Worker, which it tells by this function. It needs nothing of a module Worker.
+Object.assign(self, { importScripts: undefined });
 
 /** @param {MessageEvent} event */
 self.onmessage = async ({ ports: [port] }) => {
@@ -15,8 +18,6 @@ self.onmessage = async ({ ports: [port] }) => {
   /** @param {unknown} error */
   const fail = (error) => port.postMessage({ error: String(error) });
 
-  // Pyodide refuses a classic Worker, which it tells by this function. It needs nothing of a module Worker.
-  Object.assign(self, { importScripts: undefined });
   // Pyodide tells only the console when its WebAssembly cannot start, and then waits for ever.
   const instantiate = WebAssembly.instantiateStreaming;
   WebAssembly.instantiateStreaming = (...given) =>

@@ -1,0 +1,68 @@
+"""A published page in a browser, on a disk or on a plain server, and a Worker in it that runs Python."""
+
+import contextlib
+import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+_START = """async () => {
+    const source = `function main(pyodide) {
+        self.onmessage = ({ data }) => {
+            try { postMessage({ value: pyodide.runPython(data) }); }
+            catch (error) { postMessage({ error: String(error) }); }
+        };
+    }`;
+    window.testWorker = await evolariumRuntime.startWorker(source);
+}"""
+_RUN = """(code) => new Promise((resolve) => {
+    testWorker.onmessage = ({ data }) => resolve(data);
+    testWorker.postMessage(code);
+})"""
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def log_request(self, code="-", size="-"):
+        self.server.requests.append((self.path, code))
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextlib.contextmanager
+def static_server(folder: Path):
+    """Serves a folder under a sub-path, with no special headers. It has `url`, and lists its `requests`."""
+    handler = partial(_Handler, directory=str(folder.parent))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.url, server.requests = f"http://127.0.0.1:{server.server_port}/{folder.name}/", []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+class PagePython:
+    """A Worker of its own, started as the viewer starts its Workers."""
+
+    def __init__(self, page):
+        self._page = page
+        page.evaluate(_START)
+
+    def run(self, code):
+        answer = self._page.evaluate(_RUN, code)
+        assert "error" not in answer, answer["error"]
+        return answer.get("value")
+
+    def call(self, function, *arguments):
+        """Call the page's copy of a function of a self-contained module, with and for JSON."""
+        return json.loads(self.run(call_code(function, arguments)))
+
+
+def call_code(function, arguments):
+    source = Path(function.__code__.co_filename).read_text(encoding="utf-8")
+    return (
+        f"import json\nscope = {{}}\nexec({source!r}, scope)\n"
+        f"json.dumps(scope[{function.__name__!r}](*json.loads({json.dumps(arguments)!r})))"
+    )

@@ -102,12 +102,14 @@ def _in_script(value: Any) -> str:
 
 def _loader(manifest: dict[str, Any]) -> str:
     loader = (STATIC / "loader.js").read_text(encoding="utf-8")
-    return f"<script>\n{{\n{loader}\nwindow.evolariumRuntime = makeRuntime({_in_script(manifest)});\n}}\n</script>"
+    start = f"window.evolariumRuntime = makeRuntime({_in_script(manifest)});"
+    return f"<script>\n{{\n{loader}\n{start}\n}}\n</script>"
 
 
 def _embedded(name: str, element_id: str, part: bytes) -> str:
+    text = base64.b64encode(part).decode()
     return (
-        f'<script type="application/octet-stream" id="{element_id}">{base64.b64encode(part).decode()}</script>\n'
+        f'<script type="application/octet-stream" id="{element_id}">{text}</script>\n'
         f"<script>evolariumRuntime.parsed({_in_script(name)})</script>\n"
     )
 

@@ -159,7 +159,7 @@ def _argument_code(name: str) -> str:
 
 
 def _raised() -> BaseException:
-    """The error that a kernel has raised. Numba keeps its class and arguments pickled, among the constants."""
+    """A kernel's error. Numba keeps its class and its arguments pickled, among the constants."""
     (details,) = struct.unpack_from("<I", _buffer, ERROR_AT)
     address, length = struct.unpack("<Ii", ctypes.string_at(details, 8))
     error_class, arguments, _ = pickle.loads(ctypes.string_at(address, length))

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any
 
 import evolarium
-from evolarium.viewer.http.app import STATIC
+from evolarium.viewer.assets import STATIC
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.classroom import Class, Visitor, classroom

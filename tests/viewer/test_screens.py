@@ -11,7 +11,7 @@ from support.walk import new_run, on_show, type_in
 
 from evolarium.runs.folder.listing import set_name
 from evolarium.runs.folder.reader import RunFolder
-from evolarium.viewer.http.app import STATIC
+from evolarium.viewer.assets import STATIC
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)

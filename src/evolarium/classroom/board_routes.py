@@ -23,8 +23,8 @@ from evolarium.errors import InputError, unknown
 from evolarium.plugins.registry import find_world
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import Settings, default_length, make_settings, whole_number
+from evolarium.viewer.assets import STATIC
 from evolarium.viewer.hosting.background import QuotaWorkers
-from evolarium.viewer.http.app import STATIC
 from evolarium.viewer.http.requests import ask_room, in_background, room_of
 from evolarium.viewer.payloads.describe import describe_parameters
 

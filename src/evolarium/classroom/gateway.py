@@ -21,7 +21,8 @@ from evolarium.classroom.classroom import Classroom
 from evolarium.classroom.pupil_room import PupilRoom
 from evolarium.classroom.requests import read_form
 from evolarium.classroom.roster import Pupil
-from evolarium.viewer.http.app import REFUSALS, STATIC, make_app
+from evolarium.viewer.assets import STATIC
+from evolarium.viewer.http.app import REFUSALS, make_app
 from evolarium.viewer.http.guards import is_same, refuse
 from evolarium.viewer.http.requests import ask_room
 

@@ -40,8 +40,8 @@ _UNUSED_LIBRARY_FILES = re.compile(
     r"|numpy/(linalg/lapack_lite|fft|polynomial|ma/(mrecords|testutils)|lib/recfunctions)|pydantic/(v1|mypy)"
 )
 _UNUSED_OWN_FILES = re.compile(
-    r"evolarium/(cli|classroom|sweeps|reports|viewer/http|compiler/(numba_backend|wasm_compiler))/"
-    r"|/picture.webp$|/static/|/templates/|/__pycache__/|/\."
+    r"evolarium/(cli|classroom|sweeps|reports|viewer/(http|hosting)|compiler/(numba_backend|wasm_compiler))/"
+    r"|/static/|/templates/|/__pycache__/|/\."
 )
 
 

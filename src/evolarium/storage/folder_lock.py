@@ -1,17 +1,16 @@
 """The lock of a folder's one writer, which also knows where that folder is now."""
 
-import os
 import sys
 from pathlib import Path
-from typing import BinaryIO, Self
-
-from filelock import FileLock, Timeout
+from typing import Self
 
 from evolarium.errors import EvolariumError
-from evolarium.storage.files import LOCK_NAME, write_failure
+from evolarium.storage.files import write_failure
 
-if sys.platform == "darwin":
-    import fcntl
+if sys.platform == "emscripten":
+    from evolarium.storage.page_lock import PageLock as _Lock
+else:
+    from evolarium.storage.system_lock import SystemLock as _Lock
 
 
 class FolderGoneError(EvolariumError):
@@ -26,15 +25,8 @@ class FolderLock:
         self._given = folder
         self.last_path = folder.absolute()
         """Where the folder was when last seen."""
-        self._lock = FileLock(self.last_path / LOCK_NAME, timeout=0, thread_local=False)
-        self._file: BinaryIO | None = None
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-            if sys.platform != "win32":  # Windows lets nobody move or delete a folder with a lock in it.
-                self._file = (folder / LOCK_NAME).open("rb")
-        except Timeout:
-            raise EvolariumError(f"{folder} is in use by another {rival}. Stop that one first.") from None
+            self._lock = _Lock(folder, rival)
         except OSError as error:
             raise write_failure(folder, error) from None
 
@@ -50,21 +42,17 @@ class FolderLock:
 
     def release(self) -> None:
         self._lock.release()
-        if file := self._file:
-            self._file = None
-            file.close()
 
     @property
     def path(self) -> Path:
         """Where the folder is now. Ask before each write, since another may have taken its old name."""
-        if self._file and not _is_at(self._file, self.last_path / LOCK_NAME):
-            found = _path_of(self._file)
-            if found is None or found.name != LOCK_NAME or not _is_at(self._file, found):
+        if self._lock.is_locked:
+            if (found := self._lock.find()) is None:
                 raise FolderGoneError(
                     f"{self._given} was deleted, or moved to another disk, while it was in use, "
                     "so nothing more is written to it."
                 )
-            self.last_path = found.parent
+            self.last_path = found
         return self.last_path
 
     @property
@@ -74,20 +62,3 @@ class FolderLock:
         except FolderGoneError:
             return True
         return False
-
-
-def _is_at(file: BinaryIO, path: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(file.fileno()), path.stat())
-    except OSError:
-        return False
-
-
-def _path_of(file: BinaryIO) -> Path | None:
-    """The name that an open file has now."""
-    try:
-        if sys.platform == "darwin":
-            return Path(os.fsdecode(fcntl.fcntl(file, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0")))
-        return Path(f"/proc/self/fd/{file.fileno()}").readlink()
-    except OSError:
-        return None

@@ -8,7 +8,9 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.storage.archive import DamagedError
+from evolarium.storage.files import writing
 
+SUFFIX = ".parquet"
 _PREFIX = "evolarium."
 _BYTES_PER_VALUE = 8
 
@@ -33,6 +35,12 @@ def encode(columns: Mapping[str, Array], labels: Mapping[str, str]) -> bytes:
     packed = pa.BufferOutputStream()
     pq.write_table(table, packed, use_dictionary=False, column_encoding=deltas, write_page_checksum=True)
     return bytes(packed.getvalue())
+
+
+def write(path: Path, columns: Mapping[str, Array], labels: Mapping[str, str]) -> None:
+    data = encode(columns, labels)
+    with writing(path) as file:
+        file.write(data)
 
 
 def read(path: Path) -> tuple[dict[str, Array], dict[str, str]]:

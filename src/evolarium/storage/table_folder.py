@@ -1,15 +1,19 @@
-"""The Parquet files of one table. Each says whose it is, and which part of which table."""
+"""The files of one table. Each says whose it is, and which part of which table."""
 
 import re
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from evolarium.storage import parquet
 from evolarium.storage.archive import DamagedError
 from evolarium.storage.chunked_table import Columns, Span
-from evolarium.storage.files import writing
+
+if sys.platform == "emscripten":  # There is no PyArrow for a browser.
+    from evolarium.storage import array_table as table_file
+else:
+    from evolarium.storage import parquet as table_file
 
 
 class Owner(Protocol):
@@ -35,20 +39,18 @@ class TableFolder:
         return self.owner.path / self._part(span)
 
     def spans(self) -> list[Span]:
-        names = (path.name for path in (self.owner.path / self.name).glob("*.parquet"))
-        matches = (re.fullmatch(r"([0-9]{12,16})-([0-9]{12,16})\.parquet", name) for name in names)
+        names = (path.stem for path in (self.owner.path / self.name).glob(f"*{table_file.SUFFIX}"))
+        matches = (re.fullmatch(r"([0-9]{12,16})-([0-9]{12,16})", name) for name in names)
         return sorted(Span(int(match[1]), int(match[2])) for match in matches if match)
 
     def size(self, span: Span) -> int:
-        return parquet.size(self.file(span))
+        return table_file.size(self.file(span))
 
     def write(self, span: Span, columns: Columns) -> None:
-        data = parquet.encode(columns, {"run": self.owner.id, "part": self._part(span)})
-        with writing(self.file(span)) as file:
-            file.write(data)
+        table_file.write(self.file(span), columns, {"run": self.owner.id, "part": self._part(span)})
 
     def read(self, span: Span) -> tuple[Columns, str | None]:
-        columns, labels = parquet.read(file := self.file(span))
+        columns, labels = table_file.read(file := self.file(span))
         if labels.get("part", self._part(span)) != self._part(span) or not {*self.columns} <= {*columns}:
             raise DamagedError(f"{file} is not the part of the table that its name says.")
         return columns, labels.get("run")
@@ -57,4 +59,4 @@ class TableFolder:
         return self.owner.owns(mark, tick)
 
     def _part(self, span: Span) -> str:
-        return f"{self.name}/{span.start:012}-{span.end:012}.parquet"
+        return f"{self.name}/{span.start:012}-{span.end:012}{table_file.SUFFIX}"

@@ -6,6 +6,7 @@
 import contextlib
 import json
 import logging
+import sys
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -50,6 +51,8 @@ def claim_identity(folder: RunLayout, furthest_tick: int) -> Identity:
 
 def _inode(folder: RunLayout) -> str:
     """A renamed folder keeps it, and a copy does not."""
+    if sys.platform == "emscripten":  # A page numbers its files anew at each visit, and nobody renames them.
+        return folder.path.name
     return str(folder.path.stat().st_ino)
 
 

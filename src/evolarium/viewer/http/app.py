@@ -3,7 +3,6 @@
 import inspect
 import mimetypes
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +17,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evolarium.errors import EvolariumError
 from evolarium.plugins.registry import usable_worlds
+from evolarium.viewer.assets import STATIC, plotly_script
 from evolarium.viewer.hosting.scheduler import Scheduler
 from evolarium.viewer.http.requests import body_of, room_of, turns_of
 from evolarium.viewer.http.websocket import Notifier, serve_tab
 from evolarium.viewer.protocol import requests as protocol
 from evolarium.viewer.protocol.routes import ROUTES
 from evolarium.viewer.room.room import Room
-
-STATIC = Path(__file__).parents[1] / "static"
 
 
 def make_app(scheduler: Scheduler, first: Sequence[Route] = ()) -> Starlette:
@@ -36,7 +34,7 @@ def make_app(scheduler: Scheduler, first: Sequence[Route] = ()) -> Starlette:
         routes=[
             *first,
             Route("/", lambda _: FileResponse(STATIC / "index.html")),
-            Route("/plotly.min.js", _plotly),
+            Route("/plotly.min.js", lambda _: FileResponse(plotly_script())),
             Mount("/static", StaticFiles(directory=STATIC)),
             WebSocketRoute("/live", serve_tab),
             *map(_over_http, ROUTES),
@@ -84,10 +82,3 @@ def _refuse(request: Request, error: Exception) -> Response:
 
 
 REFUSALS: dict[Any, Any] = dict.fromkeys((EvolariumError, OSError, ClientDisconnect), _refuse)
-
-
-def _plotly(_: Request) -> Response:
-    """From the installed package, without the wait of importing it."""
-    package = find_spec("plotly")
-    assert package and package.origin
-    return FileResponse(Path(package.origin).parent / "package_data" / "plotly.min.js")

@@ -1,12 +1,11 @@
 """Starts the viewer: the web server on a thread of its own, and the scheduler on this one."""
 
-import logging
 import secrets
 import ssl
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 import uvicorn
@@ -20,6 +19,7 @@ from evolarium.viewer.hosting.scheduler import Scheduler
 from evolarium.viewer.http.app import in_room, make_app
 from evolarium.viewer.http.guards import EVERY_ADDRESS, LOOPBACK, Guard
 from evolarium.viewer.http.listening import Server, listen
+from evolarium.viewer.room.notices import show_warnings
 from evolarium.viewer.room.quota import UNLIMITED
 from evolarium.viewer.room.room import Opener, Room
 
@@ -89,7 +89,8 @@ def run_server(
         ws_per_message_deflate=False,  # Deflating a crowded frame takes longer than drawing it.
         timeout_graceful_shutdown=2,
     )
-    with listen(host, port) as listener, _warnings_shown(warn):
+    with listen(host, port) as listener, ExitStack() as afterwards:
+        afterwards.callback(show_warnings(warn))
         server = Server(config, listener, tls)
         thread = threading.Thread(target=server.serve_until_told, name="server", daemon=True)
         try:
@@ -109,19 +110,3 @@ def run_server(
 def _url(scheme: str, host: str, port: int) -> str:
     name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     return f"{scheme}://{name}:{port}/"
-
-
-@contextmanager
-def _warnings_shown(warn: Callable[[str], object]) -> Iterator[None]:
-    """What the terminal is warned of, the page is told too."""
-
-    class Notices(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            warn(record.getMessage())
-
-    handler = Notices(logging.WARNING)
-    logging.getLogger("evolarium").addHandler(handler)
-    try:
-        yield
-    finally:
-        logging.getLogger("evolarium").removeHandler(handler)

@@ -66,6 +66,8 @@ class Session(Playback):
         self._described_params: object = None
         self._bookmark = read_bookmark(run.folder.path)
         self._bookmarked_at = -math.inf
+        self.bookmarks_every_tick = False
+        """Whether a run that plays on is to open again at its very tick, even if it is never closed."""
         self.paused_on = dict(self._bookmark.paused_on) if self._bookmark else {}
         """As `Bookmark.paused_on`."""
 
@@ -128,13 +130,14 @@ class Session(Playback):
             self.pause_when(mark.pause_when)
 
     def keep_bookmark(self) -> None:
-        if self.past and not self.paused and time.monotonic() - self._bookmarked_at < _BOOKMARK_SECONDS:
+        is_fresh = time.monotonic() - self._bookmarked_at < _BOOKMARK_SECONDS
+        if self.past and not self.paused and is_fresh and not self.bookmarks_every_tick:
             return
-        stays_behind = self.target is None and (self.paused or self.past is not None)
+        marks_tick = self.paused or self.past is not None or self.bookmarks_every_tick
         mark = Bookmark(
             paused=self.paused,
             speed=self.speed,
-            tick=self.tick if stays_behind else self.target,
+            tick=self.tick if marks_tick and self.target is None else self.target,
             present=self.run.simulation.tick if self.past else None,
             pause_on_extinction=self.pause_on_extinction,
             pause_when=self._watcher.condition if self._watcher else None,

@@ -51,10 +51,12 @@ class Tabs:
     @contextlib.contextmanager
     def waiting_for(self, task: str) -> Iterator[None]:
         self._task = task
+        self._wake()
         try:
             yield
         finally:
             self._task = None
+            self._wake()
 
     def notify(self, text: str, *, is_error: bool = False) -> None:
         notice = {"number": next(self._numbers), "text": text, "is_error": is_error}
@@ -80,5 +82,8 @@ class Tabs:
     def _update(self, topics: dict[str, Any], news: dict[str, Any]) -> None:
         if any(name not in topics or topics[name] != value for name, value in news.items()):
             topics.update(news)
-            for tab in self._tabs:
-                tab.wake()
+            self._wake()
+
+    def _wake(self) -> None:
+        for tab in self._tabs:
+            tab.wake()

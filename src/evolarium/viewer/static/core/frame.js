@@ -19,11 +19,23 @@ const ARRAYS = /** @type {const} */ ({
 /** @type {Map<string, Shape>} */
 let shapesBefore = new Map();
 
+/** The next of a tab's frames, which leaves out the shapes that the last one had. @param {ArrayBuffer} buffer */
+export function readFrame(buffer) {
+  const { frame, shapes } = read(buffer);
+  shapesBefore = shapes;
+  return frame;
+}
+
+/** A frame that is not one of a tab's. @param {ArrayBuffer} buffer */
+export function readLoneFrame(buffer) {
+  return read(buffer).frame;
+}
+
 /**
  * @param {ArrayBuffer} buffer
- * @returns {Frame}
+ * @returns {{ frame: Frame, shapes: Map<string, Shape> }}
  */
-export function readFrame(buffer) {
+function read(buffer) {
   const length = new DataView(buffer).getUint32(0, true);
   const frame = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
   /** @type {Map<string, Shape>} */
@@ -41,6 +53,5 @@ export function readFrame(buffer) {
       }
     }
   }
-  shapesBefore = shapes;
-  return frame;
+  return { frame, shapes };
 }

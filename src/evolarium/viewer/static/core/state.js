@@ -1,11 +1,14 @@
 // The page's state, and who listens to each part of it.
 
+import { preference } from "./preferences.js";
+
 /** @import { State } from "./types.js" */
 
 /** @type {State} */
 export const state = {
   connected: false,
   closing: "",
+  storage: "kept",
   run: undefined,
   labels: [],
   answered: 0,
@@ -27,7 +30,7 @@ export const state = {
   screen: null,
   switches: {},
   drawing: true,
-  safe: localStorage.getItem("safe") === "true",
+  safe: preference("safe", false),
   inspected: null,
   following: false,
   ringed: new Set(),

@@ -1,4 +1,7 @@
 // All that passes between the page and its room goes through here: requests, pictures, scripts and the socket.
+// A published page has published/transport.js in its place.
+
+export const isPublished = false;
 
 /**
  * @param {URLSearchParams} query

@@ -278,6 +278,8 @@ export interface Run {
   folder: string;
   seed: number;
   has_food: boolean;
+  /** In a published page, a note if the world has another history there than when installed. */
+  other_history?: string | null;
   has_assays: boolean;
   challenges: { species: string; assay: string | null }[];
   species: Species[];
@@ -472,6 +474,8 @@ export interface State {
   milestones: { text: string; tick: number; generation: number | null }[];
   frame: Frame | null;
   drawer: string | null;
+  /** In a published page, whether the browser keeps the runs, or why not. */
+  storage: "kept" | "refused" | "full" | "newer";
   screen: "worlds" | "new" | "runs" | "run" | null;
   switches: Record<string, boolean>;
   drawing: boolean;

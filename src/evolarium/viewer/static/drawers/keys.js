@@ -5,6 +5,7 @@ import { byId, element, fill, heading } from "../core/dom.js";
 import { toggleDrawer } from "./drawers.js";
 import { ZOOM_STEP, letGo, pan, showWholeWorld, toggleFollowing, useTool, zoom } from "../canvas/pointer.js";
 import { camera, canvas } from "../canvas/stage.js";
+import { keepPreference } from "../core/preferences.js";
 import { isStill, on, state, update } from "../core/state.js";
 import { changeSpeed, togglePause } from "../run/time.js";
 
@@ -123,7 +124,7 @@ fill(
 );
 
 on(["switches", "drawing", "safe", "status"], showSwitches);
-on(["safe"], () => localStorage.setItem("safe", `${state.safe}`));
+on(["safe"], () => keepPreference("safe", state.safe));
 on(["drawing"], () => (byId("dark").hidden = state.drawing));
 byId("draw-again").onclick = toggleDrawing;
 

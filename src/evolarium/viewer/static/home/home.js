@@ -5,6 +5,7 @@ import { fetchData } from "../core/connection.js";
 import { byId, say } from "../core/dom.js";
 import { showsTwoRuns, on, state } from "../core/state.js";
 
+const PAGE_TITLE = document.title;
 const TITLES = { worlds: "", new: "New run · ", runs: "Runs · " };
 /** Runs also change with no word from the server: as they go on, or by a command in a terminal. */
 const REFRESH_MILLISECONDS = 3000;
@@ -52,7 +53,7 @@ on(["screen", "run", "labels"], () => {
   leave.hidden = !run;
   if (run) leave.href = addressOnShow();
   say(leave.children[0], `Back to ${showsTwoRuns() ? "the comparison" : names}`);
-  document.title = `${isHome ? TITLES[screen] : run ? `${names} · ${run.title} · ` : ""}Evolarium`;
+  document.title = `${isHome ? TITLES[screen] : run ? `${names} · ${run.title} · ` : ""}${PAGE_TITLE}`;
 });
 on(["screen"], () => byId("home").scrollTo(0, 0));
 

@@ -8,7 +8,7 @@ import { downloadRun, withSpinner } from "../core/files.js";
 import { whileAtHome } from "./home.js";
 import { originWords, settingWords } from "../core/labels.js";
 import { on, state, update } from "../core/state.js";
-import { loadPicture } from "../core/transport.js";
+import { isPublished, loadPicture } from "../core/transport.js";
 
 /** @import { Entry, Label, Library } from "../core/types.js" */
 
@@ -160,7 +160,8 @@ function row(run) {
     element("a", { href: addressOf(run.id) }, run.name),
     isOnShow && element("span", { class: "badge selected" }, "On show"),
   );
-  const advice = state.lesson?.nickname ? "" : " Start the viewer with --plugin and its file.";
+  const remedy = isPublished ? " Open the page that has it." : " Start the viewer with --plugin and its file.";
+  const advice = state.lesson?.nickname ? "" : remedy;
   return element(
     "li",
     { class: "run", "data-run": run.id },

@@ -4,6 +4,7 @@
 import { fetchData, ofRun, send } from "../core/connection.js";
 import { byId, element, fill, format, heading, refill, segments } from "../core/dom.js";
 import { inspect } from "../canvas/pointer.js";
+import { keepPreference, preference } from "../core/preferences.js";
 import { showsTwoRuns, on, state, update } from "../core/state.js";
 
 /** @import { KillCount, Kind, Kinds } from "../core/types.js" */
@@ -12,7 +13,7 @@ const REST_MILLISECONDS = 1000;
 const ROOMY = "(min-width: 700px) and (min-height: 640px)";
 const [tree, card, fold] = ["tree", "kind", "unfold-tree"].map(byId);
 
-let isUnfolded = JSON.parse(localStorage.getItem("tree") ?? `${matchMedia(ROOMY).matches}`);
+let isUnfolded = preference("tree", matchMedia(ROOMY).matches);
 let species = "";
 /** @type {number | null} */
 let chosen = null;
@@ -29,7 +30,7 @@ const isOpen = () => isUnfolded && !state.drawer;
 
 fold.onclick = () => {
   isUnfolded = !isOpen();
-  localStorage.setItem("tree", `${isUnfolded}`);
+  keepPreference("tree", isUnfolded);
   if (isUnfolded) update({ drawer: null });
   arrange();
 };

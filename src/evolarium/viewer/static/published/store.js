@@ -1,0 +1,129 @@
+// Keeps the room's files and the browser's database alike, in both directions, since other tabs write too.
+//
+// A tab holds a Web Lock for each run that it has open, so that no other opens it. Where a browser has no locks,
+// or two tabs are too quick for them, worker/folders.js keeps both versions.
+
+import { update } from "../core/state.js";
+import { openDatabase, readBack, readChanged, write } from "./database.js";
+
+const SYNC_MILLISECONDS = 1000;
+/** Between tries to write to a store that has refused. Each may copy much. */
+const RETRY_MILLISECONDS = 5000;
+const LOCK_PREFIX = "evolarium/";
+
+/** @type {IDBDatabase | undefined} */
+let database;
+/** @type {CallWorker} */
+let callRoom;
+/** The stamps of the folders as the room has them. @type {Map<string, string | null>} */
+const known = new Map();
+/** For each folder, what ends this tab's lock on it. @type {Map<string, () => void>} */
+const locks = new Map();
+let latestSync = Promise.resolve();
+/** @type {Promise<void> | undefined} */
+let nextSync;
+let isLeaving = false;
+let failedAt = -Infinity;
+
+/** Reads the stored runs, which can be done while Python starts. */
+export async function openStore() {
+  try {
+    database = await openDatabase();
+    return await readChanged(database, known);
+  } catch (error) {
+    database = undefined;
+    update({ storage: /** @type {Error} */ (error).name === "VersionError" ? "newer" : "refused" });
+    return [];
+  }
+}
+
+/**
+ * @param {CallWorker} call
+ * @param {StoredFolder[]} folders
+ */
+export async function fillRoom(call, folders) {
+  callRoom = call;
+  await giveToRoom(folders, []);
+  if (!database) return;
+  await sync();
+  setInterval(sync, SYNC_MILLISECONDS);
+  addEventListener("focus", sync);
+  document.addEventListener("visibilitychange", () => {
+    isLeaving = document.hidden;
+    sync();
+  });
+}
+
+/** Resolves once all that the room has done so far is stored, or cannot be. */
+export function sync() {
+  nextSync ??= latestSync.then(() => {
+    nextSync = undefined;
+    return database && syncOnce(database).catch(noteFailure);
+  });
+  return (latestSync = nextSync);
+}
+
+/** @param {Error} error */
+function noteFailure(error) {
+  failedAt = performance.now();
+  update({ storage: error.name === "QuotaExceededError" ? "full" : "refused" });
+}
+
+/** @param {IDBDatabase} database */
+async function syncOnce(database) {
+  for (let isDone = false; !isDone; ) {
+    /** @type {{ changes: FolderChange[], locked: string[] }} */
+    const { changes, locked } = await callRoom("collect", isLeaving);
+    isLeaving = false;
+    for (const name of locked) lock(name);
+    // What is gone for good goes first and by itself, since it may make room for the rest.
+    const purges = changes.filter(({ isPurge }) => isPurge);
+    const others = changes.filter(({ isPurge }) => !isPurge);
+    const mayWrite = purges.length > 0 || performance.now() - failedAt > RETRY_MILLISECONDS;
+    isDone = (await store(database, purges)) && (!mayWrite || (await store(database, others)));
+    if (isDone && mayWrite) {
+      update({ storage: "kept" });
+      for (const [name, release] of locks) if (!locked.includes(name)) release();
+    }
+    // Asked first, so that a run which another tab has let go of is read as that tab left it.
+    const lockedElsewhere = await othersLocks();
+    await giveToRoom(await readChanged(database, known), lockedElsewhere);
+  }
+}
+
+/**
+ * Tells whether it did. If not, another tab's changes have to be taken in first.
+ * @param {IDBDatabase} database
+ * @param {FolderChange[]} changes
+ */
+async function store(database, changes) {
+  if (!changes.length) return true;
+  if (!(await write(database, changes))) return false;
+  for (const { name, stamp } of changes) known.set(name, stamp);
+  const names = changes.map(({ name }) => name);
+  await callRoom("noteStored", names, await readBack(database, changes).catch(() => []));
+  return true;
+}
+
+/**
+ * @param {StoredFolder[]} folders
+ * @param {string[]} lockedElsewhere
+ */
+function giveToRoom(folders, lockedElsewhere) {
+  for (const { name, stamp } of folders) known.set(name, stamp);
+  return callRoom("takeIn", folders, lockedElsewhere);
+}
+
+/** @param {string} name */
+function lock(name) {
+  if (locks.has(name) || !navigator.locks) return;
+  const released = new Promise((release) => locks.set(name, () => release(locks.delete(name))));
+  navigator.locks.request(LOCK_PREFIX + name, { mode: "shared" }, () => released).catch(() => {});
+}
+
+async function othersLocks() {
+  const { held = [] } = (await navigator.locks?.query().catch(() => undefined)) ?? {};
+  const names = held.flatMap(({ name = "" }) => (name.startsWith(LOCK_PREFIX) ? [name.slice(LOCK_PREFIX.length)] : []));
+  // The locks are shared, so that one which two tabs hold is listed twice.
+  return names.filter((name, at) => !locks.has(name) || names.indexOf(name) !== at);
+}

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from evolarium.compiler.numba_backend.cache import cache_folder
+from evolarium.compiler.cache_folder import cache_folder
 from evolarium.errors import InputError
 from evolarium.publishing import runtime
 from evolarium.publishing.node import STATIC, python_script, run_in_node

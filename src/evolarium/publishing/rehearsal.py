@@ -176,8 +176,8 @@ def _testing(simulation: Simulation) -> None:
 def _viewing(simulation: Simulation) -> None:
     """A kind's card, What it does, Then and now, and each challenge."""
     world = simulation.step(2).world
-    for members in classified(world):
-        watch_kills(world, members)
+    for watched in classified(world):
+        watch_kills(world, watched)
     for name, members in world.species.items():
         if members:
             responses(world, int(members.id[0]))

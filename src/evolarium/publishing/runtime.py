@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from evolarium.compiler.numba_backend.cache import cache_folder
+from evolarium.compiler.cache_folder import cache_folder
 from evolarium.errors import EvolariumError, missing_extra
 from evolarium.storage.files import writing
 

@@ -16,8 +16,9 @@ import llvmlite
 from numba import types
 
 from evolarium.compiler import numba_backend
+from evolarium.compiler.cache_folder import cache_folder
 from evolarium.compiler.numba_backend import calls
-from evolarium.compiler.numba_backend.cache import _describe_function, _UnknownError, cache_folder
+from evolarium.compiler.numba_backend.cache import _describe_function, _UnknownError
 from evolarium.compiler.wasm_backend.library import ERROR_AT, Index, Module
 from evolarium.compiler.wasm_backend.signatures import kernel_name
 from evolarium.compiler.wasm_compiler import adapters, objects

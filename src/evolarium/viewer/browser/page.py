@@ -27,7 +27,7 @@ _FILM_FIRST_TICK, _TICKS_A_FRAME = 60, 2
 
 
 def viewer_page(title: str, head_html: str) -> str:
-    """`head_html` must define `evolariumRuntime`. Whatever is put before `</body>` does not delay the page."""
+    """`head_html` must define `evolariumRuntime`. What is put before `</body>` does not delay the page."""
     page = _read("index.html").replace('"static/icons.svg#', '"#icon-')
     page = page.replace('  <script type="module" src="static/main.js"></script>\n', "")
     page = re.sub(r'<link rel="stylesheet" href="static/([^"]+)">', lambda link: _style(link[1]), page)

@@ -1,4 +1,4 @@
-"""The rules, one fish at a time, in float64 and with no grid."""
+"""Sensing, swimming, biting and courting, one fish at a time, in float64 and with no grid."""
 
 import numpy as np
 

@@ -94,6 +94,7 @@ class Fish(kit.Organisms, Edible):
     choice = kit.Column(np.int32, NONE, scratch=True)
     """During meals, the grid slot of the food it bites; during matings, the row of the fish it courts."""
     choosers = kit.Column(np.int32, scratch=True)
+    """Room to list the rows that have a `choice`."""
     crossing = kit.Column(np.int64, scratch=True)
     """Room to list, two by two, the rows of the pairs whose young cross over."""
     mutating = kit.Column(np.int64, scratch=True)

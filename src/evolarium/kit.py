@@ -9,6 +9,7 @@ from evolarium.arrays import Array
 from evolarium.compiler import lanes
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.engine.control import Hook, blind
+from evolarium.engine.model.gene_changes import GeneChange
 from evolarium.engine.model.genome import Genome
 from evolarium.engine.model.milestones import Milestone, Stretches
 from evolarium.engine.model.organisms import Organisms
@@ -45,6 +46,7 @@ __all__ = [  # noqa: RUF022
     "Params", "Group", "Preset", "param",
     # Genes
     "Genome", "RealGenes", "ByteGenes", "NetworkGenes", "LinkGenes", "Traits", "Trait", "Parts",
+    "GeneChange",
     # Kinds
     "Classified", "Role",
     # Evidence

@@ -11,8 +11,10 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import helper, kernel
+from evolarium.engine.model.gene_changes import GeneChange
 from evolarium.engine.model.genome import Genome, check_probabilities
 from evolarium.engine.random import normal, uniform, uniform_pair
+from evolarium.genetics.link_changes import Wiring, wiring_changes, without_change
 from evolarium.genetics.traits import check_shape
 from evolarium.scene.panels import Circuit
 
@@ -90,6 +92,28 @@ class LinkGenes(Genome):
         """The source, target and weight of each link of one genome."""
         used = genome[1 : 1 + 3 * _count(genome)].reshape(-1, 3).tolist()
         return [(int(source), int(target), weight) for source, target, weight in used]
+
+    def changes(self, parent: Array, child: Array) -> list[GeneChange]:
+        hidden = [f"hidden neuron {number + 1}" for number in range(self.hidden)]
+        return wiring_changes(
+            self._wiring(parent), self._wiring(child), [*self.senses, *hidden, *self.actions]
+        )
+
+    def undo(self, genes: Array, change: GeneChange) -> Array:
+        wiring = without_change(self._wiring(genes), change, self._plan.limit)
+        links = [(*ends, weight) for ends, weight in wiring.items()]
+        if len(links) > self.length // 3:  # A link that was lost has no room to come back.
+            return genes.copy()
+        undone = np.zeros_like(genes)
+        undone[0], undone[1 : 1 + 3 * len(links)] = len(links), np.ravel(links)
+        return undone
+
+    def _wiring(self, genome: Array) -> Wiring:
+        """A gene file may have two links between the same neurons, which act as one."""
+        wiring: Wiring = {}
+        for source, target, weight in self.links(genome):
+            wiring[source, target] = wiring.get((source, target), 0.0) + weight
+        return wiring
 
     def think(self, genes: Array, senses: Any, memory: Array | None = None) -> Array:
         """Each row's actions, from -1 to 1, given its senses: (individuals, senses).

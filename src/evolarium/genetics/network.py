@@ -36,6 +36,19 @@ class NetworkGenes(Genome):
         parts = np.split(genome, np.cumsum([neurons * inputs for neurons, inputs in shapes])[:-1])
         return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
 
+    def gene_name(self, gene: int) -> str:
+        for layer, (inputs, neurons) in enumerate(pairwise(self.layers)):
+            if gene < inputs * neurons:
+                target, source = divmod(gene, inputs)
+                return f"weight from {self._neuron(layer, source)} to {self._neuron(layer + 1, target)}:"
+            gene -= inputs * neurons
+        raise IndexError("There is no such weight.")
+
+    def _neuron(self, layer: int, place: int) -> str:
+        if layer in (0, len(self.layers) - 1):
+            return f"{'output' if layer else 'input'} {place + 1}"
+        return f"neuron {place + 1} of hidden layer {layer}"
+
     def draw(self, key: int, ids: Array) -> Array:
         genomes = np.empty((len(ids), self.length), self.dtype)
         _draw(genomes, key, ids, int(self.high))

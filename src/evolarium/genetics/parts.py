@@ -1,10 +1,14 @@
 """A genome joined from named parts."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from evolarium.arrays import Array
+from evolarium.engine.model.gene_changes import GeneChange
 from evolarium.engine.model.genome import Genome, Piece
 from evolarium.engine.random import make_key
+from evolarium.genetics.links import LinkGenes
 from evolarium.genetics.traits import check_shape
 
 
@@ -71,6 +75,38 @@ class Parts(Genome):
             one, other = (np.array(parents[:, place], part.dtype, order="C") for parents in (first, second))
             children[:, place] = part.cross(one, other, own_key, matings)
         return children
+
+    def with_genes(self, genomes: Array, values: Mapping[str, float]) -> Array:
+        changed = np.array(genomes, self.dtype)
+        for part, view in zip(self.parts.values(), self.split(changed), strict=True):
+            own = {
+                name: value * part.unit / self.unit for name, value in values.items() if name in part.names
+            }
+            view[:] = part.with_genes(view, own)
+        return changed
+
+    def changes(self, parent: Array, child: Array) -> list[GeneChange]:
+        found = []
+        for name, part in self.parts.items():
+            before, after = (genes[self.places[name]].astype(part.dtype) for genes in (parent, child))
+            prefix = "" if self._is_told_apart(part) else f"{name}: "
+            found += [
+                change._replace(text=prefix + change.text, place=(name, change.place))
+                for change in part.changes(before, after)
+            ]
+        return found
+
+    def _is_told_apart(self, part: Genome) -> bool:
+        """Whether the text of its changes says which part they are in."""
+        wired = [one for one in self.parts.values() if isinstance(one, LinkGenes)]
+        return bool(part.names) or wired == [part]
+
+    def undo(self, genes: Array, change: GeneChange) -> Array:
+        name, place = change.place
+        part, undone = self.parts[name], genes.copy()
+        own = genes[self.places[name]].astype(part.dtype)
+        undone[self.places[name]] = part.undo(own, change._replace(place=place))
+        return undone
 
     def _pieces(self, key: int) -> list[Piece]:
         if (type(self).mutate, type(self).cross) != (Parts.mutate, Parts.cross):

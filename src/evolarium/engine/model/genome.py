@@ -1,6 +1,7 @@
 """What the engine asks of a genome, and the operators that a birth can record."""
 
 from abc import ABC
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
+from evolarium.engine.model.gene_changes import GeneChange, from_to, moved_back
 from evolarium.engine.model.returns import wrong_return
 from evolarium.engine.random import fill_uniform, uniform
 from evolarium.errors import InputError
@@ -89,6 +91,36 @@ class Genome(ABC):
     def gene_ranges(self) -> tuple[Array, Array]:
         """The lowest and the highest value of each gene."""
         return np.full(self.length, self.low), np.full(self.length, self.high)
+
+    def with_genes(self, genomes: Array, values: Mapping[str, float]) -> Array:
+        """A copy of the rows, in which these named genes have these values, on the scale that is shown."""
+        changed = np.array(genomes, self.dtype)
+        for name, value in values.items():
+            stored = value / self.unit
+            changed[:, self.names.index(name)] = (
+                round(stored) if np.issubdtype(self.dtype, np.integer) else stored
+            )
+        return changed
+
+    def gene_name(self, gene: int) -> str:
+        """What the text of a change calls the gene at this position."""
+        return self.names[gene].replace("_", " ") if gene < len(self.names) else f"gene {gene}"
+
+    def changes(self, parent: Array, child: Array) -> list[GeneChange]:
+        """How one genome differs from its parent's: here, a change for each gene."""
+        found = []
+        for gene in np.flatnonzero(parent != child).tolist():
+            before, after = parent[gene].item(), child[gene].item()
+            text = f"{self.gene_name(gene)} {from_to(before * self.unit, after * self.unit)}"
+            found.append(GeneChange(text, gene, before, after))
+        return found
+
+    def undo(self, genes: Array, change: GeneChange) -> Array:
+        """A copy of one genome without one of `changes`. It may be that of a later descendant."""
+        undone, gene = genes.copy(), change.place
+        low, high = (ends[gene] for ends in self.gene_ranges())
+        undone[gene] = moved_back(genes[gene].item(), change.before, change.after, low, high)
+        return undone
 
     def _pieces(self, key: int) -> "list[Piece]":
         """The stretches that are inherited each by operators of its own: here, the whole."""

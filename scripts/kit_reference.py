@@ -44,7 +44,7 @@ CHOSEN = {
     "Group": "changed",
     "Genome": """
         length dtype low high names unit mutates_after_crossing mutation_kernel crossover_kernel draw mutate
-        cross
+        cross gene_name changes undo with_genes
     """,
     "RealGenes": "__init__",
     "ByteGenes": "__init__",

@@ -10,6 +10,7 @@ from .evidence.scoring import assay as assay
 from .publishing.publish import publish as publish
 from .reports.exports import export as export
 from .reports.reporting import report as report
+from .reports.tracing import trace as trace
 from .runs.folder.listing import list_runs as list_runs
 from .runs.simulation import Simulation as Simulation
 from .sweeps.compare import compare as compare

@@ -226,3 +226,40 @@ def test_a_wrong_request_writes_nothing(what, path, options, message):
     with pytest.raises(evolarium.InputError, match=message):
         evolarium.export(folder, what, path, **options)
     assert contents(".") == before
+
+
+def test_a_lineage_can_have_everybodys_genes():
+    run = start(MothWood).step(20)
+    rows = pq.read_table(evolarium.export(run, "lineage", "lineage.parquet", genes=True)).to_pydict()
+    assert np.array_equal(np.transpose([rows["gene_darkness"], rows["gene_size"]]), run.genomes(rows["id"]))
+    assert any(rows["destruction_time"])
+    with pytest.raises(evolarium.InputError, match="Newick cannot hold genes"):
+        evolarium.export(run, "lineage", "tree.nwk", genes=True)
+
+
+def test_distributions_have_a_row_for_each_bin_of_each_gene_at_each_date():
+    run = start("fishtank", params={"scale": 0.3}).step(20)
+    table = pq.read_table(evolarium.export(run, "distributions", "spread.parquet", species="tetra"))
+    assert table.column_names == ["tick", "species", "gene", "low", "high", "count"]
+    food = [row for row in table.to_pylist() if (row["tick"], row["gene"]) == (20, "food")]
+    values = run.population("tetra")["gene_food"].to_numpy()
+    assert [row["count"] for row in food] == [
+        sum((row["low"] <= values) & (values < row["high"])) for row in food
+    ]
+    assert (food[0]["low"], food[-1]["high"], sum(row["count"] for row in food)) == (-8, 8, len(values))
+    with pytest.raises(evolarium.InputError, match="only named genes"):
+        evolarium.export(start("strangeworld", params={"scale": 0.1}), "distributions", "none.csv")
+
+
+def test_a_sweep_exports_its_runs_kinds_and_can_stop_on_their_number():
+    plan = {
+        "world": "origins",
+        "ticks": 300,
+        "seeds": [1, 2],
+        "vary": {"scale": [0.1]},
+        "until": "animal_kinds > 0",
+    }
+    assert evolarium.sweep(plan, "sweep", workers=1)["animal_kinds"].to_pylist() == [1, 1]
+    kinds = pq.read_table(evolarium.export("sweep", "taxa", "kinds.parquet")).to_pylist()
+    alone = pq.read_table(evolarium.export(start("origins", 2, params={"scale": 0.1}), "taxa", "one.parquet"))
+    assert len(kinds) == 2 and kinds[1] == {"seed": 2, "case": None, "scale": 0.1} | alone.to_pylist()[0]

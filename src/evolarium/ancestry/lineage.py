@@ -1,5 +1,6 @@
 """One species' part of a `Pedigree` as one table, with parents as row numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -40,8 +41,11 @@ class Lineage:
     given: Array
     """The genomes that were not made by the world's operators."""
     start_tick: int
+    has_roots: bool
+    """Whether it starts from those who were there at `start_tick`, and not from founders."""
     epoch_ticks: Array
     epoch_genomes: tuple[Genome, ...]
+    reseeds: Sequence[tuple[int, int]]
 
     @classmethod
     def of(cls, pedigree: Pedigree, world_type: WorldType, species: str) -> Self:
@@ -66,8 +70,10 @@ class Lineage:
             died=_death_ticks(pedigree, species, columns["id"]),
             given=given,
             start_tick=pedigree.start_tick,
+            has_roots=bool(pedigree.roots),
             epoch_ticks=np.array([tick for tick, _ in pedigree.epochs], np.int64),
             epoch_genomes=tuple(kinds[species].genome(params) for _, params in pedigree.epochs),
+            reseeds=pedigree.reseeds,
         )
 
     def __len__(self) -> int:
@@ -75,6 +81,17 @@ class Lineage:
 
     def rows_of(self, ids: Array) -> Array:
         return _rows_of(self.id, ids)
+
+    def genes_seeds(self, seed: int) -> Array:
+        """The seed by which each row's genes were drawn, in a run that began with `seed`."""
+        seeds = np.full(len(self), seed, np.int64)
+        for first_id, later_seed in self.reseeds:
+            seeds[self.id >= first_id] = later_seed
+        return seeds
+
+    def last_seed(self, seed: int) -> int:
+        """The same for the next to be born. Replays of one run differ in this."""
+        return self.reseeds[-1][1] if self.reseeds else seed
 
     def first_members(self) -> Array:
         """The rows of those who began the record: the founders of the start, or of a later first arrival."""
@@ -84,7 +101,7 @@ class Lineage:
     def given_together(self) -> list[Array]:
         """The rows of those that were founded or released with given genomes, for each tick with any."""
         is_given = self.operator == Operator.IMPORT
-        if self.start_tick:  # These were not given their genes, but inherited them.
+        if self.has_roots:  # These were not given their genes, but inherited them.
             is_given &= self.tick > self.start_tick
         rows = np.flatnonzero(is_given)
         return np.split(rows, np.flatnonzero(np.diff(self.tick[rows])) + 1) if len(rows) else []

@@ -27,6 +27,8 @@ class Pedigree:
     """Where older births have been dropped: each species' gene pool at `start_tick`, in place of founders."""
     extinct_at_start: Collection[str] = ()
     """The species whose roots were already dead."""
+    reseeds: Sequence[tuple[int, int]] = ()
+    """Each id from which inheritance draws by another seed, with that seed."""
 
     def since(self, then: World[Any]) -> "Pedigree":
         """The later part, from the same run as it was at an earlier tick."""

@@ -26,21 +26,53 @@ class FounderShares(NamedTuple):
     total: int
 
 
+class _Census:
+    """Who of a lineage is alive at some evenly spaced ticks."""
+
+    def __init__(self, lineage: Lineage, first: int, last: int, points: int) -> None:
+        self.ticks = np.unique(np.linspace(first, last, points).round().astype(np.int64))
+        # An individual counts at the points from `enters` up to, but not at, `leaves`.
+        self.enters = np.searchsorted(self.ticks, lineage.tick)
+        self.leaves = np.where(
+            lineage.died == NOBODY, len(self.ticks), np.searchsorted(self.ticks, lineage.died)
+        )
+        self.population = self._total(None)
+
+    def _total(self, weights: Array | None) -> Array:
+        come, gone = (
+            np.bincount(points, weights, len(self.ticks) + 1) for points in (self.enters, self.leaves)
+        )
+        return np.cumsum(come - gone)[:-1]
+
+    def share(self, weights: Array) -> Array:
+        """Their mean over the living, at each tick. NaN while nobody is alive."""
+        shares = (self._total(weights) / np.maximum(1, self.population)).clip(0, 1)
+        return np.where(self.population > 0, shares, np.nan)
+
+
+def _carried(lineage: Lineage, founders: Array) -> Array:
+    """For each row, the expected share of its genes that comes from these."""
+    carried = np.zeros(len(lineage))
+    carried[founders] = 1
+    _hand_down(lineage.parent, lineage.other_parent, carried)
+    return carried
+
+
+def share_of_group(
+    lineage: Lineage, rows: Array, until: int, points: int = 200
+) -> tuple[Array, Array, Array]:
+    """For some who arrived together: ticks from then on, their share at each, and their living heirs."""
+    census, carried = _Census(lineage, int(lineage.tick[rows[0]]), until, points), _carried(lineage, rows)
+    return census.ticks, census.share(carried), lineage.id[(carried > 0) & (lineage.died == NOBODY)]
+
+
 def founder_shares(
     pedigree: Pedigree, world_type: WorldType, species: str, until: int, *, most: int = 8, points: int = 200
 ) -> FounderShares:
     """The shares up to tick `until`, where the pedigree ends. It takes a few passes over the births."""
     lineage = Lineage.of(pedigree, world_type, species)
-    ticks = np.unique(np.linspace(pedigree.start_tick, until, points).round().astype(np.int64))
-    # An individual counts at the points from `enters` up to, but not at, `leaves`.
-    enters = np.searchsorted(ticks, lineage.tick)
-    leaves = np.where(lineage.died == NOBODY, len(ticks), np.searchsorted(ticks, lineage.died))
-
-    def alive_at_each_point(weights: Array | None) -> Array:
-        changes = np.bincount(enters, weights, len(ticks) + 1) - np.bincount(leaves, weights, len(ticks) + 1)
-        return np.cumsum(changes)[:-1]
-
-    population = alive_at_each_point(None)
+    census = _Census(lineage, pedigree.start_tick, until, points)
+    ticks, enters, leaves, population = census.ticks, census.enters, census.leaves, census.population
     one_share = np.divide(1.0, population, out=np.zeros(len(ticks)), where=population > 0)
     so_far = np.concatenate([[0], np.cumsum(one_share)]) / len(ticks)
     today, on_average = np.where(leaves == len(ticks), one_share[-1], 0.0), so_far[leaves] - so_far[enters]
@@ -49,14 +81,9 @@ def founder_shares(
     founders = np.flatnonzero(lineage.parent == NOBODY)
     chosen = founders[np.argsort(-(today + on_average)[founders], kind="stable")[:most]]
     chosen = chosen[np.argsort(-today[chosen], kind="stable")]
-    shares = np.empty((len(chosen), len(ticks)))
-    for number, founder in enumerate(chosen):
-        carried = np.zeros(len(lineage))
-        carried[founder] = 1
-        _hand_down(lineage.parent, lineage.other_parent, carried)
-        shares[number] = np.where(
-            population > 0, (alive_at_each_point(carried) * one_share).clip(0, 1), np.nan
-        )
+    shares = np.array([census.share(_carried(lineage, founder)) for founder in chosen]).reshape(
+        -1, len(ticks)
+    )
     surviving = int(np.count_nonzero(today[founders]))
     return FounderShares(ticks, lineage.id[chosen], shares, surviving, len(founders))
 

@@ -39,6 +39,8 @@ class Assay:
     """What sentences call those that `choose` picks: "the champion"."""
     against: str = ""
     """Whom the sample meets, where they do not come from `arena.residents`: "prey that drive straight"."""
+    note: str = ""
+    """A sentence for whoever reads of single changes in it, such as which genes cannot move its score."""
     yardsticks: Mapping[str, Callable[[Arena], float]] = field(default_factory=dict)
     """Scores of scripted policies, by name."""
     knockouts: Mapping[str, Score] = field(default_factory=dict)

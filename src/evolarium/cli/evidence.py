@@ -1,4 +1,4 @@
-"""`verify`, `assay`, `report` and `export`."""
+"""`verify`, `assay`, `trace`, `report` and `export`."""
 
 import contextlib
 import math
@@ -126,6 +126,45 @@ def assay(
 
 
 @app.command()
+def trace(
+    folder: options.Folder,
+    identity: Annotated[
+        str | None, Option("--id", metavar="ID", help="This individual, living or dead.")
+    ] = None,
+    kind: Annotated[
+        str | None, Option(metavar="NAME", help="A typical member of this kind, or of a role such as hunter.")
+    ] = None,
+    species: Annotated[str | None, Option(metavar="NAME", help="A typical member of this species.")] = None,
+    assay: Annotated[str | None, Option(metavar="NAME", help="Score the line in this assay.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "--output", "-o", metavar="FILE.html", help="Also write a page.")
+    ] = None,
+    workers: options.Workers = None,
+    threads: options.Threads = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Follow an individual's ancestors back to their founder, and test which changes mattered."""
+    from evolarium.reports import tracing
+
+    options.load_plugins(plugins)
+    with _progress("Scoring") as update:
+        result = tracing.trace(
+            folder,
+            out,
+            id=identity,
+            kind=kind,
+            species=species,
+            assay=assay,
+            workers=_worker_count(workers, threads),
+            progress=update,
+        )
+    output.print_document(result, as_json)
+    if out:
+        output.tell(f"Wrote {out}")
+
+
+@app.command()
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's or a sweep's folder.")],
     out: Output,
@@ -149,7 +188,7 @@ def report(
 @app.command()
 def export(
     folder: options.Folder,
-    what: Annotated[str, Argument(metavar="stats|lineage|genes|tracks|taxa")],
+    what: Annotated[str, Argument(metavar="stats|lineage|genes|distributions|tracks|taxa")],
     out: Output,
     species: Annotated[str | None, Option(metavar="NAME", help="This species alone.")] = None,
     survivors: Annotated[
@@ -157,6 +196,9 @@ def export(
     ] = False,
     living_inf: Annotated[
         bool, Option("--living-inf", help="In a lineage, the living end at inf, as phylotrackpy needs.")
+    ] = False,
+    genes: Annotated[
+        bool, Option("--genes", help="Add everybody's genes to a lineage, the dead's too.")
     ] = False,
     best: Annotated[
         str | None, Option(metavar="N", help="The N genomes that score best, best first.")
@@ -173,7 +215,7 @@ def export(
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write stats, lineage, genes, tracks or taxa as .csv, .parquet or .json, or a lineage as .nwk."""
+    """Write one of a run's or a sweep's tables as .csv, .parquet or .json, or a lineage as .nwk."""
     from evolarium.reports import exports
 
     options.load_plugins(plugins)
@@ -185,6 +227,7 @@ def export(
             species=species,
             survivors=survivors,
             living_inf=living_inf,
+            genes=genes,
             best=best,
             assay=assays or (),
             from_tick=from_tick,

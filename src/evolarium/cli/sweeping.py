@@ -35,9 +35,12 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Run a grid of settings times seeds. The same command again finishes what is missing."""
+    from evolarium.evidence.results import paragraph
     from evolarium.storage.files import require_writable
     from evolarium.sweeps.folder import SweepFolder
     from evolarium.sweeps.plan import read_plan
+    from evolarium.sweeps.results import Results
+    from evolarium.sweeps.shares import shares_of
     from evolarium.sweeps.sweep import run_sweep
 
     options.load_plugins(plugins)
@@ -73,12 +76,16 @@ def sweep(
     failed = reasons.total()
     for reason, count in reasons.most_common(3):
         output.tell(f"{count:,} failed: {reason}")
+    shares = shares_of(Results(folder)) if plan.start else []
     if as_json:
         counts = {"runs": runs, "ran": ran, "ok": runs - failed, "failed": failed}
-        output.print_json({"world": plan.base.world_type.name, **counts, "sweep_dir": str(folder.path)})
+        summary = {"world": plan.base.world_type.name, **counts, "sweep_dir": str(folder.path)}
+        output.print_json(summary | ({"shares": shares} if shares else {}))
     else:
         earlier = f" ({runs - ran:,} were done already)" if ran < runs else ""
         print(f"{runs:,} runs{earlier}: {runs - failed:,} ok, {failed:,} failed")
+        for share in shares:
+            print(paragraph(share["sentence"]))
         print(f"Results: {folder.csv_file} and {folder.parquet_file}")
         print("For charts:", command_line("evolarium", "report", folder.path, "-o", "sweep.html"))
         if varied := [key for key, values in plan.grid.axes.items() if len(values) > 1]:
@@ -92,7 +99,7 @@ def sweep(
 @app.command()
 def compare(
     folder: Annotated[Path, Argument(metavar="SWEEP", help="A sweep's folder.")],
-    by: Annotated[str | None, Option(metavar="KEY", help="A varied key, or case.")] = None,
+    by: Annotated[str | None, Option(metavar="KEY", help="A varied key, case or start_tick.")] = None,
     measures: Annotated[
         list[str] | None,
         Option(

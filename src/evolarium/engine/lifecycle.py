@@ -43,7 +43,7 @@ class Lifecycle:
         self.random = Random(seed, partial(getattr, self, "tick"))
         self.birth_log = birth_log.Log(len(birth_log.BIRTH_COLUMNS))
         self.death_log = birth_log.Log(len(birth_log.DEATH_COLUMNS))
-        self._genes_key = genes_key(seed)
+        self._genes_seed, self._genes_key = seed, genes_key(seed)
         self._founder_genes: Mapping[str, Array] = {}
 
     @final

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, final, 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
 from evolarium.engine.control import Controller, Controllers, Hook
-from evolarium.engine.lifecycle import Lifecycle
+from evolarium.engine.lifecycle import Lifecycle, genes_key
 from evolarium.engine.model.genome import Genome, NoGenes, checked_genomes
 from evolarium.engine.model.milestones import Milestone
 from evolarium.engine.model.organisms import NOBODY, Organisms
@@ -371,6 +371,11 @@ class World(Lifecycle, Generic[Settings]):
             if (row := members.row_of(identity)) is not None:
                 return members, row
         return None
+
+    def _reseed_genes(self, seed: int) -> None:
+        """From here on, new genomes draw by another seed."""
+        self._genes_seed, self._genes_key = seed, genes_key(seed)
+        self._planner.forget()
 
     def _adopt(self, params: Settings) -> None:
         self.params = params

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evolarium.ancestry.lineage import Lineage
+from evolarium.ancestry.pedigree import Pedigree
 from evolarium.arenas.arena import Arena
 from evolarium.arenas.assays import Assay
 from evolarium.arrays import Array
@@ -49,7 +50,11 @@ class Circumstances(NamedTuple):
     seed: int
     tick: int
     generation: int | None
+    first_seed: int
+    """That of the run which it is a replay of, or else its own."""
     start_tick: int
+    has_real_start: bool
+    """Whether chance starts from the real genes of `start_tick`."""
     is_trimmed: bool
     """Whether the span starts where it does for want of older births."""
     params: Mapping[str, Value]
@@ -104,22 +109,35 @@ class Case:
 
 
 def take_case(
-    simulation: Simulation, assays: Sequence[Assay], *, since: int = 0, per_gene: bool = False
+    simulation: Simulation,
+    assays: Sequence[Assay],
+    *,
+    since: int = 0,
+    per_gene: bool = False,
+    keeps_founders: bool = False,
 ) -> Case:
-    """It shares nothing with the simulation, and changes nothing in it."""
+    """It shares nothing with the simulation, and changes nothing in it.
+
+    With `keeps_founders`, chance starts from the real genes of tick 0, as from those of any later tick.
+    """
     if since and since >= simulation.tick:
         raise InputError(
             f"The test goes up to tick {simulation.tick:,}, so there is nothing to test since tick {since:,}."
         )
     tested = run_on(simulation) if may_be_lucky(simulation) else simulation
-    case = _case(tested or simulation, simulation, assays, since, per_gene)
+    case = _case(tested or simulation, simulation, assays, since, per_gene, keeps_founders)
     if tested is None:
         return replace(case, samples=[_stuck(sample) for sample in case.samples])
     return case
 
 
 def _case(
-    simulation: Simulation, original: Simulation, assays: Sequence[Assay], since: int, per_gene: bool
+    simulation: Simulation,
+    original: Simulation,
+    assays: Sequence[Assay],
+    since: int,
+    per_gene: bool,
+    keeps_founders: bool,
 ) -> Case:
     """`simulation` is `original`, or a copy of it that has run on."""
     world = simulation.world
@@ -130,7 +148,7 @@ def _case(
     everybody = [np.empty(0, np.int64), *for_trials, *(ids for ids, _ in for_assays + for_genes)]
     pedigree, then = simulation.pedigree(ancestors_of=np.concatenate(everybody, axis=None)), None
     is_trimmed = pedigree.start_tick > since
-    if since > pedigree.start_tick:
+    if since > pedigree.start_tick or (keeps_founders and not pedigree.roots):
         then = state_at(simulation, since).world
         pedigree = pedigree.since(then)
     elif pedigree.start_tick and any(assay.choose for assay in assays):
@@ -146,9 +164,7 @@ def _case(
         samples.append(replace(sample, trials=trials))
     for members, (ids, genomes) in zip(named, for_genes, strict=True):
         samples.append(_sample(world, original.world, lineages[members.name], None, ids, genomes))
-    return Case(
-        _circumstances(simulation, original, pedigree.start_tick, is_trimmed), arena_of(world), samples
-    )
+    return Case(_circumstances(simulation, original, pedigree, is_trimmed), arena_of(world), samples)
 
 
 def _stuck(sample: Sample) -> Sample:
@@ -185,13 +201,15 @@ def _sample(
 
 
 def _circumstances(
-    simulation: Simulation, original: Simulation, start_tick: int, is_trimmed: bool
+    simulation: Simulation, original: Simulation, pedigree: Pedigree, is_trimmed: bool
 ) -> Circumstances:
     return Circumstances(
         seed=simulation.seed,
         tick=simulation.tick,
         generation=simulation.generation,
-        start_tick=start_tick,
+        first_seed=simulation.settings.seed,
+        start_tick=pedigree.start_tick,
+        has_real_start=bool(pedigree.roots),
         is_trimmed=is_trimmed,
         params=simulation.params,
         interventions=Counter(event.kind for event in interventions(simulation)),

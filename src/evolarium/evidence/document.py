@@ -22,6 +22,8 @@ class Group(NamedTuple, Generic[Run]):
     setting: Mapping[str, Any] | None = None
     """What sets them apart from the other groups of a sweep."""
     title: str = ""
+    since: int = 0
+    """For replays, the tick at which they part. Their span starts no sooner."""
 
 
 def document(

@@ -62,7 +62,7 @@ def _on_run(world_type: WorldType, run: Circumstances, runs: int) -> Iterator[st
             "Selection was switched off, so this is the control: “selected” should come up "
             "at most 1 time in 20."
         )
-    if run.start_tick:
+    if run.has_real_start:
         why = "Older births are no longer on record, so the" if run.is_trimmed else "The"
         yield (
             f"{why} verdict covers ticks {run.start_tick:,} to {run.tick:,}, starting from the real genes of "
@@ -78,6 +78,11 @@ def _on_run(world_type: WorldType, run: Circumstances, runs: int) -> Iterator[st
 
 
 def _on_differences(runs: Sequence[Circumstances]) -> Iterator[str]:
+    if len({run.first_seed for run in runs}) < len(runs):
+        yield (
+            "These runs share a past. So the verdict and its interval hold for other replays from there, "
+            "and say nothing of runs with another beginning."
+        )
     keys = [key for run in runs[:1] for key in run.params if len({one.params[key] for one in runs}) > 1]
     if keys:
         named = keys if len(keys) <= _MOST_NAMED else [*keys[:_MOST_NAMED], "more"]

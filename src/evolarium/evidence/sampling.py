@@ -151,5 +151,5 @@ def score_and_meet(assay: Assay, genomes: Array, arena: Arena) -> tuple[float, d
 
 
 def at_random(world: World[Any], members: Organisms, purpose: str, count: int) -> Array:
-    random = Random(world.seed, lambda: world.tick)
+    random = Random(world._genes_seed, lambda: world.tick)
     return np.ascontiguousarray(random.order(f"assay {purpose}", members.id)[:count])

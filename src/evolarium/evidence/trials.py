@@ -60,13 +60,13 @@ def trial_ids(world: World[Any], assay: Assay, sample_ids: Array) -> Array:
     members = world.members(assay.species)
     if assay.choose or not members:
         return np.tile(sample_ids, (MOST_TRIALS, 1))
-    generator = np.random.Generator(np.random.Philox(make_key(world.seed, 0, "trial samples")))
+    generator = np.random.Generator(np.random.Philox(make_key(world._genes_seed, 0, "trial samples")))
     return _samples(generator, members.id, len(sample_ids))
 
 
 def make_trials(assay: Assay, lineage: Lineage, ids: Array, seed: int, then: World[Any] | None) -> Trials:
     """`ids` are from `trial_ids`, and `then` is the world at the start of a later span."""
-    generator = np.random.Generator(np.random.Philox(make_key(seed, 0, "trials")))
+    generator = np.random.Generator(np.random.Philox(make_key(lineage.last_seed(seed), 0, "trials")))
     # Among founders there is nobody to choose yet.
     if assay.choose and then and len(chosen := sample_of(then, assay)[1]):
         before = [chosen] * MOST_TRIALS

@@ -107,11 +107,16 @@ def verify_groups(
         """One run is in memory at a time. It is read here, since workers may have no disk in common."""
         for number, group in enumerate(groups):
             seen: dict[int, str] = {}
+            since = max(question.since, group.since)
             for position, (name, load) in enumerate(group.runs):
                 simulation = load() if number or position else first
-                _require_poolable(simulation, name, first, seen)
+                _require_poolable(simulation, name, first, since, seen)
+                # Replays from tick 0 have the same founders, whose luck must not count once for each.
+                has_parted = simulation.genes_seeds(since)[0] != simulation.settings.seed
                 try:
-                    case = take_case(simulation, assays, since=question.since, per_gene=question.per_gene)
+                    case = take_case(
+                        simulation, assays, since=since, per_gene=question.per_gene, keeps_founders=has_parted
+                    )
                 except InputError as error:
                     raise InputError(f"In {name}: {error}") from None
                 yield (number, position), case, pieces(case, len(group.runs), len(groups))
@@ -133,16 +138,25 @@ def _measure_task(task: tuple[object, Case, list[Piece]]) -> Measured:
     return measure(case, work)
 
 
-def _require_poolable(simulation: Simulation, name: str, first: Simulation, seen: dict[int, str]) -> None:
+def _require_poolable(
+    simulation: Simulation, name: str, first: Simulation, since: int, seen: dict[int, str]
+) -> None:
     world = simulation.world
     if world.name != first.world.name:
         raise InputError(f"Cannot pool {name}: it is a run of {world.name}, not of {first.world.name}.")
-    if world.seed in seen:
-        raise InputError(
-            f"Cannot pool {seen[world.seed]} and {name}: both began with seed {world.seed}, so they share "
-            "founders and mutations, and are not separate evidence. Test them one at a time."
+    seeds = simulation.genes_seeds(since)
+    for seed in seen.keys() & seeds:
+        shared = (
+            f"began with seed {seed}, so they share founders and"
+            if seed == world.seed
+            else f"follow seed {seed}, so they share"
         )
-    seen[world.seed] = name
+        raise InputError(
+            f"Cannot pool {seen[seed]} and {name}: both {shared} mutations, and are not separate evidence. "
+            "Test them one at a time. Replays that have seeds of their own can be pooled with --since the "
+            "tick at which they part."
+        )
+    seen.update(dict.fromkeys(seeds, name))
 
 
 def _existing_runs(groups: Sequence[Group[Measured]]) -> str:

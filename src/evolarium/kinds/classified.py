@@ -34,6 +34,8 @@ class Role(NamedTuple):
     """What the news adds of the first kind to have it: "the first to live by hunting"."""
     safe_colour: str | None = None
     """Takes the place of `colours` when the colour-blind-safe switch is on."""
+    assay: str = ""
+    """The assay that tests this way of life, in which `trace` scores such an individual's ancestors."""
 
 
 class Classified(Organisms):

@@ -33,6 +33,7 @@ def watch_kills(world: World[Any], members: Classified) -> Kills:
     copy = type(world)(world.params, world.seed)
     restore(copy, capture(world))
     copy.random = Random(world._random_seed, lambda: copy.tick)  # A branch may follow another seed.
+    copy._reseed_genes(world._genes_seed)
     watched = copy.species[members.name]
     assert isinstance(watched, Classified)
     watched.are_kills_watched = True

@@ -1,7 +1,7 @@
 """The tree of life and the portraits of kinds as SVG, to put in the viewer's page or in a report."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from evolarium.kinds.classified import Classified
 from evolarium.kinds.taxa import NONE
 from evolarium.kinds.tree import Band, bands
-from evolarium.scene.shapes import Circle, Polygon, Shape, Stroke
+from evolarium.scene.svg import points_text, reach_of, shape_svg, svg
 
 _AXIS, _LINE, _LETTER = 18, 26, 7
 """In pixels: the height of the axis and of a label, and the width of a letter."""
@@ -23,7 +23,7 @@ def colour_of(members: Classified, taxon: int, safe: bool = False) -> str:
 
 
 def portrait_svg(members: Classified, taxon: int, safe: bool = False) -> str:
-    return _svg(100, 100, 'aria-hidden="true"', _portrait(members, taxon, safe, 50, 50, 100))
+    return svg(100, 100, 'aria-hidden="true"', _portrait(members, taxon, safe, 50, 50, 100))
 
 
 def tree_svg(members: Classified, tick: int, width: int, height: int, safe: bool = False) -> str:
@@ -38,7 +38,7 @@ def tree_svg(members: Classified, tick: int, width: int, height: int, safe: bool
     ]
     living = [band for band in drawn if taxa.last_tick[band.taxon] == NONE]
     parts += _labels(members, living, safe, across, height, width)
-    return _svg(
+    return svg(
         width,
         height,
         'class="tree" role="group" aria-label="The tree of life" font-size="12"',
@@ -49,7 +49,7 @@ def tree_svg(members: Classified, tick: int, width: int, height: int, safe: bool
 def _band(members: Classified, band: Band, safe: bool) -> str:
     """It shades from its parent's colour into its own."""
     taxa, taxon = members.taxa, band.taxon
-    outline = _points(zip([*band.x, *band.x[::-1]], [*band.top, *band.bottom[::-1]], strict=True))
+    outline = points_text(zip([*band.x, *band.x[::-1]], [*band.top, *band.bottom[::-1]], strict=True))
     title = ", ".join(filter(None, (taxa.name(taxon), members.role_of(taxon).name)))
     source = taxon if taxa.parent[taxon] == NONE else int(taxa.parent[taxon])
     shading, shaded = f"shading-{members._number}-{taxon}", min(_SHADED, np.ptp(band.x) / 3)
@@ -60,14 +60,6 @@ def _band(members: Classified, band: Band, safe: bool) -> str:
         f'<stop offset="1" stop-color="{colour_of(members, taxon, safe)}"/></linearGradient>'
         f'<polygon points="{outline}" fill="url(#{shading})" stroke="url(#{shading})" stroke-width=".6"/></g>'
     )
-
-
-def _svg(width: int, height: int, attributes: str, inside: str) -> str:
-    return f'<svg viewBox="0 0 {width} {height}" {attributes}>{inside}</svg>'
-
-
-def _points(points: Iterable[tuple[float, float]], digits: int = 1) -> str:
-    return " ".join(f"{x:.{digits}f},{y:.{digits}f}" for x, y in points)
 
 
 def _axis(tick: int, across: float, down: float) -> Iterator[str]:
@@ -137,30 +129,4 @@ def _labels(
 def _portrait(members: Classified, taxon: int, safe: bool, x: float, y: float, side: float) -> str:
     taxa = members.taxa
     shape = members.portrait(taxa.named(taxa.means[taxon]))
-    zoom = 0.47 * side / max([0.1, *map(_reach, shape)])
-    return (
-        f'<g transform="translate({x:.1f} {y:.1f}) scale({zoom:.2f})" '
-        'stroke-linecap="round" stroke-linejoin="round">'
-        f"{''.join(_parts(shape, colour_of(members, taxon, safe)))}</g>"
-    )
-
-
-def _reach(part: Circle | Polygon | Stroke) -> float:
-    if isinstance(part, Circle):
-        return math.hypot(part.x, part.y) + part.radius
-    return max((math.hypot(x, y) for x, y in part.points), default=0)
-
-
-def _parts(shape: Shape, own_colour: str) -> Iterator[str]:
-    for part in shape:
-        colour, opacity = escape(part.colour or own_colour), f'opacity="{part.opacity:.2f}"'
-        if isinstance(part, Circle):
-            paint = (
-                f'fill="none" stroke="{colour}" stroke-width=".05"' if part.outline else f'fill="{colour}"'
-            )
-            yield f'<circle cx="{part.x:.2f}" cy="{part.y:.2f}" r="{part.radius:.2f}" {paint} {opacity}/>'
-        elif isinstance(part, Polygon):
-            yield f'<polygon points="{_points(part.points, 2)}" fill="{colour}" {opacity}/>'
-        else:
-            paint = f'fill="none" stroke="{colour}" stroke-width="{max(part.width, 0.05):.2f}"'
-            yield f'<polyline points="{_points(part.points, 2)}" {paint} {opacity}/>'
+    return shape_svg(shape, colour_of(members, taxon, safe), x, y, 0.47 * side / reach_of(shape))

@@ -14,8 +14,9 @@ from evolarium.jobs.workers import Workers
 from evolarium.limits import MAX_POPULATION
 from evolarium.reports import phylogeny
 from evolarium.reports.destinations import checked_destination
+from evolarium.reports.distributions import distributions_table
 from evolarium.reports.gene_export import write_genes
-from evolarium.reports.kinds import taxa_table
+from evolarium.reports.kinds import sweep_taxa_table, taxa_table
 from evolarium.reports.tracks import tracks
 from evolarium.runs.folder.reader import RunSource, simulation_of
 from evolarium.runs.simulation import Simulation
@@ -33,10 +34,12 @@ _FORMATS = {
     "genes": SUFFIXES,
     "tracks": SUFFIXES,
     "taxa": SUFFIXES,
+    "distributions": SUFFIXES,
 }
 _APPLIES_TO = {
     "survivors": "a lineage",
     "living_inf": "a lineage",
+    "genes": "a lineage",
     "best": "genes",
     "assay": "genes",
     "from_tick": "tracks",
@@ -52,6 +55,7 @@ def export(
     species: str | None = None,
     survivors: bool = False,
     living_inf: bool = False,
+    genes: bool = False,
     best: int | str | None = None,
     assay: Assays = (),
     from_tick: int | str | None = None,
@@ -59,12 +63,13 @@ def export(
     workers: int | str | None = None,
     progress: Progress | None = None,
 ) -> Path:
-    """Write a run's `"stats"`, `"lineage"`, `"genes"`, `"tracks"` or `"taxa"` in the format of `path`.
+    """Write a run's `"stats"`, `"lineage"`, `"genes"`, `"distributions"`, `"tracks"` or `"taxa"` to `path`.
 
-    `run` is a simulation, a run's folder or a saved file; a sweep's folder gives the stats of all its runs.
-    `species` keeps to one species. `survivors` prunes a lineage to the living and their ancestors, and
-    `living_inf` gives the living an infinite `destruction_time`. `best` keeps to so many genomes of each
-    species, best first in `assay` or in its headline assay. Tracks cover `ticks` from `from_tick` on.
+    `run` is a simulation, a run's folder or a saved file; a sweep's folder gives its runs' stats or taxa.
+    `species` keeps to one species. `survivors` prunes a lineage to the living and their ancestors,
+    `living_inf` gives the living an infinite `destruction_time`, and `genes` adds everybody's genes.
+    `best` keeps to so many genomes of each species, best first in `assay` or in its headline assay.
+    Tracks cover `ticks` from `from_tick` on.
     """
     what = str(what).strip().lower()
     if what not in _FORMATS:
@@ -73,6 +78,7 @@ def export(
     given = {
         "survivors": survivors or None,
         "living_inf": living_inf or None,
+        "genes": genes or None,
         "best": best,
         "assay": assay or None,
         "from_tick": from_tick,
@@ -82,9 +88,12 @@ def export(
     if species is not None and what == "stats":
         raise InputError("species does not apply to statistics, which have columns for every species.")
     if isinstance(run, str | Path) and (sweep := SweepFolder(expand_home(run))).is_sweep:
-        if what != "stats":
-            raise InputError(f"A sweep exports its stats. For {what}, name one of the runs that it has kept.")
-        write_table(long_table(Results(sweep)), path)
+        if what not in ("stats", "taxa"):
+            raise InputError(
+                f"A sweep has stats and taxa. For {what}, name one of the runs that it has kept."
+            )
+        results = Results(sweep)
+        write_table(long_table(results) if what == "stats" else sweep_taxa_table(results, species), path)
         return path
     simulation = simulation_of(run)
     if what in ("stats", "tracks"):
@@ -94,9 +103,12 @@ def export(
     if what == "taxa":
         write_table(taxa_table(simulation.world, species), path)
         return path
+    if what == "distributions":
+        write_table(distributions_table(simulation, species), path)
+        return path
     world, chosen = simulation.world, _chosen_species(simulation, species, what)
     if what == "lineage":
-        _write_lineage(simulation, chosen, survivors, living_inf, path)
+        _write_lineage(simulation, chosen, survivors, living_inf, genes, path)
     elif best is None:
         write_genes(simulation, {members.name: Ranking(members.gene_pool()) for members in chosen}, path)
     else:
@@ -113,6 +125,8 @@ def _check_options(what: str, path: Path, given: Mapping[str, Any]) -> None:
             raise InputError(f"{option} applies to {_APPLIES_TO[option]} alone.")
     if given["assay"] and given["best"] is None:
         raise InputError("An assay ranks the best genomes. Say how many, as in --best 10.")
+    if given["genes"] and path.suffix.lower() == ".nwk":
+        raise InputError("Newick cannot hold genes. Export the lineage as .csv, .parquet or .json.")
     if given["living_inf"] and path.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"A {path.suffix} file cannot hold inf. Export the lineage as .csv or .parquet.")
 
@@ -125,7 +139,12 @@ def _chosen_species(simulation: Simulation, species: str | None, what: str) -> l
 
 
 def _write_lineage(
-    simulation: Simulation, chosen: Sequence[Organisms], survivors: bool, living_inf: bool, path: Path
+    simulation: Simulation,
+    chosen: Sequence[Organisms],
+    survivors: bool,
+    living_inf: bool,
+    genes: bool,
+    path: Path,
 ) -> None:
     species, log = [members.name for members in chosen], logging.getLogger("evolarium")
     if survivors:
@@ -147,4 +166,5 @@ def _write_lineage(
         with writing(path) as file:
             file.writelines(part.encode() for part in parts)
     else:
-        write_table(phylogeny.alife_table(lineages, living_inf=living_inf), path)
+        genes_of = simulation.genomes if genes else None
+        write_table(phylogeny.alife_table(lineages, living_inf=living_inf, genes_of=genes_of), path)

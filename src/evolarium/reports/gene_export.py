@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from evolarium.arrays import Array
+from evolarium.engine.model.genome import Genome
 from evolarium.engine.model.organisms import Organisms
 from evolarium.errors import InputError
 from evolarium.evidence.phrases import listed, plural_of
@@ -40,10 +42,15 @@ def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path:
 
 
 def _gene_table(members: Organisms, ranking: Ranking) -> "pa.Table":
-    genome, (pool, scores, held_out) = members.genome, ranking
-    values = np.ascontiguousarray(pool.genomes.T, np.float64) * genome.unit
+    pool, scores, held_out = ranking
     return pa.table(
         {"id": pool.id, "species": pa.repeat(members.name, len(pool.id)), "generation": pool.generation}
         | ({} if scores is None else {"score": scores, "held_out_score": held_out})
-        | dict(zip(gene_columns(genome), values, strict=True))
+        | gene_values(members.genome, pool.genomes)
     )
+
+
+def gene_values(genome: Genome, genomes: Array) -> dict[str, Array]:
+    """A column for each gene, on the scale of the statistics."""
+    values = np.ascontiguousarray(genomes.T, np.float64) * genome.unit
+    return dict(zip(gene_columns(genome), values, strict=True))

@@ -1,15 +1,20 @@
 """A run's kinds, for `export taxa` and for its report."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from evolarium.engine.world import World
+from evolarium.errors import unknown
 from evolarium.kinds import pictures
 from evolarium.kinds.accounts import News, account, classified, news, require_classified
 from evolarium.kinds.classified import Classified
 from evolarium.kinds.hunts import watch_kills
+from evolarium.sweeps.grid import CASE
+from evolarium.sweeps.long_table import taxa_accounts
+from evolarium.sweeps.results import Results
 
 TREE_SIZE = (900, 400)
 _MOST_LISTED = 12
@@ -21,13 +26,28 @@ _TYPES = {
 
 
 def taxa_table(world: World[Any], species: str | None) -> "pa.Table":
+    tracked = require_classified(world, species)
+    return _table([account(members, taxon) for members in tracked for taxon in range(len(members.taxa))], {})
+
+
+def sweep_taxa_table(results: Results, species: str | None) -> "pa.Table":
+    rows = list(taxa_accounts(results))
+    if species is not None and species not in (known := dict.fromkeys(row["species"] for row in rows)):
+        raise unknown("species with kinds", species, known)
+    settings = [name for row in rows[:1] for name in takewhile(lambda name: name != "id", row)]
+    types = {
+        name: pa.string() if name == CASE else pa.array([row[name] for row in rows]).type for name in settings
+    }
+    return _table([row for row in rows if species in (None, row["species"])], types)
+
+
+def _table(accounts: list[dict[str, Any]], leading: dict[str, "pa.DataType"]) -> "pa.Table":
     rows = []
-    for members in require_classified(world, species):
-        for taxon in range(len(members.taxa)):
-            row = account(members, taxon)
-            row |= {f"gene_{name}": mean for name, mean in row.pop("genes").items()}
-            rows.append(row | {f"share_{food}": share for food, share in row.pop("meals").items()})
-    types = _TYPES | {name: pa.float64() for row in rows for name in row if name not in _TYPES}
+    for row in accounts:
+        row |= {f"gene_{name}": mean for name, mean in row.pop("genes").items()}
+        rows.append(row | {f"share_{food}": share for food, share in row.pop("meals").items()})
+    known = leading | _TYPES
+    types = known | {name: pa.float64() for row in rows for name in row if name not in known}
     return pa.Table.from_pylist(rows, pa.schema(types))
 
 

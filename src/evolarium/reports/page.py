@@ -70,7 +70,8 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def render(template: str, **context: Any) -> str:
+def render(template: str, *, has_charts: bool = True, **context: Any) -> str:
     """Every value is escaped. The page gets Plotly from the installed package."""
-    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    library = files("plotly") / "package_data" / "plotly.min.js"
+    plotly = library.read_text(encoding="utf-8") if has_charts else ""
     return _environment().get_template(template).render(plotly=plotly, software=software(), **context)

@@ -1,6 +1,6 @@
 """A run's pedigree in the ALife phylogeny standard, and in Newick."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from evolarium.arrays import Array
 from evolarium.engine.model.genome import Operator
 from evolarium.engine.model.organisms import NOBODY
 from evolarium.errors import InputError
+from evolarium.reports.gene_export import gene_values
 from evolarium.runs.simulation import Simulation
 
 
@@ -34,12 +35,25 @@ def _lines_of(simulation: Simulation, ids: Mapping[str, Array]) -> list[Lineage]
     return [one.ancestors(one.rows_of(ids[one.species])) for one in with_founders]
 
 
-def alife_table(lineages: Sequence[Lineage], *, living_inf: bool = False) -> "pa.Table":
+def alife_table(
+    lineages: Sequence[Lineage], *, living_inf: bool = False, genes_of: Callable[[Array], Array] | None = None
+) -> "pa.Table":
     """By rising id, so that every ancestor comes before its descendants.
 
     The living have no `destruction_time` or, with `living_inf`, an infinite one, as phylotrackpy needs.
+    `genes_of` gives the genomes of ids, for a column for each gene.
     """
-    return pa.concat_tables(_alife_rows(lineage, living_inf) for lineage in lineages).sort_by("id")
+    tables = [_alife_rows(lineage, living_inf) for lineage in lineages]
+    if genes_of:
+        tables = [_with_genes(*both, genes_of) for both in zip(tables, lineages, strict=True)]
+    return pa.concat_tables(tables, promote_options="default").sort_by("id")
+
+
+def _with_genes(table: "pa.Table", lineage: Lineage, genes_of: Callable[[Array], Array]) -> "pa.Table":
+    if not len(lineage):
+        return table
+    genes = gene_values(lineage.epoch_genomes[-1], genes_of(lineage.id))
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | genes)
 
 
 def _alife_rows(lineage: Lineage, living_inf: bool) -> "pa.Table":

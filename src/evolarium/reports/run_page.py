@@ -27,6 +27,7 @@ from evolarium.evidence.sampling import arena_of, founder_genomes, sample_of
 from evolarium.evidence.verify import score_case, verify_case
 from evolarium.jobs.tasks import Progress, TaskRunner
 from evolarium.reports import charts, heredity, page
+from evolarium.reports.distributions import spread_sections
 from evolarium.reports.kinds import kinds_sections
 from evolarium.reports.recipe import recipe
 from evolarium.reports.trails import draw_trails
@@ -96,6 +97,7 @@ def run_page(
             for lineage in lineages
             if stats and lineage.epoch_genomes[-1].length and lineage.species not in gene_lines
         ],
+        distributions=list(spread_sections(simulation)),
         family_plots=family_plots,
         genomes_a_moment=heredity.GENOMES_A_MOMENT,
         recipe=recipe(simulation, file_name),

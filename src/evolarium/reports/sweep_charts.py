@@ -9,7 +9,7 @@ from scipy import stats
 
 from evolarium.arrays import Array
 from evolarium.reports.page import GREY, INK, PALETTE, chart, label
-from evolarium.sweeps.grid import shown
+from evolarium.sweeps.grid import START_TICK, Grid, shown
 from evolarium.sweeps.results import Results
 
 _MOST_HEAT_MAPS, _MOST_LABELLED_CELLS, _MOST_PAIRS = 3, 100, 100
@@ -138,3 +138,29 @@ def pairs_chart(key: str, comparisons: Sequence[Mapping[str, Any]]) -> dict[str,
         "zeroline": False,
     }
     return chart(traces, y=comparisons[0]["measure"].replace("_", " "), xaxis=xaxis, showlegend=False)
+
+
+def shares_chart(grid: Grid, shares: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The share of replays by starting tick, with a line for each combination of the other keys."""
+    lines: dict[str, list[Mapping[str, Any]]] = {}
+    for share in shares:
+        others = {key: value for key, value in share["setting"].items() if key != START_TICK}
+        lines.setdefault(grid.label(others), []).append(share)
+    traces = [
+        {
+            "name": label(name),
+            "x": [one[START_TICK] for one in line],
+            "y": [one["share"] for one in line],
+            "error_y": {
+                "array": [one["interval"][1] - one["share"] for one in line],
+                "arrayminus": [one["share"] - one["interval"][0] for one in line],
+                "thickness": 1.2,
+                "width": 4,
+            },
+            "mode": "lines+markers",
+            "marker": {"color": colour, "size": 7},
+        }
+        for (name, line), colour in zip(lines.items(), PALETTE, strict=False)
+    ]
+    yaxis = {"range": [-0.03, 1.03], "tickformat": ".0%"}
+    return chart(traces, "starting tick", "share of the replays", yaxis=yaxis, showlegend=len(lines) > 1)

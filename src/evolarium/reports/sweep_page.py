@@ -15,7 +15,7 @@ from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.reports.charts import Plot
 from evolarium.reports.page import render
-from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart
+from evolarium.reports.sweep_charts import Cube, end_charts, pairs_chart, shares_chart
 from evolarium.reports.time_series_charts import TimeSeriesCharts
 from evolarium.shell import command_line
 from evolarium.sweeps import compare_text
@@ -24,6 +24,7 @@ from evolarium.sweeps.contrast import read_contrast
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.grid import shown
 from evolarium.sweeps.results import Results
+from evolarium.sweeps.shares import shares_of
 from evolarium.sweeps.verify import verify_sweep
 
 _MOST_CHARTED, _MOST_UNFOLDED, _MOST_ROWS, _MOST_LEVELS = 80, 12, 1000, 3
@@ -53,6 +54,8 @@ def sweep_page(folder: SweepFolder, workers: Workers, progress: Progress | None)
         finished=int(results.finished.sum()),
         settings=grid.settings,
         notes=notes,
+        shares=(shares := shares_of(results)),
+        shares_chart=shares_chart(results.grid, shares) if shares else None,
         failures=Counter(filter(None, results.texts["reason"].ravel())).most_common(),
         studies=list(_comparisons(results, workers, progress)),
         pooled=_pooled(results, workers, progress),
@@ -147,6 +150,10 @@ def _rows(results: Results, cube: Cube, measures: Sequence[str]) -> Iterator[dic
 def _sweep_file(results: Results) -> str:
     description = results.description
     entries = {key: description.get(key) for key in ("world", "ticks", "generations", "until", "seeds")}
+    params = description["params"]
+    if start := description.get("start"):
+        entries |= {"start": description["start_name"], "start_ticks": start["ticks"]}
+        params = {key: value for key, value in params.items() if key in start["set"]}
     cases = [
         {key: value for key, value in case.items() if key != "genes" and value != {}}
         for case in description.get("cases", ())
@@ -155,7 +162,7 @@ def _sweep_file(results: Results) -> str:
         "keep_runs": (results.folder.path / "runs").is_dir(),
         "vary": dict(description["vary"]),
         "case": cases,
-        "params": description["params"],
+        "params": params,
         "schedule": description["schedule"],
     }
     given = {key: value for key, value in entries.items() if value is not None}

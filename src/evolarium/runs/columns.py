@@ -31,6 +31,7 @@ STATISTICS = {
     ),
     f"{SPECIES}_deaths": Definition("Deaths since the start", "individuals"),
     f"{SPECIES}_rescues": Definition("Times that the world has topped the species up", "rescues"),
+    f"{SPECIES}_kinds": Definition("Living kinds at the last census, where they are tracked", "kinds"),
     f"{SPECIES}_gene_{GENE}": Definition("The mean of an inherited gene over the living", "the gene's own"),
 }
 GENES = {

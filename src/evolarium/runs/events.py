@@ -106,9 +106,13 @@ class Reseed(_Event):
 
     kind: Literal["reseed"] = "reseed"
     seed: int = Field(ge=0, le=MAX_SEED)
+    first_id: int | None = Field(default=None, ge=0, lt=2**63)
+    """The first whose genes draw by this seed. Without it, mutations go on as under the seed before."""
 
     def apply(self, world: World[Any]) -> None:
         world.random = Random(self.seed, lambda: world.tick)
+        if self.first_id is not None:
+            world._reseed_genes(self.seed)
 
 
 Event = Select | Press | Kill | DropFood | Release | Change | Reseed

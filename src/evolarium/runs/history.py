@@ -110,6 +110,15 @@ class History:
         pending = [table.cut(self._pending(name), table.end, since, counters(self.world)[name])]
         return filter(row_count, chain(pending, stored) if newest_first else chain(stored, pending))
 
+    def births_within(self, ids: range) -> Iterator[Columns]:
+        """Those that are still on record, a stretch at a time and newest first."""
+        self.follow_writer()
+        self.collect()
+        recent, ancestors = self.tables["births"], self.ancestors.tables["births"]
+        recent_from = max(ids.start, ancestors.end) if ancestors.first < ancestors.end else ids.start
+        for table, since in ((recent, recent_from), (ancestors, ids.start)):
+            yield from table.up_to(min(ids.stop, table.end)).parts(since, newest_first=True)
+
     def table(self, name: str, since: int = 0) -> Columns:
         return joined([no_rows(name), *self.parts(name, since)])
 

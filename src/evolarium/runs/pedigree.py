@@ -14,7 +14,7 @@ from evolarium.engine.model.params import Params
 from evolarium.engine.state import digest
 from evolarium.engine.world import World
 from evolarium.errors import InputError
-from evolarium.runs.events import Change, Event
+from evolarium.runs.events import Change, Event, Reseed
 from evolarium.runs.history import VITAL_TABLES, History, counters, logged_rows, no_rows
 from evolarium.runs.pruning import numbered
 from evolarium.runs.snapshot import Snapshot, unpack
@@ -44,6 +44,11 @@ def as_pedigree(
         start_tick=anchor.world.tick if anchor else 0,
         roots={name: members.gene_pool() for name, members in oldest.items()},
         extinct_at_start=[name for name, members in oldest.items() if not members],
+        reseeds=[
+            (event.first_id, event.seed)
+            for event in events
+            if isinstance(event, Reseed) and event.first_id is not None
+        ],
     )
 
 

@@ -94,7 +94,7 @@ def diverge(simulation: Simulation, params: Mapping[str, Any] | None = None, see
     if changes := read_changes(simulation.world.params, params or {}, live=True):
         _change_for_good(simulation, changes)
     if seed is not None and seed != simulation.seed:
-        simulation.intervene(Reseed(seed=seed))
+        simulation.intervene(Reseed(seed=seed, first_id=simulation.world.next_id))
 
 
 def _change_for_good(simulation: Simulation, changes: Mapping[str, Any]) -> None:

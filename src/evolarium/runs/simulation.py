@@ -1,25 +1,30 @@
 """A world with its settings, its events and its past, as Python programs use it."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 from evolarium.ancestry.pedigree import Pedigree
 from evolarium.arenas.probe import probe
 from evolarium.arrays import Array
 from evolarium.engine import state
+from evolarium.engine.model.genome import checked_genomes
 from evolarium.engine.model.params import Value, flat_values, read_changes
 from evolarium.engine.threads import thread_count
 from evolarium.engine.world import default_switches
+from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.fingerprint import fingerprint
 from evolarium.runs.columns import population_table, statistics_definitions, with_definitions
-from evolarium.runs.events import Change, Reseed
+from evolarium.runs.events import MAX_RELEASE, Change, Release, Reseed
 from evolarium.runs.evo_file import take_history, with_history
-from evolarium.runs.history import History
+from evolarium.runs.history import History, no_rows
 from evolarium.runs.identity import Identity
 from evolarium.runs.layout import require_no_record
-from evolarium.runs.pedigree import as_pedigree, vital_records
+from evolarium.runs.past_genomes import PastGenomes
+from evolarium.runs.pedigree import VitalRecords, as_pedigree, vital_records
 from evolarium.runs.snapshot import STATE, Snapshot, announced, unpack
 from evolarium.runs.statistics import as_columns, population_named, statistics_row
 from evolarium.runs.stepper import Stepper
@@ -38,7 +43,8 @@ class Simulation(Stepper):
     """A running world, from `evolarium.make` or `evolarium.load`.
 
     Public: `tick`, `generation`, `seed`, `params`, `stopped_by`, `step`, `change`, `digest`, `stats`,
-    `population`, `probe`, `render` and `save`. The rest serves the package itself.
+    `population`, `genomes`, `release`, `fork`, `probe`, `render` and `save`.
+    The rest serves the package itself.
     """
 
     @classmethod
@@ -80,6 +86,14 @@ class Simulation(Stepper):
         reseeded = [event.seed for event in self.events if isinstance(event, Reseed)]
         return reseeded[-1] if reseeded else self.settings.seed
 
+    def genes_seeds(self, since: int = 0) -> list[int]:
+        """The seeds that the births after a tick have drawn by. Runs that share one share mutations."""
+        seeds = [self.settings.seed]
+        for event in self.events:
+            if isinstance(event, Reseed) and event.first_id is not None:
+                seeds = [*seeds, event.seed] if event.tick > since else [event.seed]
+        return seeds
+
     @property
     def params(self) -> dict[str, Value]:
         """The parameters now in force, by dotted key."""
@@ -96,6 +110,40 @@ class Simulation(Stepper):
     def change(self, params: Mapping[str, Any]) -> None:
         """Change parameters from now on. A verdict will say that the run was interfered with."""
         self.intervene(Change(params=read_changes(self.world.params, params)))
+
+    def release(self, species: str, genomes: Any, count: int | None = None) -> Array:
+        """Add `count` individuals that carry these genomes in turn, one each by default. Gives their ids.
+
+        `genomes` is one genome, or a row for each. A verdict will say that the run was interfered with.
+        """
+        is_one = isinstance(genomes, Iterable) and all(map(np.isscalar, genomes))
+        rows = checked_genomes(self.world.members(species).genome, [genomes] if is_one else genomes, species)
+        count = whole_number("count", len(rows) if count is None else count, 1, MAX_RELEASE)
+        with self._lock:
+            first = self.world.next_id
+            self.intervene(Release(species=species, genomes=rows[:count].tolist(), count=count))
+        return np.arange(first, first + count, dtype=np.int64)
+
+    def fork(
+        self, at: int | None = None, seed: int | None = None, params: Mapping[str, Any] | None = None
+    ) -> "Simulation":
+        """A new simulation that goes on from a tick of this one, by default the present.
+
+        From there on it has `params`, and chance follows `seed`, mutations too. This one stays as it is.
+        """
+        from evolarium.runs import replay  # It makes simulations, so it cannot be imported sooner.
+
+        tick = self.tick if at is None else whole_number("at", at, 0, MAX_TICK)
+        new_seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+        with self._lock:
+            forked = replay.at(self, tick, self.world.threads)
+        replay.diverge(forked, params, new_seed)
+        return forked
+
+    def genomes(self, ids: Iterable[int] | int) -> Array:
+        """The inherited genomes of individuals of one species, living or dead: a row for each id."""
+        with self._lock:
+            return self.past_genomes().look_up(ids)[1]
 
     def digest(self) -> str:
         """A SHA-256 of the world's whole state."""
@@ -167,6 +215,11 @@ class Simulation(Stepper):
             self.history, self.snapshot(), ancestors_of, most_lives, with_deaths=with_deaths
         )
         return as_pedigree(records, self.world, self.settings, self.events)
+
+    def past_genomes(self) -> PastGenomes:
+        """It holds until the simulation next changes."""
+        nobody = VitalRecords(None, no_rows("births"), no_rows("deaths"))
+        return PastGenomes(self.history, as_pedigree(nobody, self.world, self.settings, self.events))
 
     def summary(self) -> dict[str, Any]:
         species = self.world.species

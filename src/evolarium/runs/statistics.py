@@ -9,6 +9,7 @@ from evolarium.arrays import Array, as_array
 from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
 from evolarium.errors import unknown
+from evolarium.kinds.accounts import classified
 
 
 def gene_column(species: str, gene: str) -> str:
@@ -30,6 +31,8 @@ def statistics_row(world: World[Any]) -> dict[str, float]:
         if name in row:
             raise ValueError(f"{type(world).__name__}.measure returns {name!r}, a column that every run has.")
         row[name] = float(value)
+    for members in classified(world):
+        row.setdefault(f"{members.name}_kinds", len(members.taxa.living))
     for name, members in world.species.items():
         if genes := members.genome.names:
             totals = members.inherited()[:, : len(genes)].sum(axis=0, dtype=np.float64)

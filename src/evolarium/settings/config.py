@@ -33,7 +33,7 @@ KEYS = (
     "world", "seed", "preset", "ticks", "generations", "genes", "checkpoint_every", "history_mb", "params",
     "schedule", "until",
 )  # fmt: skip
-SWEEP_KEYS = ("seeds", "replicates", "vary", "case", "keep_runs")
+SWEEP_KEYS = ("seeds", "replicates", "vary", "case", "keep_runs", "start", "start_ticks")
 MAX_CONFIG_BYTES = 2**20
 _PRESET_IS_INCLUDED = "# The parameters below already include it."
 Target = str | Path | WorldType
@@ -48,7 +48,7 @@ def read_config(path: Path, extra_keys: Collection[str] = ()) -> dict[str, Any]:
         text = read_typed_text(path, MAX_BYTES if is_of_a_run else MAX_CONFIG_BYTES)
         config = by_lower_keys(parse_toml(text).items())
         _check_keys(config, (*KEYS, *extra_keys))
-        if not (is_of_a_run and _PRESET_IS_INCLUDED in text):
+        if "world" in config and not (is_of_a_run and _PRESET_IS_INCLUDED in text):
             require_preset_in_effect(config)
         config["genes"] = gene_paths(config.get("genes", []), path.parent)
         return config
@@ -66,9 +66,12 @@ def gene_paths(given: object, home: Path) -> list[Path]:
 
 def _check_keys(config: Mapping[str, Any], known: Collection[str]) -> None:
     """TOML puts a line in the table whose heading is above it, which surprises people."""
-    if "world" not in config:
+    if "world" in config:
+        declared = {key.lower() for key in flat_values(find_world(config["world"]).params_type())}
+    elif "start" in config:  # A sweep of replays has the world of its run.
+        declared = set()
+    else:
         raise InputError('It names no world. Add a first line such as world = "NAME".')
-    declared = {key.lower() for key in flat_values(find_world(config["world"]).params_type())}
     for key in config:
         if key in known:
             continue

@@ -35,6 +35,12 @@ def read_cases(
     return cases
 
 
+def set_by_case(tables: Any) -> list[Mapping[str, Any]]:
+    """The line `set` of each case, once `read_cases` has accepted them."""
+    listed = [tables] if isinstance(tables, Mapping) else tables
+    return [by_lower_keys((str(key), value) for key, value in one.items()).get("set", {}) for one in listed]
+
+
 def _settings(
     fields: Mapping[str, Any],
     config: Mapping[str, Any],

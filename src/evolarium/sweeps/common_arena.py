@@ -21,7 +21,7 @@ from evolarium.jobs.tasks import Progress
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.settings import preset_changes
-from evolarium.sweeps.grid import CASE, RunId
+from evolarium.sweeps.grid import CASE, START_TICK, RunId
 from evolarium.sweeps.plan import score_column
 from evolarium.sweeps.results import Results
 
@@ -88,6 +88,8 @@ def _arena(
     scheduled = set()
     for setting in settings:
         values = results.grid.values(setting)
+        if results.grid.start_ticks:
+            del values[START_TICK]
         case = cases[values.pop(CASE)] if cases else {"set": {}}
         for key, value in (top | case["set"] | values).items():
             seen.setdefault(key, set()).add(value)

@@ -24,7 +24,8 @@ from evolarium.sweeps.contrast import Contrast, read_contrast
 from evolarium.sweeps.folder import SweepFolder
 from evolarium.sweeps.paired import paired_test
 from evolarium.sweeps.plan import score_column
-from evolarium.sweeps.results import Results
+from evolarium.sweeps.results import HAPPENED, Results
+from evolarium.sweeps.shares import shares_of
 
 MOST_COMPARISONS = 1000
 _LOOKS = "looks"
@@ -104,6 +105,8 @@ def compare_results(
         comparison["verdict"] = "different" if adjusted <= SIGNIFICANCE else "not shown"
         if comparison["interval"] and adjusted > SIGNIFICANCE:
             comparison["interval"] = list(reaching_zero(comparison["interval"]))
+        if comparison["interval"] and comparison["measure"] == HAPPENED and results.counts_outcomes:
+            comparison["interval"] = np.clip(comparison["interval"], -1, 1).tolist()  # Of two shares.
         assay = common.assays.get(comparison["measure"])
         comparison["sentence"] = compare_text.sentence(results, contrast, comparison, assay, len(comparisons))
     earlier = record_look(results) if is_look else []
@@ -122,7 +125,12 @@ def compare_results(
         "comparisons": comparisons,
         "notes": notes,
     }
-    return Document(document, compare_text.full_text(results, contrast, comparisons, notes))
+    shares = [
+        one for one in shares_of(results) if one["setting"] in map(results.grid.values, contrast.all_settings)
+    ]
+    if shares:
+        document["shares"] = shares
+    return Document(document, compare_text.full_text(results, contrast, comparisons, shares, notes))
 
 
 def _score_columns(results: Results) -> list[str]:
@@ -145,6 +153,8 @@ def _known(results: Results, score_columns: Sequence[str], asked: Sequence[str])
 
 def _usual_measures(results: Results) -> list[str]:
     """Chosen without regard to the settings, so that the choice favours no finding."""
+    if results.counts_outcomes:
+        return [HAPPENED]
     clock = "tick" if "ticks" in results.description else "generation"
     names = [name for name in (*results.species, clock) if name in results.measures]
     varying = [name for name in names if len(np.unique(results.measures[name][results.ok])) > 1]

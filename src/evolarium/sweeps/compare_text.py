@@ -16,7 +16,7 @@ from evolarium.sweeps.contrast import Contrast
 from evolarium.sweeps.grid import Grid, shown
 from evolarium.sweeps.no_effect import unreached_changes
 from evolarium.sweeps.paired import pairs_needed
-from evolarium.sweeps.results import Results
+from evolarium.sweeps.results import HAPPENED, Results
 
 Comparison = Mapping[str, Any]
 _MOST_NAMED = 6
@@ -90,6 +90,8 @@ def sentence(
     means, difference = (comparison["mean_b"], comparison["mean_a"]), comparison["difference"]
     what = f"the {assay.species} {assay.name} score" if assay else comparison["measure"]
     what = f"the {what} population" if what in results.species else what
+    if what == HAPPENED and results.counts_outcomes:
+        what = f"the share of replays in which {results.description['until']} held"
     if comparison["verdict"] == "different":
         finding = f"With {b}, {what} is {'higher' if difference > 0 else 'lower'} than with {a}"
     else:
@@ -180,9 +182,14 @@ def heading(contrast: Contrast) -> str:
 
 
 def full_text(
-    results: Results, contrast: Contrast, comparisons: Sequence[Comparison], said: Sequence[str]
+    results: Results,
+    contrast: Contrast,
+    comparisons: Sequence[Comparison],
+    shares: Sequence[Mapping[str, Any]],
+    said: Sequence[str],
 ) -> str:
     blocks = [paragraph(f"{results.description['world']}: {heading(contrast)}")]
+    blocks += [paragraph(share["sentence"]) for share in shares]
     for one in comparisons:
         title = f"{one['measure']}, {shown(one['b'])} against {shown(one['a'])}: {one['verdict']}"
         blocks.append(f"{title}\n{paragraph(one['sentence'], '  ')}")

@@ -44,6 +44,7 @@ _WHAT_CHANGED = {
     "rules_version": "the world's rules",
     "vary": "[vary]",
     "cases": "[[case]]",
+    "start": "the run or the ticks that it starts from",
 }
 
 
@@ -57,19 +58,24 @@ class RunData(NamedTuple):
     """The genomes that each assay scores, by the name of its score. An extinct species has none."""
     residents: Mapping[str, Array]
     """A few genomes of each living species, for arenas that hold another species."""
+    taxa: Sequence[dict[str, Any]] | None = None
+    """An account of each kind that the run has had, where kinds are tracked."""
 
     def write(self, path: Path) -> None:
         parts = {"stats": self.stats, "samples": self.samples, "residents": self.residents}
         arrays = {f"{part}/{name}": values for part in parts for name, values in parts[part].items()}
         # Syncing would slow short runs by a tenth, and a file that a power cut takes can be made anew.
-        write_archive(path, Archive({"digest": self.digest}, arrays), durable=False)
+        write_archive(path, Archive({"digest": self.digest, "taxa": self.taxa}, arrays), durable=False)
 
     @classmethod
     def read(cls, path: Path, digest: str) -> Self:
         archive = read_archive(path)
         if archive.header.get("digest") != digest:
             raise DamagedError(f"{path} belongs to another run.")
-        return cls(digest, *(section(archive.arrays, part) for part in ("stats/", "samples/", "residents/")))
+        stats, samples, residents = (
+            section(archive.arrays, part) for part in ("stats/", "samples/", "residents/")
+        )
+        return cls(digest, stats, samples, residents, archive.header.get("taxa"))
 
 
 class SweepFolder:

@@ -9,7 +9,7 @@ import numpy as np
 
 from evolarium.engine.model.params import Value
 
-CASE = "case"
+CASE, START_TICK = "case", "start_tick"
 
 
 class RunId(NamedTuple):
@@ -18,21 +18,25 @@ class RunId(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """Settings are numbered with the case changing slowest, and the last varied key fastest."""
+    """Settings are numbered with the case changing slowest, then the start, and the last key fastest."""
 
     cases: Sequence[str]
     vary: Mapping[str, Sequence[Value]]
     seeds: Sequence[int]
+    start_ticks: Sequence[int] = ()
+    """Those of a run from which replays start."""
 
     @classmethod
     def of(cls, description: Mapping[str, Any]) -> Self:
         cases = [case["name"] for case in description.get("cases", ())]
-        return cls(cases, dict(description["vary"]), description["seeds"])
+        start_ticks = description.get("start", {}).get("ticks", ())
+        return cls(cases, dict(description["vary"]), description["seeds"], start_ticks)
 
     @property
     def axes(self) -> dict[str, Sequence[Value]]:
-        """The values of `case`, if there are cases, and of each varied key."""
-        return {CASE: self.cases, **self.vary} if self.cases else dict(self.vary)
+        """The values of `case` and of `start_tick`, if it has them, and of each varied key."""
+        own: dict[str, Sequence[Value]] = {CASE: self.cases, START_TICK: self.start_ticks}
+        return {**{key: values for key, values in own.items() if values}, **self.vary}
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ def long_table(results: Results) -> pa.RecordBatchReader:
     _tell_of_gaps(results)
     fields = {"seed": pa.int64(), CASE: pa.string()}
     columns = {CASE: CASE} if grid.cases else {}
-    for key, values in grid.vary.items():
+    for key, values in grid._replace(cases=()).axes.items():
         columns[key] = free_name(key, {*fields, "tick"}, "param_")
         fields[columns[key]] = pa.array(values).type
     statistics = {}
@@ -46,6 +47,22 @@ def long_table(results: Results) -> pa.RecordBatchReader:
             yield pa.concat_batches([rows(run) for run in runs[start : start + _RUNS_AT_ONCE]])
 
     return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def taxa_accounts(results: Results) -> Iterator[dict[str, Any]]:
+    """Every kind of every run, each after its run's `seed`, `case` and varied values."""
+    results.require_some()
+    _tell_of_gaps(results)
+    for run in results.runs(results.has_data):
+        if (taxa := results.data(run).taxa) is None:
+            raise InputError(
+                f"{results.folder.path} has no kinds. Its world tracks none, or an older Evolarium made it: "
+                "then sweep again into another folder, or export the runs that it has kept."
+            )
+        values = results.grid.values(run.setting)
+        for account in taxa:
+            setting = {free_name(key, account, "param_"): value for key, value in values.items()}
+            yield {"seed": run.seed, CASE: None} | setting | account
 
 
 def _tell_of_gaps(results: Results) -> None:

@@ -13,6 +13,7 @@ from evolarium.arrays import Array
 from evolarium.engine.world import World
 from evolarium.errors import EvolariumError
 from evolarium.evidence.sampling import arena_of, sample_of
+from evolarium.kinds.accounts import account, classified
 from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import as_columns, statistics_row
@@ -43,9 +44,15 @@ class Thinning:
         is_generational = world.default_generations is not None
         self._clock, self._spacing = ("generation", 1) if is_generational else ("tick", world.sample_every)
         self._rows: list[dict[str, float]] = []
+        self._start = -1.0
+
+    def begin_with(self, row: dict[str, float]) -> None:
+        """For a replay, whose course leaves out the run before it."""
+        self.add(row)
+        self._start = row["tick"]
 
     def add(self, row: dict[str, float]) -> None:
-        if row[self._clock] % self._spacing == 0:
+        if row[self._clock] % self._spacing == 0 and row["tick"] > self._start:
             self._rows.append(row)
         while len(self._rows) >= MOST_ROWS:
             self._spacing *= 2
@@ -61,8 +68,10 @@ def make_run(plan: SweepPlan, scratch: Path | None, run: RunId) -> FinishedRun |
 
     An error that is returned is the disk's, and so no failure of the run.
     """
-    simulation = Simulation.start(plan.settings(run), threads=1)
+    simulation = plan.begin(run)
     thinning, files = Thinning(simulation.world), {}
+    if plan.start:
+        thinning.begin_with(statistics_row(simulation.world))
     if plan.keep_runs:
         try:
             files = _run_recorded(simulation, thinning, scratch)
@@ -95,7 +104,7 @@ def _measured(
     digest, measures = simulation.digest(), statistics_row(world)
     arena = arena_of(world)
     if not has_one_arena:  # With an arena for each seed, an interval over the seeds holds over arenas too.
-        arena = replace(arena, seed=FIRST_ARENA_SEED + world.seed)
+        arena = replace(arena, seed=FIRST_ARENA_SEED + simulation.seed)
     stats, samples = thinning.columns(measures), {}
     for assay in world.assays:
         column = score_column(assay)
@@ -107,7 +116,9 @@ def _measured(
     finite = {
         name: np.asarray(value).item() if math.isfinite(value) else None for name, value in measures.items()
     }
-    return FinishedRun(finite, simulation.stopped_by, RunData(digest, stats, samples, residents), files)
+    taxa = [account(members, taxon) for members in classified(world) for taxon in range(len(members.taxa))]
+    data = RunData(digest, stats, samples, residents, taxa if classified(world) else None)
+    return FinishedRun(finite, simulation.stopped_by, data, files)
 
 
 def _run_forgetting(simulation: Simulation, thinning: Thinning) -> None:

@@ -1,7 +1,7 @@
 """A sweep file, checked: cases times a grid of settings times seeds."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from evolarium.errors import InputError, about, shorten, unknown
 from evolarium.evidence.requests import MAX_RUNS, read_seeds
 from evolarium.limits import MAX_SEED
 from evolarium.plugins.code_changes import short_hash, text_hash
+from evolarium.plugins.registry import find_world
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import statistics_row
 from evolarium.settings.config import KEYS, SWEEP_KEYS, read_config, settings_from, target_config
@@ -21,8 +22,9 @@ from evolarium.settings.notices import (
 )
 from evolarium.settings.settings import Settings, make_settings, preset_changes, whole_number
 from evolarium.shell import expand_home
-from evolarium.sweeps.cases import read_cases
-from evolarium.sweeps.grid import CASE, Grid, RunId, shown
+from evolarium.sweeps.cases import read_cases, set_by_case
+from evolarium.sweeps.grid import CASE, START_TICK, Grid, RunId, shown
+from evolarium.sweeps.start import Start, read_start
 
 MAX_SWEEP_RUNS = 100_000
 _KEEP_RUNS = Parameter("keep_runs", False, bool, "", "", live=False, low=None, high=None, choices=())
@@ -37,6 +39,18 @@ class SweepPlan:
     keep_runs: bool
     has_one_arena: bool = False
     """As in `SweepFolder`."""
+    start: Start | None = None
+    changed: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The parameters that replays set as they begin: for each case, and under "" for all."""
+
+    def begin(self, run: RunId) -> Simulation:
+        settings, values = self.settings(run), self.grid.values(run.setting)
+        if self.start is None:
+            return Simulation.start(settings, threads=1)
+        case = str(values[CASE]) if self.cases else ""
+        return self.start.replayed(
+            int(values[START_TICK]), settings, {*self.changed[""], *self.changed[case]}
+        )
 
     def case_of(self, run: RunId) -> Settings:
         """Its settings but for the seed and the varied values."""
@@ -57,6 +71,9 @@ class SweepPlan:
         plain, world_type = self._plain(self.base), self.base.world_type
         if self.cases:
             plain["cases"] = [self._case(name, plain) for name in self.cases]
+        if self.start:
+            plain["start"] = self.start.description(self.base.until) | {"set": sorted(self.changed[""])}
+            plain["start_name"] = self.start.name
         return plain | {
             "seeds": list(self.grid.seeds),
             "vary": [[key, list(values)] for key, values in self.grid.vary.items()],
@@ -88,7 +105,7 @@ class SweepPlan:
         defaults = flat_values(self.base.world_type.params_type())
         gained = {key: defaults[key] for key in now["params"].keys() - stored["params"].keys()}
         before = {**stored, "params": gained | stored["params"]}
-        before |= {key: now[key] for key in ("scores", "world_source")}
+        before |= {key: now[key] for key in ("scores", "world_source", "start_name") if key in now}
         if set(stored["seeds"]) <= set(now["seeds"]):
             before["seeds"] = now["seeds"]
         return [key for key in now | before if before.get(key) != now.get(key)]
@@ -103,6 +120,8 @@ def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPl
     if isinstance(source, Mapping):
         for key in source.keys() - {*KEYS, *SWEEP_KEYS}:
             raise unknown("key", str(key), (*KEYS, *SWEEP_KEYS))
+        if "world" not in source and "start" in source:
+            return _plan(dict(source), options, Path())
         if "world" not in source:
             raise InputError('A sweep names its world, as in {"world": "NAME"}.')
         return _plan(_on_top_of_its_world(source), options, Path())
@@ -133,7 +152,10 @@ def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> Swe
     own = {key: value for key in SWEEP_KEYS if (value := config.pop(key, None)) is not None}
     if "seeds" in own and "seed" in config:
         raise InputError("It lists its seeds, and seed goes with replicates. Delete one of the two lines.")
-    config, options = {"seed": 1} | config, {**options, "params": options.get("params") or {}}
+    options = {**options, "params": options.get("params") or {}}
+    keep_runs = bool(_KEEP_RUNS.read(own.get("keep_runs", False)))
+    start, own_params = _start(own, home, keep_runs), config.get("params", {})
+    config = _on_top_of_the_run(start, config) if start else {"seed": 1} | config
     base = settings_from(config, **options)
     seeds = own.get("seeds")
     if seeds is None:
@@ -153,15 +175,16 @@ def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> Swe
         raise InputError(
             f"The cases' presets differ in length. Give {base.length.unit} at the top of the file."
         )
-    grid = Grid(list(cases), vary, read_seeds(seeds))
+    grid = Grid(list(cases), vary, read_seeds(seeds), list(start.moments) if start else ())
     if grid.runs > MAX_SWEEP_RUNS:
         raise InputError(
             f"That is {grid.runs:,} runs, past the limit of {MAX_SWEEP_RUNS:,}. Split the sweep."
         )
-    keep_runs = bool(_KEEP_RUNS.read(own.get("keep_runs", False)))
     if base.checkpoint_every and not keep_runs:
         raise InputError("checkpoint_every is for runs that are kept. Add keep_runs = true, or delete it.")
     plan = SweepPlan(replace(base, length=lengths.pop()), cases, grid, keep_runs)
+    if start:
+        plan = _with_start(plan, start, [own_params, options["params"]], set_by_case(own.get("case", ())))
     for name, case in cases.items():
         with about(f"The case {shorten(name)}"):
             _require_in_effect(case, vary)
@@ -169,6 +192,46 @@ def _plan(config: dict[str, Any], options: Mapping[str, Any], home: Path) -> Swe
         _require_in_effect(base, vary)
     _check_condition(plan)
     return plan
+
+
+def _start(own: Mapping[str, Any], home: Path, keep_runs: bool) -> Start | None:
+    if "start" in own:
+        return read_start(own["start"], own.get("start_ticks"), home, with_past=keep_runs)
+    if "start_ticks" in own:
+        raise InputError('start_ticks are ticks of a run. Name it too, as in start = "first-run".')
+    return None
+
+
+def _on_top_of_the_run(start: Start, config: Mapping[str, Any]) -> dict[str, Any]:
+    world_type = find_world(start.config["world"])
+    if find_world(config.get("world", world_type.name)).name != world_type.name:
+        raise InputError(f"Its world is {config['world']}, but {start.name} is a run of {world_type.name}.")
+    has_length = config.keys() & {"ticks", "generations"}
+    of_run = {
+        key: value
+        for key, value in start.config.items()
+        if not (has_length and key in ("ticks", "generations"))
+    }
+    changes = read_changes(world_type.params_type(), config.get("params", {}))
+    return {**of_run, **config, "params": of_run["params"] | changes}
+
+
+def _with_start(
+    plan: SweepPlan, start: Start, shared: Sequence[Mapping[str, Any]], by_case: Sequence[Mapping[str, Any]]
+) -> SweepPlan:
+    """The last two are what the file sets, for all and for each case."""
+    if START_TICK in plan.grid.vary:
+        raise InputError("A sweep with start cannot also vary a parameter named start_tick.")
+    start.require_room(plan.base.length)
+    for settings in (plan.base, *plan.cases.values()):
+        start.require_possible(settings)
+    of_run = plan.base.params.changed(start.config["params"])
+    varied = [{key: value} for key, values in plan.grid.vary.items() for value in values]
+    changed = {
+        name: set(read_changes(of_run, own, live=True)) for name, own in zip(plan.cases, by_case, strict=True)
+    }
+    changed[""] = {key for given in (*shared, *varied) for key in read_changes(of_run, given, live=True)}
+    return replace(plan, start=start, changed=changed)
 
 
 def _require_in_effect(settings: Settings, varied: Collection[str]) -> None:
@@ -202,7 +265,16 @@ def _varied(base: Settings, table: object) -> dict[str, tuple[Value, ...]]:
     vary: dict[str, tuple[Value, ...]] = {}
     for typed, given in flatten(table):
         name = typed.lower().removeprefix("params.")
-        if name in ("seed", "seeds", "replicates", "ticks", "generations", "keep_runs", "until"):
+        if name in (
+            "seed",
+            "seeds",
+            "replicates",
+            "ticks",
+            "generations",
+            "keep_runs",
+            "until",
+            "start_ticks",
+        ):
             raise InputError(f"{typed} belongs at the top of the file, above every [heading].")
         if name == "preset" and name not in flat_values(base.params):
             raise InputError('To compare presets, give each a [[case]] with a line such as preset = "NAME".')

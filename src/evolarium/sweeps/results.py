@@ -12,6 +12,8 @@ from evolarium.sweeps.folder import RunData, SweepFolder
 from evolarium.sweeps.grid import CASE, Grid, RunId
 
 _TEXTS = ("status", "reason", "digest")
+HAPPENED = "happened"
+"""The column of a sweep of replays that is 1 where its `until` held, and else 0."""
 
 
 def free_name(name: str, taken: Collection[str], prefix: str) -> str:
@@ -53,6 +55,9 @@ class Results:
         self.measures: dict[str, Array] = {}
         """The statistics and scores at the end, by their columns. NaN where there is none."""
         self._whole = set()
+        if self.counts_outcomes:
+            self.measures[HAPPENED] = np.where(self.ok, self.texts["stopped_by"] == "until", np.nan)
+            self._whole.add(HAPPENED)
         for name, values in measures.items():
             column_name = free_name(name, {*taken, *self.measures}, "final_")
             self.measures[column_name] = values
@@ -61,6 +66,10 @@ class Results:
         scores = self.description["scores"]
         self.statistics = {name: name not in fractional for name in measures if name not in scores}
         """The names that a run's time series has, each with whether it holds whole numbers."""
+
+    @property
+    def counts_outcomes(self) -> bool:
+        return "start" in self.description and "until" in self.description
 
     @property
     def species(self) -> list[str]:

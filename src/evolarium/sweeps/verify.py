@@ -16,7 +16,7 @@ from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.simulation import Simulation
 from evolarium.sweeps.common_arena import world_of
 from evolarium.sweeps.folder import SweepFolder
-from evolarium.sweeps.grid import RunId
+from evolarium.sweeps.grid import START_TICK, RunId
 from evolarium.sweeps.results import Results
 
 
@@ -44,6 +44,7 @@ class KeptSetting(NamedTuple):
     runs: list[KeptRun]
     missing: dict[int, str]
     """Why a seed has no run."""
+    start_tick: int
 
 
 def kept_runs(folder: SweepFolder) -> list[KeptSetting]:
@@ -73,7 +74,8 @@ def _setting(results: Results, number: int) -> KeptSetting:
         else:
             runs.append(KeptRun(seed, path, int(results.measures["tick"][at]), results.texts["digest"][at]))
     values = grid.values(number)
-    return KeptSetting(values, grid.label(values) or "the only setting", runs, missing)
+    start_tick = int(values[START_TICK]) if grid.start_ticks else 0
+    return KeptSetting(values, grid.label(values) or "the only setting", runs, missing, start_tick)
 
 
 def verify_sweep(
@@ -83,7 +85,12 @@ def verify_sweep(
     settings = kept_runs(folder)
     world_of(Results(folder))
     groups = [
-        Group[StoredRun]([(str(run.path), run.load) for run in setting.runs], setting.values, setting.label)
+        Group[StoredRun](
+            [(str(run.path), run.load) for run in setting.runs],
+            setting.values,
+            setting.label,
+            setting.start_tick,
+        )
         for setting in settings
         if setting.runs
     ]

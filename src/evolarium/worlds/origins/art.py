@@ -48,10 +48,19 @@ def _inked(points: Points, colour: str | None = None, edge: float = 0.16) -> lis
 
 @cache
 def animal(form: int) -> kit.Shape:
+    steps = zip(np.unravel_index(form, FORMS), FORMS, strict=True)
+    return _animal(*(float(step) / (most - 1) for step, most in steps))
+
+
+def portrait(diet: float, top_speed: float, sight: float) -> kit.Shape:
+    """The same with all the shades between two looks, so that a child is a little unlike its parent."""
+    meat = np.interp(diet, (0.2, 0.8), (0, 1)) if diet >= _DIETS[0] else 0
+    lean, keen = np.interp(top_speed, (2, 4.4), (0, 1)), np.interp(sight, (22, 62), (0, 1))
+    return _animal(float(meat), float(lean), float(keen))
+
+
+def _animal(meat: float, lean: float, keen: float) -> kit.Shape:
     """Meat gives it jaws, stripes and a tail; speed a lean body and long legs; sight large eyes."""
-    meat, lean, keen = (
-        float(step) / (most - 1) for step, most in zip(np.unravel_index(form, FORMS), FORMS, strict=True)
-    )
     belly, rump = 0.94 - 0.2 * lean - 0.18 * meat, -1.15 - 0.2 * lean
     tail, cheek, nose = rump - 0.05 - 1.35 * meat, 0.56 + 0.16 * meat, 1.62 - 0.3 * meat
     stride, waist = belly + 0.1 + 0.28 * lean + 0.08 * meat, belly * (1 - 0.3 * meat)

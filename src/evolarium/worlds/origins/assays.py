@@ -13,6 +13,7 @@ from evolarium.worlds.origins.params import DIET, GUT, LINKS
 from evolarium.worlds.origins.roles import LEAST_HUNTER_DIET
 
 DRIVING_STRAIGHT, BLIND_TO_FOOD, SILENCED = "driving straight", "no sense of food", "hidden neurons silenced"
+_SAME_BODY = "This test puts every brain in the same body, so only a change in the brain can move its score."
 
 
 def specialisation(diet: kit.Array, gut: kit.Array) -> float:
@@ -70,7 +71,7 @@ def _behaviour(
         **details,
     )
     return kit.episode_assay(
-        name, "animal", episode, unit=measured_in, headline=False, sample_size=arenas.GRAZERS
+        name, "animal", episode, unit=measured_in, headline=False, sample_size=arenas.GRAZERS, note=_SAME_BODY
     )
 
 

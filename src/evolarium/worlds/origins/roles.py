@@ -23,7 +23,11 @@ HEATHER_GRAZER = kit.Role(
     "#56b4e9",
 )
 HUNTER = kit.Role(
-    "hunter", ("#ff4f36", "#ff8c1f", "#ff8070", "#dc2c2c"), "the first to live by hunting", "#d55e00"
+    "hunter",
+    ("#ff4f36", "#ff8c1f", "#ff8070", "#dc2c2c"),
+    "the first to live by hunting",
+    "#d55e00",
+    assay="hunting",
 )
 
 

@@ -92,4 +92,4 @@ class Animals(kit.Classified):
         return roles.role_of(genes)
 
     def portrait(self, genes: Mapping[str, float]) -> kit.Shape:
-        return art.animal(int(art.form_of(genes["diet"], genes["top_speed"], genes["sight"])))
+        return art.portrait(genes["diet"], genes["top_speed"], genes["sight"])

@@ -1,0 +1,1 @@
+from support.runs import cli, workplace  # noqa: F401

@@ -141,6 +141,10 @@ def origins(browser: Any) -> None:
         screen.get("camera.lookAt(520, 230, 2)")
         screen.go_to(40_085)
         shoot(screen, "origins")
+        screen.page.locator("#tree .label", has_text="hunter").first.dispatch_event("pointerdown")
+        screen.page.click("#kind .primary")
+        screen.page.click("#line-steps button")
+        shoot(screen, "ancestors")
 
 
 if __name__ == "__main__":

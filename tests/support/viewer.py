@@ -198,17 +198,18 @@ _FLAWS = """() => {
     const flaws = [];
     const note = (flaw, part) => flaws.push(`${flaw}: ${part.outerHTML.slice(0, 100)}`);
     const parts = "a, button, input, select, summary, h1, h2, h3, td, th, p, dd, figcaption, .strip, .card";
+    const scrolling = "aside, dialog, #ancestors, #home, #title-card, #differences, #board";
     const shown = (all) => [...document.querySelectorAll(all)].filter((one) => one.checkVisibility());
     for (const part of shown(parts)) {
         const { left, top, right, bottom, width } = part.getBoundingClientRect();
         if (!width) continue;
         if (left < -1 || right > innerWidth + 1) note("off the side", part);
         if (part.matches("button, .button") && part.scrollWidth > part.clientWidth + 1) note("spills", part);
-        if (part.closest("aside, #home, #differences, #title-card, #board, dialog, #messages")) continue;
+        if (part.closest(`${scrolling}, #messages`)) continue;
         const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
         if (!part.contains(onTop) && !onTop?.contains(part)) note("covered", part);
     }
-    for (const box of shown("aside, dialog, #home, #rail, #title-card, #differences, .scrolls, #board")) {
+    for (const box of shown(`${scrolling}, #rail, .scrolls`)) {
         if (box.scrollWidth > box.clientWidth + 1) note("scrolls sideways", box);
     }
     return flaws;

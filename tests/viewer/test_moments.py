@@ -11,6 +11,7 @@ from support.viewer import PATIENCE, frame_header
 
 from evolarium.runs.folder.writer import Run
 from evolarium.viewer.modes.arenas import ThenAndNowMode
+from evolarium.viewer.modes.then_and_now import founders_and_living
 from evolarium.viewer.room.tab import Tab
 
 SNAILS = EXAMPLES / "snails.py"
@@ -24,7 +25,7 @@ def tab():
     session.set_paused(True)
     tab = Tab(lambda: None)
     tab.show(session)
-    tab.open_arena(ThenAndNowMode(session, "snail", background()))
+    tab.open_arena(ThenAndNowMode(session, lambda: founders_and_living(session.shown, "snail"), background()))
     yield tab
     session.close()
 

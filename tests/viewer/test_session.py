@@ -17,7 +17,7 @@ from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
 from evolarium.viewer.modes.mode import Look
-from evolarium.viewer.modes.then_and_now import ThenAndNow
+from evolarium.viewer.modes.then_and_now import ThenAndNow, founders_and_living
 from evolarium.viewer.payloads import charts
 from evolarium.viewer.room.tab import Tab
 
@@ -62,7 +62,7 @@ def test_looking_in_every_way_changes_nothing(begin, world):
         tab.frame, tab.frames_drawn = None, tick
         session.series.charts(recent=False)
     for species in session.shown.world.species:
-        ThenAndNow(session.shown, species, background()).step()
+        ThenAndNow(founders_and_living(session.shown, species), background()).step()
     session.intervene(events.Select(id=None))
     session.readers.discard(session.copy())
     assert go_to(session, 400) == evolarium.make(world, seed=3).step(400).digest()
@@ -174,7 +174,10 @@ def test_then_and_now_stages_real_founders_and_the_living_from_the_same_start(be
     founders = set(map(bytes, session.shown.world.species["tetra"].inherited()))
     go_to(session, 1500)
     living = set(map(bytes, session.shown.world.species["tetra"].inherited()))
-    then, now = (world.species["tetra"] for world in ThenAndNow(session.shown, "tetra", background()).worlds)
+    then, now = (
+        world.species["tetra"]
+        for world in ThenAndNow(founders_and_living(session.shown, "tetra"), background()).worlds
+    )
     assert set(map(bytes, then.inherited())) <= founders
     assert set(map(bytes, now.inherited())) <= living and not set(map(bytes, now.inherited())) <= founders
     assert np.array_equal(then.x, now.x)
@@ -183,7 +186,11 @@ def test_then_and_now_stages_real_founders_and_the_living_from_the_same_start(be
 def test_then_and_now_keep_the_same_planets_however_soon_one_side_crashes(begin):
     session = begin("gravitoids")
     go_to(session, 100_000)
-    comparison, skies, was_one_sided = ThenAndNow(session.shown, "ship", background()), set(), False
+    comparison, skies, was_one_sided = (
+        ThenAndNow(founders_and_living(session.shown, "ship"), background()),
+        set(),
+        False,
+    )
     for _ in range(3100):
         comparison.step()
         then, now = comparison.worlds

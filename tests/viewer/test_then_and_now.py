@@ -8,11 +8,11 @@ from support.processes import wait_for
 from support.rooms import background
 from support.runs import start, workplace  # noqa: F401
 
-from evolarium.viewer.modes.then_and_now import ThenAndNow
+from evolarium.viewer.modes.then_and_now import ThenAndNow, founders_and_living
 
 
 def described(simulation, species="moth"):
-    comparison = ThenAndNow(simulation, species, background())
+    comparison = ThenAndNow(founders_and_living(simulation, species), background())
     wait_for(lambda: comparison.describe()["error"] or comparison.describe()["scores"] != [None, None])
     return comparison.describe()
 

@@ -1,12 +1,13 @@
 """The modes that show arenas in the run's place. They make one tick a frame, so they wait for a slow tab."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from evolarium.viewer.interfaces import Background
 from evolarium.viewer.modes.challenge import Challenge
 from evolarium.viewer.modes.mode import Look, Mode, Viewing, whole_scenes
-from evolarium.viewer.modes.then_and_now import ThenAndNow
+from evolarium.viewer.modes.then_and_now import Sides, ThenAndNow
 from evolarium.viewer.payloads.frames import FrameWriter
 from evolarium.viewer.playback.playback import FIRST_SPEED
 from evolarium.viewer.playback.session import Session
@@ -28,15 +29,15 @@ class _Moment(NamedTuple):
 class ThenAndNowMode(Mode):
     refusal = "These arenas only show. Close Then and now to change the run."
 
-    def __init__(self, session: Session, species: str, background: Background) -> None:
-        self._session, self._species, self._background = session, species, background
+    def __init__(self, session: Session, sides: Callable[[], Sides], background: Background) -> None:
+        self._session, self._sides, self._background = session, sides, background
         self._arenas: ThenAndNow | None = None
         self._due_at = -math.inf
         self._sample()
 
     def _sample(self) -> None:
         self._moment = _Moment.of(self._session)
-        self._arenas = ThenAndNow(self._session.shown, self._species, self._background)
+        self._arenas = ThenAndNow(self._sides(), self._background)
 
     def _is_outdated(self) -> bool:
         """While the run plays on, the arenas stay at their own tick. They follow a jump or a pause."""

@@ -1,8 +1,8 @@
-"""Then and now: the founders' genomes and today's, each in a copy of the same arena."""
+"""Then and now: earlier genomes and later ones, each in a copy of the same arena."""
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,8 @@ from evolarium.evidence.sampling import (
 )
 from evolarium.plugins.user_errors import describe
 from evolarium.runs.simulation import Simulation
+from evolarium.tracing.line import Ancestor
+from evolarium.tracing.trace import Subject
 from evolarium.viewer.interfaces import Background, Future
 from evolarium.viewer.payloads.frames import plain
 
@@ -40,45 +42,87 @@ def _to_show(members: Organisms) -> Array:
     return members.inherited(np.random.Generator(np.random.Philox(0)).permutation(len(members))[:_SHOWN])
 
 
-class ThenAndNow:
-    """It reads the simulation once, and from then on leaves it alone. Its scores are those of a verdict."""
+class Side(NamedTuple):
+    title: str
+    shown: Array
+    scored: Array | None = None
+    scored_name: str | None = None
 
-    def __init__(self, simulation: Simulation, species: str, background: Background) -> None:
-        world, settings = simulation.world, simulation.settings
-        members = world.members(species)
-        at_start = type(world)(settings.params, settings.seed, threads=world.threads).start(settings.genes)
-        founders = at_start.members(species)
-        self._samples = _to_show(founders), _to_show(members)
-        if not all(map(len, self._samples)):
-            raise InputError(f"This run began with no {species}, so there are no founders to compare with.")
-        self._species, self._arena, self._rounds = species, arena_of(world), 0
-        self._assay = assay = next((a for a in world.assays if a.species == species and a.headline), None)
+
+class Sides(NamedTuple):
+    """All that the two arenas take. It shares nothing with a run."""
+
+    species: str
+    tick: int
+    arena: Arena
+    assay: Assay | None
+    then: Side
+    now: Side
+    note: str = ""
+
+
+def founders_and_living(simulation: Simulation, species: str) -> Sides:
+    """Their scores are those of a verdict."""
+    world, settings = simulation.world, simulation.settings
+    members = world.members(species)
+    at_start = type(world)(settings.params, settings.seed, threads=world.threads).start(settings.genes)
+    founders = at_start.members(species)
+    then = Side(
+        "The founders, from a gene file" if species in settings.genes else "The founders", _to_show(founders)
+    )
+    now = Side(f"At tick {world.tick:,}" if members else "The last to die", _to_show(members))
+    if not (len(then.shown) and len(now.shown)):
+        raise InputError(f"This run began with no {species}, so there are no founders to compare with.")
+    assay = next((one for one in world.assays if one.species == species and one.headline), None)
+    if assay:
+        pool = founders.inherited(founders_at_random(founders.id, world.seed, pool_size(assay)))
+        sample, count = sample_of(world, assay)[1], sum(map(len, pool_samples(assay, pool)))
+        some = f"a random {count:,} of the {len(founders):,} founders"
+        then = then._replace(scored=pool, scored_name=some if count < len(founders) else "the founders")
+        now = now._replace(
+            scored=sample, scored_name=phrases.who(type(world), assay, len(sample), len(members))
+        )
+    return Sides(species, world.tick, arena_of(world), assay, then, now)
+
+
+def ancestor_and_descendant(subject: Subject, place: int) -> Sides:
+    """Copies of one member of a line, and of its last."""
+    ancestors, assay = subject.line.ancestors, subject.assay
+    if place >= len(ancestors):
+        raise InputError(f"That line has only {len(ancestors):,} members.")
+
+    def side(name: str, one: Ancestor) -> Side:
+        copies = np.tile(one.genes, (assay.sample_size if assay else _SHOWN, 1))
+        title = f"{name} no. {one.id}, of tick {one.born:,}"
+        return Side(title, copies[:_SHOWN], copies, "its copies, in one arena")
+
+    sides = side("Ancestor", ancestors[place]), side("Descendant", ancestors[-1])
+    return Sides(
+        subject.line.species, subject.tick, subject.arena, assay, *sides, assay.note if assay else ""
+    )
+
+
+class ThenAndNow:
+    def __init__(self, sides: Sides, background: Background) -> None:
+        species, tick, arena, assay, then, now, note = sides
+        self._species, self._arena, self._assay, self._rounds = species, arena, assay, 0
+        self._samples = then.shown, now.shown
         self.worlds = self._stage()
-        self._scoring: Future[Scores] | None = None
         self._description: dict[str, Any] = {
             "species": species,
-            "tick": world.tick,
-            "titles": [
-                "The founders, from a gene file" if species in settings.genes else "The founders",
-                f"At tick {world.tick:,}" if members else "The last to die",
-            ],
+            "tick": tick,
+            "titles": [then.title, now.title],
             "assay": assay and assay.name,
             "unit": assay.unit if assay else "",
-            "scored": [None, None],
+            "scored": [then.scored_name, now.scored_name],
             "against": "",
+            "note": note,
             "scores": [None, None],
             "error": None,
         }
-        if assay:
-            then = founders.inherited(founders_at_random(founders.id, world.seed, pool_size(assay)))
-            now, count = sample_of(world, assay)[1], sum(map(len, pool_samples(assay, then)))
-            self._description["scored"] = [
-                f"a random {count:,} of the {len(founders):,} founders"
-                if count < len(founders)
-                else "the founders",
-                phrases.who(type(world), assay, len(now), len(members)),
-            ]
-            self._scoring = background.in_worker(partial(_score, assay, then, now, self._arena))
+        self._scoring: Future[Scores] | None = None
+        if assay and then.scored is not None and now.scored is not None:
+            self._scoring = background.in_worker(partial(_score, assay, then.scored, now.scored, arena))
 
     def _stage(self) -> list[World[Any]]:
         count = min(map(len, self._samples))

@@ -34,7 +34,13 @@ def describe_run(simulation: Simulation) -> dict[str, Any]:
         "has_food": type(world).drop_food is not World.drop_food,
         "has_assays": any(assay.headline for assay in world.assays),
         "species": [
-            {"name": name, "plural": kind.plural, "colour": kind.colour, "safe_colour": safe[name]}
+            {
+                "name": name,
+                "plural": kind.plural,
+                "colour": kind.colour,
+                "safe_colour": safe[name],
+                "genes": list(world.species[name].genome.names),
+            }
             for name, kind in species_of(type(world)).items()
         ],
         "classified": [
@@ -95,7 +101,7 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
             for parent in parents
             if parent != NOBODY
         ],
-        "panels": [_describe_panel(panel) for panel in world.inspect(members, row)],
+        "panels": [describe_panel(panel) for panel in world.inspect(members, row)],
         "genes": plain(sample.round(2)),
         "gene_count": len(genes),
         "named_genes": plain(zip(names, genes * genome.unit, strict=False)),
@@ -114,7 +120,7 @@ def describe_line(world: World[Any], identity: int) -> dict[str, Any]:
     return {"is_born": identity < world.next_id, "living_young": newest, "living_young_count": len(young)}
 
 
-def _describe_panel(panel: Panel) -> dict[str, Any]:
+def describe_panel(panel: Panel) -> dict[str, Any]:
     """Tables of labels go as pairs, because a JavaScript object would put labels like "1" first."""
     described = plain(panel)
     return {

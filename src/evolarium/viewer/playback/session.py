@@ -30,6 +30,7 @@ from evolarium.viewer.playback.pause_when import ConditionWatcher, PauseConditio
 from evolarium.viewer.playback.playback import Playback
 from evolarium.viewer.playback.readers import Copy, Readers, clear_copies
 from evolarium.viewer.playback.replay import replay_stride, replay_towards
+from evolarium.viewer.playback.tracings import Tracings
 
 _BOOKMARK_SECONDS = 2.0
 """Between bookmarks while the past plays, when every tick would make a new one."""
@@ -55,6 +56,7 @@ class Session(Playback):
         self.milestones = Milestones(run.simulation)
         clear_copies(run.folder.path)
         self.readers = Readers(run.folder.path, store)
+        self.tracings = Tracings()
         preset = run.simulation.world.presets.get(run.simulation.settings.preset or "")
         if preset and preset.speed:
             self.speed = preset.speed
@@ -101,13 +103,15 @@ class Session(Playback):
         if tick == self.run.simulation.tick and not self.is_outdated:
             self.run.simulation.paused_on = cause
 
-    def copy(self) -> Copy:
-        """The run up to the moment on show, for the readers."""
-        return self.readers.copy(self.run, self.tick, self.paused_on.get(self.tick))
+    def copy(self, *, of_present: bool = False) -> Copy:
+        """The run up to the moment on show, or all of it, for the readers."""
+        tick = self.run.simulation.tick if of_present else self.tick
+        return self.readers.copy(self.run, tick, self.paused_on.get(tick))
 
     def close(self) -> None:
         """Release the selection, save and unlock."""
         self.readers.close()
+        self.tracings.close()
         with self.run:
             if not self.run.is_gone:
                 clear_copies(self.run.folder.path)

@@ -22,6 +22,7 @@ from evolarium.viewer.library.gallery import Start, settings_to_start
 from evolarium.viewer.library.watched import continue_latest, start_watched
 from evolarium.viewer.modes.arenas import ChallengeMode, ThenAndNowMode
 from evolarium.viewer.modes.mode import Identity, Look
+from evolarium.viewer.modes.then_and_now import Sides, ancestor_and_descendant, founders_and_living
 from evolarium.viewer.playback import analyses
 from evolarium.viewer.playback.bookmark import Tick, TicksPerSecond
 from evolarium.viewer.playback.pause_when import PauseCondition
@@ -281,15 +282,33 @@ class Suggest(Command):
         tab.tell("inspected", chosen)
 
 
+class _Ancestor(_Message):
+    """A place in the line of an individual."""
+
+    id: Identity
+    place: Identity
+    assay: str | None = None
+
+
 class ThenAndNow(Command):
+    """The founders and the living of a species, or an ancestor and its descendant. Neither closes it."""
+
     type: Literal["then_and_now"]
     species: str | None
+    ancestor: _Ancestor | None = None
 
     def apply(self, room: Room, tab: Tab) -> None:
         tab.close_arena(ThenAndNowMode)
-        if self.species is not None:
+        if self.species is not None or self.ancestor:
+            session = tab.require_session()
             with room.tabs.waiting_for("Setting up the arenas…"):
-                tab.open_arena(ThenAndNowMode(tab.require_session(), self.species, room.background))
+                tab.open_arena(ThenAndNowMode(session, self._sides(session), room.background))
+
+    def _sides(self, session: Session) -> Callable[[], Sides]:
+        if wanted := self.ancestor:
+            subject = session.tracings.subject(wanted.id, wanted.assay)
+            return partial(ancestor_and_descendant, subject, wanted.place)
+        return lambda: founders_and_living(session.shown, str(self.species))
 
 
 class Challenge(Command):

@@ -57,9 +57,9 @@ class Request:
         """Put a question to the open run that `?run=` names, or else to the current one."""
         return await self.ask_room(lambda room: question(as_session(room.playback(self.query.get("run")))))
 
-    async def read(self, question: Callable[[Copy], Result]) -> Result:
-        """Put a question that needs the run's whole past to a worker. It is of the moment on show."""
-        readers, copy = await self.ask(lambda session: (session.readers, session.copy()))
+    async def read(self, question: Callable[[Copy], Result], *, of_present: bool = False) -> Result:
+        """Put a question that needs the run's whole past to a worker. By default, of the moment on show."""
+        readers, copy = await self.ask(lambda session: (session.readers, session.copy(of_present=of_present)))
         answer = self.room.background.in_worker(partial(question, copy))
         answer.add_done_callback(lambda _: readers.discard(copy))
         return await asyncio.wrap_future(answer)

@@ -19,7 +19,7 @@ from evolarium.viewer.payloads.marks import in_words
 from evolarium.viewer.payloads.responses import responses
 from evolarium.viewer.playback import analyses
 from evolarium.viewer.playback.session import Session
-from evolarium.viewer.protocol import library_routes
+from evolarium.viewer.protocol import descent_routes, library_routes
 from evolarium.viewer.protocol.requests import Request, Response, Route, json_response
 
 MAX_UPLOAD_BYTES = 8 * 2**20
@@ -148,5 +148,6 @@ ROUTES = [
     Route("GET", "/api/genes/{id}", _genes),
     Route("GET", "/api/responses/{id}", _responses),
     Route("POST", "/api/release", _release),
+    *descent_routes.ROUTES,
     *library_routes.ROUTES,
 ]

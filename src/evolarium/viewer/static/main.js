@@ -4,6 +4,8 @@ import "./run/census.js";
 import "./run/challenge.js";
 import "./drawers/charts.js";
 import "./run/then-and-now.js";
+import "./descent/ancestors.js";
+import "./descent/distributions.js";
 import "./drawers/drawers.js";
 import "./home/gallery.js";
 import "./drawers/hands.js";

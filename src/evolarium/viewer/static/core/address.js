@@ -8,7 +8,7 @@ import { showsTwoRuns, on, state, update } from "./state.js";
 /** A browser allows only so many changes of address a minute. */
 const CAMERA_MILLISECONDS = 400;
 const HOME_SCREENS = /** @type {const} */ (["worlds", "new", "runs"]);
-const VIEW_KEYS = ["drawer", "camera", "inspect"];
+const VIEW_KEYS = ["drawer", "camera", "inspect", "ancestors", "design"];
 
 /** The run on show when the address and the page last agreed. @type {string | undefined} */
 let settled;
@@ -96,7 +96,8 @@ function restoreView(place) {
     place.get("drawer") ?? (showsTwoRuns() && !place.has("tick") && innerWidth > 600 ? "charts" : null);
   const inspected = wholeNumber(place.get("inspect"));
   const following = inspected !== null && place.has("follow") && !camera.isFitted;
-  update({ drawer: drawers.includes(wanted) ? wanted : null, inspected, following });
+  const [traced, designed] = ["ancestors", "design"].map((key) => wholeNumber(place.get(key)));
+  update({ drawer: drawers.includes(wanted) ? wanted : null, inspected, following, traced, designed });
   redraw();
 }
 
@@ -110,6 +111,8 @@ function keepView() {
   if (!camera.isFitted) place.set("camera", aim.join("_"));
   if (inspected !== null) place.set("inspect", `${inspected}`);
   if (following) place.set("follow", "1");
+  if (state.traced !== null) place.set("ancestors", `${state.traced}`);
+  if (state.designed !== null) place.set("design", `${state.designed}`);
   // A run keeps its own tick. A comparison is kept nowhere else.
   if (showsTwoRuns()) place.set("tick", `${status?.skipping_to ?? status?.tick}`);
   if (location.hash !== `#${place}`) history.replaceState(null, "", `#${place}`);
@@ -144,7 +147,7 @@ export function begin() {
   });
   on(["run"], () => update({ drawing: true }));
   on(["run", "answered"], reconcile);
-  on(["drawer", "inspected", "following"], keepView);
+  on(["drawer", "inspected", "following", "traced", "designed"], keepView);
   on(["status"], () => showsTwoRuns() && state.status?.paused && keepView());
   on(["connected"], () => {
     const place = readAddress();

@@ -156,6 +156,11 @@ export function format(value) {
   return text === "-0" ? "0" : text.replace("-", "−");
 }
 
+/** @param {string} text */
+export function capital(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /**
  * A name from code as a heading: `top_speed` becomes "Top speed".
  * @param {string} name

@@ -33,6 +33,8 @@ export const state = {
   safe: preference("safe", false),
   inspected: null,
   following: false,
+  traced: null,
+  designed: null,
   ringed: new Set(),
   tool: "select",
   hand: { joystick: [0, 0], pace: 30, only_senses: false },

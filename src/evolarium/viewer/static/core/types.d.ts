@@ -200,6 +200,8 @@ export interface Species {
   plural: string;
   colour: string;
   safe_colour: string;
+  /** The names of its named genes. */
+  genes: string[];
 }
 
 export interface Key {
@@ -387,6 +389,8 @@ export interface ThenAndNow {
   /** Whose score each is. */
   scored: (string | null)[];
   against: string;
+  /** What to know of the arena. */
+  note: string;
   error: string | null;
 }
 
@@ -482,6 +486,9 @@ export interface State {
   safe: boolean;
   inspected: number | null;
   following: boolean;
+  /** Whose ancestors were last on show, and whose genome Design one starts from. */
+  traced: number | null;
+  designed: number | null;
   /** Individuals to draw a ring round. */
   ringed: Set<number>;
   /** What a person does in a challenge. It goes to the server with the tab's look. */

@@ -3,6 +3,8 @@
 import { ofRun, send } from "../core/connection.js";
 import { byId, element, fill, format, heading, press, refill, say, sharpContext } from "../core/dom.js";
 import { drawPanel, factRows, tint } from "./panels.js";
+import { showAncestors } from "../descent/ancestors.js";
+import { design } from "../descent/design.js";
 import { inspect, letGo } from "../canvas/pointer.js";
 import { colourOf, drawEmblem } from "../canvas/renderer.js";
 import { download, fileName } from "../core/files.js";
@@ -22,6 +24,8 @@ let lastSelected = null;
 
 const isSelected = () => state.inspected !== null && state.status?.selected === state.inspected;
 
+byId("show-ancestors").onclick = () => shown && showAncestors({ id: shown.id });
+byId("design-from").onclick = () => shown && design(shown.id);
 byId("let-go").onclick = letGo;
 byId("another").onclick = () => send("suggest", { species: shown?.species });
 byId("select").onclick = () => send("select", { id: isSelected() ? null : state.inspected });

@@ -1,22 +1,33 @@
 // Then and now: the founders and today's population, side by side. The stage draws the two arenas.
 
 import { send } from "../core/connection.js";
-import { byId, element, fill, format, heading, refill, segments } from "../core/dom.js";
-import { on, state } from "../core/state.js";
+import { byId, element, fill, format, heading, refill, say, segments } from "../core/dom.js";
+import { on, state, update } from "../core/state.js";
 
 /** @type {string | null} */
 let species = null;
+/** In place of the founders: a place in a line. @type {{ id: number, place: number, assay: string | null } | null} */
+let ancestor = null;
 let isOpen = false;
 
 function begin() {
   const wanted = state.drawer === "compare" && state.connected;
-  if (wanted || isOpen) send("then_and_now", { species: wanted ? species : null });
+  if (state.drawer !== "compare") ancestor = null;
+  if (wanted || isOpen) send("then_and_now", wanted ? { species, ancestor } : { species: null });
   isOpen = wanted;
+  byId("compare-species").hidden = ancestor !== null || (state.run?.species.length ?? 0) < 2;
+  byId("compare-back").hidden = ancestor === null;
+}
+
+/** @param {typeof ancestor} chosen */
+export function showBesideDescendant(chosen) {
+  ancestor = chosen;
+  update({ drawer: "compare" });
 }
 
 on(["run"], () => {
   const everyone = state.run?.species ?? [];
-  species = everyone[0]?.name ?? null;
+  [species, ancestor] = [everyone[0]?.name ?? null, null];
   const choose = (/** @type {string | null} */ choice) => {
     species = choice;
     begin();
@@ -29,10 +40,10 @@ on(["run"], () => {
       choose,
     ),
   );
-  byId("compare-species").hidden = everyone.length < 2;
 });
 on(["drawer", "run", "connected"], begin);
 byId("compare-again").onclick = begin;
+byId("compare-back").onclick = () => update({ drawer: "ancestors" });
 
 // The captions come in the frame with their arenas, so they cannot be of another run or tick.
 on(["drawer", "frame"], () => {
@@ -40,6 +51,7 @@ on(["drawer", "frame"], () => {
   const arenas = state.frame?.then_and_now;
   const scenes = arenas && state.frame ? state.frame.scenes : [];
   if (scenes.length) byId("compare").style.setProperty("--aspect", `${scenes[0].width / scenes[0].height}`);
+  say(byId("compare-note"), arenas?.note ?? "");
   [0, 1].forEach((side) => {
     const score = arenas?.scores[side] ?? null;
     const measure = `${heading(arenas?.assay ?? "")}: `;

@@ -3,6 +3,7 @@
 
 import { fetchData, ofRun, send } from "../core/connection.js";
 import { byId, element, fill, format, heading, refill, segments } from "../core/dom.js";
+import { showAncestors } from "../descent/ancestors.js";
 import { inspect } from "../canvas/pointer.js";
 import { keepPreference, preference } from "../core/preferences.js";
 import { showsTwoRuns, on, state, update } from "../core/state.js";
@@ -57,7 +58,7 @@ function choose(kind) {
 }
 
 function arrange() {
-  byId("life").hidden = !state.run?.classified.length || state.drawer === "compare";
+  byId("life").hidden = !state.run?.classified.length || ["compare", "ancestors"].includes(`${state.drawer}`);
   byId("life-body").hidden = !isOpen();
   fold.setAttribute("aria-expanded", `${isOpen()}`);
   card.hidden = chosen === null;
@@ -146,6 +147,7 @@ function kindCard(kind) {
       element("div", { id: "kind-portrait" }),
       element("p", { id: "kind-count" }),
       kind.fate === "living" && element("button", { class: "outlined", onclick: meet }, "Meet one"),
+      element("button", { class: "primary", onclick: () => showAncestors({ species, kind: kind.id }) }, "Ancestors"),
     ),
     element(
       "div",

@@ -2,10 +2,13 @@
 
 import contextlib
 import json
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+from evolarium.publishing.node import run_in_node
 
 _START = """async () => {
     const source = `function main(pyodide) {
@@ -66,3 +69,27 @@ def call_code(function, arguments):
         f"import json\nscope = {{}}\nexec({source!r}, scope)\n"
         f"json.dumps(scope[{function.__name__!r}](*json.loads({json.dumps(arguments)!r})))"
     )
+
+
+def parts_of(folder: Path):
+    """The manifest of a published folder, and its parts by name."""
+    page = (folder / "index.html").read_text(encoding="utf-8")
+    manifest = json.loads(re.search(r"= makeRuntime\((\{.*\})\);", page)[1])
+    return manifest, {name: (folder / part["file"]).read_bytes() for name, part in manifest["parts"].items()}
+
+
+def run_in_folder(folder: Path, code):
+    """Python code in a published folder's own Python, in Node. Its last expression is JSON."""
+    manifest, parts = parts_of(folder)
+    return run_in_node(code, {}, {name: parts[name] for name in manifest["runtimeParts"]})
+
+
+@contextlib.contextmanager
+def opened(browser, url):
+    """A `PagePython`. The page may ask nothing of any other place."""
+    with browser.new_context() as context:
+        page, asked = context.new_page(), []
+        page.on("request", lambda request: asked.append(request.url))
+        page.goto(url)
+        yield PagePython(page)
+    assert [address for address in asked if not address.startswith((url, "blob:", "data:"))] == []

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from evolarium import __version__, published
 from evolarium.compiler.wasm_backend.library import FOLDER as KERNELS_FOLDER
-from evolarium.compiler.wasm_compiler.library import Library, build_library, never_called, refusal
+from evolarium.compiler.wasm_compiler.library import Library, build_library
+from evolarium.compiler.wasm_compiler.signatures import capturing_numbers, kernels_of, never_called, refusal
 from evolarium.errors import EvolariumError, InputError
 from evolarium.plugins.registry import ENTRY_POINT_GROUP, WorldType
 from evolarium.publishing import archives
@@ -49,12 +50,7 @@ def build_python(contents: Contents, progress: Progress) -> Python:
 
 def _proven_worlds(contents: Contents, parts: Mapping[str, bytes], progress: Progress) -> bytes:
     """The archive with the kernels, the list of worlds, and the files of the publisher's own."""
-    rehearsed = {}
-    for world in contents.worlds:
-        progress(f"Trying the settings of {world.name}")
-        of_runs = [(run.name, run.settings) for run in contents.runs if run.settings.world_type is world]
-        rehearsed[world.name] = rehearse(world, of_runs)
-    _require_all_called(contents)
+    rehearsed = _rehearse_all(contents, progress)
     continued = [digest_of_run(run.file) for run in contents.runs]
     progress("Compiling kernels to WebAssembly")
     library = build_library(contents.homes_of_kernels)
@@ -81,9 +77,20 @@ def _proven_worlds(contents: Contents, parts: Mapping[str, bytes], progress: Pro
     return _archive(contents, library, published.Site(list(map(astuple, contents.plugins)), digests))
 
 
-def _require_all_called(contents: Contents) -> None:
-    own_homes = contents.homes_of_kernels - {"evolarium"}
+def _rehearse_all(contents: Contents, progress: Progress) -> dict[str, Outcomes]:
+    """It refuses a world of somebody's own whose signatures cannot all be known."""
+    own_homes, rehearsed = contents.homes_of_kernels - {"evolarium"}, {}
+    declared = kernels_of(own_homes)
+    for world in contents.worlds:
+        progress(f"Trying the settings of {world.name}")
+        of_runs = [(run.name, run.settings) for run in contents.runs if run.settings.world_type is world]
+        rehearsed[world.name] = rehearse(world, of_runs)
+    for function in capturing_numbers(kernel for kernel in kernels_of(own_homes) if kernel not in declared):
+        raise refusal(
+            function, "it is made anew for each value of a setting. Give it that value as an argument"
+        )
     if never_called(own_homes):
+        progress("Running whole presets, for kernels that are called late")
         for world in filterfalse(is_built_in, contents.worlds):
             run_whole(world)
     for function in never_called(own_homes):
@@ -92,6 +99,7 @@ def _require_all_called(contents: Contents) -> None:
             "nothing called it under any preset or setting that was tried, so the types of its arguments are "
             "not known. Add a preset in which it is called, or remove it",
         )
+    return rehearsed
 
 
 def _archive(contents: Contents, library: Library, site: published.Site) -> bytes:

@@ -47,6 +47,14 @@ def type_name(value_type: Any) -> str | None:
     return None
 
 
+def can_be_called(compiled: Any) -> bool:
+    """By Python, in a page."""
+    results = calls.result_types(compiled)
+    if isinstance(compiled.signature.return_type, types.BaseNamedTuple) or 8 * len(results) > ERROR_AT:
+        return False
+    return all(map(calls.is_plain, results)) and all(map(type_name, flattened(compiled.signature.args)))
+
+
 def can_be_planned(compiled: Any) -> bool:
     def is_read_by_address(argument_type: Any) -> bool:
         if isinstance(argument_type, types.Array):

@@ -18,12 +18,11 @@ from numba import types
 from evolarium.compiler import numba_backend
 from evolarium.compiler.cache_folder import cache_folder
 from evolarium.compiler.numba_backend import calls
-from evolarium.compiler.numba_backend.cache import _describe_function, _UnknownError
-from evolarium.compiler.wasm_backend.library import ERROR_AT, Index, Module
+from evolarium.compiler.wasm_backend.library import Index, Module
 from evolarium.compiler.wasm_backend.signatures import kernel_name
 from evolarium.compiler.wasm_compiler import adapters, objects
 from evolarium.compiler.wasm_compiler.codegen import compile_object
-from evolarium.errors import InputError
+from evolarium.compiler.wasm_compiler.signatures import called_with, kernels_of, refusal, with_other_numbers
 
 _LINKING = {"__linear_memory", "__indirect_function_table", "__stack_pointer", "__memory_base"}
 
@@ -51,93 +50,44 @@ class _UnfitError(Exception):
     """Says what a kernel does that cannot be done in a page."""
 
 
-def kernels_of(packages: Collection[str]) -> list[Any]:
-    found = [kernel for kernel in numba_backend.declared_kernels if _package_of(kernel) in packages]
-    return sorted(found, key=lambda kernel: kernel_name(kernel.py_func))
-
-
-def _package_of(kernel: Any) -> str:
-    return str(kernel.py_func.__module__).partition(".")[0]
-
-
-def never_called(packages: Collection[str]) -> list[FunctionType]:
-    """The kernels of these packages that neither Python nor another kernel has called."""
-    used = [kernel.py_func for kernel in numba_backend.declared_kernels if kernel.overloads]
-    reached = {kernel_name(other) for function in used for other in reached_functions(function)}
-    return [kernel.py_func for kernel in kernels_of(packages) if kernel_name(kernel.py_func) not in reached]
-
-
-def reached_functions(function: FunctionType) -> set[FunctionType]:
-    seen = {function}
-    with contextlib.suppress(_UnknownError):
-        list(_describe_function(function, seen))
-    return {value for value in seen if isinstance(value, FunctionType)}
-
-
 def build_library(packages: Collection[str]) -> Library:
     """Every signature that the kernels of these packages have been called with."""
-    files: dict[str, bytes] = {}
-    index, rounding_otherwise = Index(numba_backend.numba_version(), {}), []
+    library, index = Library({}, []), Index(numba_backend.numba_version(), {})
     for kernel in kernels_of(packages):
         modules = index.modules.setdefault(kernel_name(kernel.py_func), [])
-        for signature, compiled in _signatures(kernel):
-            if any(module.signature == signature for module in modules):
-                continue
-            try:
+        for compiled, file, parts in _objects_of(kernel):
+            module = _describe(compiled, file, parts)
+            if all(module.signature != other.signature for other in modules):
+                modules.append(module)
+                library.files.update({f"{file}.wasm": parts.code, f"{file}.data": parts.constants})
+                if ROUNDED_IMPORTS.intersection(parts.imports):
+                    library.rounding_otherwise.append(kernel.py_func)
+    library.files["index.json"] = json.dumps(index).encode()
+    return library
+
+
+def _objects_of(kernel: Any) -> Iterator[tuple[Any, str, objects.Parts]]:
+    imports = set()
+    for compiled in called_with(kernel):
+        try:
+            file, parts = _compile(compiled)
+        except _UnfitError as error:
+            raise refusal(kernel.py_func, str(error)) from None
+        imports.update(parts.imports)
+        yield compiled, file, parts
+    if not kernel.__module__.startswith("evolarium."):
+        for compiled in with_other_numbers(kernel):
+            with contextlib.suppress(_UnfitError):
                 file, parts = _compile(compiled)
-            except _UnfitError as error:
-                raise refusal(kernel.py_func, str(error)) from None
-            files |= {f"{file}.wasm": parts.code, f"{file}.data": parts.constants}
-            modules.append(_describe(compiled, file, signature, parts))
-            if ROUNDED_IMPORTS.intersection(parts.imports):
-                rounding_otherwise.append(kernel.py_func)
-    return Library(files | {"index.json": json.dumps(index).encode()}, rounding_otherwise)
+                if ROUNDED_IMPORTS.intersection(parts.imports) <= imports:  # A spare must not cost the bits.
+                    yield compiled, file, parts
 
 
-def refusal(function: FunctionType, reason: str) -> InputError:
-    code = function.__code__
-    place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
-    return InputError(f"The kernel {function.__name__} ({place}) cannot be published: {reason}.")
-
-
-def _signatures(kernel: Any) -> Iterator[tuple[list[str], Any]]:
-    """Those that Python can call in a page. Any others have to be for calls from other kernels."""
-    for argument_types in sorted(kernel.overloads, key=str):
-        # A page knows no Fortran order, and takes it as any other strides.
-        general = tuple(
-            one.copy(layout="A") if isinstance(one, types.Array) and one.layout == "F" else one
-            for one in argument_types
-        )
-        if general not in kernel.overloads:
-            kernel.compile(general)
-        compiled = kernel.overloads[general]
-        names = [adapters.type_name(one) for one in adapters.flattened(general)]
-        if None not in names and _returns_numbers(compiled):
-            yield [name for name in names if name], compiled
-        elif not _is_called_by_a_kernel(kernel):
-            raise refusal(
-                kernel.py_func,
-                f"it takes ({', '.join(map(str, general))}) and gives {compiled.signature.return_type}. In a "
-                "page, a kernel takes numbers, arrays, populations, grids and parameters, and gives numbers",
-            )
-
-
-def _is_called_by_a_kernel(kernel: Any) -> bool:
-    others = (other for other in numba_backend.declared_kernels if other is not kernel and other.overloads)
-    return any(kernel.py_func in reached_functions(other.py_func) for other in others)
-
-
-def _returns_numbers(compiled: Any) -> bool:
-    results = calls.result_types(compiled)
-    is_named = isinstance(compiled.signature.return_type, types.BaseNamedTuple)
-    return not is_named and 8 * len(results) <= ERROR_AT and all(map(calls.is_plain, results))
-
-
-def _describe(compiled: Any, file: str, signature: list[str], parts: objects.Parts) -> Module:
+def _describe(compiled: Any, file: str, parts: objects.Parts) -> Module:
     results = calls.result_types(compiled)
     return Module(
         file=file,
-        signature=signature,
+        signature=[str(adapters.type_name(one)) for one in adapters.flattened(compiled.signature.args)],
         results=[result.name for result in results],
         returns_tuple=isinstance(compiled.signature.return_type, types.BaseTuple),
         counts=calls.count_whole_numbers(results) if adapters.can_be_planned(compiled) else None,

@@ -1,0 +1,85 @@
+"""A world whose kernels are called in every way that a page has to follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evolarium import kit
+
+TABLE = np.array([3.0, 1.0, 4.0, 1.5])
+
+
+class Span(NamedTuple):
+    values: kit.Array
+    least: float
+
+
+@kit.kernel
+def doubled(x):
+    return 2 * x
+
+
+@kit.kernel
+def mixed(span, small, flag, nothing, step=2):
+    """A tuple, a narrow float, a switch, None and a default go in, and numbers of three types come out."""
+    total = 0.0
+    for row in range(0, len(span.values), step):
+        total += max(span.values[row], span.least) * TABLE[row % 4] % 7.25
+    return doubled(total), flag and nothing is None, small * np.float32(3), len(span.values)
+
+
+@kit.kernel
+def number(rows, target):
+    """Natively `rows` has 64 bits, and in a page 32."""
+    for place in range(len(rows)):
+        rows[place] = len(rows) - 1 - rows[place]
+        target[place, 1] += rows[place]
+
+
+@kit.kernel
+def share(amount):
+    if amount < 0:
+        raise ValueError("No debts.")
+    return amount / 3
+
+
+def scaling(factor):
+    @kit.kernel
+    def scaled(x):
+        return factor * x
+
+    return scaled
+
+
+HALF, THIRD = scaling(0.5), scaling(1 / 3)
+
+
+class Beads(kit.Organisms):
+    size, count, pair = kit.Column(np.float64, 1), kit.Column(int), kit.Column(width=2)
+
+
+class Workshop(kit.World[kit.Params]):
+    name = "workshop"
+    beads = kit.Species("bead", Beads, kit.RealGenes(2))
+    total, big = kit.State(0.0), kit.State(2**40)
+
+    def populate(self):
+        self.found(self.beads, 9)
+
+    def step(self):
+        beads, rows = self.beads, np.arange(len(self.beads))
+        # With one row, a column of a table counts as contiguous.
+        total, flag, small, count = mixed(Span(beads.pair[:, 1], 0.5), np.float32(0.1), True, None)
+        self.total += (
+            total + flag + small + mixed(Span(beads.size, 0.0), np.float32(1), False, None, step=1)[0]
+        )
+        number(rows, beads.pair)
+        beads.count += rows.astype(np.int64) * 2**33 + count
+        # A fraction, until long after any rehearsal.
+        self.total = HALF(self.total) + THIRD(1.0) + share(max(0, (900 - self.tick) / 2))
+        self.big += 1
+        if self.tick == 950:
+            self.remove(beads, np.arange(1, len(beads)))
+
+    def scene(self, switches):
+        return kit.Scene(10, 10, [])

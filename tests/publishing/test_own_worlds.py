@@ -6,6 +6,7 @@ import shutil
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.published import parts_of, run_in_folder
 
@@ -61,7 +62,7 @@ def test_worlds_configs_and_runs_are_published(tmp_path, capsys):
     manifest, parts = parts_of(tmp_path / "site")
     (tmp_path / "taken.evo").write_bytes(gzip.decompress(parts[manifest["runs"][0]["part"]]))
     assert evolarium.load(tmp_path / "taken.evo").seed == 4
-    for home in (tmp_path, Path(evolarium.__file__).parent):
+    for home in (tmp_path, Path(evolarium.__file__).parent, Path(np.__file__).parents[1]):
         assert not any(str(home).encode() in gzip.decompress(part) for part in parts.values())
 
 
@@ -91,7 +92,7 @@ UNFIT = {
     "prints": ("@kit.kernel\ndef odd(x):\n    print(x[0])", CALLS_IT, r"odd \(odd.py, line 4\).*`print`"),
     "gives an array": ("@kit.kernel\ndef odd(x):\n    return x[0], 'a'", CALLS_IT, "odd .*gives numbers"),
     "gets an array": (
-        "@kit.kernel\ndef rest(x):\n    return x[1:]\n@kit.kernel\ndef odd(x):\n    return rest(x)[0]",
+        "@kit.kernel\ndef same(x):\n    return x\n@kit.kernel\ndef odd(x):\n    return same(x)[0]",
         CALLS_IT,
         "odd .*gets an array back",
     ),
@@ -125,6 +126,12 @@ def test_what_a_page_cannot_do_is_refused_by_name(fault, tmp_path):
     with pytest.raises(evolarium.InputError, match=message):
         evolarium.publish(tmp_path / "odd.py", out=tmp_path / "site")
     assert [path.name for path in tmp_path.iterdir()] == ["odd.py"]
+
+
+def test_a_broken_world_fails_with_its_own_error(tmp_path, capsys):
+    (tmp_path / "odd.py").write_text(WORLD.format(top="", step="    def step(self):\n        1 / 0"))
+    assert cli.execute(["publish", str(tmp_path / "odd.py"), "-o", str(tmp_path / "odd.html")]) == 1
+    assert "ZeroDivisionError" in capsys.readouterr().err and not (tmp_path / "odd.html").exists()
 
 
 def test_a_world_with_no_file_of_its_own_is_refused(tmp_path):

@@ -40,12 +40,7 @@ def test_one_file_on_a_disk_in_chromium(tmp_path):
         verdict = histories.verdict(case)
         assert python.call(histories.verdict, case) == verdict
         assert json.loads(verdict)["tests"][0]["p"] is not None
-
-        stayed = travelled = None
-        for go_on in (python.call, lambda function, *given: function(*given), python.call):
-            travelled, digest = go_on(histories.go_on, case, travelled)
-            stayed, expected = histories.go_on(case, stayed)
-            assert digest == expected
+        assert histories.travels_unchanged(python.call, case)
 
 
 def test_a_folder_under_a_path_in_firefox(tmp_path):

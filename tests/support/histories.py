@@ -16,6 +16,7 @@ from evolarium.evidence.sampling import arena_of, sample_of, score_and_meet
 from evolarium.evidence.verify import verify_case
 from evolarium.jobs.tasks import TaskRunner
 from evolarium.plugins.registry import find_world
+from evolarium.published import check_world
 from evolarium.publishing.variations import choices_of, edges_of
 from evolarium.runs.events import DropFood, Kill, Press, Release, Select
 from evolarium.runs.simulation import Simulation
@@ -140,3 +141,16 @@ def go_on(case, saved=None):
         _interfere(simulation.step(case["ticks"]), random.Random(simulation.tick))
         simulation.save(path)
         return [base64.b64encode(path.read_bytes()).decode(), simulation.digest()]
+
+
+def travels_unchanged(call_in_page, case):
+    """Whether a run that goes from the page to the installed program and back is one that never left."""
+    stayed = None
+    for _ in range(3):
+        stayed, expected = go_on(case, stayed)
+    travelled, _ = go_on(case, call_in_page(go_on, case)[0])
+    return call_in_page(go_on, case, travelled)[1] == expected
+
+
+def notice(world):
+    return check_world(find_world(world))

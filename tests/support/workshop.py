@@ -68,7 +68,7 @@ class Workshop(kit.World[kit.Params]):
 
     def step(self):
         beads, rows = self.beads, np.arange(len(self.beads))
-        # With one row, a column of a table counts as contiguous.
+        # A column of a table has gaps, until only one row is left.
         total, flag, small, count = mixed(Span(beads.pair[:, 1], 0.5), np.float32(0.1), True, None)
         self.total += (
             total + flag + small + mixed(Span(beads.size, 0.0), np.float32(1), False, None, step=1)[0]

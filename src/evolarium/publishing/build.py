@@ -83,6 +83,7 @@ def _rehearse_all(contents: Contents, progress: Progress) -> dict[str, Outcomes]
     declared = kernels_of(own_homes)
     for world in contents.worlds:
         progress(f"Trying the settings of {world.name}")
+        published.short_digest(world)  # A world that cannot even start says so with its own error.
         of_runs = [(run.name, run.settings) for run in contents.runs if run.settings.world_type is world]
         rehearsed[world.name] = rehearse(world, of_runs)
     for function in capturing_numbers(kernel for kernel in kernels_of(own_homes) if kernel not in declared):

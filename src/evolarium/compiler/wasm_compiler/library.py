@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import os
 import re
 import uuid
 import zlib
@@ -13,6 +14,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 import llvmlite
+import numba
 from numba import types
 
 from evolarium.compiler import numba_backend
@@ -22,7 +24,13 @@ from evolarium.compiler.wasm_backend.library import Index, Module
 from evolarium.compiler.wasm_backend.signatures import kernel_name
 from evolarium.compiler.wasm_compiler import adapters, objects
 from evolarium.compiler.wasm_compiler.codegen import compile_object
-from evolarium.compiler.wasm_compiler.signatures import called_with, kernels_of, refusal, with_other_numbers
+from evolarium.compiler.wasm_compiler.signatures import (
+    called_with,
+    kernels_of,
+    reached_functions,
+    refusal,
+    with_other_numbers,
+)
 
 _LINKING = {"__linear_memory", "__indirect_function_table", "__stack_pointer", "__memory_base"}
 
@@ -59,7 +67,8 @@ def build_library(packages: Collection[str]) -> Library:
             module = _describe(compiled, file, parts)
             if all(module.signature != other.signature for other in modules):
                 modules.append(module)
-                library.files.update({f"{file}.wasm": parts.code, f"{file}.data": parts.constants})
+                library.files[f"{file}.wasm"] = parts.code
+                library.files[f"{file}.data"] = _without_paths(parts.constants, kernel.py_func)
                 if ROUNDED_IMPORTS.intersection(parts.imports):
                     library.rounding_otherwise.append(kernel.py_func)
     library.files["index.json"] = json.dumps(index).encode()
@@ -81,6 +90,14 @@ def _objects_of(kernel: Any) -> Iterator[tuple[Any, str, objects.Parts]]:
                 file, parts = _compile(compiled)
                 if ROUNDED_IMPORTS.intersection(parts.imports) <= imports:  # A spare must not cost the bits.
                     yield compiled, file, parts
+
+
+def _without_paths(constants: bytes, function: FunctionType) -> bytes:
+    """Numba notes where each error is raised, and the publisher's folders are nobody else's business."""
+    paths = [reached.__code__.co_filename for reached in reached_functions(function)]
+    for path in map(os.fsencode, [*paths, Path(numba.__file__).parent]):
+        constants = constants.replace(path, b"_" * len(path))
+    return constants
 
 
 def _describe(compiled: Any, file: str, parts: objects.Parts) -> Module:

@@ -72,7 +72,7 @@ class Garden(kit.World[kit.Params]):
         self.space.confine(snails)
         bites = self.space.nearest(leaves, snails, 2)
         np.add.at(snails.meals, bites.target, 1)
-        np.add.at(snails.energy, bites.target, 0.3)
+        np.add.at(snails.energy, bites.target, np.float64(0.3))  # A bare 0.3 rounds by NumPy's version.
         self.eaten += self.remove(leaves, bites.seeker)
         snails.energy -= 0.005
         self.remove(snails, snails.energy <= 0)

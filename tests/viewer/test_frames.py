@@ -1,9 +1,12 @@
 import struct
 
 import numpy as np
+from support.processes import EXAMPLES
 from support.viewer import frame_header
 
+import evolarium
 from evolarium import kit
+from evolarium.viewer.payloads.describe import describe_individual
 from evolarium.viewer.payloads.frames import CROWD, MOST_CELLS, MOST_LINES, Box, FrameWriter, locate
 
 GENERATOR = np.random.default_rng(1)
@@ -88,3 +91,9 @@ def test_a_raster_is_cut_to_the_view_and_thinned_when_it_is_large():
     assert array(layer, "colours", "3u1").tolist() == cells[19:26, 9:31].reshape(-1, 3).tolist()
     assert MOST_CELLS / 4 < written([kit.Raster(np.zeros((1000, 2000)))])[1][0]["count"] < 1.01 * MOST_CELLS
     assert written([kit.Raster(cells)], Box(9e9, 9e9, -9e9, -9e9))[1][0]["count"] == 0
+
+
+def test_an_individual_with_no_genes_can_be_inspected():
+    world = evolarium.make(EXAMPLES / "wolf_sheep.py", seed=1, params={"scale": 0.1}).world
+    described = describe_individual(world, int(world.sheep.id[0]))
+    assert (described["species"], described["genes"], described["gene_count"]) == ("sheep", [], 0)

@@ -139,15 +139,16 @@ def _require_portable(kernel_ir: str) -> None:
 
     That matters only where one hands back a structure with an address in it.
     """
-    optimised = set(re.findall(r"(?m)^define [^@\n]*(@[^(\n]+)\(.*local_unnamed_addr", kernel_ir))
-    for body in kernel_ir.split("\ndefine "):
+    functions = kernel_ir.split("\ndefine ")[1:]
+    # Only the optimiser writes results at offsets in bytes.
+    optimised = {
+        body[body.index("@") : body.index("(ptr")] for body in functions if "i8, ptr %retptr" in body
+    }
+    for body in functions:
         with_addresses = set(re.findall(r"(%\S+) = alloca [^\n]*\{[^\n]*\bptr\b", body))
         for callee, result in re.findall(r"call [^@\n]*(@[^(\n]+)\(ptr (%[^,)]+)", body):
             if callee in optimised and result in with_addresses:
-                raise _UnfitError(
-                    "it gets an array back from another kernel or from a function of NumPy. "
-                    "Use a helper or a slice"
-                )
+                raise _UnfitError("it gets an array back from another kernel. Make that one a helper")
 
 
 @cache

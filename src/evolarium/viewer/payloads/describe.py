@@ -1,5 +1,6 @@
 """A run, its parameters and an individual."""
 
+import math
 from itertools import cycle
 from typing import Any
 
@@ -87,7 +88,7 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
     parents = dict.fromkeys(int(column[row]) for column in (members.parent, members.other_parent))
     energy = getattr(members, "energy", None)
     genome, genes = members.genome, members.inherited([row])[0]
-    sample = genes[:: -(-len(genes) // _MOST_GENES)] / (max(-genome.low, genome.high) or 1)
+    sample = genes[:: math.ceil(len(genes) / _MOST_GENES) or 1] / (max(-genome.low, genome.high) or 1)
     names = genome.names if len(genome.names) <= _MOST_NAMED_GENES else ()
     return {
         "id": identity,

@@ -4,7 +4,7 @@ python validation/published.py [presets] [settings] [verdicts] [examples]
 
 presets    every preset of every world, in Chromium and in Firefox, from a disk and from a server's sub-path
 settings   random settings, with every switch and choice drawn afresh
-verdicts   each world's verdict as JSON, and a run that goes to the page and back
+verdicts   each world's verdict and trace as JSON, and a run that goes to the page and back
 examples   the starter pond and every example world
 
 SEED in the environment repeats a run.
@@ -17,9 +17,10 @@ import secrets
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from checks import run_checks
 
@@ -53,12 +54,12 @@ def page(browser_name: str, path: Path) -> Iterator[PagePython]:
 
 
 @cache
-def _installed(function: str, case: str) -> dict:
-    return getattr(histories, function)(json.loads(case))
+def _installed(function: Callable[[dict], Any], case: str) -> Any:
+    return function(json.loads(case))
 
 
 def is_same(python: PagePython, case: dict) -> bool:
-    here = _installed("history", json.dumps(case))
+    here = _installed(histories.history, json.dumps(case))
     differing = histories.differences(here, python.call(histories.history, case))
     counts = here.get("error") or f"{here['births']} births, {here['deaths']} deaths, {here['events']} events"
     outcome = f"DIFFERS in {', '.join(differing)}: {case}" if differing else "the same"
@@ -96,10 +97,13 @@ def verdicts() -> bool:
         with page(browser, published(form)) as python:
             for world in BUILT_IN:
                 case = {"world": world, "seed": SEED, "ticks": 3 * TICKS}
-                is_equal = python.call(histories.verdict, case) == _installed("verdict", json.dumps(case))
-                has_returned = histories.travels_unchanged(python.call, case | {"ticks": TICKS // 4})
-                print(f"{world}: the same verdict: {is_equal}; there and back: {has_returned}", flush=True)
-                results += [is_equal, has_returned]
+                outcomes = {
+                    function.__name__: python.call(function, case) == _installed(function, json.dumps(case))
+                    for function in (histories.verdict, histories.trace)
+                }
+                outcomes["there and back"] = histories.travels_unchanged(python.call, case | {"ticks": 500})
+                print(f"{world}, the same: {outcomes}", flush=True)
+                results += outcomes.values()
     return all(results)
 
 

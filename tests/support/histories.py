@@ -23,6 +23,9 @@ from evolarium.runs.simulation import Simulation
 from evolarium.scene.controls import Action
 from evolarium.settings.settings import make_settings
 from evolarium.storage.archive import read_archive
+from evolarium.tracing.choice import typical_of_species
+from evolarium.tracing.document import document
+from evolarium.tracing.trace import findings_of, subject_of
 from evolarium.viewer.modes.challenge import Challenge
 from evolarium.viewer.payloads.describe import challenges_of, describe_individual
 from evolarium.viewer.payloads.responses import responses
@@ -129,6 +132,12 @@ def verdict(case):
     simulation = _start(case).step(case["ticks"])
     assays = choose_assays(type(simulation.world))
     return json.dumps(verify_case(take_case(simulation, assays, per_gene=True), TaskRunner(), per_gene=True))
+
+
+def trace(case):
+    simulation = _start(case).step(case["ticks"])
+    subject = subject_of(simulation, typical_of_species(simulation.world, None))
+    return json.dumps(document(subject, findings_of(subject, TaskRunner())))
 
 
 def go_on(case, saved=None):

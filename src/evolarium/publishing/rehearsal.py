@@ -29,6 +29,7 @@ from evolarium.runs.events import DropFood, Kill, Press, Release, Select
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.controls import Action
 from evolarium.settings.settings import Length, Settings
+from evolarium.tracing.line import line_of
 from evolarium.viewer.modes.challenge import Challenge
 from evolarium.viewer.payloads.describe import challenges_of
 from evolarium.viewer.payloads.responses import responses
@@ -163,7 +164,7 @@ def _assaying(simulation: Simulation) -> None:
 
 
 def _testing(simulation: Simulation) -> None:
-    """The scores, the yardsticks and one gene drop of every assay, and founders' shares."""
+    """Each assay's scores, yardsticks and first gene drop, founders' shares, and a line of descent."""
     world = simulation.step(_TICKS).world
     case = take_case(simulation, world.assays, per_gene=True)
     for piece in pieces(case, runs=2):  # A run this short counts only among others.
@@ -171,6 +172,8 @@ def _testing(simulation: Simulation) -> None:
             score_piece(case, piece._replace(drops=piece.drops[:1]))
     for name in world.species:
         founder_shares(simulation.pedigree(), type(world), name, simulation.tick)
+    for members in filter(None, world.species.values()):
+        line_of(simulation, int(members.id.max()))
 
 
 def _viewing(simulation: Simulation) -> None:

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 START := EVOLARIUM_VENV="$(VENV)" $(PYTHON) start.py
 
-.PHONY: run test quick lint bench validate faults promises minimums platforms docs
+.PHONY: run test quick lint bench validate faults walks promises minimums platforms docs
 
 # Set up and open the viewer. ARGS go to the command, as in: make run ARGS="watch fishtank"
 run:
@@ -40,6 +40,11 @@ faults: $(VENV)/installed-dev
 # Hold the code to the releases, which are installed from git. ARGS choose cases, as in: make promises ARGS=stored
 promises: $(VENV)/installed-dev
 	$(BIN)/python validation/release/check.py $(ARGS)
+
+# Walk through a published page with the viewer's own browser tests, from the disk and from a plain server.
+walks: $(VENV)/installed-dev
+	$(BIN)/pytest -q tests/viewer --published=file $(ARGS)
+	$(BIN)/pytest -q tests/viewer --published=folder $(ARGS)
 
 # Install the lowest version of every library that pyproject.toml allows, and use each. It needs Python 3.11.
 minimums:

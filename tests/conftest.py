@@ -11,6 +11,22 @@ def own_worlds(monkeypatch):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+    parser.addoption(
+        "--published",
+        choices=("file", "folder"),
+        help="run only the viewer's browser tests, against a published page on the disk or on a plain server",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_wanted(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        if config.getoption("--published"):
+            return "browser" in marks and "installed_only" not in marks
+        return "published_only" not in marks
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 def _fail_if_skipped(report, config):

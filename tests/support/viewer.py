@@ -9,6 +9,7 @@ import shutil
 import signal
 import struct
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,6 +19,8 @@ import numpy as np
 from PIL import Image
 from support.processes import EVOLARIUM, started
 from websockets.sync.client import connect
+
+import evolarium
 
 PATIENCE = 120
 """Seconds. A cold compile on a busy machine has to fit."""
@@ -163,25 +166,30 @@ def firefox(downloads: Path):
 
 
 EXPOSE = """async () => {
-    const load = (name) => import(new URL(`static/${name}.js`, location));
+    const folder = window.evolariumRuntime ? "evolarium/" : new URL("static/", location);
+    const load = (name) => import(`${folder}${name}.js`);
     const [{ state }, { send }, { camera, drawn }, { placeOf }] = await Promise.all(
         ["core/state", "core/connection", "canvas/stage", "canvas/renderer"].map(load));
-    Object.assign(window, { state, send, camera, drawn, placeOf });
+    Object.assign(window, { state, send, camera, drawn, placeOf, load });
 }"""
 UNTIL = """() => new Promise((resolve, reject) => {
     const deadline = performance.now() + 1000 * PATIENCE;
-    const look = () => {
+    const look = async () => {
         if (CONDITION) resolve();
         else if (performance.now() > deadline) reject(new Error("Waited in vain."));
-        else setTimeout(look, 20);
+        else setTimeout(() => look().catch(reject), 20);
     };
-    look();
+    look().catch(reject);
 })""".replace("PATIENCE", str(PATIENCE))
 
 
-_PICTURE = (
-    """async () => (await import(new URL("static/drawers/save.js", location))).pictureOfWorld().toDataURL()"""
-)
+_PICTURE = """async () => (await load("drawers/save")).pictureOfWorld().toDataURL()"""
+_FETCH = """async ([path, method, body]) => {
+    const response = await (await load("core/transport")).fetchFromRoom(path, { method, body });
+    const reader = new FileReader();
+    reader.readAsDataURL(await response.blob());
+    return new Promise((resolve) => (reader.onload = () => resolve(reader.result)));
+}"""
 _LONER = """(label) => {
     const { zoom, left, top } = camera.projection;
     const everyone = state.frame.scenes[0].layers.flatMap((layer) => [...(layer.ids ?? [])].map((id, at) => {
@@ -217,7 +225,7 @@ _FLAWS = """() => {
 
 
 class Screen:
-    """A page of the viewer. Scripts see the page's own `state`, `send`, `camera`, `drawn` and `placeOf`."""
+    """A page of the viewer. Scripts see its `state`, `send`, `camera`, `drawn`, `placeOf` and `load`."""
 
     def __init__(self, page, url):
         self.page = page
@@ -231,7 +239,10 @@ class Screen:
                 self.problems.append(f"{message.text} {message.location.get('url', '')}")
 
         def check_host(request):
-            if urlsplit(request.url.removeprefix("blob:")).netloc not in (own, ""):
+            if urlsplit(request.url.removeprefix("blob:")).netloc not in (
+                own,
+                "",
+            ) and not request.url.startswith("data:"):
                 self.problems.append(f"A request to {request.url}")
 
         page.set_default_timeout(1000 * PATIENCE)
@@ -249,6 +260,7 @@ class Screen:
     def expose(self):
         if self.page.locator("#stage").count():
             self.page.evaluate(EXPOSE)
+            self.until("document.getElementById('loading')?.hidden ?? true")
 
     def get(self, expression):
         return self.page.evaluate(f"() => ({expression})")
@@ -317,6 +329,24 @@ class Screen:
             self.press(button)
         self.last_download = download.value.suggested_filename
         return Path(download.value.path())
+
+    def fetch(self, path, method="GET", body=None):
+        """What the page's own room answers."""
+        return base64.b64decode(self.page.evaluate(_FETCH, [path, method, body]).rpartition(",")[2])
+
+    def run_ids(self):
+        return [run["id"] for run in json.loads(self.fetch("api/runs"))["runs"]]
+
+    def saved(self, run=None, plugin=None):
+        """A run, by default the one on show, as its download opens."""
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "run.evo")
+            file.write_bytes(self.fetch(f"api/runs/{run or self.get('state.run.id')}/file"))
+            return evolarium.load(file, plugin=plugin)
+
+    def expect_refusals(self):
+        """Chromium has logged each request that a server refused."""
+        self.problems[:] = [problem for problem in self.problems if "status of 400" not in problem]
 
     def expect_no_server(self):
         """Chromium logs each try to reach a server that has stopped."""

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import evolarium
-from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs import replay
 
 
 def new_run(screen, world, seed, name="", preset="", settings=None):
@@ -57,7 +57,7 @@ def uprights(name):
 
 
 def main_walk(screen, server, seed):
-    page, runs = screen.page, server.folder / "evolarium-runs"
+    page = screen.page
     expect(page.locator("[data-world=lagoon]")).to_be_visible()
     assert screen.flaws() == []
 
@@ -126,7 +126,7 @@ def main_walk(screen, server, seed):
     on_show(screen, first, second)
     if screen.get("state.drawer") != "charts":
         screen.open("charts")
-    branched = len(RunFolder(runs / second).at(500).world.swimmers)
+    branched = len(replay.at(screen.saved(second), 500).world.swimmers)
     assert chart_values(screen, "Population") == {"Swimmers": [counts[500], branched]}
     assert screen.get("state.frame.scenes.map((scene) => scene.layers[1].count)") == [counts[500], branched]
     assert branched < counts[500] and screen.flaws() == []
@@ -147,7 +147,7 @@ def main_walk(screen, server, seed):
     assert screen.last_download == f"lean-years-{second}.evo"
     screen.press(row.get_by_text("Delete"))
     expect(row).to_have_count(0)
-    assert not (runs / second).exists() and screen.flaws() == []
+    assert second not in screen.run_ids() and screen.flaws() == []
     screen.press("#runs-prompt :text('Undo')")
     expect(row).to_have_count(1)
     page.set_input_files("#run-file", file)
@@ -161,4 +161,4 @@ def main_walk(screen, server, seed):
     expect(page.locator("#differences")).to_contain_text("Nothing differs")
     screen.go_to(500)
     assert screen.get("state.frame.populations") == [{"swimmer": branched}] * 2
-    assert evolarium.load(runs / first).digest() == direct.digest()
+    assert screen.saved(first).digest() == direct.digest()

@@ -1,6 +1,7 @@
 import contextlib
 
 import pytest
+from support.published_viewer import PublishedViewer, Sites
 from support.viewer import Screen, chromium, find_chromium, require_browser, viewer
 
 
@@ -12,11 +13,25 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="session")
+def sites(tmp_path_factory):
+    with contextlib.ExitStack() as servers:
+        yield Sites(tmp_path_factory.mktemp("sites"), servers)
+
+
+@pytest.fixture(scope="session")
+def viewer_in(sites, pytestconfig):
+    """`evolarium watch` in a folder or, with --published, a page of the same worlds. Use it in a `with`."""
+    if form := pytestconfig.getoption("--published"):
+        return lambda *given: contextlib.nullcontext(PublishedViewer(sites, form, *given))
+    return viewer
+
+
 @pytest.fixture
-def serve(tmp_path):
-    """Starts `evolarium watch` with some arguments, in the test's own folder."""
+def serve(tmp_path, viewer_in):
+    """Starts a viewer with some arguments, in the test's own folder."""
     with contextlib.ExitStack() as running:
-        yield lambda *arguments, **options: running.enter_context(viewer(tmp_path, *arguments, **options))
+        yield lambda *arguments, **options: running.enter_context(viewer_in(tmp_path, *arguments, **options))
 
 
 @pytest.fixture
@@ -27,6 +42,8 @@ def visit(browser):
     def open_tab(server, address="", width=1280, height=720, **options):
         context = browser.new_context(viewport={"width": width, "height": height}, **options)
         screens.append(Screen(context.new_page(), server.url + address))
+        if isinstance(server, PublishedViewer):
+            server.start_run(screens[-1])
         return screens[-1]
 
     yield open_tab
@@ -42,11 +59,16 @@ def watch(serve, visit):
 
     def start(world, *arguments, tick=0, **options):
         server = serve(world, "--seed", 1, *arguments)
-        with server.client() as client:
-            client.go_to(tick)
+        if isinstance(server, PublishedViewer):
             screen = visit(server, **options)
-            screen.until("state.status")
-            screen.settled()
+            screen.get(f"send('seek', {{ tick: {tick} }})")
+            screen.until(f"state.status.tick === {tick}")
+        else:
+            with server.client() as client:
+                client.go_to(tick)
+                screen = visit(server, **options)
+                screen.until("state.status")
+        screen.settled()
         return server, screen
 
     return start

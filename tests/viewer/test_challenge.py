@@ -10,7 +10,6 @@ from support.viewer import SIZES, frame_header
 
 import evolarium
 from evolarium import kit
-from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.folder.writer import Run
 from evolarium.viewer.modes.arenas import ChallengeMode
 from evolarium.viewer.modes.challenge import Challenge
@@ -136,16 +135,11 @@ def drag(screen, by):
 
 
 @pytest.mark.browser
-def test_a_ship_is_flown_by_keys_and_by_touch_and_the_run_keeps_its_digest(serve, visit):
+def test_a_ship_is_flown_by_keys_and_by_touch_and_the_run_keeps_its_digest(watch, visit):
     empty_space = {"planets.fewest": 0, "planets.most": 0, "trial.cap": 200}
-    server = serve("gravitoids", "--seed", 1, *(f"--set={key}={value}" for key, value in empty_space.items()))
-    game = "state.frame?.challenge"
-    with server.client() as client:
-        client.go_to(100)
-
-    screen = visit(server, **SIZES["laptop"])
-    page = screen.page
-    screen.until("state.status")
+    settings = (f"--set={key}={value}" for key, value in empty_space.items())
+    server, screen = watch("gravitoids", *settings, tick=100)
+    page, game = screen.page, "state.frame?.challenge"
     screen.open("challenge")
     screen.until(f"{game}?.stage === 'ready'")
     assert screen.get(f"[{game}.focus.x, {game}.focus.y]") == [400, 300] and screen.flaws() == []
@@ -176,13 +170,8 @@ def test_a_ship_is_flown_by_keys_and_by_touch_and_the_run_keeps_its_digest(serve
     phone.until("state.hand.joystick[1] === 0")
     phone.open("inspector")
     phone.until("!state.frame.challenge && state.status.tick > 100")
-    for one in (screen, phone):
-        one.expect_no_server()
-    server.stop()
-
-    (folder,) = (server.folder / "evolarium-runs").glob("gravitoids-*")
-    watched = evolarium.load(folder)
-    assert watched.tick > 100 and not list(RunFolder(folder).read_events())
+    watched = phone.saved()
+    assert watched.tick > 100 and not watched.events
     assert (
         watched.digest()
         == evolarium.make("gravitoids", seed=1, params=empty_space).step(watched.tick).digest()

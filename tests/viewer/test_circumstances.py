@@ -23,6 +23,7 @@ def variant(folder, source):
     return "variant.py"
 
 
+@pytest.mark.installed_only
 def test_two_tabs_share_the_world_but_not_their_switches_and_survive_a_reload_and_a_restart(
     watch, visit, serve
 ):
@@ -153,12 +154,13 @@ def test_a_worlds_words_and_a_files_name_stay_text(watch, tmp_path):
         "#gene-file", {"name": "<img src=x>.json", "mimeType": "text/plain", "buffer": b"no"}
     )
     expect(page.locator("#notices .error")).to_contain_text("<img src=x>.json")
-    screen.problems[:] = [problem for problem in screen.problems if "status of 400" not in problem]
+    screen.expect_refusals()
     page.click("#open-gallery")
     expect(page.locator("[data-world=loud] h2")).to_have_text(MARKUP)
     assert page.locator("img[src=x], a:not([href^='#'])").count() == 0
 
 
+@pytest.mark.installed_only
 def test_the_page_says_when_kernels_compile_and_ctrl_c_then_saves(serve, visit, tmp_path):
     source = """
         import pathlib, time
@@ -196,6 +198,7 @@ def test_the_page_says_when_kernels_compile_and_ctrl_c_then_saves(serve, visit, 
     assert max(RunFolder(tmp_path / "evolarium-runs/slow-1").checkpoints()) >= 5
 
 
+@pytest.mark.installed_only
 def test_the_printed_url_carries_the_token_to_the_page(serve, visit):
     screen = visit(serve("strangeworld", "--host", "0.0.0.0"))
     screen.until("drawn.frames > 3")

@@ -17,7 +17,7 @@ from support.walk import type_in
 
 import evolarium
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.installed_only]
 expect.set_options(timeout=1000 * PATIENCE)
 
 NICKNAMES = ("Ada", "<b>Zoë</b>", "=1+1", "../Bo")

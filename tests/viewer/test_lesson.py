@@ -9,7 +9,7 @@ from support.walk import chart_values, new_run, on_show
 
 import evolarium
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.installed_only]
 expect.set_options(timeout=1000 * PATIENCE)
 END = 900
 

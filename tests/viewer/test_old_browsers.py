@@ -1,6 +1,6 @@
 import pytest
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.installed_only]
 
 
 def test_a_browser_with_no_popovers_is_told_what_it_needs(serve, visit):

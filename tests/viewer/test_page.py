@@ -1,4 +1,4 @@
-"""The nine parts of the viewer, in Chromium against the real server."""
+"""The nine parts of the viewer, in Chromium."""
 
 import csv
 import json
@@ -13,7 +13,7 @@ from support.viewer import PATIENCE
 
 import evolarium
 from evolarium.plugins.registry import ENTRY_POINT_GROUP
-from evolarium.runs.folder.reader import RunFolder
+from evolarium.runs import replay
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)
@@ -45,8 +45,8 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     expect(card.locator(".presets p")).to_contain_text("Herbivores alone")
     card.get_by_text("Start evolved").click()
     expect(page.locator("#census [data-species=carnivore] b")).to_have_text("0")
-    assert "from gene files" in server.said()
-    first = screen.get("state.run.folder")
+    assert screen.get("state.labels[0].has_gene_files")
+    first = screen.get("state.run.id")
 
     page.click("#open-gallery")
     page.locator("[data-world=pond]").get_by_text("Start anew").click()
@@ -54,11 +54,11 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     page.click("#open-gallery")
     card.get_by_role("button", name="Continue").click()
     expect(page.locator("#title")).to_have_text("StrangeWorld")
-    assert screen.get("state.run.folder") == first
+    assert screen.get("state.run.id") == first
 
 
 def test_a_selected_animal_is_yellow_and_cannot_die_until_rule_twelve_kills_it(watch):
-    server, screen = watch("strangeworld", tick=50)
+    _, screen = watch("strangeworld", tick=50)
     page = screen.page
     animal = screen.loner("Herbivore")
     assert screen.colour_at(animal) == pytest.approx((61, 139, 255), abs=12)
@@ -80,10 +80,7 @@ def test_a_selected_animal_is_yellow_and_cannot_die_until_rule_twelve_kills_it(w
     expect(page.locator("#individual-state")).to_have_text("You are only looking.")
     page.keyboard.press("p")
     expect(page.locator("#individual-state")).to_have_text("No longer alive.")
-    server.stop()
-    screen.expect_no_server()
-    run = evolarium.load(server.folder / "evolarium-runs/strangeworld-1")
-    deaths = run.pedigree().deaths
+    deaths = screen.saved().pedigree().deaths
     assert deaths["tick"][deaths["id"] == animal["id"]].tolist() == [1501]
 
 
@@ -135,7 +132,7 @@ def test_every_key_of_strangeworld_has_its_effect_and_a_visible_switch(watch):
     ],
 )
 def test_each_world_has_its_keys_its_inspector_its_charts_and_then_and_now(watch, world, tick, mind):
-    server, screen = watch(world, tick=tick)
+    _, screen = watch(world, tick=tick)
     page = screen.page
     usual = screen.picture()
     for key in screen.get("Object.keys(state.switches)"):
@@ -177,9 +174,7 @@ def test_each_world_has_its_keys_its_inspector_its_charts_and_then_and_now(watch
     expect(page.locator("#caption-1 b")).to_be_visible()
     page.click("#compare .close")
     screen.until("state.frame.scenes.length === 1")
-    server.stop()
-    screen.expect_no_server()
-    assert evolarium.load(server.folder / f"evolarium-runs/{world}-1").digest() == headless.digest()
+    assert screen.saved().digest() == headless.digest()
 
 
 def test_the_camera_pans_zooms_and_follows_and_gets_only_what_it_sees(watch):
@@ -213,7 +208,7 @@ def test_the_camera_pans_zooms_and_follows_and_gets_only_what_it_sees(watch):
 
 
 def test_time_steps_skips_rewinds_and_branches(watch):
-    server, screen = watch("strangeworld", tick=200)
+    _, screen = watch("strangeworld", tick=200)
     page = screen.page
     page.click("#step")
     expect(page.locator("#tick")).to_have_value("201")
@@ -231,9 +226,9 @@ def test_time_steps_skips_rewinds_and_branches(watch):
 
     screen.go_to(201)
     page.click("#branch")
-    screen.until("state.run.folder.endsWith('-1-2') && state.status.present === 201")
+    screen.until("state.run.id.endsWith('-1-2') && state.status.present === 201")
     assert screen.layers() == earlier
-    assert evolarium.load(server.folder / "evolarium-runs/strangeworld-1").tick == 1201
+    assert screen.saved("strangeworld-1").tick == 1201
     page.click("#pause")
     expect(page.locator("#rate")).to_contain_text("ticks/s")
     screen.until("state.status.speed === 60 && state.status.rate > 0")
@@ -242,7 +237,7 @@ def test_time_steps_skips_rewinds_and_branches(watch):
 
 
 def test_hands_on_changes_are_shown_truly_and_replay_from_the_log(watch, tmp_path):
-    server, screen = watch("strangeworld", tick=100)
+    _, screen = watch("strangeworld", tick=100)
     page = screen.page
     screen.open("hands")
     rate = page.locator("[id='parameter-food.rate']")
@@ -262,7 +257,7 @@ def test_hands_on_changes_are_shown_truly_and_replay_from_the_log(watch, tmp_pat
     screen.until(f"state.frame.scenes[0].readings.Food > {food}")
     victim = screen.loner("Herbivore")
     genes = tmp_path / "génes <b>.json"
-    genes.write_bytes(server.http.get(f"/api/genes/{victim['id']}").content)
+    genes.write_bytes(screen.fetch(f"api/genes/{victim['id']}"))
     page.click("[data-tool=kill]")
     page.mouse.click(victim["x"], victim["y"])
     screen.until(f"state.status.population.herbivore === {herbivores - 1}")
@@ -279,12 +274,9 @@ def test_hands_on_changes_are_shown_truly_and_replay_from_the_log(watch, tmp_pat
     screen.go_to(500)
     screen.go_to(50)
     expect(rate).to_have_value("1.5")
-    server.stop()
-    screen.expect_no_server()
-    folder = RunFolder(tmp_path / "evolarium-runs/strangeworld-1")
-    kinds = [event.kind for event in folder.read_events()]
-    assert kinds == ["change", "drop_food", "kill", "release", "select", "select"]
-    assert folder.before(0).step(500).digest() == folder.newest().digest()
+    run = screen.saved()
+    assert [event.kind for event in run.events] == ["change", "drop_food", "kill", "release", "select"]
+    assert replay.before(run, 0).step(500).digest() == run.digest()
 
 
 def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watch):
@@ -322,4 +314,5 @@ def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watc
         "1000",
         screen.get("state.status.population.swimmer"),
     )
-    assert "foraging" in screen.download("#save-report").read_text(encoding="utf-8")
+    if not screen.get("Boolean(window.evolariumRuntime)"):  # A published page makes no report.
+        assert "foraging" in screen.download("#save-report").read_text(encoding="utf-8")

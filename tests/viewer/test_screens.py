@@ -6,11 +6,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support.lagoon import write_lagoon
-from support.viewer import PATIENCE, SIZES, viewer
+from support.viewer import PATIENCE, SIZES, Viewer
 from support.walk import new_run, on_show, type_in
 
 from evolarium.runs.folder.listing import set_name
-from evolarium.runs.folder.reader import RunFolder
 from evolarium.viewer.assets import STATIC
 
 pytestmark = pytest.mark.browser
@@ -19,11 +18,12 @@ SEEDS = itertools.count(1)
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, viewer_in):
     folder = tmp_path_factory.mktemp("screens")
-    with viewer(folder, "--plugin", write_lagoon(folder)) as running:
+    with viewer_in(folder, "--plugin", write_lagoon(folder)) as running:
         yield running
-        assert running.stop() == 130 and "Traceback" not in running.said()
+        if isinstance(running, Viewer):
+            assert running.stop() == 130 and "Traceback" not in running.said()
 
 
 def test_a_label_says_what_was_changed_and_the_next_run_has_its_own_name(server, visit):
@@ -46,6 +46,7 @@ def test_presets_stand_under_default_and_list_what_they_change(server, visit):
     expect(card.locator(".preset-changes li")).to_have_text([re.compile(r"Food layout: scattered, not \w+")])
 
 
+@pytest.mark.installed_only
 def test_the_gallery_and_the_list_follow_their_runs_and_keep_their_buttons(server, visit):
     driver = visit(server, "#worlds")
     run = new_run(driver, "lagoon", next(SEEDS))
@@ -95,7 +96,7 @@ def test_the_tick_field_needs_no_enter_and_a_second_one_does_nothing(server, vis
     page.touchscreen.tap(someone["x"], someone["y"])
     screen.until("state.status.tick === 40")
     assert screen.get("[state.status.present, state.inspected]") == [40, None]
-    assert RunFolder(server.folder / "evolarium-runs" / run).read_events() == []
+    assert screen.saved(run, server.folder / "lagoon.py").events == []
 
     # On its way to a tick, the button offers to pause.
     type_in(screen, "#tick", "1000000000")

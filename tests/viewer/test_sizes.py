@@ -2,15 +2,15 @@
 
 import csv
 import itertools
+import json
 
 import pytest
 from playwright.sync_api import expect
 from support.lagoon import write_lagoon
-from support.viewer import PATIENCE, SIZES, viewer
+from support.viewer import PATIENCE, SIZES, Viewer
 from support.walk import chart_values, main_walk, new_run, on_show, type_in
 
 import evolarium
-from evolarium.runs.folder.reader import RunFolder
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)
@@ -18,11 +18,12 @@ SEEDS = itertools.count(1)
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, viewer_in):
     folder = tmp_path_factory.mktemp("sizes")
-    with viewer(folder, "--plugin", write_lagoon(folder)) as running:
+    with viewer_in(folder, "--plugin", write_lagoon(folder)) as running:
         yield running
-        assert running.stop() == 130 and "Traceback" not in running.said()
+        if isinstance(running, Viewer):
+            assert running.stop() == 130 and "Traceback" not in running.said()
 
 
 @pytest.fixture(params=SIZES)
@@ -43,8 +44,8 @@ def hit(screen, place):
     (page.touchscreen.tap if screen.has_touch else page.mouse.click)(place["x"], place["y"])
 
 
-def events_of(server, run):
-    return [event.kind for event in RunFolder(server.folder / "evolarium-runs" / run).read_events()]
+def events_of(screen, server, run):
+    return [event.kind for event in screen.saved(run, server.folder / "lagoon.py").events]
 
 
 def test_the_main_walk(screen, server):
@@ -52,29 +53,22 @@ def test_the_main_walk(screen, server):
 
 
 def test_runs_speed_and_time(screen, server):
-    page, runs = screen.page, server.folder / "evolarium-runs"
+    page = screen.page
     feast = new_run(screen, "lagoon", next(SEEDS), preset="feast")
     screen.use_rail("#open-gallery")
-    card, before = page.locator("[data-world=lagoon]"), set(runs.glob("lagoon-*"))
+    card, before = page.locator("[data-world=lagoon]"), set(screen.run_ids())
     expect(card).to_contain_text(f"Continues {feast}")  # The cards have been drawn again.
     screen.press(card.get_by_role("button", name="Default"))
     twice(screen, card.get_by_text("Start anew"))
     screen.until(f"state.screen === 'run' && state.run.id !== '{feast}' && state.status.tick > 3")
-    (started,) = set(runs.glob("lagoon-*")) - before
-    assert events_of(server, started.name) == []
+    (started,) = set(screen.run_ids()) - before
+    assert events_of(screen, server, started) == []
     screen.get("history.back()")
     screen.press(card.get_by_text("Feast"))
     screen.press(card.get_by_role("button", name="Continue"))
     on_show(screen, feast)
     assert screen.get("[state.status.paused, state.status.tick]") == [True, 0]
 
-    # A tab with drawing off sets neither another tab's run racing, nor its own next one.
-    with server.client(f"?run={feast}") as other:
-        other.send("look", drawing=False)
-        other.do("speed", ticks_per_second=15)
-        other.do("pause")
-        screen.until("state.status.rate > 0")
-        assert screen.get("state.status.rate") < 20
     screen.go_to(600)
     screen.go_to(300)
     screen.get("send('skip', { ticks: 1e9 }), send('present')")
@@ -95,9 +89,9 @@ def test_runs_speed_and_time(screen, server):
     screen.go_to(300)
     screen.open("charts")
     whole = chart_values(screen, "Births")
-    with page.expect_response(lambda response: "span=recent" in response.url) as lately:
-        screen.press("#span :text('Lately')")
-    births = next(chart for chart in lately.value.json()["runs"][0]["charts"] if chart["title"] == "Births")
+    screen.press("#span :text('Lately')")
+    lately = json.loads(screen.fetch(f"api/plots?run={feast}&span=recent"))
+    births = next(chart for chart in lately["runs"][0]["charts"] if chart["title"] == "Births")
     screen.open("save")
     last = list(csv.DictReader(screen.download("#save-stats").read_text().splitlines()))[-1]
     assert whole["Swimmers"] == [births["lines"][0]["y"][-1]] == [float(last["swimmer_births_per_100_ticks"])]
@@ -110,8 +104,20 @@ def test_runs_speed_and_time(screen, server):
     expect(page.locator("#caption-1")).to_contain_text("At tick 100")
     twice(screen, page.locator("#branch"))
     on_show(screen, f"{feast}-2")
-    assert not (runs / f"{feast}-3").exists() and not page.locator("#notices .error").count()
-    assert evolarium.load(runs / feast, plugin=server.folder / "lagoon.py").tick == present
+    assert f"{feast}-3" not in screen.run_ids() and not page.locator("#notices .error").count()
+    assert screen.saved(feast, server.folder / "lagoon.py").tick == present
+
+
+@pytest.mark.installed_only
+def test_a_tab_with_drawing_off_does_not_set_another_tabs_run_racing(visit, server):
+    screen = visit(server, "#worlds")
+    feast = new_run(screen, "lagoon", next(SEEDS), preset="feast")
+    with server.client(f"?run={feast}") as other:
+        other.send("look", drawing=False)
+        other.do("speed", ticks_per_second=15)
+        other.do("pause")
+        screen.until("state.status.rate > 0")
+        assert screen.get("state.status.rate") < 20
 
 
 def test_hands_keys_and_the_inspector(screen, server):
@@ -130,11 +136,11 @@ def test_hands_keys_and_the_inspector(screen, server):
     expect(page.locator("#parameter-food")).to_have_value("5")
     type_in(screen, "#parameter-food", "0,5")
     expect(page.locator("#parameter-food")).to_have_value("0.5")
-    assert events_of(server, run) == ["change"] and screen.flaws() == []
+    assert events_of(screen, server, run) == ["change"] and screen.flaws() == []
     screen.press("#undo-in-branch")
     on_show(screen, run := f"{run}-2")
     expect(page.locator("#parameter-food")).to_have_value("5")
-    assert screen.get("state.status.tick") == 400 and events_of(server, run) == []
+    assert screen.get("state.status.tick") == 400 and events_of(screen, server, run) == []
 
     # After a click on a button the arrows and Enter are still the world's.
     screen.press("#zoom-in")
@@ -157,7 +163,7 @@ def test_hands_keys_and_the_inspector(screen, server):
     keyboard.press("Escape")
     screen.until("state.status.selected === null")
     assert screen.get("state.drawer") == "compare"
-    assert events_of(server, run) == ["select", "select", "press", "select"]
+    assert events_of(screen, server, run) == ["select", "select", "press", "select"]
 
     swimmers = evolarium.make(server.folder / "lagoon.py", seed=seed).step(400).world.swimmers
     parent = max(swimmers.id[swimmers.born > 0], key=swimmers.parent.tolist().count)
@@ -195,6 +201,7 @@ def test_the_built_in_worlds_panels_fit_and_explain_themselves(screen, server):
         screen.open(drawer)
 
 
+@pytest.mark.installed_only
 def test_an_own_world_shows_its_error_until_it_is_mended_and_then_loads_again(screen, server):
     page, file = screen.page, server.folder / "lagoon.py"
     source, run = file.read_text(), new_run(screen, "lagoon", seed := next(SEEDS))

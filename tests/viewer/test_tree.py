@@ -17,15 +17,10 @@ expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_the_news_a_kinds_card_and_its_members(serve, visit, size):
-    server = serve(snails.__file__, "--seed", 1)
-    with server.client() as client:
-        client.go_to(1000)
-        server.http.post(
-            "/api/release?count=12", content=gene_file_text("shore", "snail", np.array([[3, 3]]))
-        ).raise_for_status()
-        client.go_to(1500)
-        screen = visit(server, **SIZES[size])
+def test_the_news_a_kinds_card_and_its_members(watch, size):
+    _, screen = watch(snails.__file__, tick=1000, **SIZES[size])
+    screen.fetch("api/release?count=12", "POST", gene_file_text("shore", "snail", np.array([[3, 3]])))
+    screen.go_to(1500)
     page, name = screen.page, evolarium.make(snails.__file__, seed=1).world.snails.taxa.name(0)
     expect(page.locator("#kind-news")).to_contain_text("Tick 1,010")
     if page.locator("#life-body").is_hidden():
@@ -45,18 +40,20 @@ def test_the_news_a_kinds_card_and_its_members(serve, visit, size):
     screen.go_to(50)
     expect(page.locator("#kind")).to_contain_text("has not arisen yet")
     expect(page.locator("#kind-news")).to_contain_text(f"{name} arrives")
-    assert server.http.get("/api/kinds?width=1e9&height=100").status_code == 400
+    assert b"width must be" in screen.fetch("api/kinds?width=1e9&height=100")
+    screen.expect_refusals()
 
 
 def test_a_world_with_no_kinds_has_no_tree(watch):
-    server, screen = watch("strangeworld")
+    _, screen = watch("strangeworld")
     expect(screen.page.locator("#life")).to_be_hidden()
-    assert "tracks no kinds" in server.http.get("/api/kinds").text
+    assert b"tracks no kinds" in screen.fetch("api/kinds")
+    screen.expect_refusals()
 
 
 _BOTH_WAYS = """async () => {
-    const { drawScene } = await import("/static/canvas/renderer.js");
-    const { swarmOf } = await import("/static/canvas/swarm.js");
+    const { drawScene } = await load("canvas/renderer");
+    const { swarmOf } = await load("canvas/swarm");
     const [scene, context] = [state.frame.scenes[0], stage.getContext("2d")];
     const sprites = scene.layers.filter((layer) => layer.kind === "sprites");
     const oneByOne = sprites.map((layer) => ({ ...layer, shape: { ...layer.shape, isShaded: true } }));

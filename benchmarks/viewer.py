@@ -91,7 +91,7 @@ class Screen:
 
 
 @contextlib.contextmanager
-def opened(url: str, profile: Path) -> Iterator[Screen]:
+def opened(url: str | None, profile: Path) -> Iterator[Screen]:
     flags = [*CHROMIUM_FLAGS, "--headless", "--no-first-run", "--remote-debugging-port=0"]
     flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = (find_chromium() or sys.exit("Chromium is not on PATH."), *flags, f"--user-data-dir={profile}")
@@ -103,9 +103,10 @@ def opened(url: str, profile: Path) -> Iterator[Screen]:
             screen = Screen(socket, psutil.Process(browser.pid))
             size = {"width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": False}
             screen.call("Emulation.setDeviceMetricsOverride", **size)
-            screen.call("Page.navigate", url=url)
-            wait_for(lambda: screen.get("location.port && document.readyState === 'complete'"))
-            screen.get(f"({EXPOSE})()")
+            if url:
+                screen.call("Page.navigate", url=url)
+                wait_for(lambda: screen.get("location.port && document.readyState === 'complete'"))
+                screen.get(f"({EXPOSE})()")
             yield screen
         browser.terminate()
         browser.wait()

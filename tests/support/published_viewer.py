@@ -12,7 +12,7 @@ import evolarium
 
 
 class Sites:
-    """Publishes each set of targets once, as one file to open from the disk, or as a folder under a sub-path."""
+    """Publishes each set of targets once, as one file on the disk, or as a folder under a sub-path."""
 
     def __init__(self, folder: Path, servers: contextlib.ExitStack):
         self._folder, self._servers, self._addresses = folder, servers, {}

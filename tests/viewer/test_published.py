@@ -28,7 +28,8 @@ WITH_FILES = """(code) => new Promise((resolve) => {
     const opening = indexedDB.open("evolarium");
     opening.onsuccess = () => {
         const transaction = opening.result.transaction(["folders", "files"], "readwrite");
-        new Function("folders", "files", code)(...["folders", "files"].map((one) => transaction.objectStore(one)));
+        const stores = ["folders", "files"].map((name) => transaction.objectStore(name));
+        new Function("folders", "files", code)(...stores);
         transaction.oncomplete = () => resolve(opening.result.close());
     };
 })"""

@@ -27,8 +27,9 @@ HISTORY_MB = 250
 
 _SAVE_SECONDS = 15
 """Between checkpoints of a run that goes on. After a reload, it makes the ticks since the last again."""
+_PAUSED_SAVE_SECONDS = 2
 _FEW_TICKS = 100
-"""A run that has paused so soon after a checkpoint gets no other, or every single step would make one."""
+"""A run that has paused so soon after a checkpoint waits for the next, or every single step would make one."""
 
 
 class BrowserStore:
@@ -86,7 +87,10 @@ class PageRoom(Room):
 
     def keep(self, *, is_leaving: bool) -> None:
         """Write all that it takes to open the runs again as they are now."""
-        if is_due := is_leaving or time.monotonic() - self._saved_at > _SAVE_SECONDS:
+        is_moving = any(playback.is_moving for playback in self.runs.active())
+        interval = _SAVE_SECONDS if is_moving else _PAUSED_SAVE_SECONDS
+        is_due = is_leaving or time.monotonic() - self._saved_at > interval
+        if is_due:
             self._saved_at = time.monotonic()
         for key, session in self.runs.sessions.items():
             simulation = session.run.simulation

@@ -65,6 +65,7 @@ export function sync() {
 
 /** @param {Error} error */
 function noteFailure(error) {
+  if (!(error instanceof DOMException)) return reportError(error);
   failedAt = performance.now();
   update({ storage: error.name === "QuotaExceededError" ? "full" : "refused" });
 }

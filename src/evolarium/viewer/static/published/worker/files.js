@@ -78,7 +78,10 @@ function nodeAt(path) {
 function putFile(path, file) {
   FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
   if (nodeAt(path)) FS.unlink(path);
-  setStored(FS.create(path, 0o666), file);
+  const node = FS.create(path, 0o666);
+  setStored(node, file);
+  // The list of runs is in the order of their folders' times.
+  node.parent.mtime = Math.max(...Object.values(node.parent.contents).map(({ mtime }) => mtime));
 }
 
 /**

@@ -29,7 +29,7 @@ _SAVE_SECONDS = 15
 """Between checkpoints of a run that goes on. After a reload, it makes the ticks since the last again."""
 _PAUSED_SAVE_SECONDS = 2
 _FEW_TICKS = 100
-"""A run that has paused so soon after a checkpoint waits for the next, or every single step would make one."""
+"""A run that pauses so soon after a checkpoint waits for the next, or each single step would make one."""
 
 
 class BrowserStore:

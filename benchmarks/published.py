@@ -1,7 +1,7 @@
 """A published page's start, frames, ticks, verdicts and memory, in headless Chromium with no GPU.
 
-python benchmarks/page.py              prints them, and exits with 1 if one misses its target
-python benchmarks/page.py --soak 20    runs flat out for 20 minutes, and follows the tab's memory
+python benchmarks/published.py              prints them, and exits with 1 if one misses its target
+python benchmarks/published.py --soak 20    runs flat out for 20 minutes, and follows the tab's memory
 """
 
 import argparse
@@ -35,13 +35,12 @@ _NOTE_FILM = """document.addEventListener("load", ({ target }) => {
 def start_world(screen: Screen, url: str, world: str) -> tuple[float, float]:
     """The milliseconds from asking for the page to its film, and to the world's second frame."""
     screen.call("Page.navigate", url="about:blank")
-    screen.call("Page.navigate", url=f"{url}#worlds")
+    screen.call("Page.navigate", url=f"{url}#new={world}")
     wait_for(lambda: screen.get("Boolean(document.getElementById('stage'))"))
     screen.get(f"({EXPOSE})()")
     screen.until("state.connected")
-    screen.get(
-        f"load('core/address').then((one) => one.openRun({{ world: '{world}', start: 'anew', seed: {SEED} }}))"
-    )
+    wanted = {"world": world, "start": "anew", "seed": SEED}
+    screen.get(f"load('core/address').then(({{ openRun }}) => openRun({wanted}))")
     screen.until("drawn.frames > 1")
     film, live = screen.get("[window.filmAt, performance.now()]")
     return film, live
@@ -99,6 +98,13 @@ def measure_world(url: str, world: str) -> list[bool]:
     ]
 
 
+def measure_size(site: Path, fetched: set[str]) -> bool:
+    """The parts are compressed already. The page is counted as it is, though most servers compress it."""
+    files = {site.parent / path.lstrip("/") for path in fetched} | {site / "index.html"}
+    kilobytes = sum(file.stat().st_size for file in files if file.is_file()) / 1000
+    return report("kB fetched to watch the worlds", kilobytes, "12,000 or less", kilobytes <= 12_000)
+
+
 def soak(url: str, world: str, minutes: float) -> bool:
     with new_browser() as screen:
         start_world(screen, url, world)
@@ -134,6 +140,7 @@ def main() -> None:
             else:
                 worlds = [arguments.world] if arguments.world else world_names()
                 met = [one for world in worlds for one in measure_world(server.url, world)]
+                met.append(measure_size(site, {path for path, _ in server.requests}))
     sys.exit(0 if all(met) else 1)
 
 

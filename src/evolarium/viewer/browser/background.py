@@ -1,16 +1,18 @@
 """A page's background work. Long jobs go to other Workers, each with a Python of its own."""
 
+import asyncio
 import itertools
 import pickle
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
 
 from evolarium.errors import EvolariumError
 from evolarium.jobs.serialisation import pack, unpack
 from evolarium.plugins.user_errors import describe
+from evolarium.viewer.browser import sharing
 from evolarium.viewer.browser.bridge import Bridge
 from evolarium.viewer.interfaces import Future, Job, Progress, Result, TaskRunner
 
@@ -22,11 +24,15 @@ NEEDS_INSTALLING = (
 
 def done_at_once(work: Callable[[], Result]) -> Future[Result]:
     future: Future[Result] = Future()
+    _settle(future, work)
+    return future
+
+
+def _settle(future: Future[Result], work: Callable[[], Result]) -> None:
     try:
         future.set_result(work())
     except Exception as error:
         future.set_exception(error)
-    return future
 
 
 def explain(error: Exception) -> EvolariumError:
@@ -39,6 +45,7 @@ class WorkerBackground:
         self._bridge = bridge
         self._numbers = itertools.count(1)
         self._jobs: dict[int, tuple[Future[Any], Progress]] = {}
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     def run(self, work: Callable[[], Result]) -> Future[Result]:
         return done_at_once(work)
@@ -48,9 +55,36 @@ class WorkerBackground:
         return done_at_once(work)
 
     def in_worker(self, work: Callable[[], Result]) -> Future[Result]:
-        return self.with_workers(partial(_as_job, work), lambda done, total: None)
+        return self._send(partial(_as_job, work), _no_progress)
 
     def with_workers(self, job: Job[Result], progress: Progress) -> Future[Result]:
+        future: Future[Result] = Future()
+        task = asyncio.ensure_future(self._share_out(job, progress))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: _settle(future, task.result))
+        return future
+
+    async def _share_out(self, job: Job[Result], progress: Progress) -> Result:
+        batch = await asyncio.wrap_future(self._send(partial(sharing.begin, job), progress))
+        if not isinstance(batch, sharing.Batch):
+            return cast(Result, batch)
+        jobs = [
+            partial(_as_job, partial(sharing.do_portion, batch.function, one)) for one in batch.portions()
+        ]
+        portions = [self._send(one, _no_progress, may_wait=True) for one in jobs]
+        try:
+            done = batch.done
+            for portion in asyncio.as_completed([asyncio.wrap_future(one) for one in portions]):
+                done += len(await portion)
+                progress(min(done, batch.total - 1), batch.total)
+        finally:
+            for one in portions:
+                one.cancel()
+        answers = [*batch.earlier, [answer for one in portions for answer in one.result()]]
+        return await asyncio.wrap_future(self._send(partial(sharing.finish, job, answers), progress))
+
+    def _send(self, job: Job[Result], progress: Progress, *, may_wait: bool = False) -> Future[Result]:
         future: Future[Result] = Future()
         try:
             parcel = pack(job)
@@ -60,7 +94,7 @@ class WorkerBackground:
         number = next(self._numbers)
         self._jobs[number] = future, progress
         future.add_done_callback(partial(self._forget, number))
-        self._bridge.start_job(number, parcel)
+        self._bridge.start_job(number, parcel, may_wait)
         return future
 
     def close(self) -> None:
@@ -96,6 +130,10 @@ class WorkerBackground:
         if future.cancelled():
             # One that has begun may finish: ending it would cost the next job a new Worker.
             self._bridge.cancel_job(number, False)
+
+
+def _no_progress(done: int, total: int) -> None:
+    pass
 
 
 def _as_job(work: Callable[[], Result], _workers: TaskRunner, _progress: Progress) -> Result:

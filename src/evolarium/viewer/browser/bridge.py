@@ -12,8 +12,8 @@ class Bridge(Protocol):
     def wake(self) -> None:
         """Have `Host.turn` called soon."""
 
-    def start_job(self, number: int, parcel: bytes) -> None:
-        """Have another Worker call `perform`. The `Copy`s of runs go along."""
+    def start_job(self, number: int, parcel: bytes, may_wait: bool) -> None:
+        """Have another Worker call `perform`. The `Copy`s of runs go along. One that `may_wait` goes last."""
 
     def cancel_job(self, number: int, even_if_begun: bool) -> None: ...
 

@@ -1,9 +1,12 @@
 // The Workers that do the room's long jobs. Each has a Python of its own, so an idle one is soon ended.
 
+import { clamp } from "../core/dom.js";
 import { startWorker } from "./workers.js";
 
-/** With two, a verdict holds up no short job. */
-const MOST_WORKERS = 2;
+/** Only some browsers tell their gigabytes. */
+const HAS_MUCH_MEMORY = (/** @type {{ deviceMemory?: number }} */ (navigator).deviceMemory ?? 0) >= 8;
+/** With two, a long job holds up no short one. */
+const MOST_WORKERS = clamp(navigator.hardwareConcurrency - 1, 2, HAS_MUCH_MEMORY ? 4 : 2);
 const IDLE_MILLISECONDS = 60_000;
 
 /**
@@ -11,6 +14,7 @@ const IDLE_MILLISECONDS = 60_000;
  * @property {number} number
  * @property {Uint8Array} parcel
  * @property {Map<string, StoredFile>} files
+ * @property {boolean} mayWait Whether it is one of many that make up a long job.
  * @property {CallWorker} callRoom
  */
 /** @typedef {{ started: ReturnType<typeof startWorker>, job?: Job, idleTimer?: number }} Helper */
@@ -36,9 +40,9 @@ export function cancelJob(number, evenIfBegun) {
   handOut();
 }
 
-/** A job is likely soon, and need not then wait for Python to start. */
+/** A long job is likely soon, and need not then wait for Python to start. */
 export function expectJob() {
-  if (!helpers.size) rest(newHelper());
+  while (helpers.size < 2) rest(newHelper());
 }
 
 function newHelper() {
@@ -67,7 +71,9 @@ function handOut() {
   while (queue.length) {
     const helper = [...helpers].find(({ job }) => !job) ?? (helpers.size < MOST_WORKERS && newHelper());
     if (!helper) return;
-    carryOut(helper, /** @type {Job} */ (queue.shift()));
+    const next = queue.find(({ mayWait }) => !mayWait) ?? queue[0];
+    queue = queue.filter((job) => job !== next);
+    carryOut(helper, next);
   }
 }
 

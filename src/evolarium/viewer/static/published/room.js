@@ -5,6 +5,8 @@ import { showFailure, showProgress } from "./loading.js";
 import { fillRoom, openStore } from "./store.js";
 import { startWorker } from "./workers.js";
 
+/** @import { Job } from "./jobs.js" */
+
 /** Has a `message` for all that the room sends the tab, and a `close` if its Worker dies. */
 export const fromRoom = new EventTarget();
 
@@ -13,8 +15,7 @@ async function start() {
   const stored = openStore();
   const listeners = {
     send: (/** @type {unknown} */ data) => fromRoom.dispatchEvent(new MessageEvent("message", { data })),
-    /** @type {(number: number, parcel: Uint8Array, files: Map<string, StoredFile>) => void} */
-    startJob: (number, parcel, files) => startJob({ number, parcel, files, callRoom: call }),
+    startJob: (/** @type {Job} */ job) => startJob({ ...job, callRoom: call }),
     cancelJob,
   };
   const { call } = await startWorker(listeners, noteDeath, showProgress);

@@ -71,8 +71,8 @@ const BRIDGE = {
     openRequests.get(number)?.({ status, type, content: body.toJs() });
     openRequests.delete(number);
   },
-  /** @type {(number: number, parcel: any) => void} */
-  start_job: (number, parcel) => tellPage("startJob", number, parcel.toJs(), filesOfCopies()),
+  /** @type {(number: number, parcel: any, mayWait: boolean) => void} */
+  start_job: (number, parcel, mayWait) => tellPage("startJob", { number, parcel: parcel.toJs(), files: filesOfCopies(), mayWait }),
   /** @type {(number: number, evenIfBegun: boolean) => void} */
   cancel_job: (number, evenIfBegun) => tellPage("cancelJob", number, evenIfBegun),
   /** @type {(source: string, target: string) => void} */

@@ -115,8 +115,9 @@ def test_a_run_goes_to_the_installed_program_and_back_and_its_verdict_is_the_nat
     screen.press("#test")
     page.keyboard.press("p")
     screen.until("state.verdict?.progress > 0 && state.verdict.progress < 1 && drawn.tick > 1010")
-    screen.until("state.verdict.progress === null")
+    page.keyboard.press("p")
     native = json.loads(json.dumps(evolarium.verify(never_left, workers=1)))
+    screen.until("state.verdict.progress === null")
     assert screen.get("[state.verdict.tests, state.verdict.notes]") == [native["tests"], native["notes"]]
 
 

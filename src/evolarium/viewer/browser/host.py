@@ -33,7 +33,7 @@ class Host:
         self.background = WorkerBackground(bridge)
         self._room = PageRoom(BrowserStore(Path(root), bridge), self.background)
         self.given_runs = GivenRuns(self._room)
-        self._connection = Connection(self._room, self, self._send_news)
+        self._connection = Connection(self._room, self, self._note_news)
         self._is_connected = False
         self._tasks: set[asyncio.Task[None]] = set()
         show_warnings(lambda text: self._room.tabs.notify(text, is_error=True))
@@ -42,12 +42,15 @@ class Host:
 
     def turn(self) -> float:
         """Returns the seconds until the next."""
+        self._send_news()
         try:
             return min(self._room.turn(_TURN_SECONDS), _LONGEST_REST_SECONDS)
         except Exception as error:  # The runs can still be downloaded.
             self._room.tabs.notify(str(explain(error)), is_error=True)
             self._room.tabs.tell_notices()
             return 1
+        finally:
+            self._send_news()
 
     def between(self, work: Callable[[], Result]) -> Future[Result]:
         outcome = done_at_once(work)
@@ -69,6 +72,12 @@ class Host:
 
     def request(self, number: int, method: str, address: str, body: memoryview) -> None:
         self._start(self._respond(number, method, address, bytes(body)))
+
+    def _note_news(self) -> None:
+        """What is half done is not told, but for the reason why there is a wait."""
+        if self._room.tabs.busy:
+            self._send_news()
+        self.wake()
 
     def _send_news(self) -> None:
         if self._is_connected:

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 from support.lagoon import write_lagoon
+from support.processes import POND
 from support.viewer import PATIENCE, Screen
 from support.walk import main_walk, new_run, on_show, type_in
 
@@ -37,6 +38,15 @@ NO_LOCKS = "Object.defineProperty(navigator, 'locks', { value: undefined })"
 NO_STORAGE = """for (const name of ["indexedDB", "localStorage"]) {
     Object.defineProperty(window, name, { get() { throw new DOMException("Denied", "SecurityError"); } });
 }"""
+ROUNDS_OTHERWISE = """
+
+class Other(Pond):
+    name = "other"
+
+    def step(self):
+        super().step()
+        self.swimmers.energy *= 1 + 1e-6 * np.dtype(np.intp).itemsize
+"""
 
 
 def given_run():
@@ -242,6 +252,7 @@ def test_damaged_files_and_hostile_addresses_lose_nothing_and_run_nothing(tabs, 
 
     key = f"['{run}', 'checkpoints/400.evo']"
     page.evaluate(WITH_FILES, f"files.put({{ version: 'x', modified: 0, data: new Uint8Array(9) }}, {key})")
+    page.evaluate(WITH_FILES, f"files.put('rubbish', ['{run}', 'latest.json'])")
     crash(screen)
     screen = tabs(f"#run={run}")
     expect(screen.page.locator("#notices")).to_contain_text("400.evo")
@@ -256,7 +267,7 @@ def test_a_published_run_opens_first_and_a_store_of_version_1_opens_whole(tabs):
     assert screen.get("[state.labels[0].name, state.status.tick]") == ["Our run", 150]
     assert page.title().endswith(TITLE) and page.text_content("#home h1") == TITLE
     screen.go_to(260)
-    assert screen.saved().digest() == given_run().step(110).digest()
+    assert screen.saved().digest() == given_run().step(110).digest() and page.is_hidden("#other-history")
 
     stored = json.loads(gzip.decompress(STORE_1.read_bytes()))
     code = "folders.put('stamp', 'strangeworld-9');"
@@ -272,6 +283,14 @@ def test_a_published_run_opens_first_and_a_store_of_version_1_opens_whole(tabs):
     old = screen.saved("strangeworld-9")
     assert old.digest() == stored["digest"] and old.stats()["tick"][0].as_py() == 0
     assert old.pedigree().start_tick == 0 and [event.kind for event in old.events] == ["change"]
+
+
+@pytest.mark.published_only
+def test_a_world_that_goes_otherwise_in_a_page_says_so(watch, tmp_path):
+    (tmp_path / "other.py").write_text(POND.read_text() + ROUNDS_OTHERWISE)
+    _, screen = watch("other.py")
+    expect(screen.page.locator("#other-history")).to_contain_text("but not the same history")
+    assert screen.flaws() == []
 
 
 def test_an_old_browser_gets_a_plain_message(browser, site):

@@ -20,6 +20,9 @@ function result(request) {
 /** @param {string} folder */
 const filesIn = (folder) => IDBKeyRange.bound([folder], [folder, []]);
 
+/** @param {any} record */
+const isFile = (record) => record?.data instanceof Blob || record?.data instanceof Uint8Array;
+
 export async function openDatabase() {
   const request = indexedDB.open(NAME, VERSION);
   request.onupgradeneeded = () => {
@@ -48,7 +51,9 @@ export async function readChanged(database, known) {
     changed.map(async (name) => {
       const [keys, values] = await Promise.all([result(files.getAllKeys(filesIn(name))), result(files.getAll(filesIn(name)))]);
       const paths = /** @type {string[][]} */ (keys).map(([, path]) => path);
-      return { name, stamp: stored.get(name) ?? null, files: new Map(paths.map((path, at) => [path, values[at]])) };
+      // A record that is no file counts as a file that is missing, which a run knows how to do without.
+      const whole = paths.flatMap((path, at) => (isFile(values[at]) ? [/** @type {const} */ ([path, values[at]])] : []));
+      return { name, stamp: stored.get(name) ?? null, files: new Map(whole) };
     }),
   );
 }

@@ -100,9 +100,9 @@ async function syncOnce(database) {
 async function store(database, changes) {
   if (!changes.length) return true;
   if (!(await write(database, changes))) return false;
-  for (const { name, stamp } of changes) known.set(name, stamp);
   const names = changes.map(({ name }) => name);
   await callRoom("noteStored", names, await readBack(database, changes).catch(() => []));
+  for (const { name, stamp } of changes) known.set(name, stamp);
   return true;
 }
 
@@ -110,9 +110,9 @@ async function store(database, changes) {
  * @param {StoredFolder[]} folders
  * @param {string[]} lockedElsewhere
  */
-function giveToRoom(folders, lockedElsewhere) {
+async function giveToRoom(folders, lockedElsewhere) {
+  await callRoom("takeIn", folders, lockedElsewhere);
   for (const { name, stamp } of folders) known.set(name, stamp);
-  return callRoom("takeIn", folders, lockedElsewhere);
 }
 
 /** @param {string} name */

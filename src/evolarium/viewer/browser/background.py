@@ -5,7 +5,7 @@ import itertools
 import pickle
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import cloudpickle
 
@@ -68,7 +68,7 @@ class WorkerBackground:
     async def _share_out(self, job: Job[Result], progress: Progress) -> Result:
         batch = await asyncio.wrap_future(self._send(partial(sharing.begin, job), progress))
         if not isinstance(batch, sharing.Batch):
-            return cast(Result, batch)
+            return batch
         jobs = [
             partial(_as_job, partial(sharing.do_portion, batch.function, one)) for one in batch.portions()
         ]

@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import random
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from pathlib import Path
@@ -28,7 +27,6 @@ _LONGEST_REST_SECONDS = 0.1
 
 class Host:
     def __init__(self, bridge: Bridge, root: str) -> None:
-        random.seed()  # This Python may be a copy of one that was started when the page was published.
         self._bridge = bridge
         self.background = WorkerBackground(bridge)
         self._room = PageRoom(BrowserStore(Path(root), bridge), self.background)

@@ -22,8 +22,8 @@ _REPLACED_MODULES = {"core/transport.js": "published/transport.js"}
 _IMPORT = re.compile(r'(\bfrom |\bimport )"(\.\.?/[^"]+\.js)"')
 _KEPT_IN_ADDRESSES = " !\"$&'()*+,/:;=>?@[\\]^`{|}"
 
-_FILM_WIDTH, _FILM_FRAMES, _FILM_MILLISECONDS = 480, 40, 50
-_FILM_FIRST_TICK, _TICKS_A_FRAME = 60, 2
+_FILM_WIDTH, _FILM_FRAMES, _FILM_MILLISECONDS = 360, 18, 80
+_FILM_FIRST_TICK, _TICKS_A_FRAME = 60, 3
 
 
 def viewer_page(title: str, head_html: str) -> str:
@@ -103,7 +103,7 @@ def _module(name: str) -> str:
 
 
 def _film(world_type: WorldType) -> bytes:
-    """Two seconds of the world as an animated WebP, from its evolved genes if it ships with any."""
+    """A moment of the world as an animated WebP, from its evolved genes if it ships with any."""
     evolved = Showcase(world_type).genes(None)
     settings = make_settings(world_type, seed=1, genes=evolved.files if evolved else [])
     simulation = Simulation.start(settings, threads=1).step(_FILM_FIRST_TICK)
@@ -112,5 +112,5 @@ def _film(world_type: WorldType) -> bytes:
         draw(simulation.step(_TICKS_A_FRAME).world.scene(switches), _FILM_WIDTH) for _ in range(_FILM_FRAMES)
     )
     others = [frame.resize(first.size) for frame in others]  # A world may change its shape.
-    first.save(film, "webp", save_all=True, append_images=others, duration=_FILM_MILLISECONDS, quality=35)
+    first.save(film, "webp", save_all=True, append_images=others, duration=_FILM_MILLISECONDS, quality=25)
     return film.getvalue()

@@ -103,7 +103,7 @@ def test_compare_follows_a_run_that_is_changed_and_goes_on_in_another_tab(compar
     comparer, other = compared
     other.do("change", key="food", value=2)
     assert [(row["key"], row["values"]) for row in comparer["differences"]["settings"]] == [("food", [5, 2])]
-    assert comparer["differences"]["interventions"] == [[], [{"tick": 20, "text": "Set food to 2.0"}]]
+    assert comparer["differences"]["interventions"] == [[], [{"tick": 20, "text": "Set food to 2"}]]
     assert comparer["labels"][1]["changes"] == [{"key": "food", "value": 2, "tick": 20}]
 
     other.do("seek", tick=50)

@@ -8,6 +8,8 @@ from support.processes import wait_for
 from support.rooms import background
 from support.runs import start, workplace  # noqa: F401
 
+import evolarium
+from evolarium.engine.world import default_switches
 from evolarium.viewer.modes.then_and_now import ThenAndNow, founders_and_living
 
 
@@ -46,3 +48,11 @@ def test_an_assay_that_fails_says_so():
 def test_in_gravitoids_it_names_the_champion():
     shown = described(start("gravitoids").step(generations=1), "ship")
     assert shown["scored"] == ["a random 60 of the 200 founders", "the champion"]
+
+
+def test_origins_arenas_show_no_generation_or_kinds_to_be_taken_for_the_runs():
+    simulation = evolarium.make("origins", seed=1).step(300)
+    then_and_now = ThenAndNow(founders_and_living(simulation, "animal"), background())
+    switches = default_switches(type(simulation.world))
+    assert simulation.world.scene(switches).readings["Generation"] > 0
+    assert [world.scene(switches).readings for world in then_and_now.worlds] == [{}, {}]

@@ -1,5 +1,6 @@
 """A run's interventions in words, for the marks on its charts and its timeline."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -45,7 +46,11 @@ def _summary(texts: list[str]) -> str:
 
 
 def _change(changes: Mapping[str, Value]) -> str:
-    return "Set " + ", ".join(f"{key} to {str(value).lower()}" for key, value in changes.items())
+    """In the words of the page's controls: "Set bite chance to 0"."""
+    return "Set " + ", ".join(
+        f"{re.sub('[._]', ' ', key)} to {str(value).lower().removesuffix('.0')}"
+        for key, value in changes.items()
+    )
 
 
 def in_words(event: events.Event, world: World[Any]) -> str:

@@ -65,6 +65,8 @@ def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
         )  # fmt: skip
     layers += _bodies(animals, switches.get("d", False))
     readings = {"Kinds": len(animals.taxa.living), "Generation": int(animals.generation.max(initial=0))}
+    if world.sterile:  # An arena's counts begin anew, and would be taken for the run's.
+        readings = {}
     return kit.Scene(world.width, world.height, layers, background="#16130f", readings=readings)
 
 

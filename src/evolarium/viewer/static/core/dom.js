@@ -184,3 +184,14 @@ export function changeWords(changes) {
 export function clamp(value, low, high) {
   return Math.min(high, Math.max(low, value));
 }
+
+/**
+ * Keeps a `details` open in a window this wide or wider, and folds it when the window is narrowed or turned.
+ * @param {Element} details
+ * @param {number} pixels
+ */
+export function openFromWidth(details, pixels) {
+  const hasRoom = matchMedia(`(min-width: ${pixels}px)`);
+  hasRoom.onchange = () => details.toggleAttribute("open", hasRoom.matches);
+  details.toggleAttribute("open", hasRoom.matches);
+}

@@ -1,7 +1,7 @@
 // The title card: the world's readings, its populations and the legend.
 
 import { addressOf } from "../core/address.js";
-import { byId, element, fill, format, heading, refill, say, sharpContext, swatch } from "../core/dom.js";
+import { byId, element, fill, format, heading, openFromWidth, refill, say, sharpContext, swatch } from "../core/dom.js";
 import { originWords, settingWords } from "../core/labels.js";
 import { drawEmblem } from "../canvas/renderer.js";
 import { showsTwoRuns, on, speciesColour, state } from "../core/state.js";
@@ -44,7 +44,7 @@ on(["status", "safe", "run"], () => {
 });
 
 // On a phone the legend would take the world's place.
-byId("legend-box").toggleAttribute("open", innerWidth > 600);
+openFromWidth(byId("legend-box"), 601);
 
 /** Layers of many colours have none while they are empty, so the first one seen is kept. @type {Map<string, string>} */
 const colours = new Map();

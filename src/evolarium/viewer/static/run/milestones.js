@@ -1,13 +1,13 @@
 // The milestones that the run has reached, each leading to its tick.
 
 import { send } from "../core/connection.js";
-import { byId, element, format, refill, say } from "../core/dom.js";
+import { byId, element, format, openFromWidth, refill, say } from "../core/dom.js";
 import { showsTwoRuns, on, state } from "../core/state.js";
 
 const box = byId("milestones-box");
 const [summary, list] = box.children;
 // On a phone the list would take the world's place.
-box.toggleAttribute("open", innerWidth > 900);
+openFromWidth(box, 901);
 
 on(["milestones", "labels", "status"], () => {
   // The newest comes first, where it is seen without scrolling.

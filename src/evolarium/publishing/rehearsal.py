@@ -13,6 +13,7 @@ import numpy as np
 from evolarium.ancestry.shares import founder_shares
 from evolarium.arenas.assays import shown
 from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.space.grid import Grid
 from evolarium.engine.space.patches import Patches
 from evolarium.engine.space.space import Space, checked_points
 from evolarium.engine.world import World, default_switches
@@ -135,6 +136,9 @@ def _breeding(simulation: Simulation) -> None:
     for things in world.populations.values():
         if isinstance(things, Patches) and len(things):
             things.under(origin)
+        for grid in (value for value in vars(world).values() if isinstance(value, Grid)):
+            with contextlib.suppress(AttributeError, ValueError):  # It lacks the grid's columns.
+                grid.fill(things)
     for members in filter(None, world.species.values()):
         _try_each_operator(world, members)
 

@@ -10,6 +10,8 @@ from support.processes import EVOLARIUM
 from support.published import opened, parts_of, static_server
 from support.viewer import chromium, find_chromium, find_firefox, firefox, require_browser
 
+from evolarium.compiler.wasm_backend.signatures import kernel_name
+from evolarium.compiler.wasm_compiler.signatures import kernels_of, reached_functions
 from evolarium.plugins.registry import world_names
 from evolarium.publishing.archives import unpack
 
@@ -53,5 +55,8 @@ def test_a_folder_under_a_path_in_firefox(tmp_path):
     # A kernel that no rehearsal calls would fail in front of a pupil. This one is for threads.
     files = unpack(gzip.decompress(parts_of(folder)[1]["worlds"]))
     _, modules = json.loads(next(files[path] for path in files if path.endswith("kernels/index.json")))
-    unpublished = {name.partition(":")[0] for name, signatures in modules.items() if not signatures}
+    functions = {kernel_name(kernel.py_func): kernel.py_func for kernel in kernels_of(["evolarium"])}
+    published = [functions[name] for name, signatures in modules.items() if signatures]
+    inside_others = {kernel_name(inner) for outer in published for inner in reached_functions(outer)}
+    unpublished = {name.partition(":")[0] for name in modules.keys() - inside_others}
     assert unpublished == {"evolarium.engine.tick.driver.serve"}

@@ -78,7 +78,7 @@ class _Search:
             for first, last in pairwise(sorted(self._scored))
         }
         freedom = sum(len(values) - 1 for values in differences.values())
-        self._variance = sum(map(_squares, differences.values())) / max(1, freedom)
+        self._variance = math.fsum(map(_squares, differences.values())) / max(1, freedom)
         gaps = {span: self._gap(values) for span, values in differences.items()}
         return dict(sorted(gaps.items(), key=lambda item: -abs(item[1].mean)))
 

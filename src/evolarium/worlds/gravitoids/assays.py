@@ -41,7 +41,8 @@ def _survival(attempt: kit.Attempt) -> float:
         survival_times(arena.world_type, arena.params, arena.seed, UNIVERSES, genome, attempt.control)
         for genome in attempt.genomes
     )
-    return sum(float(own.mean()) for own in times) / len(attempt.genomes)
+    # Added in order: Python's own `sum` rounds otherwise from 3.12 on.
+    return float(np.cumsum([own.mean() for own in times])[-1]) / len(attempt.genomes)
 
 
 def random_search(arena: kit.Arena) -> float:

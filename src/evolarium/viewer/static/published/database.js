@@ -21,7 +21,7 @@ function result(request) {
 const filesIn = (folder) => IDBKeyRange.bound([folder], [folder, []]);
 
 /** @param {any} record */
-const isFile = (record) => record?.data instanceof Blob || record?.data instanceof Uint8Array;
+const isFile = (record) => record?.data instanceof Blob || ArrayBuffer.isView(record?.data);
 
 export async function openDatabase() {
   const request = indexedDB.open(NAME, VERSION);

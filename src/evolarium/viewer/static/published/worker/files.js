@@ -59,7 +59,7 @@ function setStored(node, file) {
  */
 function asStored(node) {
   if (!node.stored) {
-    const bytes = node.contents.slice(0, node.usedBytes);
+    const bytes = new Uint8Array(node.contents.subarray(0, node.usedBytes)); // Emscripten's may be signed.
     const data = bytes.length < SMALLEST_BLOB_BYTES ? bytes : new Blob([bytes]);
     setStored(node, { version: newVersion(), modified: node.mtime, data });
   }

@@ -31,7 +31,7 @@ bench: $(VENV)/installed-dev
 
 # The long statistical checks.
 validate: $(VENV)/installed-dev
-	@$(call each,validation,calibration intervals comparisons descent evidence originals origins strangeworld gravitoids fishtank pond lesson published)
+	@$(call each,validation,calibration intervals comparisons descent evidence known_answers originals origins origins_sexual strangeworld gravitoids fishtank pond lesson lesson_alleles published)
 
 faults: $(VENV)/installed-dev
 	$(BIN)/python validation/faults.py

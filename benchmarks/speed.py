@@ -14,6 +14,8 @@ import peers as frameworks
 from commands import ROOT, Stretch, rate, release, run, sources, timed, working_tree
 from yardstick import LARGE, SMALL, run_yardstick
 
+from evolarium.worlds.origins import Origins
+
 RELEASED_WORLDS = ("strangeworld", "fishtank", "gravitoids")
 NO_WORSE = 0.95
 missed: list[str] = []
@@ -76,6 +78,13 @@ def origins(repeats: int) -> None:
     in_y = median(rate(working_tree(), stretch).agent_steps / run_yardstick()[0] for _ in range(repeats))
     row("origins", f"{in_y:.2f} Y", "1 Y", in_y >= 1)
     profile(stretch)
+    changes = [f"{key}={str(value).lower()}" for key, value in Origins.presets["sexual"].params.items()]
+    sexual = Stretch("origins", 40_000, 60_000, changes)
+    run(working_tree(), sexual, 1000)
+    turns = [(rate(working_tree(), stretch), rate(working_tree(), sexual)) for _ in range(repeats)]
+    ratio_row(
+        "  preset sexual, over the default", [two.agent_steps / one.agent_steps for one, two in turns], 0.75
+    )
 
 
 def small(repeats: int) -> None:

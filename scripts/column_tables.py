@@ -8,7 +8,7 @@ from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.population import Column, declared
 from evolarium.engine.world import World, species_of
 from evolarium.plugins.registry import find_world
-from evolarium.runs.columns import GENES, STATISTICS
+from evolarium.runs.columns import GENES, OF_DIPLOIDS, STATISTICS
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 PAGE, MARK = DOCS / "columns.md", "<!-- The rest is written by `make docs`. -->"
@@ -49,6 +49,7 @@ def text() -> str:
         PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK,
         "## In every world",
         table("Statistic", STATISTICS),
+        table("Statistic of a [diploid](sex.md) species", OF_DIPLOIDS),
         table("Column of a species", defined(COMMON.items()) | GENES),
         *(part for world in worlds for part in world_tables(world(world.params_type(), seed=0))),
     ]

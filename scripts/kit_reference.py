@@ -52,7 +52,10 @@ CHOSEN = {
     "LinkGenes": "__init__ links think circuit",
     "Traits": "__init__",
     "Parts": "__init__ split",
-    "Classified": "census_every fewest meals notes_kills taxon traits role portrait note_kills role_of",
+    "Diploid": "__init__ alleles express",
+    "Classified": """
+        census_every fewest meals notes_kills taxon traits role portrait note_kills role_of mated_genes
+    """,
     "Arena": "stage reusing company",
     "Lab": "seed start arena sample gene_drop",
     "Stretches": "rate",

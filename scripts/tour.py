@@ -13,6 +13,9 @@ from typing import Any
 
 from PIL import Image
 
+from evolarium.viewer.library.showcase import Showcase
+from evolarium.worlds.origins import Origins
+
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from support.classroom import classroom  # noqa: E402
@@ -147,8 +150,23 @@ def origins(browser: Any) -> None:
         shoot(screen, "ancestors")
 
 
+def origins_sexual(browser: Any) -> None:
+    (genes,) = Showcase(Origins).genes("sexual").files
+    with watching(browser, "origins", "--preset", "sexual", "--seed", 1, "--genes", genes) as screen:
+        screen.page.set_viewport_size({"width": 1280, "height": 860})
+        screen.go_to(4000)
+        screen.open("hands")
+        screen.page.evaluate("document.querySelectorAll('details').forEach((group) => (group.open = true))")
+        screen.page.fill("[id='parameter-mating.strength']", "0")
+        screen.page.keyboard.press("Enter")
+        screen.press("#unfold-tree")
+        screen.go_to(5500)
+        shoot(screen, "origins-sexual")
+
+
 if __name__ == "__main__":
     (ROOT / "docs" / "images").mkdir(exist_ok=True)
     with chromium() as launched:
         tour(launched)
         origins(launched)
+        origins_sexual(launched)

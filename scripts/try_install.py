@@ -39,7 +39,7 @@ def try_install(source: str, folder: Path) -> None:
         return json.loads(subprocess.check_output([programs / "evolarium", *arguments, "--json"], **bare))
 
     worlds = [world["name"] for world in evolarium("worlds")["worlds"]]
-    assert set(worlds) == json.loads(PINNED.read_text()).keys(), worlds
+    assert set(worlds) == {case.split()[0] for case in json.loads(PINNED.read_text())}, worlds
     for world in worlds:
         summary = evolarium("run", world, "--seed=1", "--ticks=500", "--out", world)
         assert summary["tick"] == 500 and all(summary["population"].values()), summary

@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-EXTRAS = ("cluster", "envs", "video")
+EXTRAS = ("cluster", "envs", "trees", "video")
 
 
 def lowest_versions() -> list[str]:

@@ -17,6 +17,7 @@ import av
 import distributed
 import gymnasium
 import pettingzoo
+import tskit
 from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode
 from websockets.uri import parse_uri
@@ -67,6 +68,12 @@ def video() -> None:
     command("record origins --ticks 20 --every 2 -o film.mp4")
     with av.open("film.mp4") as film:
         assert len(list(film.decode(video=0))) == 11
+
+
+def tree_sequences() -> None:
+    command("run origins --preset sexual --ticks 500 --out two-parents")
+    command("export two-parents lineage -o animals.trees")
+    assert tskit.load("animals.trees").diversity() > 0
 
 
 def environments() -> None:
@@ -126,7 +133,7 @@ def classroom() -> None:
 def main() -> int:
     Path("sweep.toml").write_text(SWEEP, "cp1252")
     status = 0
-    for trial in (commands, video, environments, cluster, viewer_with_pings, classroom):
+    for trial in (commands, video, tree_sequences, environments, cluster, viewer_with_pings, classroom):
         try:
             trial()
         except Exception:

@@ -3,8 +3,9 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from support.processes import EXAMPLES
-from support.runs import workplace  # noqa: F401
+from support.runs import cli, workplace  # noqa: F401
 
 import evolarium
 
@@ -37,3 +38,25 @@ def test_a_short_training_beats_the_founders():
         "scripted steering",
     }
     assert scores["learnt by CMA-ES"] > 2 * scores["founders"] > 0
+
+
+def test_owls_remove_a_dominant_allele_sooner_than_a_recessive_one_and_a_flood_leaves_six():
+    lava, sand = (
+        evolarium.make(EXAMPLES / "mice.py", seed=1, params={"ground": ground, "owls": 30}).step(700)
+        for ground in ("lava", "sand")
+    )
+    harmful = (
+        lava.stats()["mouse_allele_coat_pale"][-1].as_py(),
+        sand.stats()["mouse_allele_coat_dark"][-1].as_py(),
+    )
+    assert 0.3 > harmful[0] > 0.03 > harmful[1]
+    counts = lava.world.measure()
+    assert counts["carriers"] > 3 * counts["pale"] and sum(counts.values()) == len(lava.world.mice)
+    lava.world.act("b")
+    assert len(lava.world.mice) == 6 and len(lava.world.scene({"a": True}).layers) == 6
+
+
+@pytest.mark.parametrize("example", ["mice", "sympatry"])
+def test_the_diploid_examples_keep_the_contract(example, cli):  # noqa: F811
+    checked = cli("check", EXAMPLES / f"{example}.py")
+    assert checked.status == 0, checked.out + checked.err

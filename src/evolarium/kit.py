@@ -20,12 +20,14 @@ from evolarium.engine.portable import atan2, cos, exp, log, sin, tanh
 from evolarium.engine.random import Random, normal, uniform, uniform_pair
 from evolarium.engine.space.contests import award, winners
 from evolarium.engine.space.grid import Grid, bands_near, look_ahead, slots_near
+from evolarium.engine.space.mates import choose_mates, mate_score
 from evolarium.engine.space.patches import Patches, cell_at
 from evolarium.engine.space.space import Space
 from evolarium.engine.tick.live import Live
 from evolarium.engine.variants import is_replaced, is_variant
 from evolarium.engine.world import Species, State, Things, World
 from evolarium.genetics.chromosome import ByteGenes
+from evolarium.genetics.diploid import Diploid, Loci
 from evolarium.genetics.links import LinkGenes, think_links
 from evolarium.genetics.network import NetworkGenes
 from evolarium.genetics.parts import Parts
@@ -47,6 +49,8 @@ __all__ = [  # noqa: RUF022
     # Genes
     "Genome", "RealGenes", "ByteGenes", "NetworkGenes", "LinkGenes", "Traits", "Trait", "Parts",
     "GeneChange",
+    # Sex
+    "Diploid", "Loci", "choose_mates",
     # Kinds
     "Classified", "Role",
     # Evidence
@@ -62,5 +66,5 @@ __all__ = [  # noqa: RUF022
     "phase", "call", "Calls", "Live", "is_variant", "is_replaced", "reused",
     # Kernels
     "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "look_ahead",
-    "uniform", "uniform_pair", "normal", "cell_at", "award", "think_links",
+    "uniform", "uniform_pair", "normal", "cell_at", "award", "mate_score", "think_links",
 ]  # fmt: skip

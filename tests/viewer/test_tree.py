@@ -7,6 +7,7 @@ from support import snails
 from support.viewer import PATIENCE, SIZES
 
 import evolarium
+from evolarium.kinds.accounts import mating_counts
 from evolarium.kinds.hunts import watch_kills
 from evolarium.settings.genefiles import gene_file_text
 from evolarium.viewer.library.showcase import Showcase
@@ -83,3 +84,18 @@ def test_a_hunters_card_names_its_prey_and_leads_to_their_card(watch):
     expect(told).to_contain_text(f"{count} of {name(prey)}")
     screen.press(told.get_by_role("button", name=name(prey)).first)
     expect(told).to_contain_text(f"{count} to {name(hunter)}")
+
+
+def test_a_card_counts_matings_and_tells_of_a_merger(watch):
+    (genes,) = Showcase(Origins).genes("sexual").files
+    run = evolarium.make(Origins, preset="sexual", seed=1, genes=[genes], params={"mating.strength": 0})
+    counts, name = mating_counts(run.step(200).world.animals, 200), run.world.animals.taxa.name
+    taxa = run.step(1300).world.animals.taxa
+    merged = int(taxa.merged_into.argmax())
+    options = "--preset", "sexual", "--genes", genes, "--set", "mating.strength=0"
+    _, screen = watch("origins", *options, tick=200)
+    screen.page.locator(f"#tree .label[data-kind='{merged}']").dispatch_event("pointerdown")
+    other, count = next(one for one in counts.partners_of(merged) if one[0] != merged)
+    expect(screen.page.locator("#kind-mates")).to_contain_text(f"{count} with {name(other)}")
+    screen.go_to(1500)
+    expect(screen.page.locator("#kind-text")).to_contain_text(f"merged into {name(taxa.merged_into[merged])}")

@@ -18,6 +18,12 @@ class Cohort(NamedTuple):
     operator: Operator
     key: int
     rows: Array
+    crossing_key: int | None = None
+    """Where there is one, every copy has the crossovers that this key gives to the real matings."""
+
+    def by_chance(self, key: int) -> "Cohort":
+        """With fresh draws. Linked genes keep their crossovers, or an idle one would seem selected."""
+        return self._replace(key=key, crossing_key=self.key if self.genome.has_linked_genes else None)
 
 
 def cohorts_of(lineage: Lineage, seed: int) -> list[Cohort]:
@@ -50,7 +56,7 @@ def given_genomes(lineage: Lineage, copies: int) -> Array:
 
 def pass_down(lineage: Lineage, cohorts: Iterable[Cohort], genomes: Array, offsets: Array) -> None:
     """Fill in the rest of `given_genomes`. Each copy draws by the ids plus an offset of its own."""
-    for genome, operator, key, rows in cohorts:
+    for genome, operator, key, rows, crossing_key in cohorts:
         if operator is Operator.IMPORT:
             continue
         ids = matings = np.add.outer(lineage.id[rows], offsets).ravel()
@@ -61,8 +67,9 @@ def pass_down(lineage: Lineage, cohorts: Iterable[Cohort], genomes: Array, offse
             first = second = genomes.take(lineage.parent[rows], axis=0).reshape(shape)
             if operator is Operator.CROSSOVER:
                 second = genomes.take(lineage.other_parent[rows], axis=0).reshape(shape)
-                matings = np.add.outer(lineage.mating[rows], offsets).ravel()
-            made = inherit(genome, operator, first, second, key, ids, matings)
+                shifts = offsets if crossing_key is None else np.zeros_like(offsets)
+                matings = np.add.outer(lineage.mating[rows], shifts).ravel()
+            made = inherit(genome, operator, first, second, key, ids, matings, crossing_key)
         genomes[rows] = made.reshape(len(rows), len(offsets), genome.length)
 
 

@@ -215,7 +215,10 @@ def export(
     plugins: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write one of a run's or a sweep's tables as .csv, .parquet or .json, or a lineage as .nwk."""
+    """Write one of a run's or a sweep's tables as .csv, .parquet or .json.
+
+    A lineage can also be .nwk. For a diploid species, genes can be .vcf, and a lineage .trees.
+    """
     from evolarium.reports import exports
 
     options.load_plugins(plugins)

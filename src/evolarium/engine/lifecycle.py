@@ -192,6 +192,8 @@ class Lifecycle:
         cost = members.genome.length * _COST_OF_A_GENE
         self.parallel(self._pass_on_genes, len(parents), *family, cost=cost)
         members._births.value += len(parents)
+        if len(others):
+            members._note_matings(self.tick, parents, others)
         if columns:
             members._fill(rows, columns)
         return rows

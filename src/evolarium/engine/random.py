@@ -88,6 +88,7 @@ class Random:
     """A world's random numbers. The same purpose and id give the same number throughout one tick.
 
     `ids` is an array of ids, such as a population's `id` column, or a count for things that have none.
+    With `each`, every id gets a row of so many numbers. The first is the one that it gets without.
     """
 
     def __init__(self, seed: int, clock: Callable[[], int] = lambda: 0) -> None:
@@ -97,17 +98,21 @@ class Random:
         """This tick's key for one purpose, which a kernel passes to `uniform` or `normal`."""
         return mix(self._seed, self._clock(), purpose_number(purpose))
 
-    def uniform(self, purpose: str, ids: Array | int, low: Any = 0.0, high: Any = 1.0) -> Array:
+    def uniform(
+        self, purpose: str, ids: Array | int, low: Any = 0.0, high: Any = 1.0, *, each: int | None = None
+    ) -> Array:
         """One number in [low, high) for each id."""
-        return low + (high - low) * self._draw(fill_uniform, purpose, ids)  # type: ignore[no-any-return]
+        return low + (high - low) * self._draw(fill_uniform, purpose, ids, each)  # type: ignore[no-any-return]
 
-    def normal(self, purpose: str, ids: Array | int, mean: Any = 0.0, spread: Any = 1.0) -> Array:
+    def normal(
+        self, purpose: str, ids: Array | int, mean: Any = 0.0, spread: Any = 1.0, *, each: int | None = None
+    ) -> Array:
         """One normal number for each id, with standard deviation `spread`."""
-        return mean + spread * self._draw(_fill_normal, purpose, ids)  # type: ignore[no-any-return]
+        return mean + spread * self._draw(_fill_normal, purpose, ids, each)  # type: ignore[no-any-return]
 
-    def chance(self, purpose: str, ids: Array | int, probability: Any) -> Array:
+    def chance(self, purpose: str, ids: Array | int, probability: Any, *, each: int | None = None) -> Array:
         """True for each id with the given probability."""
-        return self._draw(fill_uniform, purpose, ids) < probability  # type: ignore[no-any-return]
+        return self._draw(fill_uniform, purpose, ids, each) < probability  # type: ignore[no-any-return]
 
     def order(self, purpose: str, ids: Array | int) -> Array:
         """The positions of `ids`, shuffled. Its first few are a sample without replacement."""
@@ -117,13 +122,19 @@ class Random:
         """`amount` rounded up or down by chance, so that a rate such as 1.5 a tick holds on average."""
         return rounded(self.key(purpose), float(amount))
 
-    def _draw(self, fill: Callable[[int, Array, Array], None], purpose: str, ids: Array | int) -> Array:
+    def _draw(
+        self,
+        fill: Callable[[int, Array, Array], None],
+        purpose: str,
+        ids: Array | int,
+        each: int | None = None,
+    ) -> Array:
         ids = np.ascontiguousarray(np.arange(ids) if isinstance(ids, int | np.integer) else ids, np.int64)
         if ids.ndim != 1:
             raise ValueError(f"Ids come in one row, not in the shape {ids.shape}.")
-        values = np.empty((len(ids), 1))
+        values = np.empty((len(ids), 1 if each is None else each))
         fill(self.key(purpose), ids, values)
-        return values[:, 0]
+        return values[:, 0] if each is None else values
 
 
 @kernel

@@ -81,6 +81,7 @@ class SampleFacts:
     """Whether some were released among others, and so keep their group's genes in every drop."""
     largest_share: float = 0.0
     """Of any one founder in the sample's genes."""
+    has_linked_genes: bool = False
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,8 @@ def _sample(
         flaw = Flaw.TOO_SHORT
     parentless = np.count_nonzero(lineage.parent == NOBODY)
     has_newcomers = any(len(group) < parentless for group in lineage.given_together())
-    facts = SampleFacts(species, flaw, len(ids), len(living), has_newcomers, descent.largest_share())
+    share = descent.largest_share()
+    facts = SampleFacts(species, flaw, len(ids), len(living), has_newcomers, share, genome.has_linked_genes)
     founders = founder_genomes(lineage, world.seed, pool_size(assay) if assay else GENE_SAMPLE)
     return Sample(facts, assay, genome, genomes, founders, descent)
 

@@ -71,5 +71,5 @@ class Descent:
                 genomes[rows, position] = lineage.given[generator.choice(among, len(rows), replace=False)]
         # Operators draw by id, so each drop gets draws of its own from a range of ids of its own.
         offsets = np.array(drops, np.int64) * (lineage.id.max(initial=0) + 1)
-        pass_down(lineage, (cohort._replace(key=key) for cohort in self._cohorts), genomes, offsets)
+        pass_down(lineage, (cohort.by_chance(key) for cohort in self._cohorts), genomes, offsets)
         return np.ascontiguousarray(genomes[self._sample].swapaxes(0, 1))

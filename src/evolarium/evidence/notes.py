@@ -24,7 +24,7 @@ _INTERVENTIONS = {
 def notes(
     world_type: WorldType, runs: Sequence[Measured], tests: Sequence[TestResult], genes: Sequence[GeneResult]
 ) -> list[str]:
-    told = [note for run in runs for note in _on_run(world_type, run.circumstances, len(runs))]
+    told = [note for run in runs for note in _on_run(world_type, run, len(runs))]
     told += _on_differences([run.circumstances for run in runs])
     told += _on_stops([run.circumstances for run in runs])
     samples: dict[str, list[SampleFacts]] = {}
@@ -42,7 +42,8 @@ def notes(
     return list(dict.fromkeys(told))
 
 
-def _on_run(world_type: WorldType, run: Circumstances, runs: int) -> Iterator[str]:
+def _on_run(world_type: WorldType, measured: Measured, runs: int) -> Iterator[str]:
+    run = measured.circumstances
     name = "this run" if runs == 1 else f"the run with seed {run.seed}"
     if run.interventions:
         interventions = [
@@ -64,10 +65,11 @@ def _on_run(world_type: WorldType, run: Circumstances, runs: int) -> Iterator[st
         )
     if run.has_real_start:
         why = "Older births are no longer on record, so the" if run.is_trimmed else "The"
+        is_linked = any(one.sample.has_linked_genes for one in [*measured.assays, *measured.genes])
         yield (
             f"{why} verdict covers ticks {run.start_tick:,} to {run.tick:,}, starting from the real genes of "
-            "that time. So p is about the mutations and crossovers since then: it cannot see one line that "
-            "was already there beating another."
+            f"that time. So p is about the mutations{'' if is_linked else ' and crossovers'} since then: it "
+            "cannot see one line that was already there beating another."
         )
     elif run.imported:
         plurals = [plural_of(world_type, species) for species in run.imported]
@@ -115,6 +117,11 @@ def _on_samples(plural: str, runs: Sequence[SampleFacts]) -> Iterator[str]:
         )
     if 0 < absent < len(runs):
         yield f"There were never any {plural} in {absent} of {len(runs)} runs, which are left out."
+    if any(run.has_linked_genes for run in runs):
+        yield (
+            f"Some genes of the {plural} are linked, so chance keeps the real crossovers. Otherwise an idle "
+            "gene would seem selected for travelling with a useful one."
+        )
     if any(run.has_newcomers for run in runs):
         yield (
             f"Some {plural} were released among others. Chance shuffles genomes only among those that came "

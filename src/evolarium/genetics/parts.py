@@ -26,11 +26,13 @@ class Parts(Genome):
             raise TypeError("A part cannot have parts. Name them all in one Parts.")
         if len({part.mutates_after_crossing for part in parts.values()}) > 1:
             raise TypeError("Either all parts mutate after a crossover, or none does, as ByteGenes does not.")
+        if sum(part.is_diploid for part in parts.values()) > 1:
+            raise TypeError("Only one part can be a Diploid. Give it all the traits.")
         self.parts = parts
         self.places: dict[str, slice] = {}
         """Where each part's genes lie in the whole."""
         self.length = 0
-        for name, part in sorted(parts.items(), key=lambda item: not item[1].names):
+        for name, part in sorted(parts.items(), key=lambda item: _rank(item[1])):
             self.places[name] = slice(self.length, self.length + part.length)
             self.length += part.length
             self.names += part.names
@@ -41,6 +43,8 @@ class Parts(Genome):
         self.low, self.high = min(part.low for part in every), max(part.high for part in every)
         self.unit = every[0].unit if len({part.unit for part in every}) == 1 else 1.0
         self.mutates_after_crossing = every[0].mutates_after_crossing
+        self.is_diploid = any(part.is_diploid for part in every)
+        self.has_linked_genes = any(part.has_linked_genes for part in every)
 
     def split(self, genes: Array) -> list[Array]:
         """Views of one genome, or of a row each: one for each part, in the order in which they were given."""
@@ -53,6 +57,19 @@ class Parts(Genome):
         for part, view in zip(self.parts.values(), self.split(ranges), strict=True):
             view[:] = part.gene_ranges()
         return ranges[0], ranges[1]
+
+    def gene_labels(self) -> list[str]:
+        labels = super().gene_labels()
+        for name, part in self.parts.items():
+            if part.is_diploid:
+                labels[self.places[name]] = part.gene_labels()
+        return labels
+
+    def reconciled(self, genomes: Array, owner: str) -> Array:
+        exact = genomes.copy()
+        for part, genes in zip(self.parts.values(), self.split(exact), strict=True):
+            genes[:] = part.reconciled(genes, owner)
+        return exact
 
     def draw(self, key: int, ids: Array) -> Array:
         genomes = np.empty((len(ids), self.length), self.dtype)
@@ -115,3 +132,8 @@ class Parts(Genome):
 
     def _each(self, key: int) -> list[Piece]:
         return [Piece(part, self.places[name], make_key(key, 0, name)) for name, part in self.parts.items()]
+
+
+def _rank(part: Genome) -> tuple[bool, bool]:
+    """All named genes have to come first, and a `Diploid` goes on with its alleles."""
+    return not part.names, part.is_diploid

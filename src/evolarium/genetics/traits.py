@@ -54,7 +54,7 @@ class Traits(Genome):
         self.names, self.length = tuple(traits), len(traits)
         self._starts = [trait.start for trait in traits.values()]
         self._table = np.array(
-            [(one.low, one.high, _step_of(one), one.by_factor, rate) for one in traits.values()], np.float64
+            [(one.low, one.high, step_of(one), one.by_factor, rate) for one in traits.values()], np.float64
         )
         self.low, self.high = float(self._table[:, _LOW].min()), float(self._table[:, _HIGH].max())
         self.mutation_kernel = _mutate, self._table
@@ -78,7 +78,7 @@ def check_shape(genome: Genome, genomes: Array, count: int) -> None:
         raise ValueError(f"These genomes must have shape {(count, genome.length)}, not {np.shape(genomes)}.")
 
 
-def _step_of(trait: Trait) -> float:
+def step_of(trait: Trait) -> float:
     return 0.05 * (1 if trait.by_factor else trait.high - trait.low) if trait.step is None else trait.step
 
 

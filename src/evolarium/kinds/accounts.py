@@ -64,8 +64,31 @@ def news(members: Classified) -> list[News]:
         told.append(News(int(taxa.first_tick[taxon]), taxon, f"{text}: {note}" if note else text))
         if taxa.last_tick[taxon] != NONE and taxon not in succeeded:
             who = f"The {role.name} {name}" if role.name else name
-            told.append(News(int(taxa.last_tick[taxon]), taxon, f"{who} has died out"))
+            into = int(taxa.merged_into[taxon])
+            end = "has died out" if into == NONE else f"has merged into {taxa.name(into)}, by interbreeding"
+            told.append(News(int(taxa.last_tick[taxon]), taxon, f"{who} {end}"))
     return sorted(told)
+
+
+class MatingCounts(NamedTuple):
+    """Who has mated with whom, among the living kinds, in the last `ticks`."""
+
+    ticks: int
+    kinds: list[int]
+    table: list[list[int]]
+
+    def partners_of(self, taxon: int) -> list[tuple[int, int]]:
+        """Every living kind, itself too, each with the matings between the two, the most first."""
+        return sorted(
+            zip(self.kinds, self.table[self.kinds.index(taxon)], strict=True), key=lambda one: -one[1]
+        )
+
+
+def mating_counts(members: Classified, tick: int) -> MatingCounts | None:
+    """None where there have been no matings."""
+    ticks, living = min(tick, members.mating_memory), members.taxa.living
+    table = members.recent_matings.between(living, after=tick - members.mating_memory)
+    return MatingCounts(ticks, living.tolist(), table.tolist()) if table.any() else None
 
 
 def _with_article(noun: str) -> str:
@@ -82,7 +105,8 @@ def account(members: Classified, taxon: int) -> dict[str, Any]:
         # A kind that changed keeps the figures of its first census, when founders had not eaten yet.
         last_means = taxa.named(taxa.first_means[heirs[0]])
         meals = {food: last_means[column] for food, column in members.meals.items()}
-    eaten = sum(meals.values())
+    eaten, merged_into = sum(meals.values()), int(taxa.merged_into[taxon])
+    end = "succeeded" if len(heirs) else "extinct" if merged_into == NONE else "merged"
     return {
         "id": taxon,
         "name": taxa.name(taxon),
@@ -91,7 +115,8 @@ def account(members: Classified, taxon: int) -> dict[str, Any]:
         "role": members.role_of(taxon).name,
         "colour": taxa.hex_colour(taxon),
         "origin": Origin(taxa.origin[taxon]).name.lower(),
-        "fate": "living" if last == NONE else "succeeded" if len(heirs) else "extinct",
+        "fate": "living" if last == NONE else end,
+        "merged_into": None if merged_into == NONE else merged_into,
         "first_tick": int(taxa.first_tick[taxon]),
         "last_tick": None if last == NONE else last,
         "count": int(taxa.count[taxon]),

@@ -47,17 +47,21 @@ def tree_svg(members: Classified, tick: int, width: int, height: int, safe: bool
 
 
 def _band(members: Classified, band: Band, safe: bool) -> str:
-    """It shades from its parent's colour into its own."""
+    """It shades from its parent's colour into its own, and from that into the colour of one that it joins."""
     taxa, taxon = members.taxa, band.taxon
     outline = points_text(zip([*band.x, *band.x[::-1]], [*band.top, *band.bottom[::-1]], strict=True))
     title = ", ".join(filter(None, (taxa.name(taxon), members.role_of(taxon).name)))
     source = taxon if taxa.parent[taxon] == NONE else int(taxa.parent[taxon])
-    shading, shaded = f"shading-{members._number}-{taxon}", min(_SHADED, np.ptp(band.x) / 3)
+    joined = taxon if taxa.merged_into[taxon] == NONE else int(taxa.merged_into[taxon])
+    shading, shaded = f"shading-{members._number}-{taxon}", min(_SHADED / max(1, np.ptp(band.x)), 1 / 3)
+    stops = [(0, source), (shaded, taxon), (1 - shaded, taxon), (1, joined)]
+    colours = "".join(
+        f'<stop offset="{at:.4f}" stop-color="{colour_of(members, of, safe)}"/>' for at, of in stops
+    )
     return (
         f'<g data-kind="{taxon}"><title>{escape(title)}</title><linearGradient id="{shading}" '
-        f'gradientUnits="userSpaceOnUse" x1="{band.x[0]:.1f}" x2="{band.x[0] + shaded:.1f}">'
-        f'<stop stop-color="{colour_of(members, source, safe)}"/>'
-        f'<stop offset="1" stop-color="{colour_of(members, taxon, safe)}"/></linearGradient>'
+        f'gradientUnits="userSpaceOnUse" x1="{band.x[0]:.1f}" x2="{band.x[-1]:.1f}">'
+        f"{colours}</linearGradient>"
         f'<polygon points="{outline}" fill="url(#{shading})" stroke="url(#{shading})" stroke-width=".6"/></g>'
     )
 

@@ -20,6 +20,9 @@ _STEMS = (
 _MIDDLES = "ar en it ov ul an es id om yr el"
 _ENDINGS = "a us ia is on ax um"
 _WHOLE = ("parent", "origin", "first_tick", "last_tick", "count", "peak", "colour", "name_number", "streak")
+_ALWAYS_SAVED = (*_WHOLE, "first_means", "means", "history", "spacing")
+_OF_MERGERS = {"mixing": 0, "merged_into": NONE}
+"""Each with the value that it always has where there is one parent. It is saved only once it has another."""
 
 
 class Origin(IntEnum):
@@ -43,10 +46,13 @@ class Taxa:
     name_number: Array
     streak: Array
     """For how many censuses running it has looked like two kinds."""
+    mixing: Array
+    """For how many it has interbred with a larger one."""
+    merged_into: Array
 
     def __init__(self, measures: tuple[str, ...]) -> None:
         self.measures = measures
-        for name in _WHOLE:
+        for name in (*_WHOLE, *_OF_MERGERS):
             setattr(self, name, np.empty(0, np.int64))
         self.first_means, self.means = np.empty((2, 0, len(measures)))
         """Of each of `measures`: when it began, and when it was last counted in numbers."""
@@ -75,8 +81,8 @@ class Taxa:
         return dict(zip(self.measures, means.tolist(), strict=True))
 
     def add(self, means: Array, **values: int) -> int:
-        for name in _WHOLE:
-            setattr(self, name, np.append(getattr(self, name), values.get(name, 0)))
+        for name, value in (dict.fromkeys(_WHOLE, 0) | _OF_MERGERS | values).items():
+            setattr(self, name, np.append(getattr(self, name), value))
         self.first_means, self.means = (np.vstack([old, means]) for old in (self.first_means, self.means))
         return len(self) - 1
 
@@ -90,14 +96,20 @@ class Taxa:
             self.history = np.concatenate([self.history, rows])
 
     def state(self) -> dict[str, Array]:
-        return {name: getattr(self, name) for name in (*_WHOLE, "first_means", "means", "history", "spacing")}
+        in_use = [name for name, usual in _OF_MERGERS.items() if (getattr(self, name) != usual).any()]
+        return {name: getattr(self, name) for name in (*_ALWAYS_SAVED, *in_use)}
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        for name, empty in self.state().items():
+        state = {name: np.full(state["parent"].shape, usual) for name, usual in _OF_MERGERS.items()} | {
+            **state
+        }
+        for name in (*_ALWAYS_SAVED, *_OF_MERGERS):
+            empty = getattr(self, name)
             rows = state[name].shape[:1] if name == "history" else state["parent"].shape[: empty.ndim]
             if state[name].shape != (*rows, *empty.shape[1:]):
                 raise InputError(f"The record of kinds has a {name} of shape {state[name].shape}.")
             setattr(self, name, state[name].astype(empty.dtype))
         is_tree = ((self.parent >= NONE) & (self.parent < np.arange(len(self)))).all()
-        if not (is_tree and np.isin(self.history[:, 1], np.arange(len(self))).all()):
+        named = np.concatenate([self.history[:, 1], self.merged_into[self.merged_into != NONE]])
+        if not (is_tree and np.isin(named, np.arange(len(self))).all()):
             raise InputError("The record of kinds names a kind that it does not have.")

@@ -1,7 +1,7 @@
 """Lays out the tree of life: time runs to the right, and each kind is a band as wide as its numbers.
 
 A lane is a kind and those that succeeded it. The lanes alive at each tick are stacked in an order in which
-no two cross, and a new one curves out of its parent.
+no two cross, a new one curves out of its parent, and one that merges curves into the other.
 """
 
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def bands(members: Classified, tick: int, width: float, height: float) -> list[B
     ticks, lane_of = np.linspace(0, span, _STEPS), _lanes(taxa)
     ends = np.where(taxa.last_tick == NONE, span, taxa.last_tick)
     order = _order(members, lane_of)
-    numbers, out, room = np.zeros((3, len(order), _STEPS))
+    numbers, out, back, room = np.zeros((4, len(order), _STEPS))
     for place, lane in enumerate(order):
         chain = np.flatnonzero(lane_of == lane)
         first, last = int(taxa.first_tick[lane]), int(ends[chain[-1]])
@@ -42,7 +42,10 @@ def bands(members: Classified, tick: int, width: float, height: float) -> list[B
         curve = _CURVE_STEPS * span / _STEPS
         leaving = np.clip(last - first, curve / 2, curve)  # A short life has to come out sooner.
         out[place] = _eased((ticks - first) / leaving) if first else 1
-        room[place] = out[place] * _eased(1 - (ticks - last) / curve)
+        if taxa.merged_into[chain[-1]] != NONE:
+            joining = min(curve, (last - first) / 2)
+            back[place] = _eased(1 + (ticks - last) / max(joining, 1))
+        room[place] = out[place] * (1 - back[place]) * _eased(1 - (ticks - last) / curve)
     crowd = max(1.0, room.sum(axis=0).max(initial=0))
     gap = min(_WIDEST_GAP, 0.35 * height / crowd)
     per_member = max(0.0, height - (gap + _THINNEST) * crowd) / max(1.0, numbers.sum(axis=0).max(initial=0))
@@ -50,11 +53,19 @@ def bands(members: Classified, tick: int, width: float, height: float) -> list[B
     slots = room * (gap + thickness)
     middles = slots.cumsum(axis=0) - slots / 2 + (height - slots.sum(axis=0)) / 2
     places = {lane: place for place, lane in enumerate(order)}
+
+    def bend(own: int, other: int, apart: Array) -> None:
+        """Where it is not `apart`, a lane lies inside the nearer edge of the other."""
+        edge = middles[other] + np.sign(own - other) * (thickness[other] - thickness[own]).clip(0) / 2
+        middles[own] = edge + (middles[own] - edge) * apart
+
     for lane in sorted(order):
         if (parent := taxa.parent[lane]) != NONE:
-            own, source = places[lane], places[lane_of[parent]]
-            edge = middles[source] + np.sign(own - source) * (thickness[source] - thickness[own]).clip(0) / 2
-            middles[own] = edge + (middles[own] - edge) * out[own]
+            bend(places[lane], places[lane_of[parent]], out[places[lane]])
+    merged = np.flatnonzero(taxa.merged_into != NONE).tolist()
+    for taxon in sorted(merged, key=lambda taxon: (-taxa.last_tick[taxon], -taxa.peak[taxon])):
+        own = places[lane_of[taxon]]
+        bend(own, places[lane_of[taxa.merged_into[taxon]]], 1 - back[own])
     found = []
     for taxon in sorted(range(len(taxa)), key=lambda taxon: (-lane_of[taxon], taxon)):
         first, last, place = taxa.first_tick[taxon], ends[taxon], places[lane_of[taxon]]
@@ -96,6 +107,8 @@ def _numbers(taxa: Taxa, chain: Array, ticks: Array, first: int, last: int) -> A
     now = taxa.count[chain[-1]]
     if not len(dates) and not now:  # It came and went between two dates.
         dates, counts = np.array([first]), taxa.peak[chain[:1]]
+    if taxa.merged_into[chain[-1]] != NONE:  # It ends as wide as it was.
+        now = counts[-1]
     numbers = np.interp(ticks, [*dates, last], [*counts, now])
     blurred = np.convolve(np.pad(numbers, len(_BLUR) // 2, "edge"), _BLUR, "valid")
     return blurred * (ticks >= first - ticks[1])  # type: ignore[no-any-return]

@@ -14,6 +14,7 @@ from evolarium.ancestry.shares import founder_shares
 from evolarium.arenas.assays import shown
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.space.grid import Grid
+from evolarium.engine.space.mates import choose_mates
 from evolarium.engine.space.patches import Patches
 from evolarium.engine.space.space import Space, checked_points
 from evolarium.engine.world import World, default_switches
@@ -21,6 +22,7 @@ from evolarium.errors import InputError
 from evolarium.evidence.cases import take_case
 from evolarium.evidence.measuring import pieces, score_piece
 from evolarium.evidence.sampling import arena_of, sample_of, score_and_meet
+from evolarium.genetics.diploid import diploid_part
 from evolarium.kinds.accounts import classified
 from evolarium.kinds.hunts import watch_kills
 from evolarium.plugins.registry import WorldType
@@ -144,6 +146,9 @@ def _breeding(simulation: Simulation) -> None:
 
 
 def _try_each_operator(world: World[Any], members: Organisms) -> None:
+    choose_mates(world.random, members, [0])
+    if part := diploid_part(members.genome):
+        part.genome.strands(0, members.id[:1])
     with contextlib.suppress(NotImplementedError):  # A genome of somebody's own may not mutate.
         world.breed(members, [0])
         world.mate(members, [0], [1])

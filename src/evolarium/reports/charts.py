@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evolarium.arrays import Array
-from evolarium.engine.world import species_of
+from evolarium.engine.world import World, species_of
 from evolarium.evidence.phrases import capitalised, figure
 from evolarium.evidence.results import TestResult
 from evolarium.plugins.registry import WorldType
 from evolarium.reports.page import GREY, INK, PALETTE, chart, label, wrapped_label
+from evolarium.runs.allele_statistics import allele_charts, allele_statistics
 from evolarium.runs.chart_data import column_owners, leading_charts, rate_of, rate_unit, species_chart
 from evolarium.runs.statistics import gene_column
 from evolarium.scene.controls import Chart
@@ -29,10 +30,12 @@ class Plot(NamedTuple):
     height: int = 260
 
 
-def history_plots(world_type: WorldType, stats: Columns) -> Iterator[Plot]:
+def history_plots(world: World[Any], stats: Columns) -> Iterator[Plot]:
     """Populations, the world's own charts, and each measure that those leave out."""
+    world_type = type(world)
     kinds = species_of(world_type)
     charts = leading_charts(world_type, species_chart(world_type, "Population", unit="individuals"))
+    charts += allele_charts(world)
     if world_type.default_generations is None:
         charts.insert(1, species_chart(world_type, "Births", "_births", running_total=True))
     if rescued := {
@@ -41,6 +44,7 @@ def history_plots(world_type: WorldType, stats: Columns) -> Iterator[Plot]:
         charts.append(Chart("Rescues so far", rescued))
     if not world_type.charts:
         usual = {f"{name}{end}" for name in kinds for end in ("", "_births", "_deaths", "_rescues")}
+        usual |= {column for members in world.species.values() for column in allele_statistics(members)}
         own = [name for name in stats if name not in {"tick", "generation", *usual} and "_gene_" not in name]
         charts += [Chart(capitalised(name.replace("_", " ")), {name: name}) for name in own]
     return (line_plot(world_type, one, stats) for one in charts if stats.keys() & one.lines.values())

@@ -18,6 +18,8 @@ from evolarium.reports.distributions import distributions_table
 from evolarium.reports.gene_export import write_genes
 from evolarium.reports.kinds import sweep_taxa_table, taxa_table
 from evolarium.reports.tracks import tracks
+from evolarium.reports.tree_sequence import tree_sequence
+from evolarium.reports.vcf import one_diploid
 from evolarium.runs.folder.reader import RunSource, simulation_of
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.settings import whole_number
@@ -30,8 +32,8 @@ from evolarium.sweeps.results import Results
 
 _FORMATS = {
     "stats": SUFFIXES,
-    "lineage": (*SUFFIXES, ".nwk"),
-    "genes": SUFFIXES,
+    "lineage": (*SUFFIXES, ".nwk", ".trees"),
+    "genes": (*SUFFIXES, ".vcf"),
     "tracks": SUFFIXES,
     "taxa": SUFFIXES,
     "distributions": SUFFIXES,
@@ -69,6 +71,7 @@ def export(
     `species` keeps to one species. `survivors` prunes a lineage to the living and their ancestors,
     `living_inf` gives the living an infinite `destruction_time`, and `genes` adds everybody's genes.
     `best` keeps to so many genomes of each species, best first in `assay` or in its headline assay.
+    A diploid species' genes can go to a `.vcf`, and its lineage to a tskit `.trees`.
     Tracks cover `ticks` from `from_tick` on.
     """
     what = str(what).strip().lower()
@@ -107,6 +110,9 @@ def export(
         write_table(distributions_table(simulation, species), path)
         return path
     world, chosen = simulation.world, _chosen_species(simulation, species, what)
+    if path.suffix.lower() in (".vcf", ".trees"):
+        chosen = [one_diploid(chosen, path.suffix.lower())]
+        species = chosen[0].name
     if what == "lineage":
         _write_lineage(simulation, chosen, survivors, living_inf, genes, path)
     elif best is None:
@@ -127,6 +133,8 @@ def _check_options(what: str, path: Path, given: Mapping[str, Any]) -> None:
         raise InputError("An assay ranks the best genomes. Say how many, as in --best 10.")
     if given["genes"] and path.suffix.lower() == ".nwk":
         raise InputError("Newick cannot hold genes. Export the lineage as .csv, .parquet or .json.")
+    if given["genes"] and path.suffix.lower() == ".trees":
+        raise InputError("A tree sequence has the alleles already. Leave out --genes.")
     if given["living_inf"] and path.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"A {path.suffix} file cannot hold inf. Export the lineage as .csv or .parquet.")
 
@@ -147,7 +155,8 @@ def _write_lineage(
     path: Path,
 ) -> None:
     species, log = [members.name for members in chosen], logging.getLogger("evolarium")
-    if survivors:
+    is_tree_sequence = path.suffix.lower() == ".trees"
+    if survivors or is_tree_sequence:
         lineages, whole_since = phylogeny.surviving_lineages(simulation, species), 0
     else:
         lineages, whole_since = phylogeny.full_lineages(simulation, species)
@@ -161,7 +170,11 @@ def _write_lineage(
             f"Lines that died out before tick {whole_since:,} are no longer on record. The lineage has "
             f"everybody who has lived since then, and their ancestors back to tick {start:,}."
         )
-    if path.suffix.lower() == ".nwk":
+    if is_tree_sequence:
+        trees = tree_sequence(simulation, chosen[0], lineages[0])
+        with writing(path) as file:
+            trees.dump(file)
+    elif path.suffix.lower() == ".nwk":
         parts = phylogeny.newick_parts(lineages)
         with writing(path) as file:
             file.writelines(part.encode() for part in parts)

@@ -13,10 +13,11 @@ from evolarium.engine.model.organisms import Organisms
 from evolarium.errors import InputError
 from evolarium.evidence.phrases import listed, plural_of
 from evolarium.evidence.ranking import Ranking
+from evolarium.reports.vcf import vcf_lines
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.gene_tables import gene_columns
 from evolarium.settings.genefiles import gene_file_text, joint_gene_file_text
-from evolarium.storage.files import write_text
+from evolarium.storage.files import write_text, writing
 from evolarium.storage.tables import write_table
 
 
@@ -28,6 +29,14 @@ def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path:
         raise InputError(f"This run has never had any {' or '.join(plurals)}.")
     if gone := listed([plural_of(type(world), name) for name in present if not world.members(name)]):
         logging.getLogger("evolarium").warning(f"The {gone} have died out, so these are the last to die.")
+    if path.suffix.lower() == ".vcf":
+        [(species, ranking)] = present.items()
+        source = f"Evolarium {world.name}, seed {simulation.seed}, tick {simulation.tick}"
+        with writing(path) as file:
+            file.writelines(
+                f"{line}\n".encode() for line in vcf_lines(world.members(species), ranking.pool, source)
+            )
+        return
     if path.suffix.lower() != ".json":
         tables = [_gene_table(world.members(name), one) for name, one in present.items()]
         write_table(pa.concat_tables(tables, promote_options="default"), path)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from evolarium.engine.world import World
 from evolarium.errors import unknown
 from evolarium.kinds import pictures
-from evolarium.kinds.accounts import News, account, classified, news, require_classified
+from evolarium.kinds.accounts import News, account, classified, mating_counts, news, require_classified
 from evolarium.kinds.classified import Classified
 from evolarium.kinds.hunts import watch_kills
 from evolarium.sweeps.grid import CASE
@@ -21,6 +21,7 @@ _MOST_LISTED = 12
 _TYPES = {
     **{"id": pa.int64(), "name": pa.string(), "parent": pa.int64()},
     **dict.fromkeys(("species", "role", "colour", "origin", "fate"), pa.string()),
+    "merged_into": pa.int64(),
     **dict.fromkeys(("first_tick", "last_tick", "count", "peak"), pa.int64()),
 }
 
@@ -71,6 +72,22 @@ def kills_table(world: World[Any], members: Classified) -> KillsTable | None:
     return KillsTable(ticks, [members.taxa.name(victim) for victim in prey], rows)
 
 
+class MatingsTable(NamedTuple):
+    """Who mated with whom in the `ticks` before the run's last."""
+
+    ticks: int
+    rows: list[tuple[str, list[int]]]
+    """Each living kind, with its matings with each of them."""
+
+
+def matings_table(world: World[Any], members: Classified) -> MatingsTable | None:
+    if not (counts := mating_counts(members, world.tick)):
+        return None
+    return MatingsTable(
+        counts.ticks, list(zip(map(members.taxa.name, counts.kinds), counts.table, strict=True))
+    )
+
+
 class KindsSection(NamedTuple):
     species: str
     total: int
@@ -78,6 +95,7 @@ class KindsSection(NamedTuple):
     living: list[tuple[dict[str, Any], str]]
     """The most numerous, each with its portrait."""
     kills: KillsTable | None
+    matings: MatingsTable | None
     news: list[News]
     """The latest."""
 
@@ -92,5 +110,6 @@ def kinds_sections(world: World[Any]) -> Iterator[KindsSection]:
                 pictures.tree_svg(members, world.tick, *TREE_SIZE),
                 [(account(members, taxon), pictures.portrait_svg(members, taxon)) for taxon in living],
                 kills_table(world, members),
+                matings_table(world, members),
                 news(members)[-_MOST_LISTED * 4 :],
             )

@@ -90,7 +90,7 @@ def run_page(
         kinds=list(kinds_sections(world)),
         other_plots=list(_other_plots(others, workers, founders)),
         paths=[found for lineage in ancestors.values() for found in _paths(world, lineage, oldest_ancestors)],
-        history_plots=list(charts.history_plots(world_type, stats)) if len(stats.get("tick", ())) else [],
+        history_plots=list(charts.history_plots(world, stats)) if len(stats.get("tick", ())) else [],
         gene_lines=gene_lines,
         gene_bands=[
             heredity.gene_plot(simulation, lineage)

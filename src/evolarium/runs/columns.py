@@ -9,6 +9,8 @@ from evolarium.arrays import Array
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
+from evolarium.genetics.diploid import diploid_part
+from evolarium.runs.allele_statistics import allele_column
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -34,6 +36,20 @@ STATISTICS = {
     f"{SPECIES}_kinds": Definition("Living kinds at the last census, where they are tracked", "kinds"),
     f"{SPECIES}_gene_{GENE}": Definition("The mean of an inherited gene over the living", "the gene's own"),
 }
+_ALLELE = allele_column(SPECIES, "<locus>", "<allele>")
+OF_DIPLOIDS = {
+    _ALLELE: Definition("A named allele's share of all copies of its locus in the living", "from 0 to 1"),
+    f"{SPECIES}_heterozygosity_observed": Definition(
+        "The share of loci at which an individual's two alleles differ", "from 0 to 1"
+    ),
+    f"{SPECIES}_heterozygosity_expected": Definition(
+        "The chance that two copies of a locus differ, drawn from all the living without replacement",
+        "from 0 to 1",
+    ),
+    f"{SPECIES}_fst": Definition(
+        "F_ST between the living kinds, over all loci; empty with fewer than two kinds", "up to 1"
+    ),
+}
 GENES = {
     "genes": Definition("The whole inherited genome, as a gene file holds it", "as stored"),
     f"gene_{GENE}": Definition("One inherited gene, on the scale of the statistics", "the gene's own"),
@@ -42,14 +58,23 @@ GENES = {
 
 def statistics_definitions(world: World[Any]) -> dict[str, Definition]:
     """By column. A world need not define its own measures."""
-    patterns = STATISTICS | {name: Definition(*told) for name, told in world.measure_meanings.items()}
+    patterns = (
+        STATISTICS | OF_DIPLOIDS | {name: Definition(*told) for name, told in world.measure_meanings.items()}
+    )
     for_each_species = {
         pattern.replace(SPECIES, species).replace(GENE, gene): definition
         for pattern, definition in patterns.items()
         for species, members in world.species.items()
         for gene in members.genome.names or [GENE]
     }
-    return for_each_species | patterns
+    for_each_allele = {
+        allele_column(species, locus.name, allele): OF_DIPLOIDS[_ALLELE]
+        for species, members in world.species.items()
+        if (part := diploid_part(members.genome))
+        for locus in part.genome.loci
+        for allele in locus.alleles
+    }
+    return for_each_species | for_each_allele | patterns
 
 
 def population_definitions(population: Population) -> dict[str, Definition]:

@@ -90,7 +90,8 @@ class Release(_Event):
         members = world.members(self.species)
         if len(members) + self.count > members.limit:
             raise InputError(f"There can be no more than {members.limit:,} of {self.species}.")
-        world.release(members, checked_genomes(members.genome, self.genomes, self.species), self.count)
+        genomes = checked_genomes(members.genome, self.genomes, self.species)
+        world.release(members, members.genome.reconciled(genomes, self.species), self.count)
 
 
 class Change(_Event):

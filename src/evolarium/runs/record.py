@@ -10,6 +10,7 @@ import numpy as np
 from evolarium.engine.state import capture
 from evolarium.engine.world import World
 from evolarium.errors import InputError
+from evolarium.kinds.classified import kinds_by_gene_flow
 from evolarium.runs.checkpoints import Checkpoints
 from evolarium.runs.events import Event
 from evolarium.runs.snapshot import STATE
@@ -65,8 +66,11 @@ class Record:
             return False
         if len(saved.header.get("events", ())) != events:
             return False
-        recorded = section(saved.arrays, STATE)
-        for name, values in capture(world).items():
+        recorded, state = section(saved.arrays, STATE), capture(world)
+        # The first release found these kinds in another way. No rule reads them, so it is the same world.
+        for name in kinds_by_gene_flow(state):
+            del state[name]
+        for name, values in state.items():
             if name in recorded and not np.array_equal(values, recorded[name], equal_nan=True):
                 self.note(f"at tick {world.tick:,}, {name} is not what the run had")
         if self.difference is None:

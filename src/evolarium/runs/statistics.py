@@ -10,6 +10,7 @@ from evolarium.engine.model.population import Population
 from evolarium.engine.world import World
 from evolarium.errors import unknown
 from evolarium.kinds.accounts import classified
+from evolarium.runs.allele_statistics import allele_statistics
 
 
 def gene_column(species: str, gene: str) -> str:
@@ -38,6 +39,7 @@ def statistics_row(world: World[Any]) -> dict[str, float]:
             totals = members.inherited()[:, : len(genes)].sum(axis=0, dtype=np.float64)
             means = totals * (members.genome.unit / len(members) if len(members) else np.nan)
             row |= {gene_column(name, gene): mean for gene, mean in zip(genes, means.tolist(), strict=True)}
+        row |= allele_statistics(members)
     return row
 
 

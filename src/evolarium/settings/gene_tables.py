@@ -19,7 +19,7 @@ from evolarium.plugins.registry import WorldType
 
 def gene_columns(genome: Genome) -> list[str]:
     """Their values are the stored genes times the genome's unit."""
-    return [f"gene_{name}" for name in (*genome.names, *range(len(genome.names), genome.length))]
+    return [f"gene_{label}" for label in genome.gene_labels()]
 
 
 def parse_gene_table(text: str, world_type: WorldType, params: Params) -> dict[str, list[list[float]]]:

@@ -90,7 +90,7 @@ def checked_genes(world_type: WorldType, params: Params, species: Any, genomes: 
         genomes = [
             _read_genome(f"Genome {number} of {species}", given, expected) for number, given in numbered
         ]
-    return Genes(species, checked_genomes(expected, genomes, species))
+    return Genes(species, expected.reconciled(checked_genomes(expected, genomes, species), species))
 
 
 def _read_genome(name: str, given: list[Any], expected: Genome) -> list[Any]:

@@ -96,3 +96,13 @@ def chance_of_a_bite(world, row):
         return 0
     edge = (jaws[row] - jaws[prey]) * size[row] / size[prey]
     return bite.chance * edge / (1 + bite.confusion * max(animals.crowd[row] - 1, 0))
+
+
+def mating_weights(world, row):
+    """With two parents: the logarithm of each animal's weight as this one's partner."""
+    animals, params = world.animals, world.params.mating
+    genes = dict(zip(animals.genome.names, animals.genes.T.astype(float), strict=False))
+    looks = np.transpose(animals.traits(genes))
+    unlikeness = np.linalg.norm(looks - looks[row], axis=1)
+    is_in_range = (np.hypot(*offsets_from(world, row).T) <= params.radius) & (animals.id != animals.id[row])
+    return np.where(is_in_range, -((params.strength * genes["choosiness"][row] * unlikeness) ** 2), -np.inf)

@@ -50,19 +50,23 @@ _CROSSOVER = int(Operator.CROSSOVER)
 
 @kernel
 def list_parents(
-    family: View, listed: Array, count: int, litter: int, is_paired: bool, next_id: int, buffer: Array,
-    log: Array, logged: int,
+    family: View, listed: Array, partners: Array, stride: int, count: int, litter: int, next_id: int,
+    buffer: Array, log: Array, logged: int,
 ) -> int:  # fmt: skip
-    """Fill in a `BirthBuffer.family`. Gives the number of young, or 0 to leave them to Python."""
-    young = (count // 2 if is_paired else count) * litter
+    """Fill in a `BirthBuffer.family`. Gives the number of young, or 0 to leave them to Python.
+
+    `partners` is `listed` itself for one parent, and for pairs that stand two by two, at a `stride` of 2.
+    """
+    young = count // stride * litter
     if young > min(family.capacity - len(family), buffer.shape[1], len(log) - logged):
         return 0
-    if count > len(family) or (is_paired and count % 2):
+    if count > len(family) or count % stride:
         return 0
     for child in range(young):
         mating, twin = divmod(child, litter)
-        first = 2 * mating + twin if is_paired else mating
-        parent, other = listed[first], listed[first ^ 1 if is_paired else first]
+        parent, other = listed[stride * mating], partners[stride * mating + stride - 1]
+        if twin:
+            parent, other = other, parent
         if not (0 <= parent < len(family) and 0 <= other < len(family)):
             return 0
         buffer[0, child], buffer[1, child] = parent, other

@@ -52,6 +52,9 @@ class Genome(ABC):
     """One name for each gene, where genes mean something alone. Their means go into the statistics."""
     unit: float = 1.0
     """What a stored 1 stands for, where genes are shown."""
+    is_diploid: bool = False
+    has_linked_genes: bool = False
+    """Whether named genes tend to be passed on together. A gene drop then keeps the real crossovers."""
     mutates_after_crossing: bool = True
     mutation_kernel: tuple[Any, ...] | None = None
     """`(kernel, *more)`, where `kernel(genomes, key, ids, *more)` mutates each row. Empty for no mutation."""
@@ -122,6 +125,14 @@ class Genome(ABC):
         undone[gene] = moved_back(genes[gene].item(), change.before, change.after, low, high)
         return undone
 
+    def gene_labels(self) -> list[str]:
+        """A heading for each gene in a table: its name, or else its number."""
+        return [*self.names, *map(str, range(len(self.names), self.length))]
+
+    def reconciled(self, genomes: Array, owner: str) -> Array:
+        """Genomes that a person has given, with whatever follows from other genes made exact, or an error."""
+        return genomes
+
     def _pieces(self, key: int) -> "list[Piece]":
         """The stretches that are inherited each by operators of its own: here, the whole."""
         return [Piece(self, slice(0, self.length), key)]
@@ -184,12 +195,13 @@ def check_probabilities(**rates: float) -> None:
 
 
 def inherit(
-    genome: Genome, operator: Operator, first: Array, second: Array, key: int, ids: Array, matings: Array
-) -> Array:
+    genome: Genome, operator: Operator, first: Array, second: Array, key: int, ids: Array, matings: Array,
+    crossing_key: int | None = None,
+) -> Array:  # fmt: skip
     """The genomes of newborns with parents. `first` is used up; `second` matters to a crossover alone."""
     if operator is Operator.CROSSOVER:
         # A mating is numbered by its first child's id, so its draws need a key of their own.
-        children = genome.cross(first, second, key ^ 1, matings)
+        children = genome.cross(first, second, (key if crossing_key is None else crossing_key) ^ 1, matings)
         first = returned_genomes(genome, genome.cross, children, len(ids))
     if _mutates(genome, operator):
         mutate: Any = genome.mutate

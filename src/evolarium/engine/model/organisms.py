@@ -11,7 +11,7 @@ from evolarium.compiler.lanes import WIDTH, zeros
 from evolarium.compiler.records import Record
 from evolarium.engine.model.genome import Genome, checked_genomes, of_shape
 from evolarium.engine.model.population import Column, Population, View
-from evolarium.engine.phases import ArrayRef, IntegerRef, note_move
+from evolarium.engine.phases import ArrayRef, Call, IntegerRef, note_move
 from evolarium.errors import InputError
 
 NOBODY = -1
@@ -159,6 +159,13 @@ class Organisms(Population):
     def _handed_down(self) -> Array:
         """A column that the young copy from their first parent, or an empty array."""
         return np.empty(0, np.int32)
+
+    def _note_matings(self, tick: int, parents: Array, others: Array) -> None:
+        """These rows have just had the last rows as their young, one to each pair."""
+
+    def _noting_matings(self, tick: Any, parents: ArrayRef, others: ArrayRef) -> list[Call]:
+        """The same, for a phase."""
+        return []
 
     def _store_refs(self) -> list[ArrayRef]:
         return [ArrayRef(lambda number=number: self._stores[number]) for number in range(len(self._stores))]  # type: ignore[misc]

@@ -147,45 +147,59 @@ class Live:
             return self._world.breed(members, listed.repeat(litter), mutate=mutate)
 
         operator = Operator.MUTATION if mutate else Operator.COPY
-        return self._bear(members, parents, count, operator, litter, in_python)
+        return self._bear(members, [parents], count, operator, litter, in_python)
 
-    def mate(self, members: Organisms, pairs: str, count: Any, *, twins: bool = False) -> Call:
-        """As `World.mate`, for the first `count` rows listed in the int64 column `pairs`, two by two."""
+    def mate(
+        self, members: Organisms, pairs: str, count: Any, *, partners: str | None = None, twins: bool = False
+    ) -> Call:
+        """As `World.mate`, for the first `count` rows listed in the int64 column `pairs`, two by two.
 
-        def in_python(listed: Array) -> Any:
-            return self._world.mate(members, listed[::2], listed[1::2], twins=twins)
+        With a second such column, `partners`, each row in `pairs` mates with the row listed beside it there.
+        That has room for everyone to give birth at once.
+        """
 
-        return self._bear(members, pairs, count, Operator.CROSSOVER, 2 if twins else 1, in_python)
+        def in_python(*listed: Array) -> Any:
+            first, second = listed if partners else (listed[0][::2], listed[0][1::2])
+            return self._world.mate(members, first, second, twins=twins)
+
+        columns = [pairs, partners] if partners else [pairs]
+        return self._bear(members, columns, count, Operator.CROSSOVER, 2 if twins else 1, in_python)
 
     def _bear(
         self,
         members: Organisms,
-        column: str,
+        columns: list[str],
         count: Any,
         operator: Operator,
         litter: int,
-        in_python: Callable[[Array], slice],
+        in_python: Callable[..., slice],
     ) -> Call:
         world, wanted = self._world, self.sum(count)
-        _column_number(members, column, np.int64)
+        for column in columns:
+            _column_number(members, column, np.int64)
 
         def slowly(count: int) -> slice:
-            rows = in_python(getattr(members, column)[:count])
+            rows = in_python(*(getattr(members, column)[:count] for column in columns))
             members._birth_buffer.reserve(rows.stop - rows.start)
             return rows
 
         if world.sterile:
             return self.sum()
-        return self._either(wanted, self._compiled_births(members, column, wanted, operator, litter), slowly)
+        return self._either(wanted, self._compiled_births(members, columns, wanted, operator, litter), slowly)
 
     def _compiled_births(
-        self, members: Organisms, column: str, wanted: Call, operator: Operator, litter: int
+        self, members: Organisms, columns: list[str], wanted: Call, operator: Operator, litter: int
     ) -> list[Call]:
         """List the parents, make their young in the birth buffer, and copy those into new rows."""
         buffer, log, is_paired = members._birth_buffer, self._world.birth_log, operator is Operator.CROSSOVER
+        listed, partners = (
+            ArrayRef(lambda: members._arrays[columns[0]]),
+            ArrayRef(lambda: members._arrays[columns[-1]]),
+        )
+        stride = 2 if is_paired and len(columns) == 1 else 1
         young = call(
-            birth_log.list_parents, members._family, ArrayRef(lambda: members._arrays[column]), wanted,
-            litter, is_paired, self.next_id, ArrayRef(lambda: buffer.family), log.buffer, log.count,
+            birth_log.list_parents, members._family, listed, partners, stride, wanted, litter,
+            self.next_id, ArrayRef(lambda: buffer.family), log.buffer, log.count,
         )  # fmt: skip
         parents, others, ids, matings = (ArrayRef(partial(buffer.listed, row), young) for row in range(4))
         first, second = (ArrayRef(partial(buffer.whole, parent), young) for parent in range(2))
@@ -206,7 +220,10 @@ class Live:
             birth_log.record_births, members._family, young, self.tick, int(operator), litter, parents,
             others if is_paired else parents._replace(rows=0), log.buffer, log.count, add_to=log.count,
         )  # fmt: skip
-        return [young, call([*calls, added, logged], when=young)]
+        calls += [added, logged]
+        if is_paired:
+            calls += [*members._noting_matings(self.tick, parents, others), self.sum(logged)]
+        return [young, call(calls, when=young)]
 
     def _inheritance(
         self, members: Organisms, operator: Operator, young: Call, genomes: tuple[ArrayRef, ArrayRef],

@@ -7,6 +7,7 @@ import numpy as np
 
 from evolarium.arrays import Array
 from evolarium.engine.world import species_of
+from evolarium.runs.allele_statistics import allele_charts
 from evolarium.runs.chart_data import column_owners, leading_charts, rate_of, rate_unit, species_chart
 from evolarium.runs.simulation import Simulation
 from evolarium.runs.statistics import as_columns, gene_column, statistics_row
@@ -48,6 +49,7 @@ def _declared(simulation: Simulation) -> Iterator[Chart]:
     world, world_type = simulation.world, type(simulation.world)
     plurals = {name: species.plural for name, species in species_of(world_type).items()}
     yield from leading_charts(world_type, species_chart(world_type, "Population"))
+    yield from allele_charts(world)
     yield species_chart(world_type, "Births", "_births", running_total=True)
     yield species_chart(world_type, "Deaths", "_deaths", running_total=True)
     yield species_chart(world_type, "Rescues so far", "_rescues")

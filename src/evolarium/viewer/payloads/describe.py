@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 
 from evolarium.arenas.signals import is_controllable
+from evolarium.arrays import Array
+from evolarium.engine.model.genome import Genome
 from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.model.params import Params, parameters
 from evolarium.engine.world import World, default_switches, species_of
 from evolarium.envs.game import playable_assays
+from evolarium.genetics.diploid import diploid_part
 from evolarium.kinds.accounts import classified
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
-from evolarium.scene.panels import Panel
+from evolarium.scene.panels import Panel, Table
 from evolarium.viewer.payloads.frames import plain
 
 _SAFE_COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00")
@@ -22,6 +25,7 @@ _SAFE_COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00
 _MOST_YOUNG = 24
 _MOST_GENES = 340
 _MOST_NAMED_GENES = 12
+_MOST_LOCI = 24
 
 
 def describe_run(simulation: Simulation) -> dict[str, Any]:
@@ -90,6 +94,7 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
     genome, genes = members.genome, members.inherited([row])[0]
     sample = genes[:: math.ceil(len(genes) / _MOST_GENES) or 1] / (max(-genome.low, genome.high) or 1)
     names = genome.names if len(genome.names) <= _MOST_NAMED_GENES else ()
+    panels = [*world.inspect(members, row), *_alleles(genome, genes)]
     return {
         "id": identity,
         "species": members.name,
@@ -102,11 +107,27 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
             for parent in parents
             if parent != NOBODY
         ],
-        "panels": [describe_panel(panel) for panel in world.inspect(members, row)],
+        "panels": [describe_panel(panel) for panel in panels],
         "genes": plain(sample.round(2)),
         "gene_count": len(genes),
         "named_genes": plain(zip(names, genes * genome.unit, strict=False)),
     }
+
+
+def _alleles(genome: Genome, genes: Array) -> list[Table]:
+    """Both alleles at each locus of a diploid genome. They are text, since a table tints its numbers."""
+    if not (part := diploid_part(genome)):
+        return []
+    loci = part.genome.loci
+    rows = [
+        [
+            locus.name.replace("_", " "),
+            *(locus.alleles[int(one)] if locus.alleles else f"{one:.3g}" for one in pair),
+        ]
+        for locus, pair in zip(loci[:_MOST_LOCI], part.alleles(genes).T, strict=False)
+    ]
+    title = "Alleles" if len(rows) == len(loci) else f"Alleles at the first {len(rows)} of {len(loci):,} loci"
+    return [Table(title, ("Locus", "One", "The other"), rows)]
 
 
 def describe_line(world: World[Any], identity: int) -> dict[str, Any]:

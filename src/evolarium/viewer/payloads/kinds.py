@@ -7,7 +7,7 @@ import numpy as np
 
 from evolarium.engine.world import World
 from evolarium.kinds import pictures
-from evolarium.kinds.accounts import account, news, require_classified
+from evolarium.kinds.accounts import account, mating_counts, news, require_classified
 from evolarium.kinds.classified import Classified
 from evolarium.kinds.hunts import Kills
 from evolarium.kinds.taxa import Origin
@@ -28,7 +28,7 @@ def describe_kinds(
     members = require_classified(world, species)[0]
     card = None
     if taxon is not None and taxon < len(members.taxa):  # In the past, it may not have arisen yet.
-        card = _card(kills_of, members, taxon, safe)
+        card = _card(kills_of, members, taxon, safe) | {"mates": _mates(members, taxon, world.tick)}
     return {
         "tree": pictures.tree_svg(members, world.tick, size[0], size[1], safe) if size else None,
         "news": next((one._asdict() for one in news(members)[-1:]), None),
@@ -48,10 +48,21 @@ def _hunts(kills_of: KillWatcher, members: Classified, taxon: int) -> dict[str, 
     }
 
 
+def _mates(members: Classified, taxon: int, tick: int) -> dict[str, Any] | None:
+    counts = mating_counts(members, tick)
+    if not counts or taxon not in counts.kinds:
+        return None
+    partners = [
+        {"id": one, "name": members.taxa.name(one), "matings": count}
+        for one, count in counts.partners_of(taxon)
+    ]
+    return {"ticks": counts.ticks, "partners": partners}
+
+
 def _card(kills_of: KillWatcher, members: Classified, taxon: int, safe: bool) -> Any:
     taxa, card = members.taxa, account(members, taxon)
     heirs = np.flatnonzero((taxa.parent == taxon) & (taxa.origin == Origin.SUCCEEDED)).tolist()
-    relatives = {"parent": card["parent"], "heir": next(iter(heirs), None)}
+    relatives = {"parent": card["parent"], "heir": next(iter(heirs), card["merged_into"])}
     meals = [(food, share) for food, share in card["meals"].items() if share and share >= 0.005]
     ids = np.sort(members.id[members.taxon == taxon])[::-1]
     return plain(

@@ -11,7 +11,7 @@ import numpy as np
 
 from evolarium import kit
 from evolarium.worlds.origins.body import BIRTH_ENERGY
-from evolarium.worlds.origins.params import LINKS, BiteParams, LandParams
+from evolarium.worlds.origins.params import BiteParams, LandParams
 from evolarium.worlds.origins.rules import Rules
 from evolarium.worlds.origins.scripts import AMBLING, CHASING, STRAIGHT, Script
 from evolarium.worlds.origins.state import Animals
@@ -20,6 +20,7 @@ TICKS = 400
 GRAZERS, HUNTERS = 240, 16
 GRAZER_BODY, HUNTER_BODY = (0.6, 0.0, 0.0, 3.5, 45.0), (1.8, 1.0, 0.0, 3.0, 45.0)
 """Size, diet, gut, top speed and sight."""
+_BODY = slice(len(GRAZER_BODY))
 _FED, _GRAZED_SHORT = 0.6, 0.15
 
 
@@ -57,7 +58,7 @@ def stage(trial: Trial, genomes: kit.Array, arena: kit.Arena) -> Rules:
         tested=times * trial.tested, scale=times * trial.scale, others=times * trial.others
     )
     cast = np.resize(genomes, (trial.tested + trial.others, genomes.shape[1])).astype(np.float32)
-    cast[: trial.tested, :LINKS], cast[trial.tested :, :LINKS] = trial.body, trial.others_body
+    cast[: trial.tested, _BODY], cast[trial.tested :, _BODY] = trial.body, trial.others_body
     changes = {
         "scale": trial.scale,
         "founders": round(len(cast) / trial.scale),

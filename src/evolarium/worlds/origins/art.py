@@ -146,6 +146,11 @@ STONES: kit.Shape = (
     kit.Polygon(_smooth([(-0.7, 0), (-0.5, -0.42), (0.25, -0.55), (0.4, -0.1)]), _WHITE, 0.12),
     kit.Circle(1.35, 0.6, 0.28),
 )
+HEART: kit.Shape = (
+    kit.Circle(-0.45, -0.35, 0.55),
+    kit.Circle(0.45, -0.35, 0.55),
+    kit.Polygon([(-0.88, 0), (0, -0.3), (0.88, 0), (0, 1)]),
+)
 KILL: kit.Shape = (
     kit.Circle(0, 0, 1, opacity=0.22),
     *(kit.Circle(x, y, 0.09 + 0.03 * (spot % 3)) for spot, (x, y) in enumerate(_around(7, 0.85, 0.3))),

@@ -7,9 +7,11 @@ from evolarium import kit
 
 WIDTH, HEIGHT, PATCH = 1200.0, 680.0, 20.0
 LONGEST_SIGHT = 80.0
-SIZE, DIET, GUT, TOP_SPEED, SIGHT, LINKS = range(6)
-"""The first genes: the body, and then the brain's count of links."""
-HIDDEN = 8
+SIZE, DIET, GUT, TOP_SPEED, SIGHT, CHOOSINESS = range(6)
+"""The first genes. Only animals with two parents have the last, and alleles after it."""
+HIDDEN, MOST_LINKS = 8, 32
+LINKS = -1 - 3 * MOST_LINKS
+"""Where the brain begins, with its count of links: from the end, since bodies differ in length."""
 SENSES = {
     "energy_sense": (0.0, 1.0),
     "food_here": (0.0, 1.5),
@@ -59,8 +61,22 @@ class BiteParams(kit.Group):
     meal: int = kit.param(40, "How long a kill takes to eat", low=0, high=1000, unit="ticks", live=True)
 
 
+class MatingParams(kit.Group):
+    sexual: bool = kit.param(
+        False, "Whether animals have two parents, pairs of alleles and a gene for choosiness"
+    )
+    strength: float = kit.param(
+        12.0, "With two parents: how much choosiness counts; 0 for random mating", low=0, high=100, live=True
+    )
+    radius: float = kit.param(
+        160.0, "With two parents: how far away a partner may be", low=1, high=1000, unit="px", live=True
+    )
+
+
 class MutationParams(kit.Group):
-    rate: float = kit.param(0.3, "Chance that a gene of the body shifts", low=0, high=1, live=True)
+    rate: float = kit.param(
+        0.3, "Chance that a gene of the body shifts, or with two parents an allele", low=0, high=1, live=True
+    )
     step: float = kit.param(0.06, "Standard deviation of that shift", low=0, high=1, live=True)
     weight: float = kit.param(0.1, "Chance that a link's weight shifts", low=0, high=1, live=True)
     add: float = kit.param(0.08, "Chance of a new link", low=0, high=1, live=True)
@@ -75,6 +91,7 @@ class OriginsParams(kit.Params):
     )
     land: LandParams = LandParams()
     bite: BiteParams = BiteParams()
+    mating: MatingParams = MatingParams()
     mutation: MutationParams = MutationParams()
 
     @property
@@ -90,6 +107,7 @@ def brain(params: OriginsParams) -> kit.LinkGenes:
         INPUTS,
         list(ACTIONS),
         hidden=HIDDEN,
+        links=MOST_LINKS,
         rate=rates.weight,
         add=rates.add,
         lose=rates.lose,
@@ -98,7 +116,7 @@ def brain(params: OriginsParams) -> kit.LinkGenes:
 
 
 def genome(params: OriginsParams) -> kit.Parts:
-    step = params.mutation.step
+    rate, step = params.mutation.rate, params.mutation.step
     body = {
         "size": kit.Trait(0.6, 2.5, start=1, step=step, by_factor=True),
         "diet": kit.Trait(0, 1, start=0.4, step=step),
@@ -106,4 +124,8 @@ def genome(params: OriginsParams) -> kit.Parts:
         "top_speed": kit.Trait(0.5, 6, start=2, step=step, by_factor=True),
         "sight": kit.Trait(15, LONGEST_SIGHT, start=40, step=step, by_factor=True),
     }
-    return kit.Parts(body=kit.Traits(body, rate=params.mutation.rate), brain=brain(params))
+    if not params.mating.sexual:
+        return kit.Parts(body=kit.Traits(body, rate=rate), brain=brain(params))
+    body["choosiness"] = kit.Trait(0, 1, start=0, step=step)
+    loci = {name: kit.Loci(trait, 2) for name, trait in body.items()}
+    return kit.Parts(body=kit.Diploid(loci, rate=rate), brain=brain(params))

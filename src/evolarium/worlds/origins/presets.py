@@ -19,6 +19,10 @@ PRESETS = {
         "Default, with seasons. Summer sweeps from west to east, and the herds follow or sit out the winter.",
         {"land.seasons": 0.6},
     ),
+    "sexual": kit.Preset(
+        "Default, with two parents and pairs of alleles. Choosiness evolves, and species stop interbreeding.",
+        {"mating.sexual": True, "mutation.rate": 0.075, "mutation.step": 0.24},
+    ),
     "continent": kit.Preset(
         "Default, on 4 times the land, drawn from the seed, with 3 plants and seasons. Zoom in.",
         {"scale": 4.0, "land.layout": "wild", "land.plants": 3, "land.seasons": 0.5},

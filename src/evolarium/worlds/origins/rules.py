@@ -3,7 +3,7 @@
 import math
 
 from evolarium import kit
-from evolarium.worlds.origins import body, land, senses
+from evolarium.worlds.origins import body, land, mating, senses
 from evolarium.worlds.origins.params import ACTIONS, LONGEST_SIGHT, PATCH, SENSES, OriginsParams, genome
 from evolarium.worlds.origins.state import Animals, Land
 
@@ -32,6 +32,10 @@ class Rules(kit.World[OriginsParams]):
         self.grid = kit.Grid(
             self.width, self.height, LONGEST_SIGHT, wrap=True, cell=(PATCH, 80.0), blank=senses.CARRIED
         )
+        if self.params.mating.sexual:
+            self.mating_grid = kit.Grid(
+                self.width, self.height, self.params.mating.radius, cell=(PATCH, 80.0)
+            )
 
     def populate(self) -> None:
         self.land.height = self.land.fertility
@@ -107,7 +111,21 @@ class Rules(kit.World[OriginsParams]):
     def give_birth(self) -> kit.Calls:
         live, animals = self.live, self.animals
         if not self.sterile:
-            young = live.breed(animals, "due", kit.call(body.list_due, animals))
+            due = kit.call(body.list_due, animals)
+            yield due
+            if self.params.mating.sexual:
+                yield live.fill(self.mating_grid, animals, when=due)
+                couples = kit.call(
+                    mating.choose_partners,
+                    animals,
+                    due,
+                    self.mating_grid,
+                    self.params.mating,
+                    live.key("mates"),
+                )
+                young = live.mate(animals, "due", couples, partners="partner")
+            else:
+                young = live.breed(animals, "due", due)
             yield young
             yield kit.call(body.deliver, animals, young, live.key("young"), when=young)
             yield kit.call(self.rescue, animals, RESCUED, when=live.deaths(animals), unless=animals)

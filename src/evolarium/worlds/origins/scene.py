@@ -21,12 +21,16 @@ _PLANTS = {"clover": (0.0, "#46a866"), "heather": (1.0, "#9a6cc8"), "sedge": (0.
 _STONE, _BLOOD, _UNCOUNTED = "#857358", "#ff2e2e", "#c9c9c9"
 _BY_DIET = ("#62f0a8", "#fff06a", "#ff8c1f", "#ff4f36")
 _SENSED = {"food": "#46a866", "weaker": "#f0e442", "stronger": "#ff5a47", "equals": "#56b4e9"}
+_MATING_TICKS = 15
+"""For so long a line joins a child's parents."""
+_MATINGS = (("Mates of one kind", "#ffb3d1", 1.2, 0.55), ("Mates of two kinds", "#ffffff", 2.5, 0.95))
 _SIGHT: kit.Shape = (kit.Circle(opacity=0.08), kit.Circle(outline=True, opacity=0.4))
 
 KEYS = (
     kit.Switch("d", "Colour by diet, not by kind"),
     kit.Switch("g", "Plants that hide an animal", default=True),
     kit.Switch("v", "Hunters' sight"),
+    kit.Switch("m", "Matings, where there are two parents", default=True),
 )
 CHARTS = (
     kit.Chart(
@@ -50,7 +54,7 @@ CHARTS = (
 
 def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
     animals = world.animals
-    layers: list[kit.Raster | kit.Sprites] = [
+    layers: list[kit.Raster | kit.Sprites | kit.Lines] = [
         _ground(world),
         *_plants(world, switches.get("g", True)),
         _kills(world),
@@ -63,6 +67,8 @@ def draw(world: Rules, switches: Mapping[str, bool]) -> kit.Scene:
                 shape=_SIGHT,
             )
         )  # fmt: skip
+    if world.params.mating.sexual and switches.get("m", True):
+        layers += _matings(world)
     layers += _bodies(animals, switches.get("d", False))
     readings = {"Kinds": len(animals.taxa.living), "Generation": int(animals.generation.max(initial=0))}
     if world.sterile:  # An arena's counts begin anew, and would be taken for the run's.
@@ -121,6 +127,26 @@ def _kills(world: Rules) -> kit.Sprites:
         shape=art.KILL,
         label="A kill",
     )
+
+
+def _matings(world: Rules) -> Iterator[kit.Lines | kit.Sprites]:
+    """A line between the parents of each newborn, with a heart half way, while all three live."""
+    animals = world.animals
+    is_new = (animals.born > world.tick - _MATING_TICKS) & (animals.other_parent >= 0)
+    ids, order = np.stack([animals.parent[is_new], animals.other_parent[is_new]]), np.argsort(animals.id)
+    rows = order[animals.id.searchsorted(ids, sorter=order).clip(max=len(order) - 1)]
+    one, other = rows[:, (animals.id[rows] == ids).all(axis=0)]
+    places, size = np.stack([animals.x, animals.y]), np.array([[world.width], [world.height]])
+    way = (places[:, other] - places[:, one] + size / 2) % size - size / 2
+    middles = (places[:, one] + way / 2) % size
+    # Each half starts at a parent, so a line across the land's edge shows on both sides.
+    starts, halves = np.hstack([places[:, one], places[:, other]]), np.hstack([way, -way]) / 2
+    is_mixed = animals.taxon[one] != animals.taxon[other]
+    for (label, colour, width, opacity), shown in zip(_MATINGS, (~is_mixed, is_mixed), strict=True):
+        (x, y), (dx, dy) = starts[:, np.tile(shown, 2)], halves[:, np.tile(shown, 2)]
+        yield kit.Lines(x, y, x + dx, y + dy, colour=colour, width=width, opacity=opacity)
+        x, y = middles[:, shown]
+        yield kit.Sprites(x, y, size=2.5 + width, colour=colour, shape=art.HEART, label=label)
 
 
 def _bodies(animals: Animals, by_diet: bool) -> Iterator[kit.Sprites]:

@@ -1,6 +1,7 @@
 """The columns of the land and of the animals."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,15 @@ class Land(kit.Patches):
     flavour = kit.Column(scratch=True)
     """The `gut` that digests this patch's plant best."""
     demand = kit.Column(np.int32, scratch=True)
+
+
+@kit.helper
+def looks(size: Any, diet: Any, gut: Any, top_speed: Any, sight: Any) -> tuple[Any, ...]:
+    """What tells animals apart, for a mate and for the observer. Two kinds differ by 1 or more.
+
+    A hunter's gut drifts unused, so it counts for as much as the animal grazes.
+    """
+    return diet / 0.25, (gut - 0.5) * (1 - diet) / 0.2, size / 0.5, top_speed / 1.4, sight / 30.0
 
 
 class Animals(kit.Classified):
@@ -74,19 +84,12 @@ class Animals(kit.Classified):
     gain = kit.Column(scratch=True)
     dead = kit.Column(bool, scratch=True)
     due = kit.Column(np.int64, scratch=True)
+    partner = kit.Column(np.int64, scratch=True)
     restarts = kit.Column(np.int32, scratch=True)
     """In an arena, how often it has been killed and started again."""
 
     def traits(self, genes: Mapping[str, kit.Array]) -> Sequence[kit.Array]:
-        """A hunter's gut drifts unused, so it counts for as much as the animal grazes."""
-        gut = (genes["gut"] - 0.5) * (1 - genes["diet"])
-        return (
-            genes["diet"] / 0.25,
-            gut / 0.2,
-            genes["size"] / 0.5,
-            genes["top_speed"] / 1.4,
-            genes["sight"] / 30,
-        )
+        return looks(genes["size"], genes["diet"], genes["gut"], genes["top_speed"], genes["sight"])
 
     def role(self, genes: Mapping[str, float]) -> kit.Role:
         return roles.role_of(genes)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evolarium import kit
-from evolarium.worlds.origins import roles, scene
+from evolarium.worlds.origins import roles, scene, speciation
 from evolarium.worlds.origins.assays import ASSAYS, specialisation
 from evolarium.worlds.origins.claims import CLAIMS
 from evolarium.worlds.origins.milestones import MILESTONES
@@ -29,6 +29,10 @@ MEASURES = {
     "grazer_top_speed": ("Mean top speed of those with a diet under 0.3", "px per tick"),
     "hunter_top_speed": ("Mean top speed of those with a diet over 0.7", "px per tick"),
     "links": ("Mean number of links in a brain", "links"),
+    "hunters_crossing": (
+        "With two parents only: the share of hunters' matings in 1,000 ticks that were with a diet under 0.5",
+        "from 0 to 1",
+    ),
 }
 
 
@@ -43,7 +47,7 @@ class Origins(Rules):
     sample_every = 50
     presets = PRESETS
     assays = ASSAYS
-    claims = CLAIMS
+    claims = (*CLAIMS, *speciation.CLAIMS)
     keys = scene.KEYS
     charts = scene.CHARTS
     milestones = MILESTONES
@@ -52,7 +56,7 @@ class Origins(Rules):
     def measure(self) -> dict[str, float]:
         animals = self.animals
         diet, gut = animals.diet, animals.gut
-        return {
+        measures = {
             "kinds": len(animals.taxa.living),
             **roles.plain_count(diet, gut),
             "specialisation": specialisation(diet, gut) if len(animals) else math.nan,
@@ -61,6 +65,10 @@ class Origins(Rules):
             "hunter_top_speed": _mean(animals.top_speed[diet > roles.LEAST_HUNTER_DIET]),
             "links": _mean(animals.genes[:, LINKS]),
         }
+        if self.params.mating.sexual:
+            matings, crossing = speciation.hunters_matings(self)
+            measures["hunters_crossing"] = crossing / matings if matings else math.nan
+        return measures
 
     def scene(self, switches: Mapping[str, bool]) -> kit.Scene:
         return scene.draw(self, switches)

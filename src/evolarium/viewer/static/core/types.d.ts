@@ -303,16 +303,19 @@ export interface Kind {
   colour: string;
   portrait: string;
   origin: "founded" | "split" | "succeeded";
-  fate: "living" | "succeeded" | "extinct";
+  fate: "living" | "succeeded" | "merged" | "extinct";
   first_tick: number;
   last_tick: number | null;
   peak: number;
   parent: { id: number; name: string } | null;
+  /** The kind that it changed or merged into. */
   heir: { id: number; name: string } | null;
   genes: [string, number | null][];
   meals: [string, number][];
   /** Of a living kind: the kinds that it kills in the next `ticks`, and those that kill it. */
   hunts: { ticks: number; prey: KillCount[]; hunters: KillCount[] } | null;
+  /** Of a living kind with two parents: its matings of the last `ticks` with each living kind, itself too. */
+  mates: { ticks: number; partners: { id: number; name: string; matings: number }[] } | null;
   count: number;
   /** Ids, the youngest first. */
   members: number[];

@@ -136,7 +136,8 @@ function kindCard(kind) {
   const moment = (/** @type {number} */ tick) =>
     element("button", { class: "inline", onclick: () => send("seek", { tick }) }, `tick ${format(tick)}`);
   const began = { founded: "Arrived", split: "Branched off from ", succeeded: "Changed from " }[kind.origin];
-  const ended = kind.heir ? [", and changed into ", linkTo(kind.heir)] : [", and died out"];
+  const became = kind.fate === "merged" ? ", and merged into " : ", and changed into ";
+  const ended = kind.heir ? [became, linkTo(kind.heir)] : [", and died out"];
   const story = [began, linkTo(kind.parent), " at ", moment(kind.first_tick)];
   if (kind.last_tick !== null) story.push(...ended, " by ", moment(kind.last_tick));
   const meet = () => members.length && inspect(members[Math.floor(Math.random() * members.length)], true);
@@ -155,6 +156,7 @@ function kindCard(kind) {
       element("h3", {}, kind.name, " ", element("span", {}, kind.role)),
       element("p", {}, ...story),
       element("p", { id: "kind-hunts" }),
+      element("p", { id: "kind-mates" }),
       element("div", { id: "kind-meals" }),
       element("dl", { id: "kind-genes" }),
     ),
@@ -174,9 +176,24 @@ function whoEatsWhom({ id, hunts }) {
 }
 
 /** @param {Kind} kind */
+function whoMatesWithWhom({ id, mates }) {
+  if (!mates) return [];
+  const total = mates.partners.reduce((sum, one) => sum + one.matings, 0);
+  const since = `in the last ${format(mates.ticks)} ticks`;
+  if (!total) return [`It had no matings ${since}.`];
+  const others = mates.partners.filter((one) => one.id !== id);
+  const crossings = others.filter((one) => one.matings);
+  const told = crossings.flatMap((one) => [`, ${format(one.matings)} with `, linkTo(one)]);
+  const none = others.length && !crossings.length ? ", and none with another" : "";
+  const own = mates.partners.find((one) => one.id === id)?.matings ?? 0;
+  return [`Matings ${since}: ${format(own)} within its kind`, ...told, none, "."];
+}
+
+/** @param {Kind} kind */
 function showFigures(kind) {
   const { portrait, fate, count, peak, meals, genes, colour } = kind;
   refill(byId("kind-hunts"), [kind.id, kind.hunts], () => whoEatsWhom(kind));
+  refill(byId("kind-mates"), [kind.id, kind.mates], () => whoMatesWithWhom(kind));
   byId("kind-portrait").innerHTML = portrait;
   fill(byId("kind-count"), fate === "living" ? `${format(count)} alive` : `${format(peak)} at most`);
   const bars = meals.flatMap(([food, share]) => {

@@ -12,6 +12,7 @@ from support.published import parts_of, run_in_folder
 
 import evolarium
 from evolarium import cli, kit
+from evolarium.storage.archive import Archive, write_archive
 
 SUPPORT = Path(__file__).parents[1] / "support"
 IN_PAGE = """
@@ -37,6 +38,7 @@ json.dumps({
 
 
 def test_worlds_configs_and_runs_are_published(tmp_path, capsys):
+    evolarium.make(SUPPORT / "workshop.py", seed=1).step()  # So its kernels come from another folder.
     workshop, pendulum = (shutil.copy(SUPPORT / name, tmp_path) for name in ("workshop.py", "pendulum.py"))
     evolarium.make(workshop, seed=1).step(5).save(tmp_path / "saved.evo")
     (tmp_path / "swinging.toml").write_text('world = "pendulum"\nseed = 4\n')
@@ -62,7 +64,7 @@ def test_worlds_configs_and_runs_are_published(tmp_path, capsys):
     manifest, parts = parts_of(tmp_path / "site")
     (tmp_path / "taken.evo").write_bytes(gzip.decompress(parts[manifest["runs"][0]["part"]]))
     assert evolarium.load(tmp_path / "taken.evo").seed == 4
-    for home in (tmp_path, Path(evolarium.__file__).parent, Path(np.__file__).parents[1]):
+    for home in (tmp_path, SUPPORT, Path(evolarium.__file__).parent, Path(np.__file__).parents[1]):
         assert not any(str(home).encode() in gzip.decompress(part) for part in parts.values())
 
 
@@ -132,6 +134,19 @@ def test_a_broken_world_fails_with_its_own_error(tmp_path, capsys):
     (tmp_path / "odd.py").write_text(WORLD.format(top="", step="    def step(self):\n        1 / 0"))
     assert cli.execute(["publish", str(tmp_path / "odd.py"), "-o", str(tmp_path / "odd.html")]) == 1
     assert "ZeroDivisionError" in capsys.readouterr().err and not (tmp_path / "odd.html").exists()
+
+
+def test_an_edit_is_noticed_in_a_run_from_a_page(tmp_path, caplog):
+    """A page has another Python, so its fingerprints tell nothing here."""
+    (file := tmp_path / "odd.py").write_text(WORLD.format(top="", step="    def step(self):\n        pass"))
+    saved = evolarium.make(file, seed=1).step(3).to_archive()
+    write_archive(path := tmp_path / "run.evo", Archive(saved.header | {"code": "page 3.14 0"}, saved.arrays))
+    assert not evolarium.load(path, plugin=file).rule_changes
+    file.write_text(
+        file.read_text().replace("step(self):\n        pass", "step(self):\n        self.value += 1")
+    )
+    assert evolarium.load(path, plugin=file).rule_changes == [3]
+    assert "has changed since this run was saved" in caplog.text
 
 
 def test_a_world_with_no_file_of_its_own_is_refused(tmp_path):

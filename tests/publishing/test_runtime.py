@@ -34,6 +34,7 @@ def bare(tmp_path, monkeypatch):
 
 def test_without_node_or_npm_it_says_what_to_install(bare):
     assert "needs node" in bare()
+    assert "cannot use Node.js 16" in bare(node="echo v16.20.2")
     assert "needs npm, which comes with Node.js" in bare(node="")
 
 

@@ -32,6 +32,7 @@ from evolarium.viewer.payloads.responses import responses
 
 ROUNDS = 4
 """A history has so many stretches of ticks, each followed by interventions."""
+_LONGEST_GENERATION = 30_000
 
 
 def _random_value(parameter, chance):
@@ -110,6 +111,8 @@ def history(case):
             simulation.step(case["ticks"] // ROUNDS)
             _interfere(simulation, chance)
             found["digests"].append(simulation.step().digest())
+        while simulation.generation == 0 and simulation.tick < _LONGEST_GENERATION:  # For its births.
+            simulation.step(500)
         found["scores"] = _look(simulation)
     except EvolariumError as error:
         return found | {"error": str(error)}

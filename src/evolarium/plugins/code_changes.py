@@ -12,12 +12,16 @@ from evolarium.plugins.registry import WorldType, plugin_of
 
 def rules_of(world_type: WorldType) -> dict[str, Any]:
     """For a checkpoint's header."""
-    return {"rules_version": world_type.rules_version, "code": fingerprint(world_type)}
+    rules = {"rules_version": world_type.rules_version, "code": fingerprint(world_type)}
+    return rules | {"file_hash": text_hash(world_type)} if plugin_of(world_type) else rules
 
 
 def was_edited(header: Mapping[str, Any], world_type: WorldType) -> bool:
-    code = header.get("code")
-    return isinstance(code, str) and differ(code, fingerprint(world_type))
+    """Fingerprints cannot be compared after an upgrade, or with a published page. A file's text still can."""
+    code, file_hash = header.get("code"), header.get("file_hash")
+    if isinstance(code, str) and are_comparable(code, fingerprint(world_type)):
+        return differ(code, fingerprint(world_type))
+    return bool(file_hash and plugin_of(world_type)) and file_hash != text_hash(world_type)
 
 
 def change_of_rules(

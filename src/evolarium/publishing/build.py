@@ -64,9 +64,10 @@ def _proven_worlds(contents: Contents, parts: Mapping[str, bytes], progress: Pro
     for world in contents.worlds:
         here = digests_of_world(world) if is_built_in(world) else dict(rehearsed[world.name])
         there = found["worlds"][world.name]
-        for run, native, in_page in zip(contents.runs, continued, found["runs"], strict=True):
+        for number, run in enumerate(contents.runs):
             if run.settings.world_type is world:
-                here[f"going on with {run.name}"], there[f"going on with {run.name}"] = native, in_page
+                trial = f"going on with run {number + 1}, {run.name},"
+                here[trial], there[trial] = continued[number], found["runs"][number]
         is_same = _agrees(world, here, there) and package_of(world) not in inexact
         if is_built_in(world) and not is_same:
             raise EvolariumError(
@@ -84,7 +85,11 @@ def _rehearse_all(contents: Contents, progress: Progress) -> dict[str, Outcomes]
     for world in contents.worlds:
         progress(f"Trying the settings of {world.name}")
         published.short_digest(world)  # A world that cannot even start says so with its own error.
-        of_runs = [(run.name, run.settings) for run in contents.runs if run.settings.world_type is world]
+        of_runs = [
+            (f"the settings of {run.name}", run.settings)
+            for run in contents.runs
+            if run.settings.world_type is world
+        ]
         rehearsed[world.name] = rehearse(world, of_runs)
     for function in capturing_numbers(kernel for kernel in kernels_of(own_homes) if kernel not in declared):
         raise refusal(

@@ -49,7 +49,5 @@ def run_in_node(code: str, given: Mapping[str, bytes], parts: Mapping[str, bytes
         )  # fmt: skip
         if ended.returncode:
             details = "\n".join(line[:300] for line in ended.stderr.strip().splitlines()[-25:])
-            raise EvolariumError(
-                f"The page's Python failed in Node.js, which must be 20 or newer:\n{details}"
-            )
+            raise EvolariumError(f"The page's Python failed in Node.js:\n{details}")
         return json.loads((folder / "result.json").read_bytes())

@@ -46,7 +46,7 @@ def publish(
         load_plugin_file(file)
     contents = gather(targets)
     report = progress or (lambda stage: None)
-    runtime.program("node")
+    runtime.require_node()
     report("Getting Pyodide")
     runtime.fetch()
 

@@ -1,6 +1,7 @@
 """Pyodide and a page's wheels: pinned, got through the publisher's own npm and pip, and cached."""
 
 import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,10 @@ PYTHON_VERSION = "3.14"
 _PLATFORM = "pyemscripten_2026_0_wasm32"
 _COMPILED, _PURE = f"cp314-cp314-{_PLATFORM}", "py3-none-any"
 _TIMEOUT_SECONDS = 900
+_OLDEST_NODE = 18
+_INSTALL_NODE = (
+    f"Install Node.js {_OLDEST_NODE} or newer from https://nodejs.org, open a new terminal, and try again."
+)
 
 
 class Pin(NamedTuple):
@@ -65,9 +70,14 @@ def program(name: str) -> str:
     if found := shutil.which(name):
         return found
     raise EvolariumError(
-        f"Publishing needs {name}, which comes with Node.js and was not found. "
-        "Install Node.js 20 or newer from https://nodejs.org, open a new terminal, and try again."
+        f"Publishing needs {name}, which comes with Node.js and was not found. {_INSTALL_NODE}"
     )
+
+
+def require_node() -> None:
+    asked = subprocess.run([program("node"), "--version"], capture_output=True, text=True, errors="replace")
+    if (found := re.match(r"v(\d+)", asked.stdout)) and int(found[1]) < _OLDEST_NODE:
+        raise EvolariumError(f"Publishing cannot use Node.js {found[1]}. {_INSTALL_NODE}")
 
 
 def fetch() -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import json
-import os
+import pickle
 import re
 import uuid
 import zlib
@@ -14,7 +14,6 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 import llvmlite
-import numba
 from numba import types
 
 from evolarium.compiler import numba_backend
@@ -27,12 +26,14 @@ from evolarium.compiler.wasm_compiler.codegen import compile_object
 from evolarium.compiler.wasm_compiler.signatures import (
     called_with,
     kernels_of,
-    reached_functions,
     refusal,
     with_other_numbers,
 )
 
 _LINKING = {"__linear_memory", "__indirect_function_table", "__stack_pointer", "__memory_base"}
+
+_PICKLED_TEXT = re.compile(rb"(?=\x8c(.)|X(..\0\0))", re.DOTALL)
+"""The two opcodes that begin a text in a pickle, with its length."""
 
 
 def _in_both_widths(names: str) -> set[str]:
@@ -68,7 +69,7 @@ def build_library(packages: Collection[str]) -> Library:
             if all(module.signature != other.signature for other in modules):
                 modules.append(module)
                 library.files[f"{file}.wasm"] = parts.code
-                library.files[f"{file}.data"] = _without_paths(parts.constants, kernel.py_func)
+                library.files[f"{file}.data"] = _without_paths(parts.constants)
                 if ROUNDED_IMPORTS.intersection(parts.imports):
                     library.rounding_otherwise.append(kernel.py_func)
     library.files["index.json"] = json.dumps(index).encode()
@@ -92,12 +93,17 @@ def _objects_of(kernel: Any) -> Iterator[tuple[Any, str, objects.Parts]]:
                     yield compiled, file, parts
 
 
-def _without_paths(constants: bytes, function: FunctionType) -> bytes:
-    """Numba notes where each error is raised, and the publisher's folders are nobody else's business."""
-    paths = [reached.__code__.co_filename for reached in reached_functions(function)]
-    for path in map(os.fsencode, [*paths, Path(numba.__file__).parent]):
-        constants = constants.replace(path, b"_" * len(path))
-    return constants
+def _without_paths(constants: bytes) -> bytes:
+    """Numba notes the file in which each error is raised, and the publisher's folders are nobody's business.
+
+    It may be a file that the kernel has since left, since a cached kernel outlives a move.
+    """
+    blanked = bytearray(constants)
+    for found in _PICKLED_TEXT.finditer(constants):
+        start, length = found.end(found.lastindex or 0), int.from_bytes(found[1] or found[2], "little")
+        if constants[start : start + length + 1].endswith(b".py" + pickle.MEMOIZE):
+            blanked[start : start + length] = b"_" * length
+    return bytes(blanked)
 
 
 def _describe(compiled: Any, file: str, parts: objects.Parts) -> Module:

@@ -134,7 +134,7 @@ def differences(one, other):
 def verdict(case):
     simulation = _start(case).step(case["ticks"])
     assays = choose_assays(type(simulation.world))
-    return json.dumps(verify_case(take_case(simulation, assays, per_gene=True), TaskRunner(), per_gene=True))
+    return json.dumps(verify_case(take_case(simulation, assays), TaskRunner()))
 
 
 def trace(case):

@@ -91,7 +91,7 @@ def test_a_design_is_released_into_the_present_and_its_descendants_are_followed(
 
 @pytest.mark.browser
 def test_a_kinds_card_leads_to_its_ancestors_which_play_by_themselves(watch):
-    server, screen = watch("origins", "--set", "scale=0.25", tick=1500)
+    _, screen = watch("origins", "--set", "scale=0.25", tick=1500)
     screen.page.locator("#tree .label").first.dispatch_event("pointerdown")
     screen.press(screen.page.locator("#kind").get_by_role("button", name="Ancestors"))
     expect(screen.page.locator("#line-summary")).to_contain_text("A typical living")
@@ -99,8 +99,12 @@ def test_a_kinds_card_leads_to_its_ancestors_which_play_by_themselves(watch):
     expect(screen.page.locator("#ancestor-name")).to_have_text("Omnivore")
     screen.press("#ancestor-inside summary")
     expect(screen.page.locator("#ancestor-mind canvas")).to_be_visible()
+
+
+def test_wrong_requests_are_refused(serve):
+    server = serve(moths.__file__, "--seed", 1)
     assert "no individual 99999999" in server.http.get("/api/ancestors?id=99999999").text
-    design = {"species": "animal", "genome": [0.5], "genes": {}}
+    design = {"species": "moth", "genome": [0.5], "genes": {}}
     assert "genes, not 1" in server.http.post("/api/designs/release", json=design).text
 
 

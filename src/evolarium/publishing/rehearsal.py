@@ -28,12 +28,16 @@ from evolarium.kinds.hunts import watch_kills
 from evolarium.plugins.registry import WorldType
 from evolarium.plugins.user_errors import describe
 from evolarium.publishing.variations import Variation, main_variations, minor_variations
+from evolarium.runs.distributions import distributions
 from evolarium.runs.events import DropFood, Kill, Press, Release, Select
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.controls import Action
 from evolarium.settings.settings import Length, Settings
+from evolarium.tracing.choice import Choice
 from evolarium.tracing.line import line_of
+from evolarium.tracing.trace import subject_of
 from evolarium.viewer.modes.challenge import Challenge
+from evolarium.viewer.payloads.descent import describe_ancestor, describe_ancestors
 from evolarium.viewer.payloads.describe import challenges_of
 from evolarium.viewer.payloads.responses import responses
 
@@ -63,6 +67,7 @@ def rehearse(world_type: WorldType, of_runs: Sequence[Variation] = ()) -> Outcom
                 attempt(f"{what} with {name}", act, settings)
             if number == 0:
                 attempt(f"a verdict with {name}", _testing, settings)
+                attempt(f"ancestors with {name}", _tracing, settings)
         for name, settings in minor_variations(world_type):
             attempt(f"starting with {name}", _starting, settings)
     return outcomes
@@ -200,6 +205,17 @@ def _viewing(simulation: Simulation) -> None:
         challenge.step((1, 0))
         for only_senses in (False, True):
             challenge.show(only_senses)
+
+
+def _tracing(simulation: Simulation) -> None:
+    """Ancestors with their portraits, a design, and distributions."""
+    world = simulation.step(_TICKS).world
+    for name, members in world.species.items():
+        if members and members.genome.length:
+            subject = subject_of(simulation, Choice(int(members.id.max())))
+            describe_ancestor(subject, 0, describe_ancestors(subject, False)["reach"], False)
+            simulation.release(name, members.inherited([0]))
+            distributions(simulation.past_genomes(), name)
 
 
 _ACTS = {

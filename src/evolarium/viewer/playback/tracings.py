@@ -74,7 +74,7 @@ class Tracings:
         key = identity, subject.assay.name if subject.assay else None
         scoring = self._scorings.get(key)
         is_free = not any(other.is_at_work for other in self._scorings.values())
-        if scoring is None or (scoring.is_given_up and is_free):
+        if scoring is None or (scoring.is_given_up and not scoring.findings and is_free):
             self.close()
             self._scorings = {at: other for at, other in self._scorings.items() if at[0] in self._subjects}
             scoring = self._scorings[key] = Scoring(subject, background)

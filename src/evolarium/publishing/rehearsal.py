@@ -34,7 +34,6 @@ from evolarium.runs.simulation import Simulation
 from evolarium.scene.controls import Action
 from evolarium.settings.settings import Length, Settings
 from evolarium.tracing.choice import Choice
-from evolarium.tracing.line import line_of
 from evolarium.tracing.trace import subject_of
 from evolarium.viewer.modes.challenge import Challenge
 from evolarium.viewer.payloads.descent import describe_ancestor, describe_ancestors
@@ -186,8 +185,6 @@ def _testing(simulation: Simulation) -> None:
             score_piece(case, piece._replace(drops=piece.drops[:1]))
     for name in world.species:
         founder_shares(simulation.pedigree(), type(world), name, simulation.tick)
-    for members in filter(None, world.species.values()):
-        line_of(simulation, int(members.id.max()))
 
 
 def _viewing(simulation: Simulation) -> None:

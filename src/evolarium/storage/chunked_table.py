@@ -153,9 +153,10 @@ class ChunkedTable:
 
     def parts(self, since: int = 0, *, newest_first: bool = False) -> Iterator[Columns]:
         """The rows from `since` on, a stretch at a time. A damaged file is left out, with a warning."""
-        for stretch in self._stretches[::-1] if newest_first else list(self._stretches):
-            if stretch.end > since and (columns := self._read(stretch, since)) is not None:
-                yield columns
+        # Listed now, so that rows which are added before the first part is read are left out.
+        wanted = [stretch for stretch in self._stretches if stretch.end > since]
+        parts = (self._read(stretch, since) for stretch in (wanted[::-1] if newest_first else wanted))
+        return (columns for columns in parts if columns is not None)
 
     def cut(self, columns: Columns, origin: int, start: int, end: int) -> Columns:
         """The rows from `start` up to `end`, of columns that begin at `origin`."""

@@ -108,6 +108,36 @@ def test_distributions_follow_a_run_that_goes_on():
     assert following.genes(simulation.world)[0].ticks == [*range(0, 268, 5), 268]
 
 
+def test_distributions_of_a_run_whose_last_ticks_had_no_births():
+    diary, simulation = Diary(), start(MothWood, schedule=[{"tick": 5, "set": {"frost": 0, "birds": 0}}])
+    diary.follow(simulation, 12)
+    diary.check_distributions("moth", distributions(simulation.past_genomes(), "moth"))
+
+
+def test_the_bins_grow_with_a_gene_that_has_no_bounds():
+    class Climbing(kit.Genome):
+        length, dtype, names, low, high = 1, np.float32, ("boldness",), -np.inf, np.inf
+
+        def draw(self, key, ids):
+            return np.zeros((len(ids), 1), np.float32)
+
+        def mutate(self, genomes, key, ids):
+            genomes += 3
+
+    class Unbounded(Meadow):
+        name = "unbounded"
+        voles = kit.Species("vole", type(start().world.voles), Climbing())
+
+    registry.register(Unbounded)
+    diary, simulation = Diary(), start(Unbounded)
+    following = Distributions(simulation.past_genomes(), "vole")
+    diary.follow(simulation, 30)
+    while not following.catch_up(simulation.past_genomes()):
+        pass
+    assert simulation.world.voles.genes.max() > 2
+    diary.check_distributions("vole", following.genes(simulation.world))
+
+
 def test_a_pruned_run_gives_what_it_has_kept_and_says_what_it_has_not(monkeypatch):
     monkeypatch.setattr(history, "_SHARES", history._SHARES | {"births": 0.06, "deaths": 0.02})
     diary = Diary()

@@ -93,9 +93,11 @@ def test_a_line_follows_the_parent_that_gave_more(checkpoint_every):
     assert line[0]["origin"] == "founder" and "had two parents" in " ".join(result["notes"])
     for parent, child in pairwise(line):
         both = [int(births[name][child["id"]]) for name in ("parent", "other_parent")]
-        differences = (run.genomes(both) != run.genomes([child["id"]])).sum(axis=1)
-        assert parent["id"] == both[differences.argmin()] and len(child["changes"]) == differences.min()
-        assert child["other_parent"] == (None if both[0] == both[1] else both[1 - differences.argmin()])
+        apart = abs(run.genomes(both).astype(float) - run.genomes([child["id"]]))
+        differences = np.count_nonzero(apart, axis=1)
+        nearer = np.lexsort([apart.sum(axis=1), differences])[0]
+        assert parent["id"] == both[nearer] and len(child["changes"]) == differences.min()
+        assert child["other_parent"] == (None if both[0] == both[1] else both[1 - nearer])
 
 
 def test_a_line_that_cannot_be_followed_back_says_why():

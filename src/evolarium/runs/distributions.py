@@ -51,9 +51,13 @@ class Distributions:
 
     def __init__(self, past: PastGenomes, species: str) -> None:
         self.species, members = species, past.world.members(species)
-        genomes = [species_of(type(past.world))[species].genome(params) for _, params in past.blank.epochs]
         self._genome = members.genome
-        self._edges = _edges(genomes, members.inherited())
+        self._largest = np.ones(len(self._genome.names))
+        """The furthest from 0 that each named gene has been seen."""
+        self._start(self._edges_for(past))
+
+    def _start(self, edges: list[Array]) -> None:
+        self._edges = edges
         self._counts: dict[int, list[Array]] = {}
         self._lone: set[int] = set()
         """The checkpoints that stand for dates which cannot be counted."""
@@ -73,7 +77,20 @@ class Distributions:
             self._reached = tick
             if time.monotonic() - began > seconds:
                 break
+        edges = self._edges_for(past)
+        if not all(map(np.array_equal, edges, self._edges)):  # A gene has outgrown its bins.
+            self._start(edges)
+            return False
         return not missing or self._reached == missing[-1]
+
+    def _edges_for(self, past: PastGenomes) -> list[Array]:
+        self._note_largest(past.world.members(self.species).inherited())
+        species = species_of(type(past.world))[self.species]
+        return _edges([species.genome(params) for _, params in past.blank.epochs], self._largest)
+
+    def _note_largest(self, genomes: Array) -> None:
+        named = abs(genomes[:, : len(self._largest)].astype(np.float64))
+        self._largest = np.maximum(self._largest, named.max(axis=0, initial=0, where=np.isfinite(named)))
 
     def _count_date(self, past: PastGenomes, tick: int, is_wanted: bool) -> None:
         saved = past.saved_world(tick) if tick in past.history.checkpoints else None
@@ -89,6 +106,7 @@ class Distributions:
             self._lone.add(tick)
 
     def _histograms(self, genomes: Array) -> list[Array]:
+        self._note_largest(genomes)
         return [
             np.histogram((genomes[:, gene] * np.float64(self._genome.unit)).clip(edges[0], edges[-1]), edges)[
                 0
@@ -111,18 +129,19 @@ class Distributions:
 
 def distributions(past: PastGenomes, species: str) -> list[Distribution]:
     found = Distributions(past, species)
-    found.catch_up(past)
+    while not found.catch_up(past):
+        pass
     return found.genes(past.world)
 
 
-def _edges(genomes: Sequence[Genome], living: Array) -> list[Array]:
+def _edges(genomes: Sequence[Genome], largest: Array) -> list[Array]:
     """Equal bins over the widest range that each named gene has had."""
     genome, edges = genomes[0], []
     lows, highs = zip(*(one.gene_ranges() for one in genomes), strict=True)
     for gene in range(len(genome.names)):
         low, high = min(one[gene] for one in lows), max(one[gene] for one in highs)
         if not math.isfinite(high - low):  # An author's genome need have no bounds.
-            reach = 2 * float(abs(living[:, gene]).max(initial=1))
+            reach = 2.0 ** math.ceil(math.log2(largest[gene]))
             low, high = max(low, -reach), min(high, reach)
         if np.issubdtype(genome.dtype, np.integer):  # Each bin holds as many whole numbers as any other.
             width = math.ceil((high - low + 1) / BINS)

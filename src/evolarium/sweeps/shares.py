@@ -47,14 +47,23 @@ def _sentence(results: Results, setting: int, share: dict[str, Any]) -> str:
     text = (
         f"From tick {tick:,}{f', with {others}' if others else ''}, {description['until']} held by "
         f"{unit.removesuffix('s')} {description[unit]:,} in {share['happened']:,} of "
-        f"{counted(share['runs'], 'replay')}: {share['share']:.0%} (95% interval {low:.0%} to {high:.0%})."
+        f"{counted(share['runs'], 'replay')}: {_percent(share['share'])} "
+        f"(95% interval {_percent(low)} to {_percent(high)})."
     )
     start = description["start"]
     moment = start["ticks"].index(tick)
     if start["until_holds"][moment]:
-        text += " It held at that tick already."
+        text += " It held at that tick already, so this counts the replays in which it held again."
     if (own := start["seeds"][moment]) in results.grid.seeds:
         text += f" Seed {own} is the run's own, so that replay has the run's own luck."
     if left_out := len(results.grid.seeds) - share["runs"]:
         text += f" That leaves out {left_out:,} that failed or have not finished."
     return text
+
+
+def _percent(share: float) -> str:
+    """Only none reads as 0%, and only all as 100%."""
+    digits = 0
+    while 0 < share < 1 and round(100 * share, digits) in (0, 100):
+        digits += 1
+    return f"{share:.{digits}%}"

@@ -102,6 +102,8 @@ def _first_ancestor(subject: Subject) -> str:
     first = subject.line.ancestors[0]
     if subject.line.cut_short:
         return f"born at tick {first.born:,}"
+    if first.operator is None:
+        return f"one without parents from tick {first.born:,}"
     if first.operator is Operator.IMPORT:
         return f"one with given genes from tick {first.born:,}"
     return f"a founder from tick {first.born:,}" if first.born else "a founder"
@@ -134,8 +136,9 @@ def notes(subject: Subject, findings: Findings) -> list[str]:
         )
     if matings := sum(one.other_parent is not None for one in ancestors):
         found.append(
-            f"{counted(matings, 'birth')} in this line had two parents. It follows the one whose genes are "
-            "more like the child's, so a change there is a mutation or a gene from the other parent."
+            f"{counted(matings, 'birth')} in this line had two parents. It follows the one from which the "
+            "child has fewer changes, or else smaller ones. A change there is a mutation or a gene from "
+            "the other parent."
         )
     if not subject.has_selection:
         found.append("Selection is off in this run, so these genes had no effect on anybody's life.")

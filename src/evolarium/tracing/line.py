@@ -42,7 +42,7 @@ class Line:
 
 
 def line_of(simulation: Simulation, identity: int) -> Line:
-    """With two parents, it follows the one whose genome is more like the child's."""
+    """With two parents, it follows the one from which the child has fewer changes, or else smaller ones."""
     past, world = simulation.past_genomes(), simulation.world
     past.require_born(identity)
     newest_first: list[Ancestor] = []
@@ -59,7 +59,7 @@ def line_of(simulation: Simulation, identity: int) -> Line:
             if saved:
                 members, row = saved
                 species, cut_short = members.name, None if members.parent[row] == NOBODY else cut_short
-                newest_first.append(_as_saved(members, row))
+                newest_first.append(_as_saved(members, row, world.members(species)))
             break
         species = family.lineage.species
         ancestors, wanted = _walk_up(family, wanted, stretch, world.members(species).genome)
@@ -68,7 +68,7 @@ def line_of(simulation: Simulation, identity: int) -> Line:
         newest_first += ancestors
     newest_first[-1] = replace(newest_first[-1], changes=(), other_parent=None)
     if living := world.find(identity):
-        newest_first[0] = replace(newest_first[0], taxon=_taxon(*living))
+        newest_first[0] = replace(newest_first[0], taxon=_taxon(*living, living[0]))
     return Line(species, newest_first[::-1], cut_short)
 
 
@@ -81,9 +81,9 @@ def _family(past: PastGenomes, stretch: Stretch, identity: int) -> Family:
     return family
 
 
-def _as_saved(members: Organisms, row: int) -> Ancestor:
+def _as_saved(members: Organisms, row: int, now: Organisms) -> Ancestor:
     genes = members.inherited([row])[0]
-    return Ancestor(int(members.id[row]), int(members.born[row]), genes, taxon=_taxon(members, row))
+    return Ancestor(int(members.id[row]), int(members.born[row]), genes, taxon=_taxon(members, row, now))
 
 
 def _walk_up(family: Family, identity: int, stretch: Stretch, genome: Genome) -> tuple[list[Ancestor], int]:
@@ -97,10 +97,19 @@ def _walk_up(family: Family, identity: int, stretch: Stretch, genome: Genome) ->
         )
         named = dict.fromkeys([int(lineage.parent[row]), int(lineage.other_parent[row])])
         changes = {parent: genome.changes(genomes[parent], genes) for parent in named if parent != NOBODY}
-        row, *others = sorted(changes, key=lambda parent: len(changes[parent])) or [NOBODY]
+        unlike = {one: (len(changes[one]), *_distances(genome, genomes[one], genes)) for one in changes}
+        row, *others = sorted(unlike, key=unlike.__getitem__) or [NOBODY]
         other_parent = int(lineage.id[others[0]]) if others else None
         ancestors.append(replace(ancestor, changes=tuple(changes.get(row, ())), other_parent=other_parent))
     return ancestors, NOBODY if row == NOBODY else int(lineage.id[row])
+
+
+def _distances(genome: Genome, parent: Array, child: Array) -> tuple[float, float]:
+    """In the named genes and in the rest, with each gene measured by its range."""
+    lows, highs = genome.gene_ranges()
+    spans, named = np.asarray(highs, np.float64) - lows, len(genome.names)
+    apart = abs(parent.astype(np.float64) - child) / np.where(np.isfinite(spans) & (spans > 0), spans, 1)
+    return float(apart[:named].sum()), float(apart[named:].sum())
 
 
 def _with_kinds(
@@ -111,20 +120,25 @@ def _with_kinds(
     `run` is given where the newest may have died before the stretch's end.
     """
     taxa, newest = members.taxa, ancestors[0]
-    taxon = _taxon_in(stretch.end, newest.id)
+    taxon = _taxon_in(stretch.end, newest.id, members)
     if taxon == NONE and run:
-        taxon = _taxon_at_birth(run, newest)
+        taxon = _taxon_at_birth(run, newest, members)
     # A rescued copy, or a child of two, need not be of its parent's kind.
     may_cross = any(one.operator in (Operator.CROSSOVER, Operator.RESCUE) for one in ancestors)
     if may_cross and not (
         stretch.start
-        and _taxon_in(stretch.start, earlier) == _forerunner(taxa, taxon, stretch.start.tick + 1)
+        and _taxon_in(stretch.start, earlier, members) == _forerunner(taxa, taxon, stretch.start.tick + 1)
     ):
         taxon = NONE
     kinds = [
         _forerunner(taxa, taxon, one.born) if taxon != NONE else _only_kind(taxa, one.born)
         for one in ancestors
     ]
+    if may_cross:
+        kinds = [
+            NONE if _may_have_merged(taxa, kind, one.born, stretch.end.tick) else kind
+            for one, kind in zip(ancestors, kinds, strict=True)
+        ]
     return [replace(one, taxon=kind) for one, kind in zip(ancestors, kinds, strict=True)]
 
 
@@ -135,22 +149,37 @@ def _forerunner(taxa: Taxa, taxon: int, tick: int) -> int:
     return taxon
 
 
+def _may_have_merged(taxa: Taxa, taxon: int, tick: int, end: int) -> bool:
+    """Whether a kind that had parted from it lived during a tick, and was gone by `end`."""
+    if taxon == NONE:
+        return False
+    is_near = (taxa.parent == taxon) | (np.arange(len(taxa)) == taxa.parent[taxon])
+    return bool(
+        (is_near & (taxa.first_tick < tick) & (tick <= taxa.last_tick) & (taxa.last_tick <= end)).any()
+    )
+
+
 def _only_kind(taxa: Taxa, tick: int) -> int:
     lived = (taxa.first_tick < max(tick, 1)) & ((taxa.last_tick == NONE) | (taxa.last_tick >= tick))
     return int(lived.argmax()) if np.count_nonzero(lived) == 1 else NONE
 
 
-def _taxon(members: Organisms, row: int) -> int:
-    return int(members.taxon[row]) if isinstance(members, Classified) else NONE
+def _taxon(members: Organisms, row: int, now: Organisms) -> int:
+    """NONE if today's record of kinds no longer has it, as when the founders turned out to be one kind."""
+    if not isinstance(members, Classified) or not isinstance(now, Classified):
+        return NONE
+    taxon = int(members.taxon[row])
+    is_kept = 0 <= taxon < len(now.taxa) and now.taxa.first_tick[taxon] == members.taxa.first_tick[taxon]
+    return taxon if is_kept else NONE
 
 
-def _taxon_in(world: World[Any], identity: int) -> int:
+def _taxon_in(world: World[Any], identity: int, now: Organisms) -> int:
     found = world.find(identity)
-    return _taxon(*found) if found else NONE
+    return _taxon(*found, now) if found else NONE
 
 
-def _taxon_at_birth(simulation: Simulation, ancestor: Ancestor) -> int:
+def _taxon_at_birth(simulation: Simulation, ancestor: Ancestor, now: Organisms) -> int:
     try:
-        return _taxon_in(state_at(simulation, ancestor.born).world, ancestor.id)
+        return _taxon_in(state_at(simulation, ancestor.born).world, ancestor.id, now)
     except ReplayError:
         return NONE

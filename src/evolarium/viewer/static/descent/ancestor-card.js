@@ -18,6 +18,7 @@ const LINKS = "Links are the wires of its brain. A weight is how strongly one pu
 const BEGINNINGS = {
   founder: "It had no parent: it began the line.",
   import: "It had no parent: it was given its genes.",
+  lost: "Its parent is not on record.",
 };
 
 /** @type {Shown | null} */
@@ -30,7 +31,7 @@ let visited = null;
 /** @param {Shown} now */
 export function showAncestor(now) {
   shown = now;
-  const { line, place, findings, isPlaying } = now;
+  const { line, place, isPlaying } = now;
   const ancestor = line.ancestors[place];
   const births = line.ancestors.length - 1 - place;
   drawPortrait(ancestor.portrait);
@@ -40,7 +41,7 @@ export function showAncestor(now) {
   say(byId("ancestor-relation"), isFounder ? "The first of the line" : distance);
   const facts = [`No. ${ancestor.id}`, ancestor.kind, `born at tick ${format(ancestor.born)}`];
   say(byId("ancestor-facts"), facts.filter(Boolean).join(" · "));
-  fill(byId("ancestor-changes"), ...changes(ancestor, place, findings));
+  fill(byId("ancestor-changes"), ...changes(ancestor, now));
   fill(byId("ancestor-genes"), ...factRows(ancestor.genes));
   byId("ancestor-beside").toggleAttribute("disabled", births === 0);
   fill(byId("ancestor-mind"));
@@ -62,19 +63,18 @@ function drawPortrait(picture) {
 
 /**
  * @param {Ancestor} ancestor
- * @param {number} place
- * @param {Findings | null} findings
+ * @param {Shown} now
  */
-function changes({ id, changes: all, origin, other_parent }, place, findings) {
+function changes({ id, changes: all, origin, other_parent }, { line, place, findings }) {
   const steps = findings?.steps.filter((step) => step.id === id && step.verdict === "mattered") ?? [];
   const rest = all.filter((text) => !steps.some(({ change }) => change === text));
   const listed = rest.slice(0, MOST_CHANGES);
-  const beginning = origin === "founder" || origin === "import" ? BEGINNINGS[origin] : "Its parent is not on record.";
+  const beginning = BEGINNINGS[!line.reaches_founder ? "lost" : origin === "import" ? "import" : "founder"];
   const nothing = place ? "Nothing: its genes are its parent's." : beginning;
   const remarks = [
     rest.length > listed.length && `And ${format(rest.length - listed.length)} more.`,
     !all.length && nothing,
-    other_parent !== null && `It is less like its other parent, no. ${other_parent}.`,
+    other_parent !== null && `Its other parent is no. ${other_parent}.`,
     all.some((text) => text.includes("link from")) && LINKS,
   ];
   return [

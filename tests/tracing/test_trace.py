@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import snails
 from support.moths import MothWood
 from support.runs import make_run, start
 
 import evolarium
 from evolarium import kit
+from evolarium.plugins import registry
 from evolarium.tracing import search
+from evolarium.tracing.line import line_of
 
 SWITCHES = Path(__file__).parents[2] / "validation" / "switches.py"
 
@@ -166,3 +169,22 @@ def test_what_is_wrong_is_named(cli, options, message):
 def test_an_unknown_kind_is_named():
     with pytest.raises(evolarium.InputError, match=r"Unknown kind 'omnivor'\. Did you mean 'omnivore'"):
         trace(origins()[0], kind="omnivor")
+
+
+def test_founders_that_turned_out_to_be_one_kind_have_that_kind():
+    class Mixed(snails.Shore):
+        name = "mixed"
+        snails = kit.Species("snail", snails.Snails, kit.RealGenes(["shell", "foot"], 0, 4))
+
+        def populate(self):
+            self.found(self.snails, 100)
+
+        def step(self):
+            self.mate(self.snails, *kit.choose_mates(self.random, self.snails, np.arange(20)))
+            self.remove(self.snails, self.random.order("death", self.snails.id)[:20])
+
+    registry.register(Mixed)
+    assert len(start(Mixed).world.snails.taxa) > 1
+    run = evolarium.load(make_run("run", Mixed, ticks=30))
+    lines = [line_of(run, identity) for identity in [*range(0, 100, 10), *run.world.snails.id[-10:].tolist()]]
+    assert {one.taxon for line in lines for one in line.ancestors} == {0}

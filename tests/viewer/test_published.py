@@ -245,6 +245,8 @@ def test_damaged_files_and_hostile_addresses_lose_nothing_and_run_nothing(tabs, 
     ):
         page.set_input_files("#run-file", {"name": name, "mimeType": "text/plain", "buffer": contents})
         expect(page.locator("#notices")).to_contain_text(cause)
+    screen.get("send('open', { world: 'nope', start: 'anew' })")
+    expect(page.locator("#notices")).to_contain_text("This page does not have that world")
     for address, cause in (("../lib", "There is no run"), (f"{run}&beside=<img src=y>", "<img src=y>")):
         page.evaluate("(address) => (location.hash = address)", f"#run={address}")
         expect(page.locator("#notices")).to_contain_text(cause)

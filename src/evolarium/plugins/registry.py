@@ -18,6 +18,7 @@ from evolarium.errors import EvolariumError, InputError, shorten, unknown
 from evolarium.plugins.user_errors import PLUGIN_PREFIX
 from evolarium.shell import expand_home
 
+PLUGIN_ADVICE = "For a world of your own, add --plugin FILE.py."
 ENTRY_POINT_GROUP = "evolarium.worlds"
 WorldType = type[World[Any]]
 
@@ -67,7 +68,7 @@ def find_world(name: str) -> WorldType:
         if isinstance(name, str) and known.lower() == name.strip().lower():
             return _registered.get(known) or _load_installed(known)
     error = unknown("world", str(name), world_names())
-    raise InputError(f"{error} For a world of your own, add --plugin FILE.py.")
+    raise InputError(f"{error} {PLUGIN_ADVICE}")
 
 
 def usable_worlds() -> list[WorldType]:

@@ -90,12 +90,17 @@ class Host:
     async def _respond(self, number: int, method: str, address: str, body: bytes) -> None:
         try:
             response = await self._answer(method, address, body)
-        except Exception as error:
-            response = refusal(explain(error), self._room)
-        content = response.body.read_bytes() if isinstance(response.body, Path) else response.body
-        self._bridge.respond(number, response.status, response.media_type, content)
-        if response.afterwards:
-            response.afterwards()
+            self._send_response(number, response)
+        except Exception as error:  # Reading a large file may use up the memory, too.
+            self._send_response(number, refusal(explain(error), self._room))
+
+    def _send_response(self, number: int, response: Response) -> None:
+        try:
+            content = response.body.read_bytes() if isinstance(response.body, Path) else response.body
+            self._bridge.respond(number, response.status, response.media_type, content)
+        finally:
+            if response.afterwards:
+                response.afterwards()
 
     async def _answer(self, method: str, address: str, body: bytes) -> Response:
         async def parts() -> AsyncIterator[bytes]:
@@ -111,8 +116,8 @@ class Host:
 
     # The browser's database.
 
-    def keep(self, is_leaving: bool) -> None:
-        self._room.keep(is_leaving=is_leaving)
+    def keep(self, is_leaving: bool) -> bool:
+        return self._room.keep(is_leaving=is_leaving)
 
     def locked_folders(self) -> list[str]:
         return [folder.name for lock in page_lock.held_here if (folder := lock.find())]

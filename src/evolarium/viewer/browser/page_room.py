@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evolarium.engine.world import default_switches
+from evolarium.plugins.registry import PLUGIN_ADVICE
 from evolarium.published import check_world
 from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
@@ -17,7 +18,6 @@ from evolarium.viewer.interfaces import Background
 from evolarium.viewer.library.pictures import Painter
 from evolarium.viewer.payloads.frames import FrameWriter
 from evolarium.viewer.playback.session import Session
-from evolarium.viewer.room.open_runs import as_warning
 from evolarium.viewer.room.quota import Quota
 from evolarium.viewer.room.room import Room
 
@@ -73,6 +73,7 @@ class PageRoom(Room):
         self._saved_at = time.monotonic()
 
     def without_paths(self, text: str, *, is_document: bool = False) -> str:
+        text = text.replace(PLUGIN_ADVICE, "This page does not have that world. Open the page that has it.")
         return text.replace(f"{self.store.root}/", "")
 
     def admit(self, settings: Settings) -> Settings:
@@ -85,19 +86,26 @@ class PageRoom(Room):
         session.topics["run"] |= {"folder": "", "other_history": check_world(world_type)}
         return session
 
-    def keep(self, *, is_leaving: bool) -> None:
-        """Write all that it takes to open the runs again as they are now."""
+    def keep(self, *, is_leaving: bool) -> bool:
+        """Write all that it takes to open the runs again as they are now. Tells whether it could."""
         is_moving = any(playback.is_moving for playback in self.runs.active())
         interval = _SAVE_SECONDS if is_moving else _PAUSED_SAVE_SECONDS
         is_due = is_leaving or time.monotonic() - self._saved_at > interval
-        if is_due:
+        is_kept = True
+        for session in self.runs.sessions.values():
+            try:
+                self._keep(session, is_due)
+            except Exception:  # Such as a lack of memory. The page says so, and the other runs are kept.
+                is_kept = False
+        if is_due and is_kept:
             self._saved_at = time.monotonic()
-        for key, session in self.runs.sessions.items():
-            simulation = session.run.simulation
-            unsaved = simulation.tick - max(simulation.history.checkpoints, default=0)
-            has_paused_far_on = not session.is_moving and unsaved > _FEW_TICKS
-            with as_warning():
-                # A bookmark in the past says nothing of how far the present has got.
-                if is_due or has_paused_far_on or session.past:
-                    self.save(key)
-                session.keep_bookmark()
+        return is_kept
+
+    def _keep(self, session: Session, is_due: bool) -> None:
+        simulation = session.run.simulation
+        unsaved = simulation.tick - max(simulation.history.checkpoints, default=0)
+        has_paused_far_on = not session.is_moving and unsaved > _FEW_TICKS
+        session.keep_bookmark()
+        # A bookmark in the past says nothing of how far the present has got.
+        if is_due or has_paused_far_on or session.past:
+            self.save(session.key)

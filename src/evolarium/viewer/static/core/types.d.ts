@@ -482,7 +482,7 @@ export interface State {
   frame: Frame | null;
   drawer: string | null;
   /** In a published page, whether the browser keeps the runs, or why not. */
-  storage: "kept" | "refused" | "full" | "newer";
+  storage: "kept" | "refused" | "full" | "failed" | "newer";
   screen: "worlds" | "new" | "runs" | "run" | null;
   switches: Record<string, boolean>;
   drawing: boolean;

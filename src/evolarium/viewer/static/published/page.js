@@ -10,6 +10,7 @@ import { expectJob } from "./jobs.js";
 const STORAGE_NOTES = {
   refused: "This browser is not keeping your runs, so they last only until this tab closes or reloads.",
   full: "This browser's storage is full, so what happens now is not being kept. Deleting runs for good makes room.",
+  failed: "Saving has failed, perhaps for lack of memory, so what happens now is not being kept.",
   newer: "The runs in this browser were kept by a newer Evolarium. This page leaves them alone, and keeps none.",
 };
 const NO_REPORT =

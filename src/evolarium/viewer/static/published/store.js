@@ -3,7 +3,7 @@
 // A tab holds a Web Lock for each run that it has open, so that no other opens it. Where a browser has no locks,
 // or two tabs are too quick for them, worker/folders.js keeps both versions.
 
-import { update } from "../core/state.js";
+import { state, update } from "../core/state.js";
 import { openDatabase, readBack, readChanged, write } from "./database.js";
 
 const SYNC_MILLISECONDS = 1000;
@@ -65,16 +65,17 @@ export function sync() {
 
 /** @param {Error} error */
 function noteFailure(error) {
-  if (!(error instanceof DOMException)) return reportError(error);
   failedAt = performance.now();
-  update({ storage: error.name === "QuotaExceededError" ? "full" : "refused" });
+  if (error instanceof DOMException) return update({ storage: error.name === "QuotaExceededError" ? "full" : "refused" });
+  if (state.storage !== "failed") reportError(error);
+  update({ storage: "failed" });
 }
 
 /** @param {IDBDatabase} database */
 async function syncOnce(database) {
   for (let isDone = false; !isDone; ) {
-    /** @type {{ changes: FolderChange[], locked: string[] }} */
-    const { changes, locked } = await callRoom("collect", isLeaving);
+    /** @type {{ isKept: boolean, changes: FolderChange[], locked: string[] }} */
+    const { isKept, changes, locked } = await callRoom("collect", isLeaving);
     isLeaving = false;
     for (const name of locked) lock(name);
     // What is gone for good goes first and by itself, since it may make room for the rest.
@@ -83,7 +84,7 @@ async function syncOnce(database) {
     const mayWrite = purges.length > 0 || performance.now() - failedAt > RETRY_MILLISECONDS;
     isDone = (await store(database, purges)) && (!mayWrite || (await store(database, others)));
     if (isDone && mayWrite) {
-      update({ storage: "kept" });
+      update({ storage: isKept ? "kept" : "failed" });
       for (const [name, release] of locks) if (!locked.includes(name)) release();
     }
     // Asked first, so that a run which another tab has let go of is read as that tab left it.

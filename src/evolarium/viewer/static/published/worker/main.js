@@ -96,8 +96,8 @@ const CALLS = {
   addGivenRun: (key, name, file) => lend(readBlob(file), (lent) => host.given_runs.add(key, name, lent)),
 
   collect(isLeaving) {
-    host.keep(isLeaving);
-    return { changes: collectChanges(), locked: taken(host.locked_folders()) };
+    const isKept = host.keep(isLeaving);
+    return { isKept, changes: collectChanges(), locked: taken(host.locked_folders()) };
   },
   noteStored,
   takeIn(folders, lockedElsewhere) {

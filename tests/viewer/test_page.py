@@ -42,7 +42,7 @@ def test_the_gallery_offers_each_world_its_presets_and_three_ways_to_start(serve
     expect(card.locator("code")).to_contain_text("evolarium run strangeworld --preset original --seed")
 
     card.get_by_text("No predators").click()
-    expect(card.locator(".presets p")).to_contain_text("Herbivores alone")
+    expect(card.locator(".presets p")).to_contain_text("no carnivores")
     card.get_by_text("Start evolved").click()
     expect(page.locator("#census [data-species=carnivore] b")).to_have_text("0")
     assert screen.get("state.labels[0].has_gene_files")

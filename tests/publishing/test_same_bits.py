@@ -38,10 +38,10 @@ def test_one_file_on_a_disk_in_chromium(tmp_path):
             for seed in (1, 2):
                 require_same_history(python, histories.random_case(world, seed, ticks=120))
 
-        case = {"world": "origins", "seed": 11, "params": {"scale": 0.3}, "ticks": 400}
+        case = {"world": "origins", "seed": 11, "params": {"scale": 0.3}, "ticks": 1500}
         verdict = histories.verdict(case)
         assert python.call(histories.verdict, case) == verdict
-        assert json.loads(verdict)["tests"][0]["p"] is not None
+        assert json.loads(verdict)["tests"][0]["interval"], "The run is too short for a test."
         assert histories.travels_unchanged(python.call, case)
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import snails
+from support import mosses, snails
 from support.mosses import Wall
-from support.runs import workplace  # noqa: F401
+from support.runs import cli, workplace  # noqa: F401
 from support.snails import Shore
 
 import evolarium
@@ -130,3 +130,11 @@ def test_a_run_whose_kinds_the_first_release_found_opens_replays_and_goes_on(pyt
     genes = replay.at(run, 25).world.mosses.genes
     assert np.array_equal(genes, evolarium.make(Wall, seed=1).step(25).world.mosses.genes)
     assert len(run.step(100).world.mosses.taxa.living) == 1
+
+
+def test_a_line_can_be_traced_through_founders_that_turned_out_to_be_one_kind(cli):  # noqa: F811
+    assert cli("run", mosses.__file__, "--seed", 1, "--ticks", 12, "--out", "run").status == 0
+    run = evolarium.load("run")
+    for identity in run.world.mosses.id[::25].tolist():
+        kinds = {one["kind"] for one in evolarium.trace(run, id=identity, workers=1)["ancestors"]}
+        assert kinds <= {None, run.world.mosses.taxa.name(0)}

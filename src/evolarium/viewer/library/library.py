@@ -17,7 +17,7 @@ from evolarium.runs.identity import Identity
 from evolarium.storage.files import rename
 from evolarium.viewer.library.changes import describe_changes
 from evolarium.viewer.library.watched import last_watched
-from evolarium.viewer.playback.bookmark import VIEWER_FOLDER
+from evolarium.viewer.playback.bookmark import VIEWER_FOLDER, read_bookmark
 
 Entry = dict[str, Any]
 
@@ -94,6 +94,13 @@ class Library:
         for entry in sorted(own, key=lambda entry: not watched or entry["id"] != watched.name):
             latest.setdefault(entry["preset"], entry)
         return latest
+
+    def started_by(self, visit: str) -> str | None:
+        """The run that this following of a link has already started."""
+        for identity, path in self._paths().items():
+            if (mark := read_bookmark(path)) and mark.link and mark.link.visit == visit:
+                return identity
+        return None
 
     def rename(self, identity: str, name: str) -> None:
         set_name(self.path(identity), name)

@@ -18,6 +18,16 @@ Tick = Annotated[int, Field(ge=0, le=MAX_TICK)]
 TicksPerSecond = Annotated[float, Field(ge=0.1, le=1e6)]
 
 
+class FollowedLink(BaseModel):
+    """Of a run that a link has started."""
+
+    visit: str
+    """Names one following of the link, so that a reload finds this run and starts no other."""
+    tick: Tick | None = None
+    digest: str | None = None
+    """How the digest should begin at that tick, until the run has got there or a person has changed it."""
+
+
 class Bookmark(BaseModel):
     paused: bool = False
     speed: TicksPerSecond | None = FIRST_SPEED
@@ -29,6 +39,7 @@ class Bookmark(BaseModel):
     pause_when: PauseCondition | None = None
     paused_on: dict[int, str] = {}
     """The ticks that Pause when or a milestone has picked, each with what picked it."""
+    link: FollowedLink | None = None
 
 
 def read_bookmark(run: Path) -> Bookmark | None:

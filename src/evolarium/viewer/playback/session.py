@@ -24,7 +24,8 @@ from evolarium.settings.settings import Length
 from evolarium.viewer.interfaces import Store
 from evolarium.viewer.payloads.charts import Series
 from evolarium.viewer.payloads.describe import describe_parameters
-from evolarium.viewer.playback.bookmark import Bookmark, read_bookmark, write_bookmark
+from evolarium.viewer.playback.bookmark import Bookmark, FollowedLink, read_bookmark, write_bookmark
+from evolarium.viewer.playback.digests import digest_without_selection
 from evolarium.viewer.playback.milestones import Milestones
 from evolarium.viewer.playback.pause_when import ConditionWatcher, PauseCondition
 from evolarium.viewer.playback.playback import Playback
@@ -34,6 +35,10 @@ from evolarium.viewer.playback.tracings import Tracings
 
 _BOOKMARK_SECONDS = 2.0
 """Between bookmarks while the past plays, when every tick would make a new one."""
+_NOT_AS_LINKED = (
+    "This is not the world that the link was copied from: its digest differs. "
+    "The link may have been edited or cut short, or the world may have other rules here."
+)
 
 
 class Goal(NamedTuple):
@@ -72,6 +77,7 @@ class Session(Playback):
         """Whether a run that plays on is to open again at its very tick, even if it is never closed."""
         self.paused_on = dict(self._bookmark.paused_on) if self._bookmark else {}
         """As `Bookmark.paused_on`."""
+        self.link = self._bookmark.link if self._bookmark else None
 
     @property
     def shown(self) -> Simulation:
@@ -146,10 +152,28 @@ class Session(Playback):
             pause_on_extinction=self.pause_on_extinction,
             pause_when=self._watcher.condition if self._watcher else None,
             paused_on=self.paused_on,
+            link=self.link,
         )
         if mark != self._bookmark:
             self._bookmark, self._bookmarked_at = mark, time.monotonic()
             write_bookmark(self.run.folder.path, mark)
+
+    def follow_link(self, link: FollowedLink) -> None:
+        """Head for the tick of the link that has just started this run."""
+        self.link = link
+        if link.tick is not None:
+            self.seek(link.tick)
+        self._check_link()
+        self.keep_bookmark()
+
+    def _check_link(self) -> None:
+        if self.link and self.link.digest and self.link.tick == self.tick:
+            if not digest_without_selection(self.shown.world).startswith(self.link.digest):
+                self.halt(_NOT_AS_LINKED)
+            self._forget_linked_digest()
+
+    def _forget_linked_digest(self) -> None:
+        self.link = self.link and FollowedLink(visit=self.link.visit)
 
     def pause_when(self, condition: PauseCondition | None) -> None:
         self._watcher = ConditionWatcher(condition, self.run.simulation, self.series) if condition else None
@@ -167,6 +191,7 @@ class Session(Playback):
         if self.past and self.past.tick >= self.run.simulation.tick:
             self.past = None
             self.changes += 1
+        self._check_link()
 
     def _replay(self, past: Simulation, until: int, seconds: float) -> None:
         try:
@@ -263,11 +288,19 @@ class Session(Playback):
         return earlier.run_to(Length(ticks=tick))
 
     def intervene(self, event: Event) -> None:
-        if isinstance(event, Select) and (self.is_outdated or (not self.past and event.id == self.selected)):
-            return  # The click only looks, or is on empty space.
+        if isinstance(event, Select) and self._only_looks(event):
+            return
         self._require_changeable()
         self.changes += 1
         self.run.intervene(event)
+        if self.shown.world.selection_matters or not isinstance(event, Select):
+            self._forget_linked_digest()
+
+    def _only_looks(self, click: Select) -> bool:
+        """A click must not cut short the events that a link or a log still has in store."""
+        if self.is_outdated:
+            return True
+        return not self.past and (click.id == self.selected or bool(self.run.simulation.future_events))
 
     def _require_changeable(self) -> None:
         if self.past:

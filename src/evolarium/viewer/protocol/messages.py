@@ -19,12 +19,13 @@ from evolarium.runs.simulation import Simulation
 from evolarium.scene.layers import Sprites
 from evolarium.settings.settings import Settings, whole_number
 from evolarium.viewer.library.gallery import Start, settings_to_start
+from evolarium.viewer.library.links import Link, read_link, start_linked_run
 from evolarium.viewer.library.watched import continue_latest, start_watched
 from evolarium.viewer.modes.arenas import ChallengeMode, ThenAndNowMode
 from evolarium.viewer.modes.mode import Identity, Look
 from evolarium.viewer.modes.then_and_now import Sides, ancestor_and_descendant, founders_and_living
 from evolarium.viewer.playback import analyses
-from evolarium.viewer.playback.bookmark import Tick, TicksPerSecond
+from evolarium.viewer.playback.bookmark import FollowedLink, Tick, TicksPerSecond
 from evolarium.viewer.playback.pause_when import PauseCondition
 from evolarium.viewer.playback.session import Session
 from evolarium.viewer.room.room import Room
@@ -91,6 +92,28 @@ class Open(SlowCommand):
         session.set_paused(self.paused)
         if name:
             room.rename(session.key, name)
+        room.show(tab, session)
+
+
+class FollowLink(SlowCommand):
+    """Start the run that a link describes, once for each `visit`."""
+
+    type: Literal["follow_link"]
+    link: str
+    visit: str = Field(max_length=64)
+
+    def prepare(self, room: Room, tab: Tab) -> Callable[[], object]:
+        link = read_link(self.link)
+        return partial(self._start, room, tab, link._replace(settings=room.admit(link.settings)))
+
+    def _start(self, room: Room, tab: Tab, link: Link) -> None:
+        if earlier := room.library.started_by(self.visit):
+            room.show(tab, room.session(earlier))
+            return
+        session = room.open(partial(start_linked_run, link, room.threads, room.library.root))
+        session.follow_link(FollowedLink(visit=self.visit, tick=link.tick, digest=link.digest))
+        if link.name:
+            room.rename(session.key, link.name)
         room.show(tab, session)
 
 
@@ -342,8 +365,9 @@ class Verify(Command):
 
 
 Message = (
-    Looking | Ready | Open | Visit | Pause | Step | Speed | Skip | PauseOnExtinction | PauseWhen | Seek
-    | Present | Branch | Select | Act | Kill | DropFood | Change | Suggest | ThenAndNow | Challenge | Verify
+    Looking | Ready | Open | FollowLink | Visit | Pause | Step | Speed | Skip | PauseOnExtinction | PauseWhen
+    | Seek | Present | Branch | Select | Act | Kill | DropFood | Change | Suggest | ThenAndNow
+    | Challenge | Verify
 )  # fmt: skip
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 

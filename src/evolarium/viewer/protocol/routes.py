@@ -13,11 +13,13 @@ from evolarium.settings.genefiles import gene_file_text, parse_genes
 from evolarium.settings.settings import whole_number
 from evolarium.storage.reading import decode
 from evolarium.viewer.library import gallery
+from evolarium.viewer.library.links import write_link
 from evolarium.viewer.library.showcase import Showcase
 from evolarium.viewer.payloads.kinds import describe_kinds
 from evolarium.viewer.payloads.marks import in_words
 from evolarium.viewer.payloads.responses import responses
 from evolarium.viewer.playback import analyses
+from evolarium.viewer.playback.digests import digest_without_selection
 from evolarium.viewer.playback.session import Session
 from evolarium.viewer.protocol import descent_routes, library_routes
 from evolarium.viewer.protocol.requests import Request, Response, Route, json_response
@@ -121,6 +123,23 @@ async def _release(request: Request) -> Response:
     return Response(b"Released.")
 
 
+async def _digest(request: Request) -> Response:
+    def describe(session: Session) -> dict[str, Any]:
+        return {"tick": session.tick, "digest": digest_without_selection(session.shown.world)}
+
+    return json_response(await request.ask(describe))
+
+
+async def _link(request: Request) -> Response:
+    def describe(session: Session) -> dict[str, Any]:
+        try:
+            return {"tick": session.tick, "link": write_link(session.shown)}
+        except InputError as error:
+            return {"tick": session.tick, "why_not": str(error)}
+
+    return json_response(await request.ask(describe))
+
+
 async def _shares(request: Request) -> Response:
     return json_response(await request.read(analyses.shares))
 
@@ -142,6 +161,8 @@ ROUTES = [
     Route("GET", "/api/plots", _plots),
     Route("GET", "/api/lines", _lines),
     Route("GET", "/api/kinds", _kinds),
+    Route("GET", "/api/digest", _digest),
+    Route("GET", "/api/link", _link),
     Route("GET", "/api/shares", _shares),
     Route("GET", "/api/stats.csv", _statistics),
     Route("GET", "/api/report.html", _report),

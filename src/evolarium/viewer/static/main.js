@@ -21,6 +21,7 @@ import "./run/compared-runs.js";
 import "./drawers/pause-when.js";
 import "./inspector/responses.js";
 import "./drawers/save.js";
+import "./drawers/share.js";
 import "./run/time.js";
 import "./run/timeline.js";
 import "./run/tree.js";

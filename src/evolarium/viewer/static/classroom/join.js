@@ -27,6 +27,9 @@ if (location.search === "?anew") {
 const post = (path, form) =>
   fetch(path, { method: "POST", body: JSON.stringify(form) }).catch(() => undefined);
 
+/** With the link that led here, if any. */
+const enterRoom = () => location.replace(`room/${location.hash}`);
+
 /** @param {boolean} isReturning */
 async function join(isReturning) {
   for (const id of ["enter", "return"]) byId(id).toggleAttribute("disabled", true);
@@ -35,7 +38,7 @@ async function join(isReturning) {
     nickname: nickname.value,
     is_returning: isReturning,
   });
-  if (answer?.status === 200) return location.replace("room/");
+  if (answer?.status === 200) return enterRoom();
   for (const id of ["enter", "return"]) byId(id).toggleAttribute("disabled", false);
   byId("return").hidden = answer?.status !== TAKEN;
   if (answer?.status === WAITING) return wait(await answer.json());
@@ -69,7 +72,7 @@ async function wait(request) {
     const answer = await post("return", { ticket: request.ticket });
     if (answer?.status === 200 || answer?.status === TURNED_DOWN) {
       showRequest(null);
-      return answer.ok ? location.replace("room/") : say(byId("refusal"), await answer.text());
+      return answer.ok ? enterRoom() : say(byId("refusal"), await answer.text());
     }
     await new Promise((resolve) => setTimeout(resolve, LOOK_MILLISECONDS));
   }

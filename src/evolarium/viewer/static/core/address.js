@@ -1,7 +1,9 @@
 // The page's address names the screen, the run and the view of it, so Back, reload and bookmarks work:
 // #worlds, #new=fishtank, #runs, #run=fishtank-7&drawer=charts, #run=fishtank-7&beside=fishtank-7-2.
+// A link such as #start=fishtank&seed=7 starts a run, whose own address then takes its place.
 
 import { connect, isWaiting, send } from "./connection.js";
+import { byId, say } from "./dom.js";
 import { camera, redraw } from "../canvas/stage.js";
 import { showsTwoRuns, on, state, update } from "./state.js";
 
@@ -9,10 +11,14 @@ import { showsTwoRuns, on, state, update } from "./state.js";
 const CAMERA_MILLISECONDS = 400;
 const HOME_SCREENS = /** @type {const} */ (["worlds", "new", "runs"]);
 const VIEW_KEYS = ["drawer", "camera", "inspect", "ancestors", "design"];
+/** Longer than any link that the room takes, and shorter than a message that would close the connection. */
+const LONGEST_LINK_SENT = 8100;
 
 /** The run on show when the address and the page last agreed. @type {string | undefined} */
 let settled;
 let cameraTimer = 0;
+/** The following of a link that has not been answered yet. @type {string | undefined} */
+let awaitedVisit;
 
 export function readAddress() {
   return new URLSearchParams(location.hash.slice(1));
@@ -59,7 +65,10 @@ export async function openRun(fields) {
 function arrive() {
   const place = readAddress();
   const screen = HOME_SCREENS.find((name) => place.has(name));
-  if (screen) {
+  byId("link-refusal").hidden = true;
+  if (place.has("start")) {
+    followLink(place);
+  } else if (screen) {
     update({ screen });
     dispatchEvent(new Event("arrive"));
   } else if (isOnShow(place)) {
@@ -73,6 +82,34 @@ function arrive() {
   } else if (state.run !== undefined) {
     go(state.run ? addressOnShow() : "#worlds", true);
   }
+}
+
+/** @param {URLSearchParams} place */
+async function followLink(place) {
+  // The browser keeps this with the address, so that a reload or Back leads to the same run.
+  const visit = history.state?.visit ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  history.replaceState({ visit }, "");
+  if (!state.connected || awaitedVisit === visit) return;
+  const view = new URLSearchParams([...place].filter(([key]) => VIEW_KEYS.includes(key)));
+  const parts = location.hash.slice(1).split("&");
+  const link = parts.filter((part) => !VIEW_KEYS.includes(part.split("=")[0])).join("&");
+  awaitedVisit = visit;
+  const isOpen = await send("follow_link", { link: link.slice(0, LONGEST_LINK_SENT), visit });
+  if (awaitedVisit === visit) awaitedVisit = undefined;
+  if (history.state?.visit !== visit || !state.connected) return;
+  if (isOpen) {
+    go([addressOnShow(), `${view}`].filter(Boolean).join("&"), true);
+  } else {
+    // The address stays, to be mended.
+    say(byId("link-refusal"), `This link cannot be opened. ${state.refusal?.text}`);
+    byId("link-refusal").hidden = false;
+    update({ screen: "worlds" });
+  }
+}
+
+/** Whether the next answer is to a link, whose refusal stays on the screen. */
+export function isFollowingLink() {
+  return awaitedVisit !== undefined && awaitedVisit === history.state?.visit;
 }
 
 /** @param {URLSearchParams} place */
@@ -121,7 +158,7 @@ function keepView() {
 /** The server has answered, or has changed the run of its own accord. */
 function reconcile() {
   const place = readAddress();
-  if (HOME_SCREENS.some((name) => place.has(name))) return;
+  if (place.has("start") || HOME_SCREENS.some((name) => place.has(name))) return;
   if (!place.has("run") || isOnShow(place)) {
     if (state.screen !== "run" || settled !== state.run?.id) arrive();
   } else if (!isWaiting()) {
@@ -133,13 +170,14 @@ function reconcile() {
 /** Which run a new connection asks for. With none, the server chooses. */
 function wantedRun() {
   const place = readAddress();
-  const run = place.has("beside") ? "" : (place.get("run") ?? (showsTwoRuns() ? "" : state.run?.id));
+  const willSay = place.has("beside") || place.has("start");
+  const run = willSay ? "" : (place.get("run") ?? (showsTwoRuns() ? "" : state.run?.id));
   return /** @type {Record<string, string>} */ (run === undefined ? {} : { run });
 }
 
 export function begin() {
   // The token is in a cookie by now, and need not show on a projector.
-  history.replaceState(null, "", location.pathname + location.hash);
+  history.replaceState(history.state, "", location.pathname + location.hash);
   addEventListener("popstate", arrive);
   addEventListener("look", () => {
     clearTimeout(cameraTimer);
@@ -152,6 +190,7 @@ export function begin() {
   on(["connected"], () => {
     const place = readAddress();
     if (!state.connected) keepView();
+    else if (place.has("start")) followLink(place);
     else if (place.has("beside")) visit(place);
   });
   if (!readAddress().has("run")) arrive();

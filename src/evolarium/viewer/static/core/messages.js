@@ -1,5 +1,6 @@
 // What the page says in passing: that it is busy, the server's notices, and refusals.
 
+import { isFollowingLink } from "./address.js";
 import { send } from "./connection.js";
 import { byId, element, format, say } from "./dom.js";
 import { showsTwoRuns, on, state } from "./state.js";
@@ -27,7 +28,7 @@ on(["notices"], () => {
     lastNotice = Math.max(lastNotice, notice.number);
   }
 });
-on(["refusal"], () => state.refusal && announce(state.refusal.text, true));
+on(["refusal"], () => state.refusal && !isFollowingLink() && announce(state.refusal.text, true));
 
 on(["connected", "busy", "status", "lesson", "closing"], () => {
   const target = state.connected && !state.busy && !state.lesson?.is_held ? state.status?.skipping_to : null;

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 START := EVOLARIUM_VENV="$(VENV)" $(PYTHON) start.py
 
-.PHONY: run test quick lint bench validate faults walks promises minimums platforms docs
+.PHONY: run test quick site lint bench validate faults walks promises minimums platforms docs
 
 # Set up and open the viewer. ARGS go to the command, as in: make run ARGS="watch fishtank"
 run:
@@ -14,6 +14,10 @@ test:
 
 quick:
 	@$(START) --test -q tests/engine tests/arenas tests/genetics tests/storage tests/test_determinism.py::test_the_digest_is_pinned_to_the_rules_version
+
+# The laboratory with every world, and the lessons, as a folder for any static host. ARGS name another than site/.
+site:
+	@$(START) --site $(ARGS)
 
 lint: $(VENV)/installed-dev node_modules/.installed
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@
 
 python start.py                   opens the gallery of worlds
 python start.py watch fishtank    any command of evolarium
+python start.py --site [FOLDER]   writes the website, with the lessons
 python start.py --test [...]      the tests, with any options for pytest
 python start.py --install [dev]   only sets up
 """
@@ -80,6 +81,9 @@ def main(arguments: list) -> None:
         os.chdir(ROOT)
         # Tests often wait for a server or a browser, so three keep two cores busy.
         run("-m", "pytest", "--numprocesses=3", "--dist=worksteal", *arguments[1:])
+    elif arguments[:1] == ["--site"]:
+        install(False)
+        run(str(ROOT / "scripts" / "make_site.py"), *arguments[1:])
     else:
         install(False)
         run("-P", "-m", "evolarium", *arguments)

@@ -26,6 +26,10 @@ _RUN = """(code) => new Promise((resolve) => {
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if not self.server.is_down:  # Or else the connection closes with no answer.
+            super().do_GET()
+
     def log_request(self, code="-", size="-"):
         self.server.requests.append((self.path, code))
 
@@ -39,6 +43,7 @@ def static_server(folder: Path):
     handler = partial(_Handler, directory=str(folder.parent))
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.url, server.requests = f"http://127.0.0.1:{server.server_port}/{folder.name}/", []
+        server.is_down = False
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield server

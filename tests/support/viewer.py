@@ -227,7 +227,7 @@ _FLAWS = """() => {
 class Screen:
     """A page of the viewer. Scripts see its `state`, `send`, `camera`, `drawn`, `placeOf` and `load`."""
 
-    def __init__(self, page, url):
+    def __init__(self, page, url, *, is_open=False):
         self.page = page
         self.problems = []
         """Console errors, exceptions, and requests to any other host."""
@@ -250,7 +250,7 @@ class Screen:
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("request", check_host)
         page.on("websocket", check_host)
-        self.load(url)
+        self.expose() if is_open else self.load(url)
         self.has_touch = self.get("navigator.maxTouchPoints > 0")
 
     def load(self, url):

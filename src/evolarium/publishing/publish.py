@@ -1,7 +1,7 @@
 """`publish`."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +28,13 @@ def publish(
     out: str | Path,
     title: str | None = None,
     plugin: str | Path | Iterable[str | Path] | None = None,
+    lessons: Mapping[str, str] | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Write the viewer as a page that needs no server: one file if `out` ends in .html, or else a folder.
 
     Targets are worlds, files of worlds, configs, runs and simulations. With none, it has every known world.
+    `lessons` are pages of HTML for a folder, by their paths under its `lessons/`.
     The result is what `evolarium publish --json` prints.
     """
     if not str(out).strip():
@@ -41,7 +43,7 @@ def publish(
         raise InputError(f"A title is one line of 1 to {MAX_TITLE} characters.")
     if not backend.IS_ENABLED:
         raise EvolariumError("Publishing compiles the kernels. Unset NUMBA_DISABLE_JIT, and try again.")
-    output.require_replaceable(destination := expand_home(out))
+    output.require_replaceable(destination := expand_home(out), lessons := lessons or {})
     for file in [plugin] if isinstance(plugin, str | Path | None) else plugin:
         load_plugin_file(file)
     contents = gather(targets)
@@ -56,7 +58,8 @@ def publish(
     films = {name: part for name, part in viewers.items() if name.startswith("film/")}
     runs = {f"run/{number}": compress(run.file) for number, run in enumerate(contents.runs)}
     manifest = _manifest(contents, title, list(runs)) | {"runtimeParts": list(python.parts)}
-    size = output.write(destination, manifest, films | python.parts | runs | viewers, runtime.licences())
+    parts = films | python.parts | runs | viewers
+    size = output.write(destination, manifest, parts, runtime.licences(), lessons)
 
     for name, is_same in python.same_history.items():
         if not is_same:

@@ -1,6 +1,7 @@
 // A published page: the viewer, with notes on what is different here.
 
 import "../main.js";
+import "./site.js";
 import { byId, element, refill, say } from "../core/dom.js";
 import { downloadRun } from "../core/files.js";
 import { announce } from "../core/messages.js";

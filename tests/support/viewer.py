@@ -250,7 +250,9 @@ class Screen:
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("request", check_host)
         page.on("websocket", check_host)
-        self.expose() if is_open else self.load(url)
+        if not is_open:
+            page.goto(url)
+        self.expose()
         self.has_touch = self.get("navigator.maxTouchPoints > 0")
 
     def load(self, url):

@@ -17,8 +17,9 @@ async function keepOffline(script) {
   await room; // By now the parts are in the browser's cache, and need not be downloaded twice.
   const { installing, active } = await navigator.serviceWorker.register(script);
   if (active || !installing) return;
-  await navigator.serviceWorker.ready;
-  announce("From now on, this site also opens offline in this browser.", false);
+  installing.onstatechange = () => {
+    if (installing.state === "activated") announce("From now on, this site also opens offline in this browser.", false);
+  };
 }
 
 // A browser allows it only over https or from this computer, and not always then.

@@ -25,7 +25,7 @@ from evolarium.viewer.library.showcase import Showcase
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS, EXAMPLES = ROOT / "docs", ROOT / "examples"
-LESSONS = sorted(DOCS.glob("lesson*.md"), key=lambda lesson: (len(lesson.stem) > len("lesson"), lesson.stem))
+LESSONS = sorted(DOCS.glob("lesson*.md"), key=lambda lesson: lesson.stem)
 VIEWER = "http://127.0.0.1:8642/"
 """The lessons link to the installed viewer. On the site, those links lead to its own laboratory."""
 LARGEST_PICTURE_BYTES = 300_000

@@ -255,4 +255,4 @@ def _has_evolved_genes(settings: Settings) -> bool:
     if (evolved := Showcase(settings.world_type).genes(settings.preset)) is None:
         return False
     usual = make_settings(settings.world_type, preset=settings.preset, genes=evolved.files)
-    return usual.to_plain()["genes"] == settings.to_plain()["genes"]
+    return bool(usual.to_plain()["genes"] == settings.to_plain()["genes"])

@@ -88,6 +88,7 @@ def test_a_link_starts_one_run_whatever_the_browser_does_and_a_bad_one_none(serv
     ):
         follow(screen, link)
         expect(page.locator("#link-refusal")).to_contain_text(cause)
+        expect(page.locator("[data-world=fishtank]")).to_be_visible()
         assert screen.get("[state.screen, state.connected, window.wasRun]") == ["worlds", True, None]
         screen.get("history.back()")
         on_show(screen, first)

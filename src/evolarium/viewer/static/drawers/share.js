@@ -22,7 +22,7 @@ function addressForOthers() {
 
 function whereItOpens() {
   const isOnThisComputer = ["", "localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
-  return isOnThisComputer ? " On another computer, put its part from # on after Evolarium's address there." : "";
+  return isOnThisComputer ? " The address before the # works only on this computer." : "";
 }
 
 /**

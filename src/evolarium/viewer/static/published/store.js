@@ -10,6 +10,8 @@ const SYNC_MILLISECONDS = 1000;
 /** Between tries to write to a store that has refused. Each may copy much. */
 const RETRY_MILLISECONDS = 5000;
 const LOCK_PREFIX = "evolarium/";
+/** A lock that has just been released may still be listed, so this tab's own are told by their names. */
+const OWN_LOCK_PREFIX = `${LOCK_PREFIX}${crypto.getRandomValues(new Uint32Array(2)).join("-")}/`;
 
 /** @type {IDBDatabase | undefined} */
 let database;
@@ -120,12 +122,13 @@ async function giveToRoom(folders, lockedElsewhere) {
 function lock(name) {
   if (locks.has(name) || !navigator.locks) return;
   const released = new Promise((release) => locks.set(name, () => release(locks.delete(name))));
-  navigator.locks.request(LOCK_PREFIX + name, { mode: "shared" }, () => released).catch(() => {});
+  navigator.locks.request(OWN_LOCK_PREFIX + name, () => released).catch(() => {});
 }
 
 async function othersLocks() {
   const { held = [] } = (await navigator.locks?.query().catch(() => undefined)) ?? {};
-  const names = held.flatMap(({ name = "" }) => (name.startsWith(LOCK_PREFIX) ? [name.slice(LOCK_PREFIX.length)] : []));
-  // The locks are shared, so that one which two tabs hold is listed twice.
-  return names.filter((name, at) => !locks.has(name) || names.indexOf(name) !== at);
+  return held
+    .map(({ name = "" }) => name)
+    .filter((name) => name.startsWith(LOCK_PREFIX) && !name.startsWith(OWN_LOCK_PREFIX))
+    .map((name) => name.slice(name.lastIndexOf("/") + 1));
 }

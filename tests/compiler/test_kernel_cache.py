@@ -1,8 +1,11 @@
+import hashlib
 import os
 import subprocess
 import sys
 
 import pytest
+
+from evolarium.compiler.cache_folder import cache_folder
 
 CALLER = """
 import callee
@@ -56,6 +59,20 @@ def test_a_damaged_entry_is_compiled_again(ask, tmp_path):
     for entry in (tmp_path / "cache").rglob("answer-*"):
         entry.write_bytes(entry.read_bytes()[:-100])
     assert ask() == ["12", "0"]
+
+
+@pytest.mark.parametrize("gone", [b"cgone\nAnimals\n.", b"cevolarium.kit\nGone\n."])
+def test_an_entry_that_names_a_class_that_has_moved_is_compiled_again(ask, tmp_path, gone):
+    ask()
+    for entry in (tmp_path / "cache").rglob("answer-*"):
+        entry.write_bytes(hashlib.sha256(gone).digest() + gone)
+    assert ask() == ["12", "0"]
+
+
+def test_a_tilde_in_the_caches_place_is_home(monkeypatch, tmp_path):
+    for name, value in (("HOME", tmp_path), ("USERPROFILE", tmp_path), ("EVOLARIUM_CACHE", "~/kernels")):
+        monkeypatch.setenv(name, str(value))
+    assert cache_folder() == tmp_path / "kernels"
 
 
 PRINTER = """

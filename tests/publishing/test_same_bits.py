@@ -10,8 +10,9 @@ from support.processes import EVOLARIUM
 from support.published import opened, parts_of, static_server
 from support.viewer import chromium, find_chromium, find_firefox, firefox, require_browser
 
+from evolarium.compiler.numba_backend.cache import reached_functions
 from evolarium.compiler.wasm_backend.signatures import kernel_name
-from evolarium.compiler.wasm_compiler.signatures import kernels_of, reached_functions
+from evolarium.compiler.wasm_compiler.signatures import kernels_of
 from evolarium.plugins.registry import world_names
 from evolarium.publishing.archives import unpack
 

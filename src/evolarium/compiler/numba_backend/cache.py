@@ -9,7 +9,6 @@ import gc
 import hashlib
 import inspect
 import linecache
-import os
 import pickle
 import sys
 import uuid
@@ -22,11 +21,12 @@ from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 from filelock import FileLock
 from numba.core import compiler, serialize
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
+
+from evolarium.compiler.cache_folder import cache_folder
 
 _COMPILER_FOLDER = Path(__file__).parent.parent
 _TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
@@ -41,11 +41,6 @@ _file_hashes: dict[FunctionType, bytes] = {}
 
 class _UnknownError(Exception):
     """A kernel reaches an object in which an edit might not show, so it is not cached."""
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("EVOLARIUM_CACHE")
-    return Path(chosen) if chosen else platformdirs.user_cache_path("evolarium", appauthor=False)
 
 
 def note_source(function: FunctionType) -> None:
@@ -118,6 +113,13 @@ def _describe_function(function: FunctionType, seen: set[Any]) -> Iterator[bytes
         yield from _describe(value, names, seen)
 
 
+def reached_functions(function: FunctionType) -> set[FunctionType]:
+    seen = {function}
+    with contextlib.suppress(_UnknownError):
+        list(_describe_function(function, seen))
+    return {value for value in seen if isinstance(value, FunctionType)}
+
+
 class KernelCache:
     """Takes the place of a dispatcher's cache: one checksummed file for each compiled signature."""
 
@@ -148,7 +150,10 @@ class KernelCache:
             return None
         # All that loading needs of `context.refresh()`, which would also import SciPy's linear algebra.
         rtsys.initialize(context)
-        reduced, portable_ir = pickle.loads(payload)
+        try:
+            reduced, portable_ir = pickle.loads(payload)
+        except (ImportError, AttributeError):  # It names a class that has since been moved or renamed.
+            return None
         result = compiler.CompileResult._rebuild(context, *reduced)
         result.library.portable_ir = portable_ir
         return result

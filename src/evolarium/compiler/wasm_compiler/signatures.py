@@ -12,7 +12,7 @@ from numba.core.errors import NumbaError
 
 from evolarium.compiler import numba_backend
 from evolarium.compiler.numba_backend import calls
-from evolarium.compiler.numba_backend.cache import _describe_function, _UnknownError
+from evolarium.compiler.numba_backend.cache import reached_functions
 from evolarium.compiler.wasm_backend.signatures import kernel_name
 from evolarium.compiler.wasm_compiler import adapters
 from evolarium.errors import InputError
@@ -29,13 +29,6 @@ def refusal(function: FunctionType, reason: str) -> InputError:
 def kernels_of(packages: Collection[str]) -> list[Any]:
     found = [one for one in numba_backend.declared_kernels if one.__module__.partition(".")[0] in packages]
     return sorted(found, key=lambda kernel: kernel_name(kernel.py_func))
-
-
-def reached_functions(function: FunctionType) -> set[FunctionType]:
-    seen = {function}
-    with contextlib.suppress(_UnknownError):
-        list(_describe_function(function, seen))
-    return {value for value in seen if isinstance(value, FunctionType)}
 
 
 def never_called(packages: Collection[str]) -> list[FunctionType]:

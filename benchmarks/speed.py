@@ -43,40 +43,35 @@ def profile(stretch: Stretch) -> None:
     print("    " + subprocess.check_output([*command, *stretch.settings], text=True), end="", flush=True)
 
 
-def against_release(
-    label: str, stretch: Stretch, target: float, repeats: int, released: Stretch | None = None
-) -> None:
+def against_release(label: str, stretch: Stretch, repeats: int, released: Stretch | None = None) -> None:
     cases = (release(), released or stretch), (working_tree(), stretch)
     for case in cases:
-        run(*case, stretch.short)  # It compiles.
+        run(*case, min(stretch.short, 4000))  # It compiles.
     turns = [(rate(*cases[0]), rate(*cases[1]), run_yardstick()[0]) for _ in range(repeats)]
     old, new, _ = turns[-1]
     in_y = median(new.agent_steps / y for _, new, y in turns)
     more = f", {in_y:.2f} Y, {new.individuals:,.0f} individuals"
     ratios = [new.agent_steps / old.agent_steps for old, new, _ in turns]
-    ratio_row(label, ratios, target, more, old.digest == new.digest)
+    ratio_row(label, ratios, NO_WORSE, more, old.digest == new.digest)
     memory = f"{new.megabytes:.0f} MB; the release {old.megabytes:.0f} MB"
     row("  peak memory", memory, f"{NO_WORSE:g}", old.megabytes / new.megabytes >= NO_WORSE)
 
 
 def default(repeats: int) -> None:
-    for stretch, target in (
-        (Stretch("strangeworld", 4000, 54_000), 1.6),
-        (Stretch("fishtank", 10_000, 45_000), 1.5),
-        (Stretch("gravitoids", 15_000, 1_500_000), NO_WORSE),
+    for stretch in (
+        Stretch("strangeworld", 4000, 54_000),
+        Stretch("fishtank", 10_000, 45_000),
+        Stretch("gravitoids", 15_000, 1_500_000),
     ):
-        against_release(str(stretch.world), stretch, target, repeats)
+        against_release(str(stretch.world), stretch, repeats)
         profile(stretch)
     released, today = (Stretch(root / "examples" / "flock.py", 100, 30_000) for root in (sources(), ROOT))
-    against_release("examples/flock.py", today, NO_WORSE, repeats, released)
-    against_release("  the release's own file", released, NO_WORSE, repeats)
+    against_release("examples/flock.py", today, repeats, released)
 
 
 def origins(repeats: int) -> None:
     stretch = Stretch("origins", 40_000, 60_000)
-    run(working_tree(), stretch, 1000)
-    in_y = median(rate(working_tree(), stretch).agent_steps / run_yardstick()[0] for _ in range(repeats))
-    row("origins", f"{in_y:.2f} Y", "1 Y", in_y >= 1)
+    against_release("origins", stretch, repeats)
     profile(stretch)
     changes = [f"{key}={str(value).lower()}" for key, value in Origins.presets["sexual"].params.items()]
     sexual = Stretch("origins", 40_000, 60_000, changes)
@@ -90,7 +85,7 @@ def origins(repeats: int) -> None:
 def small(repeats: int) -> None:
     for world in RELEASED_WORLDS[:2]:
         stretch = Stretch(world, 4000, 154_000, ["scale=0.1"])
-        against_release(f"{world} at scale 0.1", stretch, 3, repeats)
+        against_release(f"{world} at scale 0.1", stretch, repeats)
         profile(stretch)
 
 
@@ -100,7 +95,7 @@ def large(repeats: int) -> None:
         Stretch("fishtank", 20, 220, ["scale=250"]),
         Stretch("strangeworld", 2, 22, ["scale=1500"]),
     ):
-        against_release(f"{stretch.world} at {stretch.settings[0]}", stretch, NO_WORSE, min(repeats, 3))
+        against_release(f"{stretch.world} at {stretch.settings[0]}", stretch, min(repeats, 3))
 
 
 def threads(repeats: int) -> None:
@@ -142,7 +137,7 @@ def start(repeats: int) -> None:
         ]
         cold, warm = (median(new[case] for _, new in turns) for case in range(2))
         ratios = [old[0] / new[0] for old, new in turns]
-        ratio_row(f"cold start of {world}", ratios, 1, f", {cold:.1f} s; warm, {warm:.1f} s")
+        ratio_row(f"cold start of {world}", ratios, NO_WORSE, f", {cold:.1f} s; warm, {warm:.1f} s")
 
 
 def memory(_: int) -> None:

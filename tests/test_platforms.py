@@ -65,7 +65,7 @@ def test_a_file_system_with_no_flock_serves_runs_and_sweeps(cli, monkeypatch):  
 def test_an_extra_is_installed_with_uv_where_there_is_no_pip(monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda _: None)
     command = str(errors.missing_extra("An .mp4", "video")).partition("Install it: ")[2]
-    assert command == command_line("uv", "pip", "install", "-p", sys.executable, "av>=14")
+    assert command == command_line("uv", "pip", "install", "-p", sys.executable, "av>=17")
 
 
 def test_an_install_with_no_wheel_builds_nothing_and_says_why(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from support.toy import Bugs, Toy, ToyParams
 
 from evolarium import kit
+from evolarium.engine.model.returns import ReturnError
 from evolarium.engine.threads import thread_count
 from evolarium.kit import lanes
 
@@ -20,7 +21,7 @@ def test_a_genome_that_returns_another_number_of_genes_is_refused(method, genes)
     class Mistaken(Toy):
         bugs = kit.Species("bug", Bugs, wrong(4))
 
-    with pytest.raises(ValueError, match=rf"Wrong needs \d genomes of 4 genes .* \(\d, {genes}\)"):
+    with pytest.raises(ReturnError, match=rf"of shape \(\d, {genes}\)\. It should .* \(\d, 4\)"):
         world = Mistaken(ToyParams(), 0).start()
         world.mate(world.bugs, [0], [1])
 

@@ -190,7 +190,7 @@ def test_the_page_says_when_kernels_compile_and_ctrl_c_then_saves(serve, visit, 
     wait_for((tmp_path / "compiling").exists)
     expect(screen.page.locator("#busy")).to_contain_text("Compiling")
     server.process.send_signal(signal.SIGINT)
-    wait_for(lambda: "Saving as soon as" in server.said())
+    wait_for(lambda: "Stopping as soon as" in server.said())
     (tmp_path / "go on").touch()
     assert server.process.wait(PATIENCE) == 130
     screen.expect_no_server()

@@ -7,7 +7,6 @@ from support.classroom import assigned, classroom
 from support.processes import POND
 
 import evolarium
-from evolarium.runs.events import Reseed
 
 TREATMENTS = [{"name": "Usual"}, {"name": "Lean", "changes": {"food": "2,5"}}]
 DESIGN = {"world": "pond", "length": 200, "treatments": TREATMENTS, "measure": "swimmer"}
@@ -105,7 +104,7 @@ def test_an_experiment_goes_on_from_a_saved_run_with_each_pupils_seed(lesson, pu
     for assignment, food in zip(experiment["assignments"], (5, 2.5), strict=True):
         direct = evolarium.make(POND, seed=9).step(150)
         direct.change({"sight": 30, "food": food})
-        direct.intervene(Reseed(seed=20))
+        direct = direct.fork(seed=20)
         assert (assignment["interventions"], assignment["value"]) == (
             [],
             len(direct.step(200).world.swimmers),

@@ -62,7 +62,9 @@ tick.onfocus = () => tick.select();
 tick.oninput = () => (isTyped = true);
 tick.onkeydown = (event) => {
   if (event.key !== "Enter" && event.key !== "Escape") return;
-  isTyped = event.key === "Enter";
+  // Not left to `onblur`, which Firefox does not call while its list of downloads has the focus.
+  if (event.key === "Enter") goToTyped();
+  isTyped = false;
   tick.blur();
 };
 tick.onblur = () => {

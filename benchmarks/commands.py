@@ -18,10 +18,9 @@ sys.path.append(str(ROOT / "validation" / "release"))
 @cache
 def release() -> Path:
     """The folder that holds the release's package."""
-    from check import CACHE, installed_release
+    from check import RELEASE, installed
 
-    CACHE.mkdir(parents=True, exist_ok=True)
-    return installed_release() / "site"
+    return installed(RELEASE)[1]
 
 
 def sources() -> Path:

@@ -41,7 +41,7 @@ def build_python(contents: Contents, progress: Progress) -> Python:
     progress("Preparing Python")
     parts = archives.runtime_parts() | {"evolarium": archives.package_part(contents.packages)}
     inputs = [*parts.values(), *(run.file for run in contents.runs)]
-    inputs += [path.read_bytes() for path in sorted(_PACKAGE.glob("compiler/*/*.*"))]
+    inputs += [path.read_bytes() for path in sorted(_PACKAGE.glob("compiler/[!_]*/*.*"))]
     inputs.append(repr((software(), [world.name for world in contents.worlds], contents.plugins)).encode())
     worlds = archives.cached("worlds", b"".join(inputs), lambda: _proven_worlds(contents, parts, progress))
     site = published.Site(*json.loads(unpack(gzip.decompress(worlds))[_SITE_FILE]))

@@ -1,5 +1,9 @@
+import compileall
+import gc
+
 import pytest
 
+import evolarium
 from evolarium.plugins import registry
 
 
@@ -16,6 +20,16 @@ def pytest_addoption(parser):
         choices=("file", "folder"),
         help="run only the viewer's browser tests, against a published page on the disk or on a plain server",
     )
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each of hundreds of child processes would compile the package again."""
+    compileall.compile_dir(evolarium.__path__[0], quiet=2)
+
+
+def pytest_collection_finish():
+    """What has been imported stays, so the garbage collector need not go through it again and again."""
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(config, items):

@@ -29,7 +29,20 @@ SIZES = {
     "tablet": {"width": 820, "height": 1180, "has_touch": True},
     "laptop": {"width": 1280, "height": 720},
 }
-CHROMIUM_FLAGS = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
+_NEEDLESS_FEATURES = (
+    # Chromium would prepare these for every new window, which takes longer than loading the viewer.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess,"
+    # Playwright switches these off with the same flag, of which only the last counts.
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,DialMediaRouteProvider,"
+    "GlobalMediaControls,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+    "PaintHolding,ThirdPartyStoragePartitioning,Translate"
+)
+CHROMIUM_FLAGS = (
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    f"--disable-features={_NEEDLESS_FEATURES}",
+)
 
 
 class Viewer:

@@ -1,5 +1,6 @@
 """Times whole commands, as a user runs them, in the working tree and in the last release."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -28,7 +29,10 @@ def sources() -> Path:
     return release().with_name("source")
 
 
+@cache
 def working_tree() -> Path:
+    """With its bytecode, which pip gives to every installed package, the release too."""
+    compileall.compile_dir(ROOT / "src", quiet=1)
     return ROOT / "src"
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import median
 
 import peers as frameworks
-from commands import ROOT, Stretch, rate, release, run, sources, timed, working_tree
+from commands import ROOT, Stretch, Timed, rate, release, run, sources, timed, working_tree
 from yardstick import LARGE, SMALL, run_yardstick
 
+from evolarium.plugins.registry import world_names
 from evolarium.worlds.origins import Origins
 
-RELEASED_WORLDS = ("strangeworld", "fishtank", "gravitoids")
 NO_WORSE = 0.95
 missed: list[str] = []
 
@@ -32,7 +32,7 @@ def ratio_row(label: str, ratios: list[float], target: float, more: str = "", is
     measured = f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f}){more}"
     row(
         label,
-        measured if is_right else "ANOTHER DIGEST",
+        measured if is_right else "ANOTHER RESULT",
         f"{target:g}",
         is_right and median(ratios) >= target,
     )
@@ -43,7 +43,9 @@ def profile(stretch: Stretch) -> None:
     print("    " + subprocess.check_output([*command, *stretch.settings], text=True), end="", flush=True)
 
 
-def against_release(label: str, stretch: Stretch, repeats: int, released: Stretch | None = None) -> None:
+def against_release(
+    label: str, stretch: Stretch, repeats: int, target: float = NO_WORSE, released: Stretch | None = None
+) -> None:
     cases = (release(), released or stretch), (working_tree(), stretch)
     for case in cases:
         run(*case, min(stretch.short, 4000))  # It compiles.
@@ -52,21 +54,21 @@ def against_release(label: str, stretch: Stretch, repeats: int, released: Stretc
     in_y = median(new.agent_steps / y for _, new, y in turns)
     more = f", {in_y:.2f} Y, {new.individuals:,.0f} individuals"
     ratios = [new.agent_steps / old.agent_steps for old, new, _ in turns]
-    ratio_row(label, ratios, NO_WORSE, more, old.digest == new.digest)
+    ratio_row(label, ratios, target, more, old.digest == new.digest)
     memory = f"{new.megabytes:.0f} MB; the release {old.megabytes:.0f} MB"
     row("  peak memory", memory, f"{NO_WORSE:g}", old.megabytes / new.megabytes >= NO_WORSE)
 
 
 def default(repeats: int) -> None:
-    for stretch in (
-        Stretch("strangeworld", 4000, 54_000),
-        Stretch("fishtank", 10_000, 45_000),
-        Stretch("gravitoids", 15_000, 1_500_000),
+    for stretch, target in (
+        (Stretch("strangeworld", 4000, 54_000), 1.15),
+        (Stretch("fishtank", 10_000, 45_000), NO_WORSE),
+        (Stretch("gravitoids", 15_000, 1_500_000), NO_WORSE),
     ):
-        against_release(str(stretch.world), stretch, repeats)
+        against_release(str(stretch.world), stretch, repeats, target)
         profile(stretch)
     released, today = (Stretch(root / "examples" / "flock.py", 100, 30_000) for root in (sources(), ROOT))
-    against_release("examples/flock.py", today, repeats, released)
+    against_release("examples/flock.py", today, repeats, released=released)
 
 
 def origins(repeats: int) -> None:
@@ -83,9 +85,9 @@ def origins(repeats: int) -> None:
 
 
 def small(repeats: int) -> None:
-    for world in RELEASED_WORLDS[:2]:
+    for world, target in (("strangeworld", 1.2), ("fishtank", NO_WORSE)):
         stretch = Stretch(world, 4000, 154_000, ["scale=0.1"])
-        against_release(f"{world} at scale 0.1", stretch, repeats)
+        against_release(f"{world} at scale 0.1", stretch, repeats, target)
         profile(stretch)
 
 
@@ -102,46 +104,61 @@ def threads(repeats: int) -> None:
     for stretch in (
         Stretch("strangeworld", 500, 3500, ["scale=20"]),
         Stretch("fishtank", 500, 3500, ["scale=25"]),
+        Stretch("strangeworld", 20, 220, ["scale=180"]),
+        Stretch("fishtank", 20, 220, ["scale=180"]),
     ):
-        run(working_tree(), stretch, 100, threads=2)
+        run(working_tree(), stretch, 10, threads=2)
         turns = [[rate(working_tree(), stretch, count) for count in (1, 2)] for _ in range(repeats)]
         gains, (one, two) = [two.agent_steps / one.agent_steps for one, two in turns], turns[-1]
         more = f", {one.individuals:,.0f} individuals"
         ratio_row(f"{stretch.world}, two threads", gains, 1.4, more, one.digest == two.digest)
 
 
+def verdicts_of(verified: Timed) -> list[tuple[str, str, str]]:
+    return [(test["species"], test["assay"], test["verdict"]) for test in verified.printed["tests"]]
+
+
 def verify(repeats: int) -> None:
-    lengths = ("--ticks=4000", "--ticks=20000", "--generations=30")
-    for world, length in zip(RELEASED_WORLDS, lengths, strict=True):
+    for world, length, target in (
+        ("strangeworld", "--ticks=4000", 1.25),
+        ("fishtank", "--ticks=20000", 3),
+        ("gravitoids", "--generations=30", 1.25),
+        ("origins", "--ticks=20000", 1.5),
+    ):
         with tempfile.TemporaryDirectory() as folder:
             timed(release(), "run", world, length, "--seed=1000", "--out", folder)
             turns = [
-                [timed(package, "verify", folder).seconds for package in (release(), working_tree())]
+                [timed(package, "verify", folder, "--json") for package in (release(), working_tree())]
                 for _ in range(1 + min(repeats, 3))
             ][1:]  # The first turn compiles.
-        seconds = f", {median(new for _, new in turns):.1f} s"
-        ratio_row(f"verify {world}", [old / new for old, new in turns], NO_WORSE, seconds)
+        ratios = [old.seconds / new.seconds for old, new in turns]
+        seconds = f", {median(new.seconds for _, new in turns):.1f} s"
+        is_same = all(verdicts_of(old) == verdicts_of(new) for old, new in turns)
+        ratio_row(f"verify {world}", ratios, target, seconds, is_same)
 
 
 def start(repeats: int) -> None:
-    def cold_and_warm(package: Path, world: str) -> list[float]:
+    def cold_and_warm(package: Path, world: str) -> list[Timed]:
         with tempfile.TemporaryDirectory() as cache:
-            arguments = "run", world, "--ticks=100", "--seed=1"
-            return [timed(package, *arguments, EVOLARIUM_CACHE=cache).seconds for _ in range(2)]
+            arguments = "run", world, "--ticks=100", "--seed=1", "--json"
+            return [timed(package, *arguments, EVOLARIUM_CACHE=cache) for _ in range(2)]
 
     row("--help", f"{median(timed(working_tree(), '--help').seconds for _ in range(repeats)):.2f} s")
-    for world in RELEASED_WORLDS:
+    for world in world_names():
         turns = [
             (cold_and_warm(release(), world), cold_and_warm(working_tree(), world))
             for _ in range(min(repeats, 3))
         ]
-        cold, warm = (median(new[case] for _, new in turns) for case in range(2))
-        ratios = [old[0] / new[0] for old, new in turns]
-        ratio_row(f"cold start of {world}", ratios, NO_WORSE, f", {cold:.1f} s; warm, {warm:.1f} s")
+        for case, (label, target) in enumerate((("cold", 2), ("warm", 1.4))):
+            pairs = [(old[case], new[case]) for old, new in turns]
+            ratios = [old.seconds / new.seconds for old, new in pairs]
+            seconds = f", {median(new.seconds for _, new in pairs):.1f} s"
+            is_same = all(old.printed["digest"] == new.printed["digest"] for old, new in pairs)
+            ratio_row(f"{label} start of {world}", ratios, target, seconds, is_same)
 
 
 def memory(_: int) -> None:
-    for world, ticks in zip(RELEASED_WORLDS, (4000, 20_000, 400_000), strict=True):
+    for world, ticks in (("strangeworld", 4000), ("fishtank", 20_000), ("gravitoids", 400_000)):
         stretch = Stretch(world, ticks, 10 * ticks)
         _, short, long = (
             run(working_tree(), stretch, length).megabytes for length in (ticks, ticks, 10 * ticks)

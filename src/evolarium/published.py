@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from evolarium.engine.world import title_of
 from evolarium.limits import MAX_POPULATION, population_limits
 from evolarium.plugins.registry import Plugin, WorldType, load_plugin
 
@@ -47,6 +48,6 @@ def check_world(world_type: WorldType) -> str | None:
     if expected is not None and short_digest(world_type) == expected:
         return None
     return (
-        f"This page runs the same rules for {world_type.title or world_type.name} as the installed program, "
+        f"This page runs the same rules for {title_of(world_type)} as the installed program, "
         "but not the same history: some numbers round otherwise here, so the same seed gives another run."
     )

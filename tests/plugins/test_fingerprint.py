@@ -2,7 +2,8 @@ import pytest
 from support.ponds import write_pond
 from support.runs import workplace  # noqa: F401
 
-from evolarium.plugins.fingerprint import differ, fingerprint
+from evolarium.plugins.code_changes import was_edited
+from evolarium.plugins.fingerprint import fingerprint
 from evolarium.plugins.registry import find_world
 from evolarium.settings.config import world_of_file
 
@@ -41,15 +42,19 @@ def of(top, body):
     return fingerprint(world_of_file(write_pond(body, top)))
 
 
+def seems_edited(saved_code, top, body):
+    return was_edited({"code": saved_code}, world_of_file(write_pond(body, top)))
+
+
 @pytest.mark.parametrize("number", range(1, 10))
 def test_whatever_the_rules_reach_counts_and_nothing_else(number):
     edited = (text.replace(f"{number}.25", f"{number}.5") for text in (TOP, BODY))
-    assert differ(of(TOP, BODY), of(*edited)) == (number != 9)
+    assert seems_edited(of(TOP, BODY), *edited) == (number != 9)
 
 
 def test_there_is_no_telling_for_a_built_in_world_or_another_python():
     assert fingerprint(find_world("fishtank")) is None
-    assert not differ(of(TOP, BODY), "evolarium-0.1.0 cpython-399 0123456789abcdef")
+    assert not seems_edited("evolarium-0.1.0 cpython-399 0123456789abcdef", TOP, BODY)
 
 
 def test_an_object_that_cannot_be_looked_at_stops_no_world():

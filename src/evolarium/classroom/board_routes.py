@@ -101,10 +101,9 @@ async def _frame(request: Request) -> Response:
                     scene = world.scene(default_switches(type(world)))
                 except Exception:  # The pupil's own page says what is wrong.
                     continue
-                for name, value in zip(
-                    header, (writer.add(scene, None, safe=False), number, world.tick), strict=True
-                ):
-                    header[name].append(value)
+                header["scenes"].append(writer.add(scene, None, safe=False))
+                header["pupils"].append(number)
+                header["ticks"].append(world.tick)
         return writer.finish(header)
 
     return Response(await ask_class(request, draw), media_type="application/octet-stream")

@@ -109,13 +109,12 @@ class Classroom:
 
     def _look_over(self, pupil: Pupil) -> None:
         self.lesson.look_over(pupil.number)
-        room, experiment, assignment = (
-            self.rooms[pupil.number],
-            self.lesson.current,
-            self.lesson.assignment_of(pupil.number),
-        )
-        task = _task(experiment, assignment) if experiment and assignment else None
+        room, task = self.rooms[pupil.number], self._task_of(pupil)
         room.tabs.tell(lesson={"nickname": pupil.nickname, "is_held": room.is_held, "task": task})
+
+    def _task_of(self, pupil: Pupil) -> dict[str, Any] | None:
+        experiment, assignment = self.lesson.current, self.lesson.assignment_of(pupil.number)
+        return _task(experiment, assignment) if experiment and assignment else None
 
     def shown(self, number: int) -> Session | None:
         """The run that a pupil has open."""
@@ -144,8 +143,7 @@ class Classroom:
         return {pupil.number: pupil.nickname for pupil in self.roster.pupils}
 
     def _tile(self, pupil: Pupil) -> dict[str, Any]:
-        session, experiment = self.shown(pupil.number), self.lesson.current
-        assignment = self.lesson.assignment_of(pupil.number)
+        session = self.shown(pupil.number)
         return {
             "number": pupil.number,
             "nickname": pupil.nickname,
@@ -157,7 +155,7 @@ class Classroom:
                 "tick": session.tick,
                 "is_moving": session.is_moving,
             },
-            "task": _task(experiment, assignment) if experiment and assignment else None,
+            "task": self._task_of(pupil),
         }  # fmt: skip
 
     def _results(self, experiment: Experiment) -> dict[str, Any]:

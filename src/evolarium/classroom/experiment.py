@@ -11,6 +11,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
 from evolarium.engine.model.params import Value, flat_values, read_changes
+from evolarium.engine.world import title_of
 from evolarium.errors import InputError, about, shorten
 from evolarium.limits import MAX_SEED, MAX_TICK
 from evolarium.plugins.registry import find_world
@@ -132,7 +133,7 @@ class Experiment(_Strict):
         experiment = cls(
             number=number,
             world=base.world_type.name,
-            title=base.world_type.title or base.world_type.name,
+            title=title_of(base.world_type),
             preset=base.preset,
             params=flat_values(params),
             saved_run=name,

@@ -12,9 +12,11 @@ from evolarium.classroom.experiment import typed_number
 from evolarium.classroom.gathering import Table
 from evolarium.classroom.requests import MeasureForm, classroom_of, read_form
 from evolarium.classroom.spreadsheets import gathered_csv
+from evolarium.engine.world import title_of
 from evolarium.errors import InputError
 from evolarium.limits import MAX_TICK
 from evolarium.plugins.registry import WorldType, find_world, usable_worlds
+from evolarium.settings.settings import default_length
 from evolarium.viewer.http.requests import in_background
 
 
@@ -52,8 +54,7 @@ async def _choose_measure(request: Request) -> Response:
 
 
 def _about(world_type: WorldType) -> dict[str, Any]:
-    unit = "ticks" if world_type.default_generations is None else "generations"
-    return {"name": world_type.name, "title": world_type.title or world_type.name, "unit": unit}
+    return {"name": world_type.name, "title": title_of(world_type), "unit": default_length(world_type).unit}
 
 
 def _table(request: Request) -> Response:

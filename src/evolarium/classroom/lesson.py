@@ -10,7 +10,7 @@ from typing import Any
 from evolarium.classroom import pooling
 from evolarium.classroom.experiment import Assignment, Experiment
 from evolarium.classroom.pupil_room import HISTORY_MB, PupilRoom
-from evolarium.classroom.run_summary import MOST_NAMED_INTERVENTIONS, tick_at
+from evolarium.classroom.run_summary import first_in_words, tick_at
 from evolarium.errors import EvolariumError, InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import find_world
@@ -18,7 +18,6 @@ from evolarium.plugins.user_errors import describe
 from evolarium.runs.folder.listing import MAX_NAME_LENGTH
 from evolarium.runs.interventions import interventions
 from evolarium.runs.simulation import Simulation
-from evolarium.viewer.payloads.marks import in_words
 from evolarium.viewer.playback.session import Goal, Session
 
 
@@ -247,7 +246,4 @@ def _drop_goals(room: PupilRoom) -> None:
 def _interventions(assignment: Assignment, simulation: Simulation, end: int) -> list[str]:
     """The pupil's first few, in words."""
     events = [event for event in interventions(simulation, assignment.given_events) if event.tick <= end]
-    return [
-        f"{in_words(event, simulation.world)} at tick {event.tick:,}"
-        for event in events[:MOST_NAMED_INTERVENTIONS]
-    ]
+    return first_in_words(events, simulation.world)

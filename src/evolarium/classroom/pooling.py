@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from evolarium.classroom.experiment import Assignment, Experiment, run_id
+from evolarium.classroom.run_summary import measure_names
 from evolarium.errors import InputError
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.runs.folder.reader import RunFolder
-from evolarium.runs.statistics import statistics_row
 from evolarium.settings.settings import Settings
 from evolarium.sweeps.compare import compare_results
 from evolarium.sweeps.contrast import read_contrast
@@ -20,7 +20,6 @@ from evolarium.sweeps.plan import score_column
 from evolarium.sweeps.results import Results
 from evolarium.sweeps.sweep import store_run
 from evolarium.viewer.hosting.precompile import first_ticks
-from evolarium.viewer.payloads.charts import line_names
 
 _UNTESTED = ("measure", "a", "b", "pairs", "mean_a", "mean_b", "by_seed")
 
@@ -28,9 +27,8 @@ _UNTESTED = ("measure", "a", "b", "pairs", "mean_a", "mean_b", "by_seed")
 def measures_of(settings: Settings) -> dict[str, str]:
     """What can be compared: each column with its name in words. For a worker."""
     simulation = first_ticks(settings, 1)
-    world, row = simulation.world, statistics_row(simulation.world)
-    scores = {score_column(a): f"Score: {a.species} {a.name}" for a in world.assays if a.headline}
-    return scores | {column: name for column, name in line_names(simulation).items() if column in row}
+    scores = {score_column(a): f"Score: {a.species} {a.name}" for a in simulation.world.assays if a.headline}
+    return scores | measure_names(simulation)
 
 
 def measure_run(task: tuple[WorldType, Path, int, bool]) -> FinishedRun:

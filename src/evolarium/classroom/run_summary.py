@@ -1,13 +1,15 @@
 """What the board shows of one run: its settings, measures, verdicts and kinds. A worker reads them."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
 
 from evolarium.engine.model.params import Value, flat_values
+from evolarium.engine.world import World
 from evolarium.evidence.cases import take_case
 from evolarium.evidence.requests import choose_assays
 from evolarium.evidence.verify import verify_case
@@ -16,7 +18,7 @@ from evolarium.kinds.accounts import account, classified
 from evolarium.kinds.classified import Classified
 from evolarium.kinds.pictures import tree_svg
 from evolarium.plugins.registry import WorldType
-from evolarium.runs.events import Change
+from evolarium.runs.events import Change, Event
 from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.interventions import interventions
 from evolarium.runs.simulation import Simulation
@@ -26,7 +28,7 @@ from evolarium.viewer.payloads.charts import line_names
 from evolarium.viewer.payloads.frames import plain
 from evolarium.viewer.payloads.marks import in_words
 
-MOST_NAMED_INTERVENTIONS = 3
+_MOST_NAMED_INTERVENTIONS = 3
 _TREE_SIZE = (640, 300)
 _TREE_STYLE = 'color="#e9eef6" font-family="Inter, system-ui, sans-serif"'
 
@@ -115,16 +117,13 @@ def summarise(reading: Reading) -> tuple[RunSummary, dict[str, str]]:
         tick=simulation.tick,
         generation=simulation.generation,
         settings=_own_settings(simulation),
-        interventions=[
-            f"{in_words(event, world)} at tick {event.tick:,}" for event in by_hand[:MOST_NAMED_INTERVENTIONS]
-        ],
+        interventions=first_in_words(by_hand, world),
         digest=simulation.digest(),
         is_short=length is not None and not simulation.is_over(length),
     )
     if summary.is_short:
         return summary, {}
-    row = statistics_row(world)
-    names = {column: name for column, name in line_names(simulation).items() if column in row}
+    row, names = statistics_row(world), measure_names(simulation)
     summary.measures = {name: plain(row[name]) if math.isfinite(row[name]) else None for name in names}
     kinds = [kind for members in classified(world) for kind in _living_kinds(members)]
     summary.kinds = sorted(kinds, key=lambda kind: -kind.count)
@@ -136,6 +135,18 @@ def summarise(reading: Reading) -> tuple[RunSummary, dict[str, str]]:
         case = take_case(simulation, assays)
         summary.verdict = Verdict.model_validate(plain(verify_case(case, Workers(1))))
     return summary, names
+
+
+def measure_names(simulation: Simulation) -> dict[str, str]:
+    """The statistics that are charted, in words, by column."""
+    row = statistics_row(simulation.world)
+    return {column: name for column, name in line_names(simulation).items() if column in row}
+
+
+def first_in_words(events: Sequence[Event], world: World[Any]) -> list[str]:
+    return [
+        f"{in_words(event, world)} at tick {event.tick:,}" for event in events[:_MOST_NAMED_INTERVENTIONS]
+    ]
 
 
 def tick_at(simulation: Simulation, length: Length) -> int:

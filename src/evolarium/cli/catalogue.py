@@ -9,7 +9,7 @@ from evolarium.cli.app import app
 @app.command()
 def worlds(plugins: options.Plugins = None, as_json: options.Json = False) -> None:
     """List the worlds and their presets."""
-    from evolarium.engine.world import species_of
+    from evolarium.engine.world import species_of, title_of
     from evolarium.plugins.registry import usable_worlds
 
     options.load_plugins(plugins)
@@ -18,7 +18,7 @@ def worlds(plugins: options.Plugins = None, as_json: options.Json = False) -> No
         listing = [
             {
                 "name": world.name,
-                "title": world.title or world.name,
+                "title": title_of(world),
                 "description": world.description,
                 "species": list(species_of(world)),
                 "presets": {name: preset.description for name, preset in world.presets.items()},

@@ -412,5 +412,9 @@ def species_of(world_type: type[World[Any]]) -> dict[str, Species[Any]]:
     return {species.name: species for species in declared(world_type, Species).values()}
 
 
+def title_of(world_type: type[World[Any]]) -> str:
+    return world_type.title or world_type.name
+
+
 def default_switches(world_type: type[World[Any]]) -> dict[str, bool]:
     return {key.key: key.default for key in world_type.keys if isinstance(key, Switch)}

@@ -66,8 +66,8 @@ class ParallelEnv(Played, pettingzoo.ParallelEnv):  # type: ignore[misc]
         """The living agents' actions. Those of the dead are ignored."""
         if not isinstance(actions, Mapping):
             raise InputError(f"Give actions as a dict by agent, not {shorten(actions)}.")
-        for agent in actions.keys() - self.action_spaces.keys():
-            raise unknown("agent", str(agent), self.possible_agents)
+        if strangers := actions.keys() - self.action_spaces.keys():
+            raise unknown("agent", min(map(str, strangers)), self.possible_agents)
         signals = self._task.actions
         try:
             return signals.checked([actions.get(agent) for agent in self.agents], (len(self.agents),))

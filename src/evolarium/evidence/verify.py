@@ -145,7 +145,8 @@ def _require_poolable(
     if world.name != first.world.name:
         raise InputError(f"Cannot pool {name}: it is a run of {world.name}, not of {first.world.name}.")
     seeds = simulation.genes_seeds(since)
-    for seed in seen.keys() & seeds:
+    if repeated := seen.keys() & seeds:
+        seed = min(repeated)
         shared = (
             f"began with seed {seed}, so they share founders and"
             if seed == world.seed

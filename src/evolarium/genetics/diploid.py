@@ -115,9 +115,9 @@ class Diploid(Genome):
         self.traits, self.names = dict(traits), tuple(traits)
         self.loci = _loci_of(traits)
         self.length = len(self.names) + 2 * len(self.loci)
-        for label, count in Counter(map(str.lower, self.gene_labels())).most_common(1):
-            if count > 1:
-                raise ValueError(f"Two genes would be called {label}. Rename a trait.")
+        [(label, count)] = Counter(map(str.lower, self.gene_labels())).most_common(1)
+        if count > 1:
+            raise ValueError(f"Two genes would be called {label}. Rename a trait.")
         self.chromosomes, self._switches = _lay_out([locus.name for locus in self.loci], chromosomes)
         """For each, the numbers of its loci in the order in which they lie."""
         self.has_linked_genes = any(
@@ -201,14 +201,16 @@ class Diploid(Genome):
     def reconciled(self, genomes: Array, owner: str) -> Array:
         whole = np.array([bool(locus.alleles) for locus in self.loci])
         alleles = self.alleles(genomes)
-        for row, side, locus in np.argwhere(whole & (alleles != np.floor(alleles)))[:1]:
+        if len(fractions := np.argwhere(whole & (alleles != np.floor(alleles)))):
+            row, side, locus = fractions[0]
             raise InputError(
                 f"Genome {row + 1} of {owner} has {alleles[row, side, locus]:g} for an allele of "
                 f"{self.loci[locus].name}. Those are numbered from 0: {', '.join(self.loci[locus].alleles)}."
             )
         expressed, traits = self.express(np.array(genomes, self.dtype, order="C")), len(self.names)
         allowed = _ROUNDING * np.ptp(self.gene_ranges(), axis=0)[:traits] + 1e-6 * abs(expressed[:, :traits])
-        for row, trait in np.argwhere(abs(expressed - genomes)[:, :traits] > allowed)[:1]:
+        if len(mismatches := np.argwhere(abs(expressed - genomes)[:, :traits] > allowed)):
+            row, trait = mismatches[0]
             raise InputError(
                 f"Genome {row + 1} of {owner} has a {self.names[trait]} of {genomes[row, trait]:g}, but its "
                 f"alleles give {expressed[row, trait]:g}. A trait follows from its alleles, so change both."

@@ -45,9 +45,8 @@ class Matings:
         """The number of matings `after` a tick between each two of these kinds, whose ids rise."""
         counted = self.kinds[np.isin(self.kinds, kinds).all(axis=1) & (self.tick > after)]
         one, other = kinds.searchsorted(counted).T
-        table = np.bincount(one * len(kinds) + other, minlength=len(kinds) ** 2).reshape(
-            len(kinds), len(kinds)
-        )
+        count = len(kinds)
+        table = np.bincount(one * count + other, minlength=count**2).reshape(count, count)
         return (table + table.T - np.diag(table.diagonal())).astype(np.int64)  # type: ignore[no-any-return]
 
     def add(self, tick: int | Array, kinds: Array, genes: Array) -> None:

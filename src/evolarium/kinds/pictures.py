@@ -87,10 +87,8 @@ def _name_inside(name: str, band: Band) -> str:
     if band.x[-1] - band.x[0] > 2 * half:
         for x in np.linspace(band.x[0] + half, band.x[-1] - half, 9)[[4, 3, 5, 2, 6, 1, 7]]:
             under = np.linspace(x - half, x + half, 5)
-            top, bottom = (
-                np.interp(under, band.x, band.top).max(),
-                np.interp(under, band.x, band.bottom).min(),
-            )
+            top = np.interp(under, band.x, band.top).max()
+            bottom = np.interp(under, band.x, band.bottom).min()
             if bottom - top > best:
                 best, place = 1.3 * (bottom - top), f'x="{x:.1f}" y="{(top + bottom) / 2 + 4:.1f}"'
     style = 'text-anchor="middle" font-size="11" fill="#10151c" opacity=".8" pointer-events="none"'
@@ -104,15 +102,11 @@ def _labels(
     taxa = members.taxa
     shown = sorted(living, key=lambda band: -taxa.count[band.taxon])[: height // 17]
     shown.sort(key=lambda band: band.top[-1] + band.bottom[-1])
-    ends, line = (
-        np.array([(band.top[-1] + band.bottom[-1]) / 2 for band in shown]),
-        min(_LINE, height / max(1, len(shown))),
-    )
+    ends = np.array([(band.top[-1] + band.bottom[-1]) / 2 for band in shown])
+    line = min(_LINE, height / max(1, len(shown)))
     steps = line * np.arange(len(shown))
-    pushed_down, pushed_up = (
-        np.maximum.accumulate(ends - steps),
-        np.minimum.accumulate((ends - steps)[::-1])[::-1],
-    )
+    pushed_down = np.maximum.accumulate(ends - steps)
+    pushed_up = np.minimum.accumulate((ends - steps)[::-1])[::-1]
     places = ((pushed_down + pushed_up) / 2).clip(line / 2, height - line * (len(shown) - 0.5)) + steps
     for band, end, y in zip(shown, ends, places, strict=True):
         taxon, colour = band.taxon, colour_of(members, band.taxon, safe)

@@ -100,9 +100,8 @@ class Taxa:
         return {name: getattr(self, name) for name in (*_ALWAYS_SAVED, *in_use)}
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        state = {name: np.full(state["parent"].shape, usual) for name, usual in _OF_MERGERS.items()} | {
-            **state
-        }
+        unmerged = {name: np.full(state["parent"].shape, usual) for name, usual in _OF_MERGERS.items()}
+        state = {**unmerged, **state}
         for name in (*_ALWAYS_SAVED, *_OF_MERGERS):
             empty = getattr(self, name)
             rows = state[name].shape[:1] if name == "history" else state["parent"].shape[: empty.ndim]

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, Self
 
-from evolarium.plugins.fingerprint import are_comparable, differ, fingerprint, fingerprint_of_results
+from evolarium.plugins.fingerprint import are_comparable, fingerprint, fingerprint_of_results
 from evolarium.plugins.registry import WorldType, plugin_of
 
 
@@ -20,7 +20,7 @@ def was_edited(header: Mapping[str, Any], world_type: WorldType) -> bool:
     """Fingerprints cannot be compared after an upgrade, or with a published page. A file's text still can."""
     code, file_hash = header.get("code"), header.get("file_hash")
     if isinstance(code, str) and are_comparable(code, fingerprint(world_type)):
-        return differ(code, fingerprint(world_type))
+        return code != fingerprint(world_type)
     return bool(file_hash and plugin_of(world_type)) and file_hash != text_hash(world_type)
 
 

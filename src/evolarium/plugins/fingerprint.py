@@ -64,11 +64,6 @@ def are_comparable(one: str | None, other: str | None) -> bool:
     return bool(one and other and one.split()[:-1] == other.split()[:-1])
 
 
-def differ(one: str | None, other: str | None) -> bool:
-    """False too where there is no telling."""
-    return are_comparable(one, other) and one != other
-
-
 @cache
 def _toolchain() -> str:
     """A fingerprint takes in the kit's declarations, which any commit may change under one version number."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from evolarium import __version__
 from evolarium.compiler.backend import backend
+from evolarium.engine.world import title_of
 from evolarium.errors import EvolariumError, InputError
 from evolarium.plugins.registry import load_plugin_file
 from evolarium.publishing import output, runtime
@@ -82,7 +83,7 @@ def _manifest(contents: Contents, title: str | None, run_parts: list[str]) -> di
     return {
         "title": title.strip() if title else "Evolarium",
         "version": __version__,
-        "worlds": [{"name": world.name, "title": world.title or world.name} for world in contents.worlds],
+        "worlds": [{"name": world.name, "title": title_of(world)} for world in contents.worlds],
         "runs": [
             {"name": run.name, "world": run.settings.world_type.name, "part": part}
             for run, part in zip(contents.runs, run_parts, strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from evolarium.engine.world import World
+from evolarium.engine.world import World, title_of
 from evolarium.errors import InputError
 from evolarium.plugins import registry
 from evolarium.plugins.registry import Plugin, WorldType
@@ -97,7 +97,7 @@ def _with_neighbours(worlds: Sequence[WorldType]) -> list[WorldType]:
 
 def _name_of_run(target: object) -> str:
     if isinstance(target, Simulation):
-        return f"{target.world.title or target.world.name}, seed {target.seed}"
+        return f"{title_of(type(target.world))}, seed {target.seed}"
     path = find_run(str(target))
     return name_of(path) if path.is_dir() else path.stem
 

@@ -33,17 +33,16 @@ class Plot(NamedTuple):
 def history_plots(world: World[Any], stats: Columns) -> Iterator[Plot]:
     """Populations, the world's own charts, and each measure that those leave out."""
     world_type = type(world)
-    kinds = species_of(world_type)
+    species = species_of(world_type)
     charts = leading_charts(world_type, species_chart(world_type, "Population", unit="individuals"))
     charts += allele_charts(world)
     if world_type.default_generations is None:
         charts.insert(1, species_chart(world_type, "Births", "_births", running_total=True))
-    if rescued := {
-        kind.plural: f"{name}_rescues" for name, kind in kinds.items() if stats[f"{name}_rescues"].any()
-    }:
+    rescues = {declared.plural: f"{name}_rescues" for name, declared in species.items()}
+    if rescued := {plural: column for plural, column in rescues.items() if stats[column].any()}:
         charts.append(Chart("Rescues so far", rescued))
     if not world_type.charts:
-        usual = {f"{name}{end}" for name in kinds for end in ("", "_births", "_deaths", "_rescues")}
+        usual = {f"{name}{end}" for name in species for end in ("", "_births", "_deaths", "_rescues")}
         usual |= {column for members in world.species.values() for column in allele_statistics(members)}
         own = [name for name in stats if name not in {"tick", "generation", *usual} and "_gene_" not in name]
         charts += [Chart(capitalised(name.replace("_", " ")), {name: name}) for name in own]
@@ -63,8 +62,8 @@ def line_plot(world_type: WorldType, declared: Chart, stats: Columns, *, from_ze
     x = stats[x_name]
     shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.int64))
     lines = {name: column for name, column in declared.lines.items() if column in stats}
-    kinds = species_of(world_type)
-    owners = column_owners(kinds, lines.values())
+    species = species_of(world_type)
+    owners = column_owners(species, lines.values())
     spare = cycle(_BESIDE_SPECIES if any(owners) else PALETTE)
     traces = [
         {
@@ -72,7 +71,7 @@ def line_plot(world_type: WorldType, declared: Chart, stats: Columns, *, from_ze
             "y": (rate_of(x, stats[column], x_name) if declared.running_total else stats[column])[shown],
             "name": label(name.replace("_", " ")),
             "mode": "lines" if len(x) > 2 else "lines+markers",
-            "line": {"color": on_white(kinds[owner].colour) if owner else next(spare), "width": 1.8},
+            "line": {"color": on_white(species[owner].colour) if owner else next(spare), "width": 1.8},
         }
         for (name, column), owner in zip(lines.items(), owners, strict=True)
     ]

@@ -50,7 +50,7 @@ def write_genes(simulation: Simulation, by_species: Mapping[str, Ranking], path:
         write_text(path, joint_gene_file_text(world.name, genomes, **origin))
 
 
-def _gene_table(members: Organisms, ranking: Ranking) -> "pa.Table":
+def _gene_table(members: Organisms, ranking: Ranking) -> pa.Table:
     pool, scores, held_out = ranking
     return pa.table(
         {"id": pool.id, "species": pa.repeat(members.name, len(pool.id)), "generation": pool.generation}

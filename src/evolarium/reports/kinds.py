@@ -26,12 +26,12 @@ _TYPES = {
 }
 
 
-def taxa_table(world: World[Any], species: str | None) -> "pa.Table":
+def taxa_table(world: World[Any], species: str | None) -> pa.Table:
     tracked = require_classified(world, species)
     return _table([account(members, taxon) for members in tracked for taxon in range(len(members.taxa))], {})
 
 
-def sweep_taxa_table(results: Results, species: str | None) -> "pa.Table":
+def sweep_taxa_table(results: Results, species: str | None) -> pa.Table:
     rows = list(taxa_accounts(results))
     if species is not None and species not in (known := dict.fromkeys(row["species"] for row in rows)):
         raise unknown("species with kinds", species, known)
@@ -42,7 +42,7 @@ def sweep_taxa_table(results: Results, species: str | None) -> "pa.Table":
     return _table([row for row in rows if species in (None, row["species"])], types)
 
 
-def _table(accounts: list[dict[str, Any]], leading: dict[str, "pa.DataType"]) -> "pa.Table":
+def _table(accounts: list[dict[str, Any]], leading: dict[str, pa.DataType]) -> pa.Table:
     rows = []
     for row in accounts:
         row |= {f"gene_{name}": mean for name, mean in row.pop("genes").items()}

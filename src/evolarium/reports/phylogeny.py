@@ -37,7 +37,7 @@ def _lines_of(simulation: Simulation, ids: Mapping[str, Array]) -> list[Lineage]
 
 def alife_table(
     lineages: Sequence[Lineage], *, living_inf: bool = False, genes_of: Callable[[Array], Array] | None = None
-) -> "pa.Table":
+) -> pa.Table:
     """By rising id, so that every ancestor comes before its descendants.
 
     The living have no `destruction_time` or, with `living_inf`, an infinite one, as phylotrackpy needs.
@@ -49,15 +49,15 @@ def alife_table(
     return pa.concat_tables(tables, promote_options="default").sort_by("id")
 
 
-def _with_genes(table: "pa.Table", lineage: Lineage, genes_of: Callable[[Array], Array]) -> "pa.Table":
+def _with_genes(table: pa.Table, lineage: Lineage, genes_of: Callable[[Array], Array]) -> pa.Table:
     if not len(lineage):
         return table
     genes = gene_values(lineage.epoch_genomes[-1], genes_of(lineage.id))
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | genes)
 
 
-def _alife_rows(lineage: Lineage, living_inf: bool) -> "pa.Table":
-    def ids(rows: Array, missing: Array) -> "pa.Array":
+def _alife_rows(lineage: Lineage, living_inf: bool) -> pa.Table:
+    def ids(rows: Array, missing: Array) -> pa.Array:
         return pa.array(lineage.id[rows], mask=missing).cast(pa.string())
 
     has_one_parent = (lineage.other_parent == NOBODY) | (lineage.other_parent == lineage.parent)

@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 50_000
 
 def tracks(
     simulation: Simulation, species: str | None, start: int | str | None, ticks: int | str | None
-) -> "pa.RecordBatchReader":
+) -> pa.RecordBatchReader:
     """A row holds the state at its tick, and what the individual sensed and did on the way to the next."""
     span = _span(simulation.tick, start, ticks)
     names = list(simulation.world.species) if species is None else [species]
@@ -36,7 +36,7 @@ def tracks(
     layouts = [decisions.added_to(_state(population, 0), population).schema for population in populations]
     schema = pa.unify_schemas(layouts, promote_options="permissive")
 
-    def batches() -> Iterator["pa.RecordBatch"]:
+    def batches() -> Iterator[pa.RecordBatch]:
         tables, rows = [schema.empty_table()], 0
         for tick in span:
             states = [_state(population, tick) for population in populations]
@@ -80,7 +80,7 @@ def _flat(columns: Mapping[str, Array], rows: Array) -> dict[str, Array]:
     return flat
 
 
-def _state(population: Population, tick: int) -> "pa.Table":
+def _state(population: Population, tick: int) -> pa.Table:
     own = _flat(Population._state(population), np.argsort(population.id))
     first = {"tick": np.full(len(population), tick), "species": pa.repeat(population.name, len(population))}
     return pa.table(first | {f"own_{name}" if name in first else name: own[name] for name in own})
@@ -123,7 +123,7 @@ class _Decisions:
         names = actions if role == "action" else senses
         return _flat({f"{role}_{name}": getattr(population, name) for name in names}, rows)
 
-    def added_to(self, state: "pa.Table", population: Population) -> "pa.Table":
+    def added_to(self, state: pa.Table, population: Population) -> pa.Table:
         """Those that died before they could decide have no values."""
         nobody = np.empty(0, np.int64)
         ids, noted = self._noted.get(population.name) or (

@@ -92,10 +92,8 @@ def _source_nodes(lineage: Lineage, seed: int, loci: int) -> Array:
 def _ages(lineage: Lineage, now: int) -> Array:
     """The ticks since each was born."""
     ages = (now - lineage.tick).astype(np.float64)
-    parents, young = (
-        np.concatenate([lineage.parent, lineage.other_parent]),
-        np.tile(np.arange(len(lineage)), 2),
-    )
+    parents = np.concatenate([lineage.parent, lineage.other_parent])
+    young = np.tile(np.arange(len(lineage)), 2)
     parents, young = parents[parents != NOBODY], young[parents != NOBODY]
     while (too_young := ages[parents] <= ages[young]).any():
         np.maximum.at(ages, parents[too_young], ages[young[too_young]] + _MOMENT)

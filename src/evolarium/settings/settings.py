@@ -136,8 +136,8 @@ def checked_schedule(params: Params, entries: object) -> tuple[ScheduledChange, 
             if isinstance(entry, Mapping)
             else {}
         )
-        for key in fields.keys() - {"tick", "set"}:
-            raise unknown("key of a scheduled change", key, ("tick", "set"))
+        if strangers := fields.keys() - {"tick", "set"}:
+            raise unknown("key of a scheduled change", min(strangers), ("tick", "set"))
         if len(fields) != 2:
             raise InputError(
                 'A scheduled change needs a tick and what to set, as in set = { "food.rate" = 0.3 }.'

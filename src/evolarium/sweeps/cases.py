@@ -49,20 +49,21 @@ def _settings(
     home: Path,
 ) -> Settings:
     defaults = settings_from({"world": config["world"]}).params
-    for key in fields.keys() - set(_KEYS):
+    if strangers := fields.keys() - set(_KEYS):
+        key = min(strangers)
         if key == "params" or any(key in (name, name.partition(".")[0]) for name in flat_values(defaults)):
             raise InputError(f'Parameters go in its line set = {{ "KEY" = VALUE }}, and so does {key}.')
         if key in (*KEYS, *SWEEP_KEYS):
             raise InputError(f"{key} belongs at the top of the file, above every [heading].")
         raise unknown("key of a case", key, _KEYS)
     own = {key: fields[key] for key in ("preset", "genes", "schedule") if key in fields}
-    for key in own.keys() & {key for key, value in options.items() if value}:
-        raise InputError(f"It has its own {key}, so --{key} cannot replace that.")
+    if both := own.keys() & {key for key, value in options.items() if value}:
+        raise InputError(f"It has its own {min(both)}, so --{min(both)} cannot replace that.")
     changes, fixed = (read_changes(defaults, given) for given in (fields.get("set", {}), options["params"]))
-    for key in changes.keys() & varied:
-        raise InputError(f"It sets {key}, which [vary] varies. Leave it out of one of them.")
-    for key in changes.keys() & fixed.keys():
-        raise InputError(f"It sets {key}, so --set cannot fix it.")
+    if both := changes.keys() & varied:
+        raise InputError(f"It sets {min(both)}, which [vary] varies. Leave it out of one of them.")
+    if both := changes.keys() & fixed.keys():
+        raise InputError(f"It sets {min(both)}, so --set cannot fix it.")
     if not isinstance(files := own.get("genes", {}), Mapping):
         own["genes"] = gene_paths(files, home)
     # An empty list is no option, but in the config it takes away what the other cases share.

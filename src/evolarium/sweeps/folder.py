@@ -229,8 +229,8 @@ class SweepFolder:
             "software": software(),
             "plan": description,
             "first_seeds": seeds,
+            "arena_per_seed": True,
         }
-        new["arena_per_seed"] = True
         before: dict[str, Any] = self._read() if self.is_sweep else new
         stored: dict[str, Any] = before | {"version": VERSION, "plan": {**before["plan"], "seeds": seeds}}
         stored["checksum"] = _checksum(stored["plan"], _first_checksum(stored))

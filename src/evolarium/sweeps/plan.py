@@ -27,6 +27,7 @@ from evolarium.sweeps.grid import CASE, START_TICK, Grid, RunId, shown
 from evolarium.sweeps.start import Start, read_start
 
 MAX_SWEEP_RUNS = 100_000
+_NOT_VARIED = ("seed", "seeds", "replicates", "ticks", "generations", "keep_runs", "until", "start_ticks")
 _KEEP_RUNS = Parameter("keep_runs", False, bool, "", "", live=False, low=None, high=None, choices=())
 
 
@@ -118,8 +119,8 @@ def score_column(assay: Assay) -> str:
 def read_plan(source: str | Path | Mapping[str, Any], **options: Any) -> SweepPlan:
     """A plan from a sweep file or from the same as a dict, with `make_settings`' arguments on top."""
     if isinstance(source, Mapping):
-        for key in source.keys() - {*KEYS, *SWEEP_KEYS}:
-            raise unknown("key", str(key), (*KEYS, *SWEEP_KEYS))
+        if strangers := source.keys() - {*KEYS, *SWEEP_KEYS}:
+            raise unknown("key", min(map(str, strangers)), (*KEYS, *SWEEP_KEYS))
         if "world" not in source and "start" in source:
             return _plan(dict(source), options, Path())
         if "world" not in source:
@@ -238,8 +239,10 @@ def _require_in_effect(settings: Settings, varied: Collection[str]) -> None:
     require_schedule_within_length(settings)
     require_no_clashing_changes(settings)
     at_once = {key for tick, changes in settings.schedule if tick == 0 for key in changes}
-    for key in at_once.intersection(varied):
-        raise InputError(f"The change scheduled for tick 0 sets {key}, so varying that would have no effect.")
+    if both := at_once.intersection(varied):
+        raise InputError(
+            f"The change scheduled for tick 0 sets {min(both)}, so varying that would have no effect."
+        )
     preset = preset_changes(settings.world_type, settings.preset)
     if preset and preset.keys() <= set(varied):
         raise InputError(
@@ -265,16 +268,7 @@ def _varied(base: Settings, table: object) -> dict[str, tuple[Value, ...]]:
     vary: dict[str, tuple[Value, ...]] = {}
     for typed, given in flatten(table):
         name = typed.lower().removeprefix("params.")
-        if name in (
-            "seed",
-            "seeds",
-            "replicates",
-            "ticks",
-            "generations",
-            "keep_runs",
-            "until",
-            "start_ticks",
-        ):
+        if name in _NOT_VARIED:
             raise InputError(f"{typed} belongs at the top of the file, above every [heading].")
         if name == "preset" and name not in flat_values(base.params):
             raise InputError('To compare presets, give each a [[case]] with a line such as preset = "NAME".')

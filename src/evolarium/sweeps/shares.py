@@ -15,10 +15,8 @@ def shares_of(results: Results) -> list[dict[str, Any]]:
     shares = []
     for setting in range(results.grid.settings):
         if runs := int(results.ok[setting].sum()):
-            values, happened = (
-                results.grid.values(setting),
-                int((results.measures[HAPPENED][setting] == 1).sum()),
-            )
+            values = results.grid.values(setting)
+            happened = int((results.measures[HAPPENED][setting] == 1).sum())
             share = {
                 "setting": values,
                 START_TICK: values[START_TICK],

@@ -64,9 +64,9 @@ class Start:
                 "Set parameters that may change in mid-run instead."
             )
         latest = max(self.moments)
-        for tick in (tick for tick, _ in settings.schedule if tick <= latest):
+        if too_soon := [tick for tick, _ in settings.schedule if tick <= latest]:
             raise InputError(
-                f"The change scheduled for tick {tick:,} is too soon for replays from {latest:,}."
+                f"The change scheduled for tick {too_soon[0]:,} is too soon for replays from {latest:,}."
             )
 
     def replayed(self, tick: int, settings: Settings, changed: Collection[str]) -> Simulation:

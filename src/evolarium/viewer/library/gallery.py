@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from evolarium.engine.model.params import Preset, Value
+from evolarium.engine.world import title_of
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, find_world
 from evolarium.settings.settings import Settings, make_settings
@@ -24,7 +25,7 @@ def _card(world_type: WorldType, latest: dict[str | None, dict[str, Any]]) -> di
     genes = showcase.genes(None)
     return {
         "name": world_type.name,
-        "title": world_type.title or world_type.name,
+        "title": title_of(world_type),
         "description": world_type.description,
         "presets": [_preset(world_type, name, preset) for name, preset in world_type.presets.items()],
         "can_continue": bool(latest),

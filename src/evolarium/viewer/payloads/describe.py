@@ -11,7 +11,7 @@ from evolarium.arrays import Array
 from evolarium.engine.model.genome import Genome
 from evolarium.engine.model.organisms import NOBODY
 from evolarium.engine.model.params import Params, parameters
-from evolarium.engine.world import World, default_switches, species_of
+from evolarium.engine.world import World, default_switches, species_of, title_of
 from evolarium.envs.game import playable_assays
 from evolarium.genetics.diploid import diploid_part
 from evolarium.kinds.accounts import classified
@@ -33,7 +33,7 @@ def describe_run(simulation: Simulation) -> dict[str, Any]:
     safe = _safe_colours(world)
     return {
         "world": world.name,
-        "title": world.title or world.name,
+        "title": title_of(type(world)),
         "description": world.description,
         "seed": simulation.seed,
         "has_food": type(world).drop_food is not World.drop_food,

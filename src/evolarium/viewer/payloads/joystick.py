@@ -16,8 +16,8 @@ class Joystick:
     def __init__(self, world: World[Any], actions: Signals) -> None:
         steering = species_of(type(world))[actions.species].steering
         names = (steering.sideways, steering.lengthways) if steering else actions.labels[:2]
-        for name in set(names) - set(actions.labels):
-            raise unknown(f"action of {actions.species} to steer by", name, actions.labels)
+        if strangers := set(names) - set(actions.labels):
+            raise unknown(f"action of {actions.species} to steer by", min(strangers), actions.labels)
         self.turns = bool(steering and steering.turns)
         self.places = [actions.labels.index(name) for name in names]
         """Where the two actions stand among all."""

@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any
 
 from evolarium.engine.model.params import parameters
+from evolarium.engine.world import title_of
 from evolarium.errors import InputError
 from evolarium.runs.folder.reader import RunFolder
 from evolarium.runs.record import ReplayError
@@ -69,7 +70,7 @@ class ComparedRuns(Playback):
         self._sides = (_Side(first, threads), _Side(second, threads))
         worlds = [simulation.world for simulation in self.shown]
         if worlds[0].name != worlds[1].name:
-            titles = " and ".join(world.title or world.name for world in worlds)
+            titles = " and ".join(title_of(type(world)) for world in worlds)
             raise InputError(f"Only runs of one world can be compared, and these are of {titles}.")
         self._compared: tuple[object, ...] = ()
         self.seek(self.end)

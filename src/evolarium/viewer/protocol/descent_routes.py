@@ -113,8 +113,8 @@ class _Design(BaseModel):
     def genomes(self, members: Organisms) -> Array:
         """The original, and the design."""
         genome = members.genome
-        for name in self.genes.keys() - set(genome.names):
-            raise unknown(f"gene of {members.name}", name, genome.names)
+        if strangers := self.genes.keys() - set(genome.names):
+            raise unknown(f"gene of {members.name}", min(strangers), genome.names)
         original = checked_genomes(genome, [self.genome], members.name)
         lows, highs = (
             dict(zip(genome.names, ends * genome.unit, strict=False)) for ends in genome.gene_ranges()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from evolarium.engine.world import title_of
 from evolarium.errors import InputError
 from evolarium.plugins.registry import usable_worlds
 from evolarium.runs.folder.listing import MAX_NAME_LENGTH, given_name
@@ -25,7 +26,7 @@ from evolarium.viewer.room.room import Room
 
 def _list(request: Request) -> Response:
     room = request.room
-    titles = {world.name: world.title or world.name for world in usable_worlds()}
+    titles = {world.name: title_of(world) for world in usable_worlds()}
     ticks = {key: session.topics["status"]["present"] for key, session in dict(room.runs.sessions).items()}
     runs = [
         entry | {"title": titles.get(entry["world"]), "tick": ticks.get(entry["id"], entry["tick"])}

@@ -152,6 +152,15 @@ def test_bands_are_as_wide_as_their_numbers_and_leave_their_parent():
     assert all(band.top.min() >= 0 and band.bottom.max() <= 200 for band in (branch, trunk))
 
 
+def test_the_tree_is_no_thinner_where_a_kind_splits_evenly():
+    world = shore().run(400)
+    set_shells(world, slice(20), 2)
+    branch, trunk = bands(world.run(600).snails, 1000, 1000, 200)
+    top, bottom = (np.interp(branch.x, trunk.x, edge) for edge in (trunk.top, trunk.bottom))
+    together = np.maximum(bottom, branch.bottom) - np.minimum(top, branch.top)
+    assert together.min() > 0.95 * (trunk.bottom[0] - trunk.top[0])
+
+
 @pytest.mark.parametrize(
     "world", [shore, branched, lambda: Shore(kit.Params(), 1)], ids=["new", "branched", "empty"]
 )

@@ -49,10 +49,13 @@ def bands(members: Classified, tick: int, width: float, height: float) -> list[B
     crowd = max(1.0, room.sum(axis=0).max(initial=0))
     gap = min(_WIDEST_GAP, 0.35 * height / crowd)
     per_member = max(0.0, height - (gap + _THINNEST) * crowd) / max(1.0, numbers.sum(axis=0).max(initial=0))
+    places = {lane: place for place, lane in enumerate(order)}
+    for lane in sorted(order, reverse=True):  # Until a branch is out, its parent's band has its members too.
+        if (parent := taxa.parent[lane]) != NONE:
+            numbers[places[lane_of[parent]]] += numbers[places[lane]] * (1 - out[places[lane]])
     thickness = _THINNEST + per_member * numbers
     slots = room * (gap + thickness)
     middles = slots.cumsum(axis=0) - slots / 2 + (height - slots.sum(axis=0)) / 2
-    places = {lane: place for place, lane in enumerate(order)}
 
     def bend(own: int, other: int, apart: Array) -> None:
         """Where it is not `apart`, a lane lies inside the nearer edge of the other."""
@@ -109,6 +112,7 @@ def _numbers(taxa: Taxa, chain: Array, ticks: Array, first: int, last: int) -> A
         dates, counts = np.array([first]), taxa.peak[chain[:1]]
     if taxa.merged_into[chain[-1]] != NONE:  # It ends as wide as it was.
         now = counts[-1]
-    numbers = np.interp(ticks, [*dates, last], [*counts, now])
-    blurred = np.convolve(np.pad(numbers, len(_BLUR) // 2, "edge"), _BLUR, "valid")
-    return blurred * (ticks >= first - ticks[1])  # type: ignore[no-any-return]
+    # A branch rises from the last date before it, just as its parent falls.
+    before = taxa.history[taxa.history[:, 0] < first, 0][-1:]
+    numbers = np.interp(ticks, [*before, *dates, last], [*np.zeros(len(before)), *counts, now])
+    return np.convolve(np.pad(numbers, len(_BLUR) // 2, "edge"), _BLUR, "valid")

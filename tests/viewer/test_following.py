@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -25,9 +26,12 @@ from evolarium.settings.config import resolve
 from evolarium.viewer.hosting.disk import DiskStore
 from evolarium.viewer.http.app import in_room, make_app
 from evolarium.viewer.library.watched import start_watched
-from evolarium.viewer.payloads.frames import to_json
+from evolarium.viewer.modes.mode import Look, Viewing
+from evolarium.viewer.modes.runs import mode_of
+from evolarium.viewer.payloads.frames import FrameWriter, to_json
 from evolarium.viewer.playback import analyses
 from evolarium.viewer.protocol.messages import SlowCommand, parse_message
+from evolarium.viewer.room.notices import show_warnings
 from evolarium.viewer.room.room import Room
 from evolarium.viewer.room.tab import Tab
 
@@ -264,7 +268,9 @@ def records_of(run):
 @pytest.mark.parametrize(
     ("command", "fields"), [("pause", {}), ("step", {}), ("skip", {"ticks": 9}), ("seek", {"tick": 49})]
 )
-def test_after_an_edit_an_older_run_only_shows_and_going_on_makes_a_branch(new_room, command, fields):
+def test_after_an_edit_an_older_run_only_shows_and_going_on_makes_a_branch(
+    new_room, request, command, fields
+):
     (file := Path("mine.py")).write_text(POND.read_text())
     person = Person(new_room())
     run = person.start(file)
@@ -275,7 +281,8 @@ def test_after_an_edit_an_older_run_only_shows_and_going_on_makes_a_branch(new_r
 
     file.write_text(POND.read_text().replace("param(5.0,", "param(6.0,"))
     resolve(str(file))
-    person = Person(new_room())
+    person, warnings = Person(new_room()), []
+    request.addfinalizer(show_warnings(warnings.append))
     person.do("visit", run=run)
     assert [person["status"][key] for key in ("is_outdated", "paused", "tick")] == [True, True, 40]
     person.do("select", id=int(person.tab.playback.shown.world.swimmers.id[0]))
@@ -288,7 +295,24 @@ def test_after_an_edit_an_older_run_only_shows_and_going_on_makes_a_branch(new_r
     assert person["labels"][0]["forked_from"] == {"id": run, "name": run, "tick": 40}
     assert not person["status"]["is_outdated"]
     person.room.close()
-    assert records_of(run) == before
+    assert records_of(run) == before and warnings == []
+
+
+def test_a_skip_is_drawn_only_as_often_as_its_ticks_pay_for(new_room):
+    person = Person(new_room())
+    person.start()
+    session, mode = person.tab.playback, mode_of(person.tab.playback, 0)
+    began = time.perf_counter() - 1  # As if the frame took a second.
+    mode.draw(Viewing(Look(), began, False), FrameWriter())
+    session.step()
+    session.skip(10**6)
+
+    def is_due(seconds):
+        return mode.wait(Viewing(Look(), began + seconds, False)) == 0
+
+    assert not is_due(1.5) and is_due(2.5)
+    session.seconds_worked += 1000
+    assert not is_due(0.1) and is_due(0.3)
 
 
 def test_a_start_clears_what_a_killed_viewer_was_transferring_and_nothing_else(new_room):

@@ -170,5 +170,5 @@ def announced(snapshot: Snapshot) -> Snapshot:
     if snapshot.rule_changes:
         log.warning(mixed_rules(snapshot.world.name, snapshot.rule_changes))
     if snapshot.change_of_rules:
-        log.warning(snapshot.change_of_rules)
+        log.warning(snapshot.change_of_rules, extra={"is_change_of_rules": True})
     return snapshot

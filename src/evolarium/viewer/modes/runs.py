@@ -1,6 +1,7 @@
 """The modes that show a playback: one run, or two side by side."""
 
 import math
+import time
 from abc import abstractmethod
 from typing import Any, Generic, TypeVar
 
@@ -14,8 +15,10 @@ from evolarium.viewer.playback.session import Session
 Shown = TypeVar("Shown", bound=Playback)
 
 _DETAILS_SECONDS = 0.08
-_SKIPPING_SECONDS = 0.2
+_LEAST_SKIPPING_SECONDS, _MOST_SKIPPING_SECONDS = 0.2, 2.0
 """Between frames while skipping ahead."""
+_SKIPPING_SHARE = 0.05
+"""Of the time that a skip's ticks get, so much goes to drawing it."""
 
 
 def mode_of(playback: Playback, frame_seconds: float) -> Mode:
@@ -29,6 +32,8 @@ class _PlaybackMode(Mode, Generic[Shown]):
     def __init__(self, playback: Shown, frame_seconds: float) -> None:
         self._playback, self._frame_seconds = playback, frame_seconds
         self._drawn_at = -math.inf
+        self._paid_for_at = 0.0
+        """What the playback will have worked once the last frame has come down to its share."""
 
     def wait(self, viewing: Viewing) -> float:
         playback, look = self._playback, viewing.look
@@ -36,14 +41,19 @@ class _PlaybackMode(Mode, Generic[Shown]):
             return math.inf
         elapsed = viewing.now - self._drawn_at
         is_hurried = playback.is_moving and (playback.target is not None or not look.drawing)
-        if is_hurried and elapsed < _SKIPPING_SECONDS and look in self._drawn[:1]:
-            return _SKIPPING_SECONDS
+        is_paid_for = playback.seconds_worked >= self._paid_for_at
+        rest = _LEAST_SKIPPING_SECONDS if is_paid_for else _MOST_SKIPPING_SECONDS
+        if is_hurried and elapsed < rest and look in self._drawn[:1]:
+            return _LEAST_SKIPPING_SECONDS
         return max(0, self._frame_seconds - elapsed)
 
     def draw(self, viewing: Viewing, writer: FrameWriter) -> dict[str, Any]:
         self._drawn, self._drawn_at = self._subject(viewing.look), viewing.now
-        header = {"tick": self._playback.tick, "changes": self._playback.changes}
-        return header | self._contents(viewing, writer)
+        header: dict[str, Any] = {"tick": self._playback.tick, "changes": self._playback.changes}
+        header |= self._contents(viewing, writer)
+        cost = time.perf_counter() - viewing.now
+        self._paid_for_at = self._playback.seconds_worked + cost / _SKIPPING_SHARE
+        return header
 
     def give_up(self, look: Look) -> None:
         self._drawn = self._subject(look)

@@ -9,6 +9,8 @@ from evolarium.limits import MAX_TICK
 
 FIRST_SPEED = 60.0
 _RATE_SECONDS = 0.5
+_LEAST_SKIP_SECONDS = 0.002
+"""Of a turn that heads for a tick. A full class's turns are shorter, and would go largely on starting."""
 _MOST_ARREARS = 0.1
 """Seconds. A world that has fallen further behind its pace does not race to catch up."""
 
@@ -28,6 +30,8 @@ class Playback(ABC):
         """Why it paused by itself."""
         self.changes = 0
         """Counts all that a tab must draw afresh for, besides ticks."""
+        self.seconds_worked = 0.0
+        """The time that its ticks have taken so far."""
         self.topics: dict[str, Any] = {}
         """What its tabs are told. A value is replaced, never changed, so it may be read at any time."""
         self._next_tick_at = self._rate_since = time.perf_counter()
@@ -80,8 +84,11 @@ class Playback(ABC):
         if not self.is_moving:
             self._next_tick_at, self._rate_since, self._rate_ticks = now, now, 0
             return math.inf
-        if self.target is not None or self.speed is None or hurry:
-            self._advance(MAX_TICK if self.target is None else self.target, now + seconds)
+        if self.target is not None:
+            self._advance(self.target, now + max(seconds, _LEAST_SKIP_SECONDS))
+            return 0
+        if self.speed is None or hurry:
+            self._advance(MAX_TICK, now + seconds)
             return 0
         self._next_tick_at = min(max(self._next_tick_at, now - _MOST_ARREARS), now + 1 / self.speed)
         if now >= self._next_tick_at:
@@ -96,8 +103,10 @@ class Playback(ABC):
             tick, began = self.tick, time.perf_counter()
             fitting = min(deadline - began, 1) * self._top_speed
             self._run(min(until, tick + max(1, math.ceil(fitting))), deadline)
-            self._top_speed = max(1, self.tick - tick) / max(1e-6, time.perf_counter() - began)
-            if time.perf_counter() >= deadline:
+            ended = time.perf_counter()
+            self.seconds_worked += ended - began
+            self._top_speed = max(1, self.tick - tick) / max(1e-6, ended - began)
+            if ended >= deadline:
                 break
         if self.target is not None and self.tick >= self.target:
             self.target = None

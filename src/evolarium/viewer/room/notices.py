@@ -9,7 +9,8 @@ def show_warnings(show: Callable[[str], object]) -> Callable[[], None]:
 
     class Notices(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            show(record.getMessage())
+            if not hasattr(record, "is_change_of_rules"):  # The run's strip says that, and what to do.
+                show(record.getMessage())
 
     log, handler = logging.getLogger("evolarium"), Notices(logging.WARNING)
     log.addHandler(handler)

@@ -40,6 +40,7 @@ def test_every_link_leads_to_a_page_or_is_a_run():
     for card in (cards := pages["/lessons/index.html"].select(".card")):
         lesson = pages[f"/lessons/{card['href']}"]
         assert card.img and lesson.select(".run") and lesson.select("h2 > b") and lesson.select(".questions")
+        assert all(heading.b or heading.has_attr("data-teacher") for heading in lesson.select("h2"))
     assert len(cards) == len(list(SCRIPT.parents[1].glob("docs/lesson*.md")))
 
 

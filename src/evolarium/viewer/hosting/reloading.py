@@ -11,7 +11,8 @@ from evolarium.engine.model.params import flat_values
 from evolarium.errors import InputError
 from evolarium.plugins.registry import WorldType, load_plugin, plugin_of, read_plugin, usable_worlds
 from evolarium.plugins.user_errors import describe
-from evolarium.settings.settings import Settings, make_settings, preset_changes
+from evolarium.settings.settings import Settings, make_settings
+from evolarium.viewer.library.changes import preset_values
 from evolarium.viewer.library.watched import start_watched
 from evolarium.viewer.room.room import Room
 
@@ -107,7 +108,7 @@ def _restart_runs(room: Room, saved: SavedFile) -> str | None:
 def settings_after_edit(old: Settings, world_type: WorldType) -> Settings:
     """The same seed, and what the person had set, as far as it still fits. Edited defaults count."""
     preset = old.preset if old.preset in world_type.presets else None
-    usual = flat_values(old.world_type.params_type()) | preset_changes(old.world_type, old.preset)
+    usual = preset_values(old.world_type, old.preset)
     known = flat_values(world_type.params_type())
     own = {
         key: value for key, value in flat_values(old.params).items() if value != usual[key] and key in known

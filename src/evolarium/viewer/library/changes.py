@@ -1,14 +1,14 @@
 """How a run's settings differ from its preset's, and a preset's from the defaults. No run is opened."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from evolarium.engine.model.params import Value, flat_values, parameters
 from evolarium.errors import EvolariumError
-from evolarium.plugins.registry import find_world
+from evolarium.plugins.registry import WorldType, find_world
 from evolarium.runs.layout import RunLayout
 from evolarium.settings.settings import preset_changes
 from evolarium.storage.archive import read_header
@@ -30,7 +30,7 @@ def describe_changes(path: Path, world: str) -> dict[str, Any]:
 @lru_cache(maxsize=4096)
 def _read(checkpoint: Path, events: Path, world_type: Any, _versions: object) -> dict[str, Any]:
     settings = read_header(checkpoint)["settings"]
-    usual = _preset_values(world_type, settings["preset"])
+    usual = _kept_preset_values(world_type, settings["preset"])
     in_force = dict(settings["params"])
     at_start = {key: value for key, value in in_force.items() if value != usual.get(key, value)}
     changes = [{"key": key, "value": value, "tick": None} for key, value in at_start.items()]
@@ -46,14 +46,16 @@ def _read(checkpoint: Path, events: Path, world_type: Any, _versions: object) ->
     return {"changes": [*changes, *latest.values()], "has_gene_files": bool(settings["genes"])}
 
 
-@lru_cache(maxsize=256)
-def _preset_values(world_type: Any, preset: str | None) -> Mapping[str, Value]:
+def preset_values(world_type: WorldType, preset: str | None) -> dict[str, Value]:
     return flat_values(world_type.params_type()) | preset_changes(world_type, preset)
+
+
+_kept_preset_values = lru_cache(maxsize=256)(preset_values)
 
 
 @lru_cache(maxsize=256)
 def changes_from_defaults(world_type: Any, preset: str) -> list[dict[str, Any]]:
-    values = _preset_values(world_type, preset)
+    values = preset_values(world_type, preset)
     return [
         {"key": usual.key, "value": values[usual.key], "usual": usual.value, "unit": usual.unit}
         for usual in parameters(world_type.params_type())

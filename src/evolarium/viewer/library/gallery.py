@@ -28,7 +28,6 @@ def _card(world_type: WorldType, latest: dict[str | None, dict[str, Any]]) -> di
         "title": title_of(world_type),
         "description": world_type.description,
         "presets": [_preset(world_type, name, preset) for name, preset in world_type.presets.items()],
-        "can_continue": bool(latest),
         "latest": list(latest.values()),
         "has_picture": showcase.picture.is_file(),
         "has_genes": genes is not None,

@@ -106,9 +106,8 @@ class Library:
         set_name(self.path(identity), name)
 
     def holds(self, path: Path) -> bool:
-        return self.root.resolve() in (path.absolute().parent, path.resolve().parent) and path.name[
-            :1
-        ] not in ("", ".")
+        is_hidden = not path.name or path.name.startswith(".")
+        return not is_hidden and self.root.resolve() in (path.absolute().parent, path.resolve().parent)
 
     def require_deletable(self, identity: str) -> None:
         self.path(identity)  # It refuses an unknown run.

@@ -17,13 +17,8 @@ from evolarium.runs.folder.creating import new_folder
 from evolarium.runs.folder.listing import checked_name
 from evolarium.runs.folder.writer import Run
 from evolarium.runs.simulation import Simulation
-from evolarium.settings.settings import (
-    Settings,
-    checked_schedule,
-    make_settings,
-    preset_changes,
-    whole_number,
-)
+from evolarium.settings.settings import Settings, checked_schedule, make_settings, whole_number
+from evolarium.viewer.library.changes import preset_values
 from evolarium.viewer.library.gallery import settings_to_start
 from evolarium.viewer.library.showcase import Showcase
 from evolarium.viewer.playback.digests import DIGEST_DIGITS, digest_without_selection
@@ -218,7 +213,7 @@ def _settings_fields(settings: Settings) -> Iterator[tuple[str, object]]:
     yield "seed", settings.seed
     if settings.genes:
         yield "genes", "evolved"
-    usual = flat_values(world_type.params_type()) | preset_changes(world_type, settings.preset)
+    usual = preset_values(world_type, settings.preset)
     for key, value in flat_values(settings.params).items():
         if value != usual[key]:
             yield "set", _changes_text({key: value})

@@ -107,7 +107,7 @@ function card(world) {
 on(["screen"], () => refill(byId("cards"), null, () => []));
 
 whileAtHome("worlds", "api/gallery", (/** @type {Card[]} */ worlds) => {
-  const withoutRuns = worlds.map((world) => ({ ...world, latest: null, can_continue: null }));
+  const withoutRuns = worlds.map((world) => ({ ...world, latest: null }));
   refill(byId("cards"), withoutRuns, () => worlds.map(card));
   for (const { name, latest } of worlds) updaters.get(name)?.(latest);
 });

@@ -74,6 +74,23 @@ export function ofRun(path, query = {}) {
 }
 
 /**
+ * The address of any run in the library, or of something about it.
+ * @param {{ id: string }} run
+ */
+export function pathOfRun({ id }, rest = "") {
+  return `api/runs/${encodeURIComponent(id)}${rest}`;
+}
+
+/**
+ * Tells whether it did.
+ * @param {{ id: string }} run
+ * @param {string} name
+ */
+export async function renameRun(run, name) {
+  return Boolean(await request(pathOfRun(run, `/name?${new URLSearchParams({ name })}`), { method: "POST" }));
+}
+
+/**
  * Ask the server for something. A refusal is shown, and gives undefined.
  * @param {string} path
  * @param {RequestInit} [options]

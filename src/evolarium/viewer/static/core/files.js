@@ -1,6 +1,6 @@
 // Downloads, each under the name of its run.
 
-import { request } from "./connection.js";
+import { pathOfRun, request } from "./connection.js";
 import { element } from "./dom.js";
 import { announce } from "./messages.js";
 
@@ -66,5 +66,5 @@ export function download(button, path, name) {
  * @param {Label} label
  */
 export function downloadRun(button, label) {
-  return download(button, `api/runs/${encodeURIComponent(label.id)}/file`, fileName(label, ".evo"));
+  return download(button, pathOfRun(label, "/file"), fileName(label, ".evo"));
 }

@@ -1,6 +1,6 @@
 // The Save drawer: a picture, the statistics, the report, the whole run, and its name.
 
-import { ofRun, request } from "../core/connection.js";
+import { ofRun, renameRun } from "../core/connection.js";
 import { byId, contextOf, element, fill, inputById, onTyped } from "../core/dom.js";
 import { download, downloadRun, fileName, offer } from "../core/files.js";
 import { changedWords, presetName } from "../core/labels.js";
@@ -37,8 +37,7 @@ byId("save-run").onclick = () => downloadRun(byId("save-run"), state.labels[0]);
 
 const nameField = inputById("run-name");
 onTyped(nameField, async (name) => {
-  const path = `api/runs/${encodeURIComponent(state.labels[0].id)}/name?${new URLSearchParams({ name })}`;
-  if (!(await request(path, { method: "POST" }))) nameField.value = state.labels[0].name;
+  if (!(await renameRun(state.labels[0], name))) nameField.value = state.labels[0].name;
 });
 
 /** The run whose name is in the field. */

@@ -2,7 +2,7 @@
 
 import { addressOf, go } from "../core/address.js";
 import { once } from "../core/clicks.js";
-import { request } from "../core/connection.js";
+import { pathOfRun, renameRun, request } from "../core/connection.js";
 import { byId, element, format, inputById, onTyped, refill, say } from "../core/dom.js";
 import { downloadRun, withSpinner } from "../core/files.js";
 import { whileAtHome } from "./home.js";
@@ -27,8 +27,6 @@ let justDeleted = null;
 let doomed = null;
 let rowCount = ROWS_AT_ONCE;
 
-/** @type {(run: Label, rest?: string) => string} */
-const pathOf = (run, rest = "") => `api/runs/${encodeURIComponent(run.id)}${rest}`;
 /** @type {(label: string, onclick: (event: any) => void, kind?: string) => HTMLElement} */
 const button = (label, onclick, kind = "outlined") => element("button", { class: kind, onclick }, label);
 
@@ -45,9 +43,7 @@ function compareWith(run) {
 function rename(run, title) {
   const link = title.children[0];
   const field = element("input", { value: run.name, maxlength: 80, "aria-label": "Name" });
-  onTyped(field, (name) =>
-    request(pathOf(run, `/name?${new URLSearchParams({ name })}`), { method: "POST" }),
-  );
+  onTyped(field, (name) => renameRun(run, name));
   field.addEventListener("keydown", ({ key }) => key === "Enter" && field.blur());
   field.onblur = () => queueMicrotask(() => field.replaceWith(link));
   link.replaceWith(field);
@@ -57,7 +53,7 @@ function rename(run, title) {
 
 /** @param {Label} run */
 async function remove(run) {
-  const answer = await request(pathOf(run), { method: "DELETE" });
+  const answer = await request(pathOfRun(run), { method: "DELETE" });
   if (answer) justDeleted = { name: run.name, key: (await answer.json()).key };
   show();
 }
@@ -131,7 +127,7 @@ function actions(run, title) {
  */
 function thumbnail(run) {
   const picture = element("img", { alt: "", loading: "lazy" });
-  loadPicture(picture, pathOf(run, `/picture?update=${Date.now()}`));
+  loadPicture(picture, pathOfRun(run, `/picture?update=${Date.now()}`));
   picture.dataset.version = `${state.pictures[run.id]}`;
   picture.onload = picture.onerror = () => picture.classList.toggle("drawn", picture.naturalWidth > 0);
   return element("a", { class: "thumbnail", href: addressOf(run.id), tabindex: -1, "aria-hidden": "true" }, picture);
@@ -146,7 +142,7 @@ function updateRow(row, run) {
   const [picture, facts] = /** @type {[HTMLImageElement, HTMLElement]} */ (["img", "p"].map((part) => row.querySelector(part)));
   say(facts, `${run.title ?? run.world} · ${settingWords(run)} · tick\u00a0${format(run.tick)}`);
   const version = `${state.pictures[run.id]}`;
-  if (picture.dataset.version !== version) loadPicture(picture, pathOf(run, `/picture?version=${version}`));
+  if (picture.dataset.version !== version) loadPicture(picture, pathOfRun(run, `/picture?version=${version}`));
   picture.dataset.version = version;
   return row;
 }

@@ -297,3 +297,25 @@ def test_a_pupil_gets_their_place_back_through_a_proxy_and_is_told_how_to_keep_a
             expect(ada.page.locator("#notices")).to_contain_text("press Keep")
             for screen in (teacher, ada):
                 screen.page.goto("about:blank")
+
+
+def test_a_link_leads_through_the_lobby_to_its_run(visit, tmp_path):
+    direct = evolarium.make(POND, seed=4).step(30).digest()
+    with classroom(tmp_path, "--plugin", POND) as lesson:
+        ada = visit(SimpleNamespace(url=lesson.address), "#start=pond&seed=4&tick=30&drawer=save")
+        ada.page.fill("#nickname", "Ada")
+        ada.press("#enter")
+        expect(ada.page.locator("#digest")).to_have_text(direct)
+        ada.press("#copy-link")
+        expect(ada.page.locator("#link-note")).to_contain_text("It leads to tick 30.")
+
+        bo = visit(SimpleNamespace(url=ada.page.input_value("#link-text")), "&drawer=save")
+        bo.page.fill("#code", lesson.code)
+        bo.page.fill("#nickname", "Bo")
+        bo.press("#enter")
+        expect(bo.page.locator("#digest")).to_have_text(direct)
+
+        bo.page.goto(f"{lesson.address}#start=pond&name=Next")  # Now the lobby lets him straight through.
+        expect(bo.page.locator("#run-label b")).to_have_text("Next")
+        for screen in (ada, bo):
+            screen.page.goto("about:blank")

@@ -42,7 +42,7 @@ def test_the_ancestors_are_those_of_trace_and_each_can_be_met(watch, size):
     screen.press("#ancestor-beside")
     expect(page.locator("#caption-0")).to_contain_text(f"Ancestor no. {step['id']},")
     expect(page.locator("#caption-0 b")).to_have_text(f"{step['with']:.3f}".rstrip("0").rstrip("."))
-    screen.press("#compare-back")
+    screen.press("#then-and-now-back")
     screen.press("#ancestor-visit")
     screen.until(f"state.drawer === 'inspector' && state.status.tick === {step['born']}")
     expect(page.locator("#individual-name")).to_have_text(f"Moth {step['id']}")

@@ -69,17 +69,18 @@ def test_its_arenas_stand_still_while_a_teacher_holds_everyone(tab):
 def test_another_run_never_shows_this_ones_score(watch):
     _, screen = watch(SNAILS, tick=200)
     page = screen.page
-    screen.open("compare")
+    screen.open("then-and-now")
     expect(page.locator("#caption-1")).to_contain_text("At tick 200")
     expect(page.locator("#caption-1 b")).to_be_visible()
     first = screen.get("state.run.id")
-    screen.press("#compare .close")
+    screen.press("#then-and-now .close")
     screen.go_to(100)
     screen.get("send('branch')")
     screen.until(f"state.run && state.run.id !== '{first}' && state.frame")
-    screen.get("""(window.told = [], new MutationObserver(() => told.push(compare.innerText))
-        .observe(compare, { subtree: true, childList: true, attributes: true }))""")
-    screen.open("compare")
+    screen.get("""(window.told = [], window.arenas = document.getElementById("then-and-now"),
+        new MutationObserver(() => told.push(arenas.innerText))
+        .observe(arenas, { subtree: true, childList: true, attributes: true }))""")
+    screen.open("then-and-now")
     expect(page.locator("#caption-1")).to_contain_text("At tick 100")
     expect(page.locator("#caption-1 b")).to_be_visible()
     told = screen.get("told")

@@ -168,11 +168,11 @@ def test_each_world_has_its_keys_its_inspector_its_charts_and_then_and_now(watch
     ):
         assert title in titles
 
-    screen.open("compare")
+    screen.open("then-and-now")
     screen.until("state.frame.scenes.length === 2 && state.frame.tick > 5")
     expect(page.locator("#caption-0")).to_contain_text("The founders")
     expect(page.locator("#caption-1 b")).to_be_visible()
-    page.click("#compare .close")
+    page.click("#then-and-now .close")
     screen.until("state.frame.scenes.length === 1")
     assert screen.saved().digest() == headless.digest()
 

@@ -97,7 +97,7 @@ def test_runs_speed_and_time(screen, server):
     assert whole["Swimmers"] == [births["lines"][0]["y"][-1]] == [float(last["swimmer_births_per_100_ticks"])]
     assert screen.last_download == f"{feast}-stats.csv" and screen.flaws() == []
 
-    screen.open("compare")
+    screen.open("then-and-now")
     expect(page.locator("#caption-1")).to_contain_text("At tick 300")
     assert page.is_visible("#past") and screen.flaws() == []
     type_in(screen, "#tick", "100")
@@ -157,12 +157,12 @@ def test_hands_keys_and_the_inspector(screen, server):
     screen.until(f"state.status.selected !== {first} && state.status.selected === state.inspected")
     keyboard.press("k")
     expect(page.locator("#vitals dd").nth(1)).to_have_text("0.5")
-    screen.open("compare")
+    screen.open("then-and-now")
     keyboard.press("k")
     expect(page.locator("#notices")).to_contain_text("These arenas only show")
     keyboard.press("Escape")
     screen.until("state.status.selected === null")
-    assert screen.get("state.drawer") == "compare"
+    assert screen.get("state.drawer") == "then-and-now"
     assert events_of(screen, server, run) == ["select", "select", "press", "select"]
 
     swimmers = evolarium.make(server.folder / "lagoon.py", seed=seed).step(400).world.swimmers

@@ -104,7 +104,7 @@ function draw() {
   }
   context.fillStyle = SURROUND;
   context.fillRect(0, 0, canvas.width, canvas.height);
-  if (state.drawer === "compare" || showsTwoRuns()) {
+  if (state.drawer === "then-and-now" || showsTwoRuns()) {
     (scenes.length === 2 ? scenes : []).forEach((scene, side) => {
       drawFramed(
         scene,

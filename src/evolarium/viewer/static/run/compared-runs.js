@@ -8,14 +8,14 @@ import { showsTwoRuns, on, speciesColour, state } from "../core/state.js";
 /** @import { Differences, Mark } from "../core/types.js" */
 
 on(["labels"], () => {
-  byId("pair").hidden = !showsTwoRuns();
-  byId("laboratory").classList.toggle("paired", showsTwoRuns());
+  byId("compared-runs").hidden = !showsTwoRuns();
+  byId("laboratory").classList.toggle("comparing", showsTwoRuns());
 });
 
 on(["labels", "frame", "safe"], () => {
   if (!showsTwoRuns()) return;
   const [scene] = state.frame?.scenes ?? [];
-  if (scene) byId("pair").style.setProperty("--aspect", `${scene.width / scene.height}`);
+  if (scene) byId("compared-runs").style.setProperty("--aspect", `${scene.width / scene.height}`);
   state.labels.forEach((label, side) => {
     const caption = byId(`side-caption-${side}`);
     refill(caption, label, () => [

@@ -11,18 +11,18 @@ let ancestor = null;
 let isOpen = false;
 
 function begin() {
-  const wanted = state.drawer === "compare" && state.connected;
-  if (state.drawer !== "compare") ancestor = null;
+  const wanted = state.drawer === "then-and-now" && state.connected;
+  if (state.drawer !== "then-and-now") ancestor = null;
   if (wanted || isOpen) send("then_and_now", wanted ? { species, ancestor } : { species: null });
   isOpen = wanted;
-  byId("compare-species").hidden = ancestor !== null || (state.run?.species.length ?? 0) < 2;
-  byId("compare-back").hidden = ancestor === null;
+  byId("then-and-now-species").hidden = ancestor !== null || (state.run?.species.length ?? 0) < 2;
+  byId("then-and-now-back").hidden = ancestor === null;
 }
 
 /** @param {typeof ancestor} chosen */
 export function showBesideDescendant(chosen) {
   ancestor = chosen;
-  update({ drawer: "compare" });
+  update({ drawer: "then-and-now" });
 }
 
 on(["run"], () => {
@@ -33,7 +33,7 @@ on(["run"], () => {
     begin();
   };
   fill(
-    byId("compare-species"),
+    byId("then-and-now-species"),
     ...segments(
       everyone.map(({ name, plural }) => [name, heading(plural)]),
       species,
@@ -42,16 +42,16 @@ on(["run"], () => {
   );
 });
 on(["drawer", "run", "connected"], begin);
-byId("compare-again").onclick = begin;
-byId("compare-back").onclick = () => update({ drawer: "ancestors" });
+byId("then-and-now-again").onclick = begin;
+byId("then-and-now-back").onclick = () => update({ drawer: "ancestors" });
 
 // The captions come in the frame with their arenas, so they cannot be of another run or tick.
 on(["drawer", "frame"], () => {
-  if (state.drawer !== "compare") return;
+  if (state.drawer !== "then-and-now") return;
   const arenas = state.frame?.then_and_now;
   const scenes = arenas && state.frame ? state.frame.scenes : [];
-  if (scenes.length) byId("compare").style.setProperty("--aspect", `${scenes[0].width / scenes[0].height}`);
-  say(byId("compare-note"), arenas?.note ?? "");
+  if (scenes.length) byId("then-and-now").style.setProperty("--aspect", `${scenes[0].width / scenes[0].height}`);
+  say(byId("then-and-now-note"), arenas?.note ?? "");
   [0, 1].forEach((side) => {
     const score = arenas?.scores[side] ?? null;
     const measure = `${heading(arenas?.assay ?? "")}: `;

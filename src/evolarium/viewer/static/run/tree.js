@@ -58,7 +58,7 @@ function choose(kind) {
 }
 
 function arrange() {
-  byId("life").hidden = !state.run?.classified.length || ["compare", "ancestors"].includes(`${state.drawer}`);
+  byId("life").hidden = !state.run?.classified.length || ["then-and-now", "ancestors"].includes(`${state.drawer}`);
   byId("life-body").hidden = !isOpen();
   fold.setAttribute("aria-expanded", `${isOpen()}`);
   card.hidden = chosen === null;

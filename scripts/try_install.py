@@ -1,8 +1,9 @@
 """Installs Evolarium in a clean environment, then runs every world and serves the viewer and the classroom.
 
-    python scripts/try_install.py WHEEL_OR_GIT_URL
+    python scripts/try_install.py WHEEL_OR_GIT_URL [--publish]
 
-The installed copy gets an empty PATH, so it can find neither Node nor a compiler.
+The installed copy gets an empty PATH, so it can find neither Node nor a compiler. `--publish` then gives it
+the PATH back, and has it publish every world, which takes some minutes.
 """
 
 import json
@@ -19,7 +20,7 @@ CONSTRAINTS = Path(__file__).resolve().parents[1] / "constraints.txt"
 PINNED = CONSTRAINTS.parent / "tests" / "digests.json"
 
 
-def try_install(source: str, folder: Path) -> None:
+def try_install(source: str, folder: Path, *, publish: bool) -> None:
     venv.create(folder / "venv", with_pip=True)
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     install = [
@@ -48,6 +49,12 @@ def try_install(source: str, folder: Path) -> None:
     for arguments in (["watch", worlds[0]], ["classroom"]):
         try_server([programs / "evolarium", *arguments, "--port=0", "--no-browser"], bare)
 
+    if publish:
+        bare["env"]["PATH"] = os.environ["PATH"]
+        page = evolarium("publish", "-o", "laboratory.html")
+        assert [world["name"] for world in page["worlds"]] == worlds, page
+        print(f"`publish` wrote {(folder / 'laboratory.html').stat().st_size:,} bytes")
+
 
 def try_server(command: list, bare: dict) -> None:
     with subprocess.Popen(command, stdout=subprocess.PIPE, **bare) as server:
@@ -66,4 +73,4 @@ def try_server(command: list, bare: dict) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        try_install(sys.argv[1], Path(scratch))
+        try_install(sys.argv[1], Path(scratch), publish="--publish" in sys.argv[2:])

@@ -1,7 +1,7 @@
 """The fixed setting in which genomes are judged, and how its worlds are built."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, ParamSpec, TypeVar
@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from evolarium.arrays import Array
+from evolarium.engine.model.params import flatten
 from evolarium.engine.random import make_key
 from evolarium.engine.state import capture, restore
 from evolarium.engine.world import World
@@ -33,7 +34,7 @@ class Arena:
 
     def stage(self, genes: Mapping[str, Array], changes: Mapping[str, Any] | None = None) -> Any:
         """A started world in which nobody is born, whose founders carry `genes`, by species, in turn."""
-        return self._empty_world(self.params.changed(changes or {})).start(genes)
+        return self._empty_world(changes or {}).start(genes)
 
     def reusing(self, adapt: Callable[[Any], object] | None = None) -> "Arena":
         """This arena, but with a `stage` that starts the same world anew, which spares planning its phases.
@@ -51,16 +52,16 @@ class Arena:
         genome = self.world_type(self.params, self.seed).members(species).genome
         return np.concatenate([genomes, genome.draw(make_key(self.seed, 0, "company"), missing)])
 
-    def _empty_world(self, params: Any) -> Any:
-        return self.world_type(params, self.seed, sterile=True)
+    def _empty_world(self, changes: Mapping[str, Any]) -> Any:
+        return self.world_type(self.params.changed(changes), self.seed, sterile=True)
 
 
 @dataclass(frozen=True)
 class _ReusingArena(Arena):
     adapt: Callable[[Any], object] | None = None
 
-    def _empty_world(self, params: Any) -> Any:
-        return _reused_world(self.world_type, params, self.seed, self.adapt)
+    def _empty_world(self, changes: Mapping[str, Any]) -> Any:
+        return _reused_world(self.world_type, self.params, tuple(flatten(changes)), self.seed, self.adapt)
 
 
 class _KeptWorld:
@@ -101,8 +102,14 @@ def reused(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
 
 
 @reused
-def _reused_world(world_type: Any, params: Any, seed: int, adapt: Callable[[Any], object] | None) -> Any:
-    world = world_type(params, seed, sterile=True)
+def _reused_world(
+    world_type: Any,
+    params: Any,
+    changes: Iterable[tuple[str, Any]],
+    seed: int,
+    adapt: Callable[[Any], object] | None,
+) -> Any:
+    world = world_type(params.changed(dict(changes)), seed, sterile=True)
     if adapt:
         adapt(world)
     return world

@@ -30,6 +30,22 @@ def test_a_variant_that_never_swims_catches_about_nothing():
     assert frozen < hunting.score(hunters, ARENA) / 10
 
 
+@pytest.mark.parametrize("assay", [FEEDING["angelfish"], FEEDING["shark"], SHELTERING])
+def test_sparing_the_wanderers_changes_no_score_and_a_variant_keeps_their_senses(assay):
+    sensed = set()
+
+    class Watched(FishTank):
+        @kit.phase
+        def swim(self, shoal):
+            yield kit.call(lambda: shoal.fish.urges.any() and sensed.add(shoal.fish.name))
+            yield from FishTank.swim.calls(self, shoal)
+
+    keen = genomes(assay.species, food=6, cohesion=2)
+    plain = assay.score(keen, kit.Arena(Watched, SHELTER, FIRST_ARENA_SEED))
+    assert assay.score(keen, ARENA) == plain > 0
+    assert len(sensed) == 2
+
+
 def test_each_species_has_one_headline_assay():
     headlines = [(assay.species, assay.name) for assay in FishTank.assays if assay.headline]
     assert headlines == [("tetra", "schooling"), ("angelfish", "hunting"), ("shark", "hunting")]

@@ -11,10 +11,12 @@ from evolarium import kit
 from evolarium.worlds.fishtank.params import LONGEST_TIME
 from evolarium.worlds.fishtank.rules import Rules
 from evolarium.worlds.fishtank.scripts import WANDERING, scripted
-from evolarium.worlds.fishtank.state import FULL, SPECIES
+from evolarium.worlds.fishtank.shoals import Shoal
+from evolarium.worlds.fishtank.state import FULL, SPECIES, Fish
 
 SAMPLE = 50
 _PREY, _PREDATORS = 200, 8
+_RULES = "advance", *(name for name in vars(Rules) if not name.startswith("__"))
 
 
 def _tank(
@@ -49,3 +51,25 @@ def with_food(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
 
 def with_sharks(species: str, genomes: kit.Array, arena: kit.Arena) -> Rules:
     return _tank(arena, 500, {species: 100, "shark": 8}, {species: genomes})
+
+
+def spare_the_wanderers(species: str, tank: Rules) -> None:
+    """For speed alone: fish of other species neither sense nor decide, since all their weights are zero.
+
+    Under any rule of a variant's own, their senses might count after all.
+    """
+    if kit.is_variant(type(tank), *_RULES):
+        return
+    tested, usual_sense, usual_decide = tank.shoals[species], tank.sense, tank.decide
+
+    @kit.phase
+    def sense(tank: Rules, shoal: Shoal) -> kit.Calls:
+        if shoal is tested:
+            yield kit.call(usual_sense, shoal)
+
+    @kit.phase
+    def decide(tank: Rules, fish: Fish) -> kit.Calls:
+        if fish is tested.fish:
+            yield kit.call(usual_decide, fish)
+
+    tank.replace(sense=sense, decide=decide)

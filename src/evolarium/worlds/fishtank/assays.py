@@ -62,6 +62,12 @@ def _time_sheltered(species: str, tank: Rules) -> float:
     return float(100 * np.mean(np.array(gaps) <= SHELTER_RADIUS))
 
 
+def _for_scoring(species: str, adapt: Callable[[Any], None] | None, tank: Rules) -> None:
+    arenas.spare_the_wanderers(species, tank)
+    if adapt:
+        adapt(tank)
+
+
 def _assay(
     name: str,
     species: str,
@@ -76,13 +82,15 @@ def _assay(
     against: str = "",
     episode: kit.Episode | None = None,
 ) -> kit.Assay:
+    for_scoring = partial(_for_scoring, species, adapt)
+
     def show(genomes: kit.Array, arena: kit.Arena) -> Rules:
         """With no residents, so that a score does not depend on how the other species have evolved."""
         scored = episode.take_part(genomes) if episode else genomes
         return stage(species, scored, replace(arena, residents={}))
 
     def score(genomes: kit.Array, arena: kit.Arena) -> float:
-        return observe(species, show(genomes, arena.reusing(adapt)))
+        return observe(species, show(genomes, arena.reusing(for_scoring)))
 
     def scripted(weights: scripts.Weights, arena: kit.Arena) -> float:
         return score(scripts.scripted(species, arena, weights), arena)

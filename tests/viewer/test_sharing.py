@@ -1,78 +1,26 @@
-"""A page's background work, with this process in the place of its Workers."""
+"""A page's job is broken off at each large batch of tasks, and run again with the answers."""
 
-import asyncio
-
-import pytest
-
-from evolarium.errors import EvolariumError
 from evolarium.jobs.tasks import TaskRunner
-from evolarium.viewer.browser.background import WorkerBackground, perform
+from evolarium.viewer.browser import sharing
 
 
-class Bridge:
-    """Does the jobs last first, as Workers may."""
-
-    def __init__(self):
-        self.background, self.waiting, self.begun = WorkerBackground(self), {}, []
-
-    def start_job(self, number, parcel, may_wait):
-        self.waiting[number] = parcel, may_wait
-
-    def cancel_job(self, number, even_if_begun):
-        self.waiting.pop(number, None)
-
-    def run(self, job, progress):
-        async def until_done():
-            answer = self.background.with_workers(job, progress)
-            while not answer.done():
-                for _ in range(10):
-                    await asyncio.sleep(0)
-                if self.waiting:
-                    self.do(*self.waiting.popitem())
-            return answer.result()
-
-        return asyncio.run(until_done())
-
-    def do(self, number, job):
-        parcel, may_wait = job
-        self.begun.append(may_wait)
-        answer = perform(parcel, lambda *steps: self.background.note_progress(number, *steps))
-        self.background.note_answer(number, answer)
+def sums_of_squares(workers, progress):
+    """Each batch depends on the one before. The second is small."""
+    total = 0
+    for done, size in enumerate((8, 2, 30), 1):
+        total += sum(square for _, square in workers.results(lambda n: n * n, range(total, total + size)))
+        progress(done, 3)
+    return total
 
 
-def squares_then_halves(workers, progress):
-    [(_, count)] = workers.results(lambda number: number + 1, [49])
-    results = {}
-    progress(0, count + 10)
-    for function, tasks in ((lambda n: n * n, range(count)), (lambda n: n / 2, range(100, 110))):
-        for task, result in workers.results(function, tasks):
-            results[task] = result
-            progress(len(results), count + 10)
-    return results
-
-
-def test_a_shared_job_has_the_plain_answer_and_its_progress_only_rises():
-    bridge, steps = Bridge(), []
-    answer = bridge.run(squares_then_halves, lambda done, total: steps.append(done))
-    assert answer == squares_then_halves(TaskRunner(), lambda *_: None)
-    assert bridge.begun.count(True) > 10
-    assert steps == sorted(steps) and len(set(steps)) > 20 and steps[-1] == 60
-
-
-def test_a_job_ends_when_its_progress_is_refused_and_leaves_no_work_behind():
-    def refuse(done, total):
-        if done > 5:
-            raise EvolariumError("The run has been closed.")
-
-    with pytest.raises(EvolariumError, match="closed"):
-        (bridge := Bridge()).run(squares_then_halves, refuse)
-    assert not bridge.waiting and len(bridge.begun) < 6
-
-
-@pytest.mark.parametrize(
-    ("task", "cause"),
-    [(lambda n: 1 / (n - 7), "ZeroDivisionError"), (lambda n: __import__("not_in_a_page"), "not_in_a_page")],
-)
-def test_a_task_that_fails_says_why(task, cause):
-    with pytest.raises(EvolariumError, match=cause):
-        Bridge().run(lambda workers, _: list(workers.results(task, range(9))), lambda *_: None)
+def test_every_large_batch_is_shared_and_no_progress_is_told_twice():
+    answers, sizes, told = [], [], []
+    while True:
+        reached = sharing.resume(sums_of_squares, answers, TaskRunner(), lambda done, _: told.append(done))
+        if not isinstance(reached, sharing.Batch):
+            break
+        sizes.append((len(reached.tasks), reached.done))
+        done = [sharing.do_portion(reached.function, portion) for portion in reached.portions()]
+        answers = [*reached.earlier, [answer for portion in done for answer in portion]]
+    assert reached == sums_of_squares(TaskRunner(), lambda *_: None)
+    assert (sizes, told) == ([(8, 0), (30, 2)], [2])

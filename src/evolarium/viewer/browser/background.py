@@ -66,9 +66,14 @@ class WorkerBackground:
         return future
 
     async def _share_out(self, job: Job[Result], progress: Progress) -> Result:
-        batch = await asyncio.wrap_future(self._send(partial(sharing.begin, job), progress))
-        if not isinstance(batch, sharing.Batch):
-            return batch
+        answers: list[sharing.Answers] = []
+        while True:
+            reached = await asyncio.wrap_future(self._send(partial(sharing.resume, job, answers), progress))
+            if not isinstance(reached, sharing.Batch):
+                return reached
+            answers = [*reached.earlier, await self._answers_to(reached, progress)]
+
+    async def _answers_to(self, batch: sharing.Batch, progress: Progress) -> sharing.Answers:
         jobs = [
             partial(_as_job, partial(sharing.do_portion, batch.function, one)) for one in batch.portions()
         ]
@@ -81,8 +86,7 @@ class WorkerBackground:
         finally:
             for one in portions:
                 one.cancel()
-        answers = [*batch.earlier, [answer for one in portions for answer in one.result()]]
-        return await asyncio.wrap_future(self._send(partial(sharing.finish, job, answers), progress))
+        return [answer for one in portions for answer in one.result()]
 
     def _send(self, job: Job[Result], progress: Progress, *, may_wait: bool = False) -> Future[Result]:
         future: Future[Result] = Future()

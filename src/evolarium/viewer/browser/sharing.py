@@ -1,12 +1,12 @@
 """Shares a job's tasks among several Workers.
 
-A job waits for its tasks, and a Worker cannot wait for another. So the job is broken off at its first large
-batch of tasks, the batch is done side by side, and the job is then run again with the answers at hand.
+A job waits for its tasks, and a Worker cannot wait for another. So the job is broken off at each large batch
+of tasks, the batch is done side by side, and the job is then run again with the answers at hand.
 """
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from evolarium.jobs.serialisation import pack, perform
 from evolarium.jobs.tasks import Outcome, Result, Task, TaskRunner
@@ -41,12 +41,14 @@ class _BrokenOff(BaseException):
         self.function, self.tasks = function, tasks
 
 
-def begin(job: Job[Result], _: TaskRunner, progress: Progress) -> Result | Batch:
-    runner, reached = _UntilLargeBatch(), [(0, 1)]
+def resume(job: Job[Result], answers: list[Answers], _: TaskRunner, progress: Progress) -> Result | Batch:
+    """Run a job from its start, as far as the first large batch that has no answers yet."""
+    runner, reached = _UntilLargeBatch(answers), [(0, 1)]
 
     def note(done: int, total: int) -> None:
         reached.append((done, total))
-        progress(done, total)
+        if not runner.is_repeating:
+            progress(done, total)
 
     try:
         return job(runner, note)
@@ -58,43 +60,22 @@ def do_portion(function: bytes, tasks: list[bytes]) -> Answers:
     return [perform(function, task) for task in tasks]
 
 
-def finish(job: Job[Result], answers: list[Answers], _: TaskRunner, progress: Progress) -> Result:
-    runner = _WithAnswers(answers)
-    return job(runner, lambda done, total: runner.is_repeating or progress(done, total))
-
-
-def _outcomes(tasks: Iterable[Task], answers: Answers) -> Iterator[Outcome[Task, Any]]:
-    for task, answer in zip(tasks, answers, strict=True):
-        yield Outcome(task, *pickle.loads(answer))
-
-
 class _UntilLargeBatch(TaskRunner):
-    def __init__(self) -> None:
+    def __init__(self, earlier: list[Answers]) -> None:
         super().__init__()
+        self._earlier = iter(earlier)
         self.answers: list[Answers] = []
+        self.is_repeating = bool(earlier)
 
     def outcomes(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
     ) -> Iterator[Outcome[Task, Result]]:
-        tasks = list(tasks)
-        parcels = [pack(task) for task in tasks]
-        if len(tasks) >= _LARGE_BATCH:
-            raise _BrokenOff(pack(function), parcels)
-        self.answers.append(do_portion(pack(function), parcels))
-        return _outcomes(tasks, self.answers[-1])
-
-
-class _WithAnswers(TaskRunner):
-    """Once they are used up, it does the job's further tasks itself."""
-
-    def __init__(self, answers: list[Answers]) -> None:
-        super().__init__()
-        self._answers = iter(answers)
-        self.is_repeating = True
-
-    def outcomes(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task]
-    ) -> Iterator[Outcome[Task, Result]]:
-        answers = next(self._answers, None)
+        tasks, answers = list(tasks), next(self._earlier, None)
         self.is_repeating = answers is not None
-        return super().outcomes(function, tasks) if answers is None else _outcomes(tasks, answers)
+        if answers is None:
+            parcels = [pack(task) for task in tasks]
+            if len(tasks) >= _LARGE_BATCH:
+                raise _BrokenOff(pack(function), parcels)
+            answers = do_portion(pack(function), parcels)
+        self.answers.append(answers)
+        return (Outcome(task, *pickle.loads(answer)) for task, answer in zip(tasks, answers, strict=True))

@@ -1,5 +1,6 @@
 """Sizes past which the engine refuses, far above real use and checked before allocating."""
 
+import os
 from contextvars import ContextVar
 
 MAX_SEED = 2**53 - 1
@@ -23,3 +24,7 @@ MAX_PAIRS = 100_000_000
 """Pairs that one neighbour query may return."""
 
 MAX_THREADS = 256
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

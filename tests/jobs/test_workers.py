@@ -12,6 +12,7 @@ from support.processes import POND, has_ended, started, wait_for
 
 import evolarium
 from evolarium import EvolariumError, InputError
+from evolarium.jobs.local import one_started_ahead
 from evolarium.jobs.workers import Workers
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
@@ -44,6 +45,38 @@ def test_a_failure_stops_no_other_task(workers):
     assert "ZeroDivisionError" in str(outcomes[0].error)
     with pytest.raises(InputError, match="Unknown world"):
         list(workers.results(lambda name: evolarium.make(name), ["nowhere"]))
+
+
+def test_a_caller_that_joins_in_finishes_a_short_job_before_a_worker_has_started():
+    with Workers(2, joins_in=True) as two:
+        assert two.count == 2
+        assert dict(two.results(lambda _: os.getpid(), range(5))) == dict.fromkeys(range(5), os.getpid())
+
+
+def test_a_caller_that_joins_in_shares_a_long_job_with_the_worker_that_was_started_ahead(tmp_path):
+    caller, begun = os.getpid(), tmp_path / "begun"
+
+    def work(number):
+        if os.getpid() == caller:
+            while not begun.exists():
+                time.sleep(0.01)
+        begun.touch()
+        return os.getpid(), 6 // number
+
+    before = set(psutil.Process().children())
+    with one_started_ahead(), Workers(2, joins_in=True) as two:
+        (ahead,) = set(psutil.Process().children()) - before
+        outcomes = sorted(two.outcomes(work, [1, 2, 3, 0]), key=lambda outcome: outcome.task)
+    assert "ZeroDivisionError" in str(outcomes[0].error)
+    assert [outcome.result for outcome in outcomes[1:3]] == [(caller, 6), (ahead.pid, 3)]
+    assert outcomes[3].result[1] == 2 and len(outcomes) == 4
+
+
+def test_a_worker_that_was_started_ahead_for_nothing_is_ended():
+    before = set(psutil.Process().children())
+    with one_started_ahead():
+        (ahead,) = set(psutil.Process().children()) - before
+    assert has_ended(ahead)
 
 
 def test_printing_disturbs_nothing(workers):

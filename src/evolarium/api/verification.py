@@ -1,6 +1,6 @@
 """`verify`: works out what it has been given, and has that tested."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -67,8 +67,7 @@ def verify(
     options |= {"params": params or None, "preset": preset, "genes": genes or None}
     if runs := _runs_in(target):
         _refuse_for_a_run(options | {"seeds": seeds, "claims": claims or None})
-        with Workers(workers, scheduler) as pool:
-            return _verify_existing(runs, question, pool, progress)
+        return _verify_existing(runs, question, partial(Workers, workers, scheduler), progress)
     if seed is not None and seeds is not None:
         raise InputError("Give seed or seeds, not both.")
     settings = resolve(cast(Target, target), **options)
@@ -80,23 +79,26 @@ def verify(
         seeds = [(settings.seed + number) % (MAX_SEED + 1) for number in range(DEFAULT_RUNS)]
     seed_list = requests.read_seeds(seeds)
     study = ClaimStudy(settings, seed_list) if claims else None
-    with Workers(workers, scheduler) as pool:
+    with Workers(workers, scheduler, joins_in=True) as pool:
         return verify_afresh(settings, seed_list, question, study, pool, progress)
 
 
 def _verify_existing(
-    runs: Sequence[RunSource], question: Question, workers: Workers, progress: Progress | None
+    runs: Sequence[RunSource], question: Question, workers: Callable[..., Workers], progress: Progress | None
 ) -> Document:
     folders = (SweepFolder(expand_home(run)) for run in runs if not isinstance(run, Simulation))
     if sweep := next((folder for folder in folders if folder.is_sweep), None):
         if len(runs) > 1:
             raise InputError(f"{sweep.path} is a sweep, which is tested alone, setting by setting.")
-        return verify_sweep(sweep, question, workers, progress)
+        with workers() as pool:
+            return verify_sweep(sweep, question, pool, progress)
     if len(runs) == 1:
-        return verify_run(simulation_of(runs[0]), question, workers, progress)
+        with workers(joins_in=True) as pool:
+            return verify_run(simulation_of(runs[0]), question, pool, progress)
     names = [f"run {n}" if isinstance(run, Simulation) else str(run) for n, run in enumerate(runs, 1)]
     loaders = [partial(simulation_of, run) for run in runs]
-    return verify_groups([Group(list(zip(names, loaders, strict=True)))], question, workers, progress)
+    with workers() as pool:
+        return verify_groups([Group(list(zip(names, loaders, strict=True)))], question, pool, progress)
 
 
 def _runs_in(target: Any) -> list[RunSource]:

@@ -13,6 +13,7 @@ from typer import Argument, Option
 from evolarium.cli import options, output
 from evolarium.cli.app import app
 from evolarium.errors import InputError
+from evolarium.limits import available_cores
 
 _LOG_SECONDS = 10
 
@@ -56,10 +57,10 @@ def verify(
     as_json: options.Json = False,
 ) -> None:
     """Test each species against what chance inheritance gives, and say whether its score has risen."""
-    from evolarium.api import verification
+    with _head_start(workers, threads, scheduler), _progress() as update:
+        from evolarium.api import verification
 
-    options.load_plugins(plugins)
-    with _progress() as update:
+        options.load_plugins(plugins)
         result = verification.verify(
             targets if len(targets) > 1 else targets[0],
             since=since,
@@ -145,10 +146,10 @@ def trace(
     as_json: options.Json = False,
 ) -> None:
     """Follow an individual's ancestors back to their founder, and test which changes mattered."""
-    from evolarium.reports import tracing
+    with _head_start(workers, threads), _progress("Scoring") as update:
+        from evolarium.reports import tracing
 
-    options.load_plugins(plugins)
-    with _progress("Scoring") as update:
+        options.load_plugins(plugins)
         result = tracing.trace(
             folder,
             out,
@@ -254,6 +255,14 @@ def _progress(doing: str = "Testing") -> Iterator[Callable[[int, int], None]]:
 
     with output.progress_bar(doing, 1, unit="steps") as update:
         yield update if sys.stderr.isatty() else tell
+
+
+def _head_start(*choices: object) -> contextlib.AbstractContextManager[None]:
+    """With no choice of workers made, one starts now, and imports its libraries while this process does."""
+    from evolarium.jobs.local import one_started_ahead
+
+    is_wanted = available_cores() > 1 and all(choice is None for choice in choices)
+    return one_started_ahead() if is_wanted else contextlib.nullcontext()
 
 
 def _worker_count(workers: str | None, threads: int | None, scheduler: str | None = None) -> int | str | None:

@@ -13,14 +13,10 @@ from typing import Any
 
 from evolarium.compiler.lanes import WIDTH
 from evolarium.errors import InputError
-from evolarium.limits import MAX_THREADS
+from evolarium.limits import MAX_THREADS, available_cores
 
 MIN_ROWS_PER_THREAD = 2048
 """Calling in a thread, whose cache holds none of the data, costs nearly so many rows of a typical kernel."""
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def thread_count(asked: int | None) -> int:

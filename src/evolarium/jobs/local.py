@@ -11,9 +11,12 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from evolarium.errors import EvolariumError
 
@@ -22,6 +25,14 @@ Reply = Callable[[bytes | EvolariumError], None]
 
 _ATTEMPTS = 3
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Offer(NamedTuple):
+    """A task for whoever is free first."""
+
+    task: Any
+    parcel: bytes
+    reply: Reply
 
 
 class WorkerDiedError(EvolariumError):
@@ -35,6 +46,13 @@ def death_notice(detail: str) -> bytes:
         "left its arrays: NUMBA_BOUNDSCHECK=1 finds that."
     )
     return pickle.dumps((None, WorkerDiedError(message)))
+
+
+def taken_from(offers: deque[Offer]) -> Iterator[Offer]:
+    """Those that no other thread takes first."""
+    with contextlib.suppress(IndexError):
+        while True:
+            yield offers.popleft()
 
 
 class _Child:
@@ -51,11 +69,18 @@ class _Child:
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
-        pickle.dump(sys.path, self._requests)
+        self._function: bytes | None = None
+        with contextlib.suppress(OSError):  # One that has died already is found out by `ask`.
+            self._send(sys.path)
+
+    def _send(self, message: object) -> None:
+        pickle.dump(message, self._requests)
+        self._requests.flush()
 
     def ask(self, function: bytes, task: bytes) -> bytes:
-        pickle.dump((function, task), self._requests)
-        self._requests.flush()
+        """A function can be megabytes long, so None stands for the last one again."""
+        self._send((None if function == self._function else function, task))
+        self._function = function
         return pickle.load(self._answers)  # type: ignore[no-any-return]
 
     def kill(self) -> int:
@@ -66,6 +91,22 @@ class _Child:
         for pipe in (self._requests, self._answers):
             with contextlib.suppress(OSError):
                 pipe.close()
+
+
+_started_ahead: list[_Child] = []
+
+
+@contextlib.contextmanager
+def one_started_ahead() -> Iterator[None]:
+    """A worker loads its libraries while the caller loads its own. The first pool to need one takes it."""
+    _started_ahead.append(_Child())
+    try:
+        yield
+    finally:
+        while _started_ahead:
+            unused = _started_ahead.pop()
+            unused.kill()
+            unused.release()
 
 
 class LocalPool:
@@ -80,15 +121,29 @@ class LocalPool:
         self._is_closed = False
 
     def submit(self, function: bytes, task: bytes, reply: Reply) -> None:
-        def work() -> None:
-            try:
-                reply(self._answer(function, task))
-            except (EvolariumError, OSError) as error:
-                reply(EvolariumError(f"The workers cannot go on: {error}"))
+        self._in_a_thread(partial(self._do, function, task, reply))
 
+    def share(self, function: bytes, offers: deque[Offer]) -> None:
+        """Workers take offers in order, as the caller may too. One that is still starting takes none."""
+
+        def work() -> None:
+            self._do(function, b"", lambda _: None)  # It only loads the function.
+            for offer in taken_from(offers):
+                self._do(function, offer.parcel, offer.reply)
+
+        for _ in range(min(self.size, len(offers))):
+            self._in_a_thread(work)
+
+    def _in_a_thread(self, work: Callable[[], None]) -> None:
         with self._lock:
             self._require_open()
             self._threads.submit(work)
+
+    def _do(self, function: bytes, task: bytes, reply: Reply) -> None:
+        try:
+            reply(self._answer(function, task))
+        except (EvolariumError, OSError) as error:
+            reply(EvolariumError(f"The workers cannot go on: {error}"))
 
     def _answer(self, function: bytes, task: bytes) -> bytes:
         for _ in range(_ATTEMPTS):
@@ -111,7 +166,7 @@ class LocalPool:
             self._require_open()
             if not self._idle.empty():
                 return self._idle.get()
-            child = _Child()
+            child = _started_ahead.pop() if _started_ahead else _Child()
             self._children.add(child)
             return child
 

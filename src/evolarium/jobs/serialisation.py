@@ -101,8 +101,14 @@ _unpack_shared: Callable[[bytes], Callable[[Any], Any]] = lru_cache(maxsize=1)(u
 
 
 def perform(function: bytes, task: bytes) -> bytes:
-    """What a worker does. The answer is a value and an error, one of which is None."""
-    work, argument = _unpack_shared(function), unpack(task)
+    """What a worker does. The answer is a value and an error, one of which is None.
+
+    With an empty task it only loads the function.
+    """
+    work = _unpack_shared(function)
+    if not task:
+        return pickle.dumps((None, None))
+    argument = unpack(task)
     try:
         return cloudpickle.dumps((work(argument), None))  # type: ignore[no-any-return]
     except (Exception, SystemExit) as error:

@@ -9,9 +9,12 @@ from typing import BinaryIO
 
 
 def _listen(requests: BinaryIO, tasks: "queue.SimpleQueue[tuple[bytes, bytes]]") -> None:
+    function = b""
     try:
         while True:
-            tasks.put(pickle.load(requests))
+            new_function, task = pickle.load(requests)
+            function = new_function or function
+            tasks.put((function, task))
     finally:
         os._exit(0)  # The client has gone, perhaps killed, and nobody wants the task in hand.
 

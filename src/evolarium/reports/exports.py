@@ -119,7 +119,7 @@ def export(
         write_genes(simulation, {members.name: Ranking(members.gene_pool()) for members in chosen}, path)
     else:
         count, assays = whole_number("best", best, 1, MAX_POPULATION), ranking_assays(world, assay, species)
-        with Workers(workers) as pool:
+        with Workers(workers, joins_in=True) as pool:
             ranked = {one.species: best_of(world, one, count, pool, progress) for one in assays}
         write_genes(simulation, ranked, path)
     return path

@@ -37,6 +37,6 @@ def report(
             write_text(path, sweep_page(sweep, pool, progress))
         return path
     simulation = simulation_of(run)
-    with Workers(workers) as pool:
+    with Workers(workers, joins_in=True) as pool:
         write_text(path, run_page(simulation, pool, progress, start, path.name))
     return path

@@ -46,7 +46,7 @@ def trace(
     subject = subject_of(simulation, _choice(simulation, id, kind, species, assay), assay)
     if species is not None and subject.line.species != species:
         raise InputError(f"No. {id} is of the species {subject.line.species}, not {species}.")
-    with Workers(workers) as pool:
+    with Workers(workers, joins_in=True) as pool:
         findings = findings_of(subject, pool, progress)
     result = document(subject, findings)
     if page:

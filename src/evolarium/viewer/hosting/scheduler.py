@@ -9,9 +9,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from evolarium.engine.threads import available_cores
 from evolarium.errors import EvolariumError
 from evolarium.jobs.workers import Workers
+from evolarium.limits import available_cores
 from evolarium.viewer.hosting.precompile import Precompiler
 from evolarium.viewer.hosting.reloading import PluginWatcher
 from evolarium.viewer.room.room import Room

@@ -1,7 +1,7 @@
 """What a world's author imports. The names in `__all__` keep working in every later release."""
 
 from evolarium.arenas.arena import Arena, reused
-from evolarium.arenas.assays import Assay, episode_assay
+from evolarium.arenas.assays import Assay, Search, episode_assay
 from evolarium.arenas.claims import Claim, Finding, Lab
 from evolarium.arenas.episodes import Attempt, Episode
 from evolarium.arenas.policy import use_policy
@@ -56,7 +56,7 @@ __all__ = [  # noqa: RUF022
     # Evidence
     "Assay", "Arena", "Claim", "Finding", "Lab", "GeneDrop", "pooled_p", "Milestone", "Stretches",
     # Tasks and controllers
-    "Episode", "episode_assay", "Attempt", "Hook", "blind", "use_policy", "Steering",
+    "Episode", "episode_assay", "Attempt", "Search", "Hook", "blind", "use_policy", "Steering",
     # The look
     "Scene", "Sprites", "Lines", "Raster", "Shape", "Circle", "Polygon", "Stroke", "DISC", "ARROW",
     "Switch", "Action", "Chart", "Panel", "Facts", "Bars", "Table", "Arrows", "Wiring", "Circuit",

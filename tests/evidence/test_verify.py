@@ -12,6 +12,7 @@ from support.processes import dask_cluster
 from support.runs import make_run, start, workplace  # noqa: F401
 
 import evolarium
+from evolarium import kit
 from evolarium.evidence.requests import read_seeds
 from evolarium.plugins.registry import world_names
 from evolarium.runs.events import Kill, Reseed, Select
@@ -40,6 +41,22 @@ def test_it_finds_selection_in_one_run_and_changes_nothing():
     assert 0 < test["interval"][0] < test["effect"] < test["interval"][1]
     assert steps == [(done, len(steps) - 1) for done in range(len(steps))]
     assert simulation.digest() == digest
+
+
+def test_a_yardstick_that_searches_does_so_once_and_gives_what_a_plain_one_would():
+    searched, assay = [], MothWood.assays[0]
+
+    def find(world_type, params, number):
+        searched.append(number)
+        return np.full((1, world_type.moths.genome(params).length), number / 4, np.float32)
+
+    search = kit.Search(find, 3, assay.score)
+    simulation = start(MothWood).step(100)
+    shared = only_test(simulation, assays=[replace(assay, yardsticks={"searching": search})])
+    assert searched == [0, 1, 2]
+    plain = replace(assay, yardsticks={"searching": lambda arena: search(arena)})
+    assert shared == only_test(simulation, assays=[plain])
+    assert shared["comparisons"][0]["name"] == "searching"
 
 
 def test_the_sentence_has_effect_interval_p_and_yardsticks():

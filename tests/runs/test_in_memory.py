@@ -15,6 +15,7 @@ before = set(sys.modules)
 from evolarium.evidence.cases import take_case
 from evolarium.evidence.measuring import measure, pieces
 from evolarium.evidence.verify import verify_case
+from evolarium.jobs.tasks import TaskRunner
 from evolarium.runs import replay
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
@@ -27,7 +28,7 @@ assert opened.digest() == simulation.digest()
 branch = replay.at(opened, 20, threads=1)
 replay.diverge(branch, seed=2)
 case = take_case(branch.step(10), branch.world.assays)
-assert len(measure(case, pieces(case)).assays[0].drops)
+assert len(measure(case, pieces(case), TaskRunner()).assays[0].drops)
 lacking = ("pyarrow", "psutil", "filelock", "cloudpickle", "rich", "bs4", "multiprocessing")
 print([name for name in set(sys.modules) - before if name.partition(".")[0] in lacking])
 """

@@ -1,6 +1,6 @@
 """How a world lets its genomes be judged, by a plain score or by what follows from an episode."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any
@@ -49,6 +49,24 @@ class Assay:
     """A started world in which to watch these genomes. By default, `arena.stage` with them as founders."""
     episode: Episode | None = None
     """Offers it to outside controllers: `evolarium.envs`, and a person in the viewer."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """A yardstick that scores genomes which take long to find. A verdict's workers share the searching."""
+
+    find: Callable[[Any, Any, int], Array]
+    """The genomes that one search finds, given the arena's `world_type` and `params`, and its own number."""
+    count: int
+    score: Score
+    """Of all that the searches find, in their order."""
+
+    def __call__(self, arena: Arena) -> float:
+        found = [self.find(arena.world_type, arena.params, number) for number in range(self.count)]
+        return self.score_found(found, arena)
+
+    def score_found(self, found: Sequence[Array], arena: Arena) -> float:
+        return self.score(np.concatenate(found), arena)
 
 
 def shown(assay: Assay | None, species: str, genomes: Array, arena: Arena) -> Any:

@@ -5,9 +5,9 @@ Only chance says anything of the cause: drift changes a score as truly as select
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,8 @@ _ROUNDING = 1e-6
 _UNBOUNDED = (-math.inf, math.inf)
 
 
-class Trials(NamedTuple):
+@dataclass(frozen=True)
+class Trials:
     """Each sequence has an entry for each trial."""
 
     before: Sequence[Array]
@@ -48,11 +49,14 @@ class Trials(NamedTuple):
     """Of everybody in `after`."""
     rows: Array
     """Where each of `after` stands in the descent's sample."""
+    _dropped: list[Array] = field(default_factory=list)
 
-    def dropped(self, count: int) -> Iterator[Array]:
-        """The first `count` of `after`, each under a gene drop of its own."""
-        for rows, genomes in zip(self.rows, self.descent.dropped(range(count)), strict=False):
-            yield genomes[rows]
+    def dropped(self, trial: int, count: int) -> Array:
+        """One of `after` under a gene drop of its own. It is quicker to make all `count` at once."""
+        if trial >= len(self._dropped):
+            drops = self.descent.dropped(range(count))
+            self._dropped[:] = [genomes[rows] for rows, genomes in zip(self.rows, drops, strict=False)]
+        return self._dropped[trial].copy()
 
 
 def trial_ids(world: World[Any], assay: Assay, sample_ids: Array) -> Array:
@@ -128,36 +132,65 @@ class SideBySide(NamedTuple):
     knockouts: Mapping[str, Difference]
 
 
-def score_side_by_side(assay: Assay, trials: Trials, usual: Arena, runs: int) -> SideBySide:
-    """In one of so many runs."""
-    arenas = [further_arena(usual, seed) for seed in trials.arena_seeds]
+class Rival(NamedTuple):
+    type: Literal["chance", "start", "yardstick", "knockout"]
+    name: str = ""
 
-    @cache
-    def evolved(trial: int, size: int | None = None) -> float:
-        if size is not None and size >= len(trials.after[trial]):
-            return evolved(trial)
-        return score_of(assay.score, trials.after[trial][:size].copy(), arenas[trial])
 
-    def beside_start(trial: int) -> tuple[float, float]:
+_CHANCE, _START = Rival("chance"), Rival("start")
+TrialScores = Mapping[Rival, tuple[float, float]]
+"""Each rival's score in one trial, and then that of the evolved genes."""
+
+
+def trial_count(runs: int) -> int:
+    """In each of so many runs. Chance is met in all of them."""
+    return MOST_TRIALS if runs < FEW_RUNS else _POOLED_TRIALS
+
+
+def first_look(runs: int) -> int:
+    """The trials in which every rival is met. Among many runs one is enough: the interval is over runs."""
+    return min(LOOKS) if runs < FEW_RUNS else 1
+
+
+def score_trial(
+    assay: Assay, trials: Trials, usual: Arena, runs: int, trial: int, settled: Collection[Rival]
+) -> TrialScores:
+    """Against all rivals but the `settled`."""
+    arena = further_arena(usual, trials.arena_seeds[trial])
+    before, after = trials.before[trial], trials.after[trial]
+    evolved = score_of(assay.score, after.copy(), arena)
+    scores = {_CHANCE: (score_of(assay.score, trials.dropped(trial, trial_count(runs)), arena), evolved)}
+    if _START not in settled:
         # A score may depend on the size of its sample, and there may have been few founders.
-        before = trials.before[trial]
-        return score_of(assay.score, before.copy(), arenas[trial]), evolved(trial, len(before))
+        is_smaller = len(before) < len(after)
+        as_many = score_of(assay.score, after[: len(before)].copy(), arena) if is_smaller else evolved
+        scores[_START] = score_of(assay.score, before.copy(), arena), as_many
+    for name, yardstick in assay.yardsticks.items():
+        if (rival := Rival("yardstick", name)) not in settled:
+            scores[rival] = score_of(yardstick, arena), evolved
+    for name, without in assay.knockouts.items():
+        if (rival := Rival("knockout", name)) not in settled:
+            scores[rival] = score_of(without, after.copy(), arena), evolved
+    return scores
 
-    def beside_yardstick(yardstick: Callable[[Arena], float], trial: int) -> tuple[float, float]:
-        return score_of(yardstick, arenas[trial]), evolved(trial)
 
-    def beside_knockout(without: Score, trial: int) -> tuple[float, float]:
-        return score_of(without, trials.after[trial].copy(), arenas[trial]), evolved(trial)
+def settled_rivals(first: Sequence[TrialScores]) -> frozenset[Rival]:
+    """Those that need no more trials than the ones of the first look."""
+    return frozenset(
+        rival
+        for rival, difference in _differences(first).items()
+        if difference.sign or difference.interval == _UNBOUNDED
+    )
 
-    dropped = trials.dropped(MOST_TRIALS if runs < FEW_RUNS else _POOLED_TRIALS)
+
+def side_by_side(trials: Sequence[TrialScores]) -> SideBySide:
+    """From all of a run's trials, in order."""
+    differences = _differences(trials)
     return SideBySide(
-        [
-            _minus(evolved(trial), score_of(assay.score, genomes, arenas[trial]))
-            for trial, genomes in enumerate(dropped)
-        ],
-        _difference(beside_start, runs),
-        {name: _difference(partial(beside_yardstick, one), runs) for name, one in assay.yardsticks.items()},
-        {name: _difference(partial(beside_knockout, one), runs) for name, one in assay.knockouts.items()},
+        [_minus(evolved, dropped) for dropped, evolved in (scores[_CHANCE] for scores in trials)],
+        differences[_START],
+        {rival.name: one for rival, one in differences.items() if rival.type == "yardstick"},
+        {rival.name: one for rival, one in differences.items() if rival.type == "knockout"},
     )
 
 
@@ -166,22 +199,24 @@ def _minus(evolved: float, rival: float) -> float:
     return 0.0 if is_equal else evolved - rival
 
 
-def _difference(scores_in: Callable[[int], tuple[float, float]], runs: int) -> Difference:
-    """Among many runs one trial is enough, since the interval is then over runs."""
-    if runs >= FEW_RUNS:
-        return Difference(*scores_in(0), _UNBOUNDED, 1)
-    scores: list[tuple[float, float]] = []
-    for count, t in LOOKS.items():
-        scores += map(scores_in, range(len(scores), count))
-        if not np.isfinite(scores).all():
-            return Difference(math.nan, math.nan, _UNBOUNDED, count)
-        gaps = np.array([_minus(evolved, rival) for rival, evolved in scores])
-        gap, margin = float(gaps.mean()), t * float(gaps.std(ddof=1)) / math.sqrt(count)
-        rival, evolved = np.mean(scores, axis=0).tolist()
-        difference = Difference(rival, evolved, (gap - margin, gap + margin), count)
-        if difference.sign:
-            break
-    return difference
+def _differences(trials: Sequence[TrialScores]) -> dict[Rival, Difference]:
+    return {
+        rival: _difference([scores[rival] for scores in trials if rival in scores])
+        for rival in trials[0]
+        if rival != _CHANCE
+    }
+
+
+def _difference(scores: Sequence[tuple[float, float]]) -> Difference:
+    count = len(scores)
+    if count == 1:
+        return Difference(*scores[0], _UNBOUNDED, count)
+    if not np.isfinite(scores).all():
+        return Difference(math.nan, math.nan, _UNBOUNDED, count)
+    gaps = np.array([_minus(evolved, rival) for rival, evolved in scores])
+    gap, margin = float(gaps.mean()), LOOKS[count] * float(gaps.std(ddof=1)) / math.sqrt(count)
+    rival, evolved = np.mean(scores, axis=0).tolist()
+    return Difference(rival, evolved, (gap - margin, gap + margin), count)
 
 
 def pooled_difference(runs: Sequence[Difference]) -> Difference | None:

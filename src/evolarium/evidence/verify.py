@@ -15,14 +15,7 @@ from evolarium.evidence import phrases, requests
 from evolarium.evidence.cases import Case, take_case
 from evolarium.evidence.claims import ClaimStudy
 from evolarium.evidence.document import Group, document
-from evolarium.evidence.measuring import (
-    Measured,
-    Piece,
-    assemble,
-    measure,
-    pieces,
-    score_piece,
-)
+from evolarium.evidence.measuring import Measured, Piece, measure, pieces
 from evolarium.evidence.results import Document
 from evolarium.jobs.tasks import Progress, TaskRunner
 from evolarium.plugins.registry import WorldType
@@ -70,24 +63,12 @@ def verify_case(
     case: Case, workers: TaskRunner, progress: Progress | None = None, *, per_gene: bool = False
 ) -> Document:
     """One run, from `take_case`. It touches no simulation, so any thread may call it."""
-    return document_of_case(case, score_case(case, pieces(case), workers, progress), per_gene=per_gene)
-
-
-def document_of_case(case: Case, measured: Measured, *, per_gene: bool = False) -> Document:
+    work = pieces(case)
+    measured = measure(case, work, workers, _Steps(progress, len(work)).advance)
     world_type, run = case.arena.world_type, case.circumstances
     generation = "" if run.generation is None else f", generation {run.generation:,}"
     heading = f"{world_type.name}, seed {run.seed}, tick {run.tick:,}{generation}"
     return document(world_type, heading, case.assays, [Group([measured])], per_gene=per_gene)
-
-
-def score_case(
-    case: Case, work: Sequence[Piece], workers: TaskRunner, progress: Progress | None = None
-) -> Measured:
-    steps, scored = _Steps(progress, len(work)), {}
-    for piece, scores in workers.results(partial(score_piece, case), work):
-        scored[piece] = scores
-        steps.advance()
-    return assemble(case, scored)
 
 
 def verify_groups(
@@ -135,7 +116,7 @@ def verify_groups(
 
 def _measure_task(task: tuple[object, Case, list[Piece]]) -> Measured:
     _, case, work = task
-    return measure(case, work)
+    return measure(case, work, TaskRunner())
 
 
 def _require_poolable(
@@ -205,4 +186,4 @@ def _run_and_score(
     settings: Settings, case_of: Callable[[Simulation], Case], runs: int, seed: int
 ) -> Measured:
     case = case_of(Simulation.start(replace(settings, seed=seed), threads=1).finish())
-    return measure(case, pieces(case, runs))
+    return measure(case, pieces(case, runs), TaskRunner())

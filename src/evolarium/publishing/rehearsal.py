@@ -181,7 +181,7 @@ def _testing(simulation: Simulation) -> None:
     world = simulation.step(_TICKS).world
     case = take_case(simulation, world.assays, per_gene=True)
     for piece in pieces(case, runs=2):  # A run this short counts only among others.
-        if piece.drops.start == 0 and piece.part != "trials":  # Trials repeat the rest, at length.
+        if piece.drops.start == 0 and piece.part != "trial":  # Trials repeat the rest, at length.
             score_piece(case, piece._replace(drops=piece.drops[:1]))
     for name in world.species:
         founder_shares(simulation.pedigree(), type(world), name, simulation.tick)

@@ -20,11 +20,11 @@ from evolarium.engine.random import Random
 from evolarium.engine.world import World, species_of
 from evolarium.evidence import verdict_text
 from evolarium.evidence.cases import Case, take_case
-from evolarium.evidence.measuring import pieces
+from evolarium.evidence.measuring import measure, pieces
 from evolarium.evidence.phrases import capitalised, counted, plural_of
 from evolarium.evidence.results import TestResult
 from evolarium.evidence.sampling import arena_of, founder_genomes, sample_of
-from evolarium.evidence.verify import score_case, verify_case
+from evolarium.evidence.verify import verify_case
 from evolarium.jobs.tasks import Progress, TaskRunner
 from evolarium.reports import charts, heredity, page
 from evolarium.reports.distributions import spread_sections
@@ -119,7 +119,7 @@ def _test_plots(test: TestResult, founders: str) -> list[charts.Plot]:
 def _other_plots(case: Case, workers: TaskRunner, founders: str) -> Iterator[tuple[charts.Plot, str]]:
     """Each with its caption."""
     untested = [piece for piece in pieces(case) if piece.part == "scores"]
-    world_type, measured = case.arena.world_type, score_case(case, untested, workers)
+    world_type, measured = case.arena.world_type, measure(case, untested, workers)
     for assay, scores in zip(case.assays, measured.assays, strict=True):
         if not scores.sample.flaw:
             title = f"{capitalised(plural_of(world_type, assay.species))}, {assay.name}"

@@ -9,7 +9,7 @@ from evolarium import kit
 from evolarium.kit import Array
 from evolarium.worlds.gravitoids import arenas, state
 from evolarium.worlds.gravitoids.arenas import horizon, survival_times
-from evolarium.worlds.gravitoids.params import RANDOM_SEARCH, USUAL_SHIPS, TrialParams
+from evolarium.worlds.gravitoids.params import RANDOM_SEARCH, USUAL_SHIPS, GravitoidsParams, TrialParams
 from evolarium.worlds.gravitoids.scripts import script
 
 UNIVERSES: Final = 200
@@ -45,23 +45,16 @@ def _survival(attempt: kit.Attempt) -> float:
     return float(np.cumsum([own.mean() for own in times])[-1]) / len(attempt.genomes)
 
 
-def random_search(arena: kit.Arena) -> float:
+@lru_cache(maxsize=8 * SEARCHES)  # Searching costs more than all other scores together.
+def _random_search(world_type: Any, params: GravitoidsParams, number: int) -> Array:
     """The best ship found with no breeding, in as many flights as a default run makes."""
-    budget = {
-        "ship.count": USUAL_SHIPS,
-        "trial.count": TrialParams().count,
-        "trial.cap": horizon(arena.params),
-    }
-    params = arena.params.changed(RANDOM_SEARCH | budget)
-    world_type: type = arena.world_type
-    return SURVIVAL.score(_search(world_type, params), arena)
+    budget = {"ship.count": USUAL_SHIPS, "trial.count": TrialParams().count, "trial.cap": horizon(params)}
+    world = world_type(params.changed(RANDOM_SEARCH | budget), SEARCH_SEED + number).start()
+    return finish_generations(world, SEARCH_GENERATIONS).specimens(world.ships)  # type: ignore[no-any-return]
 
 
-@lru_cache(maxsize=8)  # Searching costs more than all other scores together.
-def _search(world_type: Any, params: kit.Params) -> Array:
-    worlds = (world_type(params, SEARCH_SEED + search).start() for search in range(SEARCHES))
-    finished = (finish_generations(world, SEARCH_GENERATIONS) for world in worlds)
-    return np.concatenate([world.specimens(world.ships) for world in finished])
+def _survival_of(genomes: Array, arena: kit.Arena) -> float:
+    return SURVIVAL.score(genomes, arena)
 
 
 def _survival_without(quadratics: tuple[int, ...], genomes: Array, arena: kit.Arena) -> float:
@@ -94,7 +87,7 @@ SURVIVAL: Final[kit.Assay] = kit.episode_assay(
     sample_size=1,
     choose=_champion,
     chosen="the champion",
-    yardsticks={"random search": random_search},
+    yardsticks={"random search": kit.Search(_random_search, SEARCHES, _survival_of)},
     knockouts={
         "fear blind to distance": partial(_survival_without, (state.DISTANCE,)),
         "fear blind to motion": partial(_survival_without, (state.DIRECTION, state.CLOSING)),

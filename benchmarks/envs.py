@@ -2,6 +2,7 @@
 
 Each case is stepped with random actions that were drawn beforehand, resets included, on one thread. The
 cases take turns, and a figure is the median of the rounds, in agent-steps a second. A miss exits with 1.
+The angelfish are a known miss: two thirds of their time is the tank's tick, whose prey are not counted.
 """
 
 import statistics

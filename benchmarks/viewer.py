@@ -2,6 +2,8 @@
 
 python benchmarks/viewer.py              prints them, and exits with 1 if one misses its target
 python benchmarks/viewer.py --soak 20    runs flat out for 20 minutes, and follows the memory of both sides
+
+Origins' page is a known miss in the soak: it rises by 4% in the last quarter, outside the JavaScript heap.
 """
 
 import argparse

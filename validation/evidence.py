@@ -2,7 +2,7 @@
 
     python validation/evidence.py power     it finds selection where there is some
     python validation/evidence.py null      it finds none where there is none
-    python validation/evidence.py claims    prints the table of docs/claims.md
+    python validation/evidence.py claims    tests the claims with the default settings, for docs/claims.md
 
 With no argument it runs the first two, which exit with status 1 on a miss. Each takes some minutes.
 """

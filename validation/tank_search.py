@@ -7,7 +7,8 @@ A cross-entropy search over the settings below, with the rest as in the preset `
 margins, and a tank that needed a rescue is out. The best of many noisy scores flatters, so at the end the
 search's centre and its three best tanks are tried again on new seeds, at the claim's full length.
 
-It takes about ten minutes. Either answer is a result.
+It takes about ten minutes. Either answer is a result. One of its 320 tanks met both thresholds once, and did
+not on new seeds.
 """
 
 import math

@@ -12,6 +12,7 @@ from importlib import import_module
 from evolarium import interrupts
 from evolarium.cli import output
 from evolarium.errors import EvolariumError, InputError
+from evolarium.startup import hasten_start
 
 _COMMAND_MODULES = (
     "watch",
@@ -30,8 +31,7 @@ DONE, FAILED, WRONG_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 def main() -> None:
     interrupts.take_signals()
-    # BLAS is never used for long, and starting its threads delays every command.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    hasten_start()
     # Arrow's own allocator keeps what it has freed, so a long run's memory would creep up.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     for stream in (sys.stdout, sys.stderr):

@@ -29,6 +29,9 @@ def serve() -> None:
     tasks: queue.SimpleQueue[tuple[bytes, bytes]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
 
+    from evolarium.startup import hasten_start
+
+    hasten_start()
     from evolarium.jobs.serialisation import perform
     from evolarium.plugins.user_errors import describe
 

@@ -12,6 +12,7 @@ from numba.extending import register_jitable
 
 from evolarium.compiler.activity import Stopwatch, cache_miss_clock, compile_clock
 from evolarium.compiler.interface import Function
+from evolarium.compiler.numba_backend import builtins
 from evolarium.compiler.numba_backend.cache import KernelCache, note_source
 from evolarium.compiler.numba_backend.calls import entry_of, type_of
 from evolarium.compiler.numba_backend.intrinsics import intrinsic
@@ -68,5 +69,6 @@ class _Timing(event.Listener):  # type: ignore[misc]
         self._stopwatch.stop()
 
 
+builtins.register_rules()
 event.register("numba:compiler_lock", _Timing(compile_clock))
 event.register("numba:compile", _Timing(cache_miss_clock))

@@ -22,11 +22,11 @@ from typing import Any
 import numba
 import numpy as np
 from filelock import FileLock
-from numba.core import compiler, serialize
+from numba.core import serialize
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
 
 from evolarium.compiler.cache_folder import cache_folder
+from evolarium.compiler.numba_backend import libraries
 
 _COMPILER_FOLDER = Path(__file__).parent.parent
 _TRUSTED_PACKAGES = {"numpy", "numba", "math", "builtins"}
@@ -148,15 +148,11 @@ class KernelCache:
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
-        # All that loading needs of `context.refresh()`, which would also import SciPy's linear algebra.
-        rtsys.initialize(context)
         try:
-            reduced, portable_ir = pickle.loads(payload)
+            compiled = pickle.loads(payload)
         except (ImportError, AttributeError):  # It names a class that has since been moved or renamed.
             return None
-        result = compiler.CompileResult._rebuild(context, *reduced)
-        result.library.portable_ir = portable_ir
-        return result
+        return libraries.load(compiled, context)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:
@@ -165,7 +161,7 @@ class KernelCache:
             path = self._path(signature, result.codegen)
         except _UnknownError:
             return
-        payload = serialize.dumps((result._reduce(), result.library.portable_ir))
+        payload = serialize.dumps(libraries.store(result))
         partial = path.with_suffix(f".{uuid.uuid4().hex}")
         # With no writable cache, kernels run uncached.
         try:

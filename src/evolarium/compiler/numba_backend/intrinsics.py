@@ -11,6 +11,7 @@ from numba.core import callconv, cgutils
 
 from evolarium.compiler.interface import Function
 from evolarium.compiler.numba_backend import lanes
+from evolarium.compiler.numba_backend.arrays import data_of
 from evolarium.compiler.numba_backend.calls import ADAPTER, WORD, word_pointer
 from evolarium.compiler.numba_backend.rules import Emitter, Rule, is_row, register
 
@@ -65,7 +66,7 @@ def _give_way(emit: Emitter) -> Any:
 
 def _move_bytes(array: Any, *number_types: Any) -> Rule:
     def code(emit: Emitter, data: Any, *numbers: Any) -> Any:
-        builder, start = emit.builder, emit.array(0, data).data
+        builder, start = emit.builder, data_of(emit.builder, data)
         target, source, size = (
             emit.cast(position, number, types.int64) for position, number in enumerate(numbers, 1)
         )
@@ -78,7 +79,7 @@ def _move_bytes(array: Any, *number_types: Any) -> Rule:
 def _prefetch(array: Any, position: Any) -> Rule:
     def code(emit: Emitter, source: Any, item: Any) -> Any:
         builder = emit.builder
-        address = builder.bitcast(builder.gep(emit.array(0, source).data, [item]), cgutils.voidptr_t)
+        address = builder.bitcast(builder.gep(data_of(builder, source), [item]), cgutils.voidptr_t)
         to_read, to_keep, as_data = _INT32(0), _INT32(3), _INT32(1)
         emit.call("llvm.prefetch.p0", ir.VoidType(), address, to_read, to_keep, as_data)
         return emit.context.get_dummy_value()

@@ -9,9 +9,9 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils, imputils
-from numba.np.arrayobj import populate_array
 
 from evolarium.compiler.interface import WIDTH
+from evolarium.compiler.numba_backend.arrays import data_of, extent_of, new_view
 from evolarium.compiler.numba_backend.rules import Emitter, Rule, is_row, register
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
@@ -79,13 +79,12 @@ class _Emitter(Emitter):
     def locate(self, array: Any, start: Any) -> tuple[Any, Any, Callable[[], Any]]:
         """A pointer to 16 items, whether all are inside the array, and a way to find which are."""
         builder = self.builder
-        view = self.array(0, array)
         start = self.cast(1, start, types.int64)
-        length = builder.extract_value(view.shape, 0)
+        length = extent_of(builder, array, 0)
         if self.context.enable_boundscheck:
             cgutils.do_boundscheck(self.context, builder, start, length)
         vector = ir.VectorType(self.context.get_data_type(self.argument_types[0].dtype), WIDTH)
-        pointer = builder.bitcast(builder.gep(view.data, [start]), vector.as_pointer())
+        pointer = builder.bitcast(builder.gep(data_of(builder, array), [start]), vector.as_pointer())
         # Compared without their signs, places before the start count as past the end.
         starts = builder.select(
             builder.icmp_signed(">=", length, _INT64(WIDTH)),
@@ -212,9 +211,7 @@ def scratch(size: Any) -> Rule:
     def code(emit: _Emitter, _: Any) -> Any:
         data = cgutils.alloca_once(emit.builder, ir.FloatType(), size=size.literal_value)
         data.align = 4 * WIDTH
-        array = emit.context.make_array(value_type)(emit.context, emit.builder)
-        populate_array(array, data, [_INT64(size.literal_value)], [_INT64(4)], 4, meminfo=None)
-        return array._getvalue()
+        return new_view(emit.context, emit.builder, value_type, data, [_INT64(size.literal_value)])
 
     return (
         (value_type, code)

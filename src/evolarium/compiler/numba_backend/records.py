@@ -9,9 +9,9 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, imputils
 from numba.core.typing import templates
-from numba.np.arrayobj import populate_array
 
 from evolarium.compiler.interface import ADDRESS_ATTRIBUTE, LENGTH_SLOT, ArrayField, RecordLayout
+from evolarium.compiler.numba_backend.arrays import new_view
 
 _WORD = ir.IntType(64)
 
@@ -69,14 +69,8 @@ def _get_field(context: Any, builder: Any, record: RecordType, table: Any, name:
     field_type, slots = record.fields[name]
     word, *shape = (_read(builder, table, slot) for slot in slots)
     if isinstance(field_type, types.Array):
-        view = context.make_array(field_type)(context, builder)
-        item_size = _WORD(context.get_abi_sizeof(context.get_data_type(field_type.dtype)))
-        strides = [item_size]
-        for extent in reversed(shape[1:]):
-            strides.insert(0, builder.mul(strides[0], extent))
-        data = builder.inttoptr(word, view.data.type)
-        populate_array(view, data, shape, strides, item_size, meminfo=None)
-        return view._getvalue()
+        data = builder.inttoptr(word, context.get_data_type(field_type.dtype).as_pointer())
+        return new_view(context, builder, field_type, data, shape)
     if isinstance(field_type, RecordType):
         return builder.inttoptr(word, table.type)
     if field_type == types.float64:

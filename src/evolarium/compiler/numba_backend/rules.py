@@ -13,6 +13,8 @@ from numba.core import cgutils
 from numba.core.typing import templates
 
 Rule = tuple[Any, Callable[..., Any]] | None
+_AHEAD_OF_NUMBAS = {"target": "cpu"}
+"""Numba's own rules are for any target, and so are asked later."""
 
 
 class Emitter:
@@ -23,9 +25,6 @@ class Emitter:
 
     def cast(self, position: int, value: Any, to: Any) -> Any:
         return self.context.cast(self.builder, value, self.argument_types[position], to)
-
-    def array(self, position: int, value: Any) -> Any:
-        return self.context.make_array(self.argument_types[position])(self.context, self.builder, value)
 
     def call(self, name: str, result: Any, *values: Any) -> Any:
         signature = ir.FunctionType(result, [value.type for value in values])
@@ -45,6 +44,7 @@ def register(
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
         key = function
         prefer_literal = wants_literals
+        metadata = _AHEAD_OF_NUMBAS
 
         def generic(self, argument_types: Any, keywords: Any) -> Any:
             found = rule(*argument_types) if len(argument_types) == arity and not keywords else None

@@ -79,7 +79,7 @@ def test_a_constant_that_a_notebook_sets_again_is_refused(script):
 @pytest.mark.parametrize("has_fingerprint", [False, True])
 def test_an_older_versions_sweep_goes_on_only_if_its_runs_repeat(script, monkeypatch, has_fingerprint):
     with monkeypatch.context() as older:
-        older.setattr(fingerprint, "_toolchain", lambda: "older")
+        older.setattr(fingerprint, "toolchain", lambda: "older")
         sweep(script(), 2)
     if not has_fingerprint:
         stored = json.loads(Path("out/sweep.json").read_text())

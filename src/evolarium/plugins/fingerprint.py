@@ -65,7 +65,7 @@ def are_comparable(one: str | None, other: str | None) -> bool:
 
 
 @cache
-def _toolchain() -> str:
+def toolchain() -> str:
     """A fingerprint takes in the kit's declarations, which any commit may change under one version number."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     source = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
@@ -85,7 +85,7 @@ class _Walk:
 
     def fingerprint(self) -> str:
         parts = [*self._describe(self._world_type), repr(flat_values(self._world_type.params_type()))]
-        return f"{_toolchain()} {hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}"
+        return f"{toolchain()} {hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}"
 
     def _is_users(self, module: str | None) -> bool:
         package = _package(module)

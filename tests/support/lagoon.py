@@ -1,6 +1,6 @@
-"""The starter world with a preset and an action, as a file that a viewer can load."""
+"""The starter world with a preset, an action and a short assay, as a file that a viewer can load."""
 
-from support.processes import POND
+from support.ponds import QUICK_POND
 
 _MORE = """
 
@@ -16,5 +16,5 @@ class Lagoon(Pond):
 
 
 def write_lagoon(folder):
-    (folder / "lagoon.py").write_text(POND.read_text() + _MORE)
+    (folder / "lagoon.py").write_text(QUICK_POND + _MORE)
     return folder / "lagoon.py"

@@ -5,6 +5,14 @@ from pathlib import Path
 
 from support.processes import POND
 
+QUICK_POND = POND.read_text().replace("run(100)", "run(20)").replace("in 100 ticks", "in 20 ticks")
+"""Its source with a shorter assay, since a verdict runs that some hundreds of times."""
+
+
+def write_quick_pond(folder):
+    (folder / "pond.py").write_text(QUICK_POND)
+    return folder / "pond.py"
+
 
 def write_pond(body="", top="", file="variant.py"):
     """A file with the world `variant`: a subclass of the pond with this body, after this top-level code."""

@@ -1,8 +1,11 @@
 import contextlib
 
 import pytest
+from playwright.sync_api import expect
 from support.published_viewer import PublishedViewer, Sites
-from support.viewer import Screen, chromium, find_chromium, require_browser, viewer
+from support.viewer import PATIENCE, Screen, chromium, find_chromium, require_browser, viewer
+
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,6 @@ from support.viewer import PATIENCE
 from evolarium.runs.folder.reader import RunFolder
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 
 DRAWERS = ("inspector", "charts", "hands", "then-and-now", "verdict", "save", "keys")
 MARKUP = "<img src=x onerror=alert(1)><a href='http://127.0.0.1:1'>%{x}</a>"

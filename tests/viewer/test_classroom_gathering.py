@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support.classroom import classroom
-from support.processes import POND
+from support.ponds import write_quick_pond
 
 import evolarium
 from evolarium.runs.statistics import statistics_row
@@ -16,7 +16,8 @@ CSV = "api/gathered/results.csv"
 
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):
-    with classroom(tmp_path_factory.mktemp("gathering"), "--plugin", POND) as running:
+    folder = tmp_path_factory.mktemp("gathering")
+    with classroom(folder, "--plugin", write_quick_pond(folder)) as running:
         running.first, running.second = running.join("a;b"), running.join("a,b")
         yield running
         assert running.server.stop() == 130 and "Traceback" not in running.server.said()
@@ -55,7 +56,7 @@ def test_every_run_of_a_world_is_read_at_one_tick_with_its_verdict(lesson):
     ]
     assert (rows[0]["run"], rows[2]["swimmer"]) == ("'=Mine", "")
     for row, shown, food in zip(rows, table["rows"], (5, 2.5), strict=False):
-        direct = evolarium.make(POND, seed=1)
+        direct = evolarium.make(lesson.server.folder / "pond.py", seed=1)
         direct.change({"food": food})
         (test,) = evolarium.verify(direct.step(600), workers=1)["tests"]
         assert int(row["swimmer"]) == shown["summary"]["measures"]["swimmer"] == len(direct.world.swimmers)

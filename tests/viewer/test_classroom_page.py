@@ -12,13 +12,12 @@ import pytest
 from playwright.sync_api import expect
 from support.classroom import assigned, classroom
 from support.processes import POND, wait_for
-from support.viewer import PATIENCE, SIZES
+from support.viewer import SIZES
 from support.walk import type_in
 
 import evolarium
 
 pytestmark = [pytest.mark.browser, pytest.mark.installed_only]
-expect.set_options(timeout=1000 * PATIENCE)
 
 NICKNAMES = ("Ada", "<b>Zoë</b>", "=1+1", "../Bo")
 SWEEP = {

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from support import moths
 from support.evolved import WORLDS, evolved
-from support.viewer import PATIENCE, SIZES
+from support.viewer import SIZES
 
 import evolarium
 from evolarium import kit
@@ -14,7 +14,6 @@ from evolarium.tracing.choice import typical_of_species
 from evolarium.tracing.trace import subject_of
 from evolarium.viewer.payloads.descent import describe_ancestor, describe_ancestors
 
-expect.set_options(timeout=1000 * PATIENCE)
 CALM = {"reduced_motion": "reduce"}
 
 

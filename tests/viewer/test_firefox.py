@@ -1,12 +1,10 @@
 import pytest
-from playwright.sync_api import expect
 from support.lagoon import write_lagoon
 from support.processes import wait_for
-from support.viewer import PATIENCE, Screen, find_firefox, firefox, require_browser
+from support.viewer import Screen, find_firefox, firefox, require_browser
 from support.walk import main_walk
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 
 
 def test_the_main_walk_in_firefox(serve, tmp_path):

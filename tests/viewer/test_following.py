@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from support.ponds import write_quick_pond
 from support.processes import POND, wait_for
 from support.rooms import background
 from support.viewer import PATIENCE, viewer
@@ -228,7 +229,7 @@ def test_a_test_from_a_tick_after_the_one_on_show_says_that_it_is_looking_back(n
 
 def test_a_verdict_learns_that_a_measure_picked_its_tick_even_in_a_branch_or_tomorrow(new_room):
     person = Person(new_room())
-    run = person.start()
+    run = person.start(write_quick_pond(Path.cwd()))
     column = next(name for name in person.tab.playback.series.line_names() if "gene" in name)
     person.send("pause_when", column=column, side="above", number=-1e9)
     person.do("seek", tick=500)

@@ -4,13 +4,12 @@ import signal
 
 import pytest
 from playwright.sync_api import expect
-from support.viewer import PATIENCE, SIZES
+from support.viewer import SIZES
 from support.walk import chart_values, new_run, on_show
 
 import evolarium
 
 pytestmark = [pytest.mark.browser, pytest.mark.installed_only]
-expect.set_options(timeout=1000 * PATIENCE)
 END = 900
 
 

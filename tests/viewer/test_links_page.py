@@ -2,13 +2,12 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.viewer import PATIENCE, SIZES
+from support.viewer import SIZES
 from support.walk import on_show
 
 import evolarium
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 
 
 def paused_at(screen, tick):

@@ -3,10 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 from support.processes import POND
-from support.viewer import PATIENCE, SIZES
+from support.viewer import SIZES
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 
 TALE = """
 

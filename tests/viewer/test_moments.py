@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from support.processes import EXAMPLES
 from support.rooms import background, session_of
 from support.runs import start, workplace  # noqa: F401
-from support.viewer import PATIENCE, frame_header
+from support.viewer import frame_header
 
 from evolarium.runs.folder.writer import Run
 from evolarium.viewer.modes.arenas import ThenAndNowMode
@@ -15,7 +15,6 @@ from evolarium.viewer.modes.then_and_now import founders_and_living
 from evolarium.viewer.room.tab import Tab
 
 SNAILS = EXAMPLES / "snails.py"
-expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture

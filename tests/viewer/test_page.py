@@ -9,14 +9,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from support.processes import POND
-from support.viewer import PATIENCE
 
 import evolarium
 from evolarium.plugins.registry import ENTRY_POINT_GROUP
 from evolarium.runs import replay
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 
 
 def colours(screen):

@@ -14,14 +14,13 @@ import pytest
 from playwright.sync_api import expect
 from support.lagoon import write_lagoon
 from support.processes import POND
-from support.viewer import PATIENCE, Screen
+from support.viewer import Screen
 from support.walk import main_walk, new_run, on_show, type_in
 
 import evolarium
 from evolarium.runs.events import Change, Kill
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 
 STORE_1 = Path(__file__).parents[1] / "fixtures" / "browser-store-1.json.gz"
 TITLE = "Year 9 </script><b>&"

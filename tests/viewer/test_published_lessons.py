@@ -8,14 +8,13 @@ from urllib.parse import parse_qs
 import pytest
 from playwright.sync_api import expect
 from support.processes import wait_for
-from support.viewer import PATIENCE, SIZES
+from support.viewer import SIZES
 from support.walk import chart_values, new_run, on_show
 
 import evolarium
 from evolarium.runs.events import Press
 
 pytestmark = [pytest.mark.browser, pytest.mark.published_only]
-expect.set_options(timeout=1000 * PATIENCE)
 LONG_SECONDS = 1800
 ROOT = Path(__file__).parents[2]
 

@@ -6,14 +6,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support.lagoon import write_lagoon
-from support.viewer import PATIENCE, SIZES, Viewer
+from support.viewer import SIZES, Viewer
 from support.walk import new_run, on_show, type_in
 
 from evolarium.runs.folder.listing import set_name
 from evolarium.viewer.assets import STATIC
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 SEEDS = itertools.count(1)
 
 

@@ -11,14 +11,13 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from support.published import static_server
-from support.viewer import PATIENCE, Screen
+from support.viewer import Screen
 
 import evolarium
 from evolarium.plugins.registry import load_plugin_file
 from evolarium.viewer.library.links import read_link
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "make_site.py"
-expect.set_options(timeout=1000 * PATIENCE)
 
 
 def test_every_link_leads_to_a_page_or_is_a_run():

@@ -7,13 +7,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 from support.lagoon import write_lagoon
-from support.viewer import PATIENCE, SIZES, Viewer
+from support.viewer import SIZES, Viewer
 from support.walk import chart_values, main_walk, new_run, on_show, type_in
 
 import evolarium
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 SEEDS = itertools.count(1)
 
 

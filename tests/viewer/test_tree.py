@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support import snails
-from support.viewer import PATIENCE, SIZES
+from support.viewer import SIZES
 
 import evolarium
 from evolarium.kinds.accounts import mating_counts
@@ -14,7 +14,6 @@ from evolarium.viewer.library.showcase import Showcase
 from evolarium.worlds.origins import Origins
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -80,7 +80,9 @@ def main(arguments: list) -> None:
         install(True)
         os.chdir(ROOT)
         # Tests often wait for a server or a browser, so three keep two cores busy.
-        run("-m", "pytest", "--numprocesses=3", "--dist=worksteal", *arguments[1:])
+        # Each takes whole files, whose tests share servers and runs, in the order of tests/conftest.py.
+        sharing = ("--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder")
+        run("-m", "pytest", *sharing, *arguments[1:])
     elif arguments[:1] == ["--site"]:
         install(False)
         run(str(ROOT / "scripts" / "make_site.py"), *arguments[1:])

@@ -1,16 +1,30 @@
 import compileall
 import gc
+import shutil
 
 import pytest
 
 import evolarium
 from evolarium.plugins import registry
 
+SLOWEST = ("tests/test_docs.py", "tests/publishing/", "tests/viewer/", "tests/test_determinism.py")
+"""They go first, so that no core idles while a long test ends."""
+
 
 @pytest.fixture(autouse=True)
 def own_worlds(monkeypatch):
     """No test can lean on a world that an earlier one made known."""
     monkeypatch.setattr(registry, "_registered", dict(registry._registered))
+
+
+@pytest.fixture
+def tmp_path(tmp_path, request):
+    """A test that passes leaves no folders. A later session would spend minutes on deleting them all."""
+    failures = request.session.testsfailed
+    yield tmp_path
+    if request.session.testsfailed == failures:
+        for folder in tmp_path.glob("*/"):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def pytest_addoption(parser):
@@ -40,7 +54,7 @@ def pytest_collection_modifyitems(config, items):
         return "published_only" not in marks
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
-    items[:] = filter(is_wanted, items)
+    items[:] = sorted(filter(is_wanted, items), key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 
 def _fail_if_skipped(report, config):

@@ -139,12 +139,22 @@ def load(array: Any, start: Any) -> Rule:
     return (LANES, code) if is_row(array) and isinstance(start, types.Integer) else None
 
 
+class _VolatileStore(ir.StoreInstr):  # type: ignore[misc]
+    """LLVM turns a plain store of `where(mask, new, old)` into a masked one, which is slow on AMD's CPUs."""
+
+    align = 1
+
+    def descr(self, text: list[str]) -> None:
+        super().descr(text)
+        text[-1] = text[-1].replace("store", "store volatile", 1)
+
+
 def store(array: Any, start: Any, values: Any) -> Rule:
     def code(emit: _Emitter, target: Any, first_item: Any, vector: Any) -> Any:
         pointer, whole, inside = emit.locate(target, first_item)
         with emit.builder.if_else(whole, likely=True) as (all_inside, at_the_end):
             with all_inside:
-                emit.builder.store(vector, pointer, align=1)
+                emit.builder._insert(_VolatileStore(emit.builder.block, vector, pointer))
             with at_the_end:
                 name = f"llvm.masked.store.v{WIDTH}f32.p0"
                 emit.call(name, ir.VoidType(), vector, pointer, *_ALIGNMENT, inside())

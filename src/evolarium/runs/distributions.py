@@ -107,10 +107,9 @@ class Distributions:
 
     def _histograms(self, genomes: Array) -> list[Array]:
         self._note_largest(genomes)
+        values = genomes[:, : len(self._edges)] * np.float64(self._genome.unit)
         return [
-            np.histogram((genomes[:, gene] * np.float64(self._genome.unit)).clip(edges[0], edges[-1]), edges)[
-                0
-            ]
+            np.histogram(values[:, gene].clip(edges[0], edges[-1]), edges)[0]
             for gene, edges in enumerate(self._edges)
         ]
 

@@ -102,7 +102,7 @@ class Stepper:
 
     def go_on(self) -> None:
         """Lift a stop."""
-        self._stop = self._stop._replace(reason=None, short_of=None, paused_on=None)
+        self._stop = Stop(until_has_held=self._stop.until_has_held)
 
     def stop_when(self, until: Condition | None) -> None:
         """Replace the condition, from the next row of statistics on."""

@@ -1,6 +1,7 @@
 """The folder of one particular run, for those who read or write it later than they opened it."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,9 @@ from evolarium.runs.layout import RunLayout
 from evolarium.storage.archive import Archive, DamagedError, read_archive, read_header
 from evolarium.storage.folder_lock import FolderLock
 from evolarium.storage.table_folder import TableFolder
+
+_layout = lru_cache(maxsize=8)(RunLayout)
+"""Each save asks for the file of every checkpoint, and joining a layout's paths takes longer than `stat`."""
 
 
 class RunHandle:
@@ -48,7 +52,7 @@ class RunHandle:
         return list(RunLayout(self.path).checkpoints())
 
     def checkpoint_file(self, tick: int) -> Path:
-        return RunLayout(self.path).checkpoint_file(tick)
+        return _layout(self.path).checkpoint_file(tick)
 
     def read_checkpoint(self, tick: int) -> Archive:
         archive = read_archive(self.checkpoint_file(tick))

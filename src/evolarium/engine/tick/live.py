@@ -18,6 +18,7 @@ from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.population import Population
 from evolarium.engine.phases import ArrayRef, Call, call
 from evolarium.engine.space.grid import Grid
+from evolarium.engine.threads import MIN_ROWS_PER_THREAD
 from evolarium.engine.tick.set_aside import SetAside
 from evolarium.errors import unknown
 
@@ -111,6 +112,8 @@ class Live:
                     rows,
                     things._count,
                     rows=things.genome.length,
+                    # Enough for threads that are awake to share, and never enough to wake them.
+                    cost=MIN_ROWS_PER_THREAD / max(1, things.genome.length),
                     when=logged,
                 )
                 for store in things._store_refs()

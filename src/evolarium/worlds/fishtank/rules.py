@@ -113,7 +113,7 @@ class Rules(kit.World[TankParams]):
             yield live.sum(food, into=live.read(shoal, "food_slots"))
             food = live.fill(shoal.grid, fish, corpses, when=live.sum(fish, corpses), into=slots)
             yield food
-            yield kit.call(senses.show_in_grid, fish, shoal.grid, slots)
+            yield kit.call(senses.show_in_grid, fish, shoal.grid, rows=slots, cost=0.1)
         if self.params.neighbours == "any":
             yield live.fill(self.mixed_grid, self.tetras, self.angelfish, self.sharks)
 

@@ -37,12 +37,12 @@ def _face(fish: Fish, row: int, urge: int, x: float, y: float, grid: kit.Grid, s
 
 
 @kit.kernel
-def show_in_grid(fish: Fish, grid: kit.Grid, slots: int) -> None:
+def show_in_grid(start: int, stop: int, fish: Fish, grid: kit.Grid) -> None:
     """Put into the grid what others can see of a fish."""
-    for first in range(0, slots, lanes.WIDTH):
+    for first in range(start, stop, lanes.WIDTH):
         lanes.store(grid.stage, first, lanes.full(DEAD))
         is_fish = (lanes.load(grid.row, first) != NONE) & (lanes.load(grid.kind, first) == 0)
-        for lane in lanes.each(is_fish & (lanes.index() < slots - first)):
+        for lane in lanes.each(is_fish & (lanes.index() < stop - first)):
             slot = np.uint64(first + lane)
             row = np.uint64(grid.row[slot])
             grid.vx[slot], grid.vy[slot], grid.stage[slot] = fish.vx[row], fish.vy[row], fish.stage[row]

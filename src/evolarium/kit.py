@@ -19,7 +19,15 @@ from evolarium.engine.phases import Calls, call, phase
 from evolarium.engine.portable import atan2, cos, exp, log, sin, tanh
 from evolarium.engine.random import Random, normal, uniform, uniform_pair
 from evolarium.engine.space.contests import award, winners
-from evolarium.engine.space.grid import Grid, bands_near, look_ahead, slots_near
+from evolarium.engine.space.grid import (
+    Grid,
+    bands_in,
+    bands_near,
+    boxes_near,
+    look_ahead,
+    slots_in,
+    slots_near,
+)
 from evolarium.engine.space.mates import choose_mates, mate_score
 from evolarium.engine.space.patches import Patches, cell_at
 from evolarium.engine.space.space import Space
@@ -66,5 +74,6 @@ __all__ = [  # noqa: RUF022
     "phase", "call", "Calls", "Live", "is_variant", "is_replaced", "reused",
     # Kernels
     "kernel", "helper", "lanes", "Grid", "bands_near", "slots_near", "look_ahead",
+    "boxes_near", "bands_in", "slots_in",
     "uniform", "uniform_pair", "normal", "cell_at", "award", "mate_score", "think_links",
 ]  # fmt: skip

@@ -61,3 +61,15 @@ def test_a_table_of_zeros_starts_on_a_cache_line(shape):
     table = lanes.zeros(*shape)
     assert (table.shape, table.dtype, table.any()) == (shape, np.float32, False)
     assert not table.size or table.ctypes.data % 64 == 0
+
+
+@kernel
+def first_total(table):
+    lanes.require_rows(table)
+    return lanes.total(lanes.load(table[0], 0))
+
+
+def test_a_table_can_be_required_to_have_rows_of_sixteen():
+    assert first_total(lanes.zeros(2, 16) + 1) == 16
+    with pytest.raises(ValueError, match="sixteen values in each row"):
+        first_total(lanes.zeros(2, 15))

@@ -110,6 +110,31 @@ def announce(grid, x, y, radius):
     kit.look_ahead(grid, lanes.load(x, 0), lanes.load(y, 0), radius)
 
 
+@kit.kernel
+def count_differences(grid, x, y, radius):
+    boxes, differences = lanes.scratch(64), 0
+    kit.boxes_near(grid, lanes.load(x, 0), lanes.load(y, 0), radius, boxes)
+    for lane in range(lanes.WIDTH):
+        bands, expected_bands = kit.bands_in(boxes, lane), kit.bands_near(grid, y[lane], radius)
+        differences += bands.start != expected_bands.start or bands.stop != expected_bands.stop
+        for band in expected_bands:
+            slots = kit.slots_in(grid, band, boxes, lane)
+            expected = kit.slots_near(grid, band, x[lane], radius)
+            differences += slots.start != expected.start or slots.stop != expected.stop
+    return differences
+
+
+def test_sixteen_searches_at_once_have_the_candidates_of_single_ones():
+    draws = np.random.default_rng(1)
+    edges = [0, 3.3, 7, 13.6, 100, -50, 1e30, -np.inf, np.nan]
+    for wrap, cell, radius in ((True, None, 10.3), (False, (3.3, 7), 7.0), (True, (40, 1), 0.0)):
+        grid = kit.Grid(100, 100, 10.3, wrap=wrap, cell=cell)
+        grid.fill(dots(*draws.uniform(0, 100, (2, 2000))))
+        for _ in range(50):
+            x, y = draws.choice([*edges, *draws.uniform(0, 100, 9)], (2, 16)).astype(np.float32)
+            assert count_differences(grid, x, y, radius) == 0
+
+
 def test_a_grid_large_enough_to_prefetch_finds_the_same():
     places = np.random.default_rng(1).integers(0, 2000, (2, 450_000))
     things, grid = dots(*places), kit.Grid(2000, 2000, 10, wrap=True, carry=["id"])

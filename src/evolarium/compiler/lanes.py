@@ -17,10 +17,11 @@ from numpy.typing import DTypeLike
 from evolarium.arrays import Array
 from evolarium.compiler.backend import backend
 from evolarium.compiler.interface import WIDTH
+from evolarium.compiler.kernels import helper
 
 __all__ = [
-    "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "scratch", "store", "total",
-    "totals", "zeros",
+    "WIDTH", "count", "each", "first", "full", "index", "load", "lowest", "require_rows", "scratch",
+    "store", "total", "totals", "zeros",
 ]  # fmt: skip
 
 CACHE_LINE: Final = 64
@@ -32,6 +33,13 @@ def zeros(*shape: int, dtype: DTypeLike = np.float32) -> Array:
     data = np.zeros(size + CACHE_LINE, np.uint8)
     start = -data.ctypes.data % CACHE_LINE
     return data[start : start + size].view(dtype).reshape(shape)
+
+
+@helper
+def require_rows(table: Array) -> None:
+    """Check that a table's last axis is 16 long. The compiler then drops each load's test for a row's end."""
+    if table.shape[-1] != WIDTH:
+        raise ValueError("A table needs sixteen values in each row.")
 
 
 @backend.intrinsic

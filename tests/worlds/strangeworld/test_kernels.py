@@ -79,3 +79,20 @@ def test_meals_match_the_reference(world):
     assert found == expected
     assert {identity for animals, _ in world.animals for identity in animals.id[animals.fed]} == set(expected)
     assert world.food_eaten + world.herbivores_eaten + world.carnivores_eaten == len(expected)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_of_equally_near_meals_the_first_in_the_grid_is_chosen(seed):
+    """Digests rest on this order, and so on the size of the grid's cells."""
+    world = started(seed, {**CROWDED, "field.walls": True, "cannibalism.allowed": False})
+    for things in (world.food, world.herbivores, world.carnivores):  # On a lattice, many distances tie.
+        things.x, things.y = np.random.default_rng([seed, len(things)]).integers(14, 19, (2, len(things))) * 5
+    world.herbivores.x += 2.5
+    world.sense()
+    world.eat()
+    for eaters, meals in ((world.herbivores, world.food), (world.carnivores, world.herbivores)):
+        squared = (meals.x - eaters.x[:, np.newaxis]) ** 2 + (meals.y - eaters.y[:, np.newaxis]) ** 2
+        in_grid = np.lexsort((meals.x // 80, meals.y // 80))
+        expected = in_grid[squared[:, in_grid].argmin(axis=1)]
+        assert (expected != squared.argmin(axis=1)).any()
+        assert eaters.target.tolist() == expected.tolist()

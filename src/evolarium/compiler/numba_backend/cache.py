@@ -54,7 +54,8 @@ def note_source(function: FunctionType) -> None:
 def _toolchain() -> bytes:
     versions = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, numba.config.OPT)
     # These decide how kernels' arguments and operators compile, though no kernel names them.
-    files = [_COMPILER_FOLDER / "interface.py", *sorted(Path(__file__).parent.glob("*.py"))]
+    files = [_COMPILER_FOLDER / "interface.py", _COMPILER_FOLDER / "lanes.py"]
+    files += sorted(Path(__file__).parent.glob("*.py"))
     sources = b"".join(file.read_bytes() for file in files)
     return hashlib.sha256(repr(versions).encode() + sources).digest()
 

@@ -32,6 +32,9 @@ _LARGE_TO_SORT, _LARGE_TO_SEARCH = 30_000, 400_000
 """From so many things on, it was measured to pay to ask for memory before it is needed."""
 _LEAD = 48
 
+_TOP, _BOTTOM, _LEFT, _RIGHT = range(0, 4 * lanes.WIDTH, lanes.WIDTH)
+"""Where each edge of sixteen boxes of cells is noted."""
+
 
 class Grid:
     """Things sorted by place, for finding those within `reach` of a point inside the world.
@@ -186,6 +189,20 @@ def _ends(centre: float, radius: float) -> tuple[Any, Any]:
 
 
 @helper
+def _never_empty(start: Any, stop: Any, step: int) -> range:
+    """Reading an empty stretch anyway is cheaper than a branch that the CPU cannot predict."""
+    return range(start, start + max(stop - start, 1), step)
+
+
+@helper
+def _slots_between(grid: Grid, band: int, left: Any, right: Any) -> range:
+    first_cell = band * (grid._cells_across + 1)
+    start = np.int64(grid._starts[np.uint64(first_cell + left)])
+    stop = np.int64(grid._starts[np.uint64(first_cell + right + 1)])
+    return _never_empty(start, stop, lanes.WIDTH)
+
+
+@helper
 def bands_near(grid: Grid, y: float, radius: float) -> range:
     """The horizontal bands of cells within `radius` of height `y`."""
     top, bottom = _ends(y, radius)
@@ -195,11 +212,8 @@ def bands_near(grid: Grid, y: float, radius: float) -> range:
 @helper
 def slots_near(grid: Grid, band: int, x: float, radius: float) -> range:
     """The first slot of each sixteen candidates in a band, for `lanes.load`."""
-    first_cell, (left, right) = band * (grid._cells_across + 1), _ends(x, radius)
-    start = np.int64(grid._starts[np.uint64(first_cell + _across(grid, left))])
-    stop = np.int64(grid._starts[np.uint64(first_cell + _across(grid, right) + 1)])
-    # Reading an empty stretch anyway is cheaper than a branch that the CPU cannot predict.
-    return range(start, max(stop, start + 1), lanes.WIDTH)
+    left, right = _ends(x, radius)
+    return _slots_between(grid, band, _across(grid, left), _across(grid, right))
 
 
 @helper
@@ -222,6 +236,46 @@ def look_ahead(grid: Grid, x: Array, y: Array, radius: float) -> None:
                 first = slots_near(grid, band, x[lane], radius).start
                 _prefetch_slot(grid, first)
                 _prefetch_slot(grid, first + lanes.WIDTH - 1)
+
+
+@helper
+def _cells_along(positions: Array, margin: float, per_cell: float, cells: int) -> Any:
+    """`_cell_along` for lanes, before the fraction is dropped."""
+    cell = (positions + margin) * per_cell
+    return np.minimum(np.where(cell > 0, cell, 0), cells - 1)
+
+
+@helper
+def boxes_near(grid: Grid, x: Array, y: Array, radius: float, boxes: Array) -> None:
+    """Find the cells within `radius` of sixteen places at once, and `look_ahead`.
+
+    `boxes` is a `lanes.scratch(64)`. From it, `bands_in` and `slots_in` give each place's candidates.
+    """
+    if len(boxes) < 4 * lanes.WIDTH:
+        raise ValueError("boxes_near needs a scratch array of 64 values.")
+    margin, columns = grid._margin, grid._cells_across
+    lanes.store(boxes, _TOP, _cells_along(y - radius, margin, grid._per_height, grid._bands))
+    lanes.store(boxes, _BOTTOM, _cells_along(y + radius, margin, grid._per_height, grid._bands))
+    lanes.store(boxes, _LEFT, _cells_along(x - radius, margin, grid._per_width, columns))
+    lanes.store(boxes, _RIGHT, _cells_along(x + radius, margin, grid._per_width, columns))
+    look_ahead(grid, x, y, radius)
+
+
+@helper
+def _edge(boxes: Array, edge: int, lane: int) -> Any:
+    return np.int64(np.int32(boxes[np.uint64(edge + lane)]))
+
+
+@helper
+def bands_in(boxes: Array, lane: int) -> range:
+    """As `bands_near`, for one of the places that `boxes_near` was given."""
+    return _never_empty(_edge(boxes, _TOP, lane), _edge(boxes, _BOTTOM, lane) + 1, 1)
+
+
+@helper
+def slots_in(grid: Grid, band: int, boxes: Array, lane: int) -> range:
+    """As `slots_near`, for one of the places that `boxes_near` was given."""
+    return _slots_between(grid, band, _edge(boxes, _LEFT, lane), _edge(boxes, _RIGHT, lane))
 
 
 @kernel

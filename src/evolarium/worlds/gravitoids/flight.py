@@ -9,7 +9,7 @@ from evolarium.kit import Array, lanes
 from evolarium.worlds.gravitoids import brain, physics
 from evolarium.worlds.gravitoids.params import GravitoidsParams, UniverseParams
 from evolarium.worlds.gravitoids.physics import Motion
-from evolarium.worlds.gravitoids.sky import Lanes, require_lanes, sky_number
+from evolarium.worlds.gravitoids.sky import Lanes, sky_number
 from evolarium.worlds.gravitoids.state import Ships
 
 WIDTH: Final = lanes.WIDTH
@@ -48,8 +48,8 @@ def decide(
 ) -> None:
     """Note what each ship fears most, and the thrust that it wishes for."""
     gene_lanes = ships.gene_lanes
-    require_lanes(gene_lanes)
-    require_lanes(tables)
+    lanes.require_rows(gene_lanes)
+    lanes.require_rows(tables)
     for first in range(start, stop, WIDTH):
         if lanes.count(in_flight(ships, first)):
             at = sky_number(first, counts)
@@ -65,7 +65,7 @@ def decide(
 def accelerate(
     start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams
 ) -> None:
-    require_lanes(tables)
+    lanes.require_rows(tables)
     for first in range(start, stop, WIDTH):
         flying, at = in_flight(ships, first), sky_number(first, counts)
         if lanes.count(flying):
@@ -85,7 +85,7 @@ def accelerate(
 @kit.kernel
 def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseParams, shared: bool) -> None:
     """In a lone sky, which may be `shared` by all lanes, or in each one that a ship still flies in."""
-    require_lanes(tables)
+    lanes.require_rows(tables)
     if shared and counts[0] <= WIDTH:
         physics.move_shared_planets(tables[0][: counts[0]], universe)
         return
@@ -97,7 +97,7 @@ def move_planets(ships: Ships, tables: Array, counts: Array, universe: UniverseP
 @kit.kernel
 def move(start: int, stop: int, ships: Ships, tables: Array, counts: Array, params: GravitoidsParams) -> None:
     """Move the ships, after the planets. Those that hit something on the way are out."""
-    require_lanes(tables)
+    lanes.require_rows(tables)
     for first in range(start, stop, WIDTH):
         flying, at = in_flight(ships, first), sky_number(first, counts)
         if lanes.count(flying):

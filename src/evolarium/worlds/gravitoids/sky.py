@@ -36,13 +36,6 @@ def empty_skies(count: int) -> Skies:
 
 
 @kit.helper
-def require_lanes(table: Array) -> None:
-    """Once it knows this, the compiler drops each load's test for the end of a row."""
-    if table.shape[-1] != lanes.WIDTH:
-        raise ValueError("A table needs sixteen values in each row.")
-
-
-@kit.helper
 def sky_number(ship: int, counts: Array) -> int:
     return min(ship // lanes.WIDTH, len(counts) - 1)
 
@@ -73,7 +66,7 @@ def show_planets(planets: Planets, tables: Array, counts: Array) -> None:
     """Put these planets in every lane of the first sky."""
     if len(planets) > MAX_PLANETS:
         raise ValueError(_TOO_MANY)
-    require_lanes(tables)
+    lanes.require_rows(tables)
     counts[0] = len(planets)
     for row in range(len(planets)):
         values = planets.x, planets.y, planets.vx, planets.vy, planets.radius, planets.mass

@@ -1,6 +1,6 @@
 """The network, for sixteen animals at a time: one in each lane.
 
-`signals` holds sixteen values for each neuron, layer after layer, inputs first.
+`signals` has a row of sixteen values for each neuron, layer after layer, inputs first.
 """
 
 from typing import Any
@@ -20,18 +20,19 @@ from evolarium.worlds.strangeworld.params import (
 from evolarium.worlds.strangeworld.state import Animals
 
 _INPUTS, _OUTPUTS = len(INPUTS), len(OUTPUTS)
-SIGNALS = (_INPUTS + MOST_HIDDEN_LAYERS * WIDEST_LAYER + _OUTPUTS) * lanes.WIDTH
+_MOST_NEURONS = _INPUTS + MOST_HIDDEN_LAYERS * WIDEST_LAYER + _OUTPUTS
+_SIGNALS = _MOST_NEURONS * lanes.WIDTH
 """Room for the signals of the largest brain."""
 
 
 @kit.helper
 def signal(signals: kit.Array, neuron: int) -> Any:
-    return lanes.load(signals, neuron * lanes.WIDTH)
+    return lanes.load(signals[np.uint64(neuron)], 0)
 
 
 @kit.helper
 def set_signal(signals: kit.Array, neuron: int, values: Any) -> None:
-    lanes.store(signals, neuron * lanes.WIDTH, values)
+    lanes.store(signals[np.uint64(neuron)], 0, values)
 
 
 @kit.helper
@@ -43,8 +44,6 @@ def _response(weighted_sum: Any, mean_weight: Any) -> Any:
 @kit.helper
 def decide(weights: kit.Array, signals: kit.Array, brain: BrainParams, absolute: bool) -> tuple[Any, Any]:
     """Fill in `signals` from its inputs, and give the rotation and displacement. `weights` is (genes, 16)."""
-    # With rows known to be 16 long, the compiler drops each load's test for the end.
-    rows = signals.reshape(len(signals) // lanes.WIDTH, lanes.WIDTH)
     gene, first_source, sources = 0, 0, _INPUTS
     for layer in range(brain.hidden_layers + 1):
         first_neuron = first_source + sources
@@ -53,7 +52,7 @@ def decide(weights: kit.Array, signals: kit.Array, brain: BrainParams, absolute:
             weighted_sum, weight_sum = lanes.full(0), lanes.full(0)
             for source in range(sources):
                 weight = lanes.load(weights[np.uint64(gene + source)], 0)
-                weighted_sum += weight * lanes.load(rows[np.uint64(first_source + source)], 0)
+                weighted_sum += weight * signal(signals, first_source + source)
                 weight_sum += weight
             if absolute:  # Apart, to keep a branch out of the loop above.
                 weight_sum = lanes.full(0)
@@ -68,7 +67,9 @@ def decide(weights: kit.Array, signals: kit.Array, brain: BrainParams, absolute:
 @kit.kernel
 def think(start: int, stop: int, animals: Animals, brain: BrainParams, absolute: bool) -> None:
     """Replace each animal's rotation and displacement with what its network now gives."""
-    signals = lanes.scratch(SIGNALS)
+    gene_lanes, signals = animals.gene_lanes, lanes.scratch(_SIGNALS).reshape(_MOST_NEURONS, lanes.WIDTH)
+    lanes.require_rows(gene_lanes)
+    lanes.require_rows(signals)
     inputs = (
         animals.right_red, animals.right_green, animals.right_blue,
         animals.left_red, animals.left_green, animals.left_blue,
@@ -77,7 +78,7 @@ def think(start: int, stop: int, animals: Animals, brain: BrainParams, absolute:
     for first in range(start, stop, lanes.WIDTH):
         for neuron in range(_INPUTS):
             set_signal(signals, neuron, lanes.load(inputs[neuron], first))
-        rotation, displacement = decide(animals.gene_lanes[first // lanes.WIDTH], signals, brain, absolute)
+        rotation, displacement = decide(gene_lanes[first // lanes.WIDTH], signals, brain, absolute)
         lanes.store(animals.rotation, first, rotation)
         lanes.store(animals.displacement, first, displacement)
 
@@ -86,5 +87,5 @@ def activations(genome: kit.Array, inputs: kit.Array, brain: BrainParams) -> lis
     """Every layer's signals in one network, inputs first."""
     signals = np.zeros((sum(brain.layers), lanes.WIDTH), np.float32)
     signals[:_INPUTS, 0] = inputs
-    decide(genome[:, np.newaxis], signals.reshape(-1), brain, brain.absolute)
+    decide(genome[:, np.newaxis], signals, brain, brain.absolute)
     return np.split(signals[:, 0], np.cumsum(brain.layers)[:-1])

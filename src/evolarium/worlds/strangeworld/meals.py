@@ -17,20 +17,23 @@ _CONTEST_DRAW, _SENIORITY_DRAW = range(2)
 
 
 @kit.helper
-def _look_ahead(grid: kit.Grid, animals: Animals, row: int, radius: float) -> None:
+def _box_of(grid: kit.Grid, animals: Animals, row: int, radius: float, boxes: kit.Array) -> int:
+    """Which of `boxes` is around an animal. They are found for sixteen rows at a time."""
     if row % lanes.WIDTH == 0:
-        kit.look_ahead(grid, lanes.load(animals.x, row), lanes.load(animals.y, row), radius)
+        kit.boxes_near(grid, lanes.load(animals.x, row), lanes.load(animals.y, row), radius, boxes)
+    return row % lanes.WIDTH
 
 
 @kit.kernel
 def find_food(start: int, stop: int, herbivores: Animals, grid: kit.Grid, touch: float) -> None:
+    boxes = lanes.scratch(64)
     for row in range(start, stop):
-        _look_ahead(grid, herbivores, row, touch)
+        box = _box_of(grid, herbivores, row, touch, boxes)
         x, y = herbivores.x[row], herbivores.y[row]
         nearest = np.float32(touch * touch)
         herbivores.target_kind[row] = NOTHING
-        for band in kit.bands_near(grid, y, touch):
-            for slot in kit.slots_near(grid, band, x, touch):
+        for band in kit.bands_in(boxes, box):
+            for slot in kit.slots_in(grid, band, boxes, box):
                 dx, dy = lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y
                 squared = dx * dx + dy * dy
                 nearer = (squared < nearest) & (lanes.load(grid.kind, slot) == FOOD)
@@ -81,13 +84,14 @@ def find_prey(
     key: int,
 ) -> None:
     """The grid names the animals that stood within `pounce`; their present places say who is touched."""
+    boxes = lanes.scratch(64)
     for row in range(start, stop):
-        _look_ahead(grid, carnivores, row, pounce)
+        box = _box_of(grid, carnivores, row, pounce, boxes)
         x, y = carnivores.x[row], carnivores.y[row]
         nearest = np.inf
         carnivores.target_kind[row] = NOTHING
-        for band in kit.bands_near(grid, y, pounce):
-            for slot in kit.slots_near(grid, band, x, pounce):
+        for band in kit.bands_in(boxes, box):
+            for slot in kit.slots_in(grid, band, boxes, box):
                 dx, dy = lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y
                 kinds = lanes.load(grid.kind, slot)
                 others = (kinds == HERBIVORE) | ((kinds == CARNIVORE) & (lanes.load(grid.row, slot) != row))

@@ -24,15 +24,18 @@ def right_antenna(body: AnimalParams) -> tuple[float, float]:
 @kit.helper
 def nearness(dx: Any, dy: Any, radius: float) -> Any:
     """What a thing adds to a reading: 1 at the antenna's centre, falling to 0 at its rim."""
-    return np.maximum(1 - np.sqrt(dx * dx + dy * dy) * (1 / radius), 0)
+    return 1 - np.minimum(np.sqrt(dx * dx + dy * dy) * (1 / radius), 1)
 
 
 @kit.helper
-def _feel(grid: kit.Grid, x: float, y: float, radius: float, own_kind: int, own_row: int) -> Any:
+def _feel(
+    grid: kit.Grid, boxes: kit.Array, x: float, y: float, radius: float, own_kind: int, own_row: int
+) -> Any:
     """The red, green and blue nearness around an antenna centred on (x, y), still spread over the lanes."""
     red, green, blue = lanes.full(0), lanes.full(0), lanes.full(0)
-    for band in kit.bands_near(grid, y, radius):
-        for slot in kit.slots_near(grid, band, x, radius):
+    box = own_row % lanes.WIDTH
+    for band in kit.bands_in(boxes, box):
+        for slot in kit.slots_in(grid, band, boxes, box):
             kind = lanes.load(grid.kind, slot)
             kind = np.where((kind == own_kind) & (lanes.load(grid.row, slot) == own_row), NOTHING, kind)
             near = nearness(lanes.load(grid.x, slot) - x, lanes.load(grid.y, slot) - y, radius)
@@ -54,7 +57,9 @@ def sense(
     """Fill in the six readings. `kind` is the species' place in the grid."""
     ahead, aside = right_antenna(body)
     # Adding up in a loop of its own lets the CPU overlap one animal's search with the next.
-    felt = lanes.scratch(_FELT)
+    felt, boxes = lanes.scratch(_FELT), lanes.scratch(64)
+    for at in range(0, _FELT, lanes.WIDTH):  # Fewer than sixteen animals leave some of it unwritten.
+        lanes.store(felt, at, lanes.full(0))
     for first in range(start, stop, lanes.WIDTH):
         heading_x, heading_y = lanes.load(animals.heading_x, first), lanes.load(animals.heading_y, first)
         for side, columns in (
@@ -65,10 +70,10 @@ def sense(
             x, y = lanes.load(animals.x, first) + offset_x, lanes.load(animals.y, first) + offset_y
             if not field.walls:
                 x, y = wrapped(x, field.width), wrapped(y, field.height)
-            kit.look_ahead(grid, x, y, body.antenna_radius)
-            for animal in range(lanes.WIDTH):
+            kit.boxes_near(grid, x, y, body.antenna_radius, boxes)
+            for animal in range(min(lanes.WIDTH, stop - first)):
                 red, green, blue = _feel(
-                    grid, x[animal], y[animal], body.antenna_radius, kind, first + animal
+                    grid, boxes, x[animal], y[animal], body.antenna_radius, kind, first + animal
                 )
                 lanes.store(felt, _at(RED, animal), red)
                 lanes.store(felt, _at(GREEN, animal), green)

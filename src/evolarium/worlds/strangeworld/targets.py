@@ -17,8 +17,6 @@ from evolarium.worlds.strangeworld.state import Animals
 
 SIDE, TARGETS = 600.0, 30
 _X, _Y, _HEADING_X, _HEADING_Y = range(4)
-_ROWS = TARGETS * 4
-"""With rows known to be 16 long, the compiler drops each load's test for the end."""
 
 
 def empty_table(animals: int) -> Array:
@@ -60,32 +58,31 @@ def restart_the_dead(animals: Animals, body: AnimalParams, key: int, tick: int) 
 
 
 @kit.helper
-def _pair(rows: Array, target: int, field: int) -> tuple[Any, Any]:
-    at = np.uint64(4 * target + field)
-    return lanes.load(rows[at], 0), lanes.load(rows[at + np.uint64(1)], 0)
+def _offset(target: Array, x: Any, y: Any) -> tuple[Any, Any]:
+    return shortest(lanes.load(target[_X], 0) - x, SIDE), shortest(lanes.load(target[_Y], 0) - y, SIDE)
 
 
 @kit.helper
-def _offset(rows: Array, target: int, x: Any, y: Any) -> tuple[Any, Any]:
-    target_x, target_y = _pair(rows, target, _X)
-    return shortest(target_x - x, SIDE), shortest(target_y - y, SIDE)
+def _drive(place: Array, heading: Array, speed: float) -> None:
+    lanes.store(place, 0, wrapped(lanes.load(place, 0) + speed * lanes.load(heading, 0), SIDE))
 
 
 @kit.kernel
 def sense(animals: Animals, table: Array, body: AnimalParams, colour: int) -> None:
     """Fill in the two readings of the targets' colour."""
+    lanes.require_rows(table)
     ahead, aside = right_antenna(body)
     rights = animals.right_red, animals.right_green, animals.right_blue
     lefts = animals.left_red, animals.left_green, animals.left_blue
     for first in range(0, len(animals), lanes.WIDTH):
-        rows = table[first // lanes.WIDTH].reshape(_ROWS, lanes.WIDTH)
+        targets = table[first // lanes.WIDTH]
         x, y = lanes.load(animals.x, first), lanes.load(animals.y, first)
         heading_x, heading_y = lanes.load(animals.heading_x, first), lanes.load(animals.heading_y, first)
         right_x, right_y = rotated(ahead, aside, heading_x, heading_y)
         left_x, left_y = rotated(ahead, -aside, heading_x, heading_y)
         right, left = lanes.full(0), lanes.full(0)
         for target in range(TARGETS):
-            dx, dy = _offset(rows, target, x, y)
+            dx, dy = _offset(targets[target], x, y)
             right += nearness(dx - right_x, dy - right_y, body.antenna_radius)
             left += nearness(dx - left_x, dy - left_y, body.antenna_radius)
         lanes.store(rights[colour], first, np.minimum(right, 1) * LIMIT)
@@ -95,17 +92,17 @@ def sense(animals: Animals, table: Array, body: AnimalParams, colour: int) -> No
 @kit.kernel
 def eat(animals: Animals, table: Array, speed: float, touch: float, key: int, tick: int) -> int:
     """The targets move. Each animal is `fed` with the nearest one that it touches. Gives the meals."""
+    lanes.require_rows(table)
     meals = 0
     for first in range(0, len(animals), lanes.WIDTH):
-        rows = table[first // lanes.WIDTH].reshape(_ROWS, lanes.WIDTH)
+        targets = table[first // lanes.WIDTH]
         x, y = lanes.load(animals.x, first), lanes.load(animals.y, first)
         for target in range(TARGETS if speed else 0):
-            (at_x, at_y), (heading_x, heading_y) = _pair(rows, target, _X), _pair(rows, target, _HEADING_X)
-            lanes.store(rows[4 * target + _X], 0, wrapped(at_x + speed * heading_x, SIDE))
-            lanes.store(rows[4 * target + _Y], 0, wrapped(at_y + speed * heading_y, SIDE))
+            _drive(targets[target, _X], targets[target, _HEADING_X], speed)
+            _drive(targets[target, _Y], targets[target, _HEADING_Y], speed)
         nearest, touched = lanes.full(touch * touch), lanes.full(-1)
         for target in range(TARGETS):
-            dx, dy = _offset(rows, target, x, y)
+            dx, dy = _offset(targets[target], x, y)
             squared = dx * dx + dy * dy
             touched = np.where(squared < nearest, target, touched)
             nearest = np.minimum(squared, nearest)

@@ -78,7 +78,7 @@ def tour(browser: Any) -> None:
         shoot(screen, "verdict")
         screen.open("then-and-now")
         screen.until("state.frame.scenes.length === 2 && state.frame.tick > 200")
-        shoot(screen, "compare")
+        shoot(screen, "then-and-now")
         screen.open("then-and-now")
         screen.go_to(0)
         screen.page.click("#branch")

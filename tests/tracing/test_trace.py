@@ -13,9 +13,11 @@ from support.runs import make_run, start
 
 import evolarium
 from evolarium import kit
+from evolarium.jobs.tasks import TaskRunner
 from evolarium.plugins import registry
 from evolarium.tracing import search
-from evolarium.tracing.line import line_of
+from evolarium.tracing.line import Ancestor, line_of
+from evolarium.tracing.scores import Scores
 
 SWITCHES = Path(__file__).parents[2] / "validation" / "switches.py"
 
@@ -56,6 +58,20 @@ def test_it_names_the_mutations_that_matter_without_scoring_the_whole_line(param
     assert len(result["ancestors"]) == 301
     if params["noise"]:
         assert sum(one["score"] is not None for one in result["ancestors"]) < 100
+
+
+def test_with_two_parents_a_gain_is_found_that_a_loss_in_the_same_birth_hides():
+    genome = kit.RealGenes(["early", "hidden", "idle"], 0, 1)
+    line = [np.float32([10 <= at < 100 or at >= 150, at >= 100, at / 200]) for at in range(200)]
+    ancestors = [Ancestor(0, 0, line[0])] + [
+        Ancestor(at, at, genes, changes=tuple(genome.changes(parent, genes)), other_parent=1000)
+        for at, (parent, genes) in enumerate(pairwise(line), 1)
+    ]
+    assay = kit.Assay("sum", "moth", lambda genomes, arena: genomes[0, :2].sum())
+    arena = kit.Arena(MothWood, MothWood.params_type(), 0)
+    scores = Scores(assay, arena, range(search.MOST_ARENAS), TaskRunner(), lambda: None)
+    proposed = [(one.ancestor.id, one.change.text) for one in search.propose(ancestors, genome, scores)]
+    assert proposed == [(10, "early 0 → 1"), (100, "hidden 0 → 1"), (150, "early 0 → 1")]
 
 
 def test_the_tests_use_no_arena_of_the_search():

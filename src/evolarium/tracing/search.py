@@ -3,10 +3,14 @@
 A few ancestors are scored, evenly spaced. Where two neighbours differ most, they meet more arenas until the
 difference stands out from the noise, and then the one half way between them is scored. That ends at single
 births. Last, each of a birth's changes is undone by itself, to find which of them it was.
+
+A line with two parents often loses one useful gene about when it gains another, and its score stays level.
+So it is searched a second time, with the genes that have been found held as they are at its end.
 """
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,6 +27,7 @@ FIRST_ARENAS, MOST_ARENAS = 2, 8
 BUDGET = 200
 """The calls of the assay after which no further ancestor is scored."""
 _FIRST_SCORED = 25
+_SECOND_BUDGET = 100
 _SPANS_AT_ONCE = 4
 _GROUPS = 6
 """A birth with more changes has them undone in so many groups first."""
@@ -36,6 +41,7 @@ class Proposal(NamedTuple):
     ancestor: Ancestor
     change: GeneChange
     size: float
+    """What it seems to add to the score."""
 
 
 class _Gap(NamedTuple):
@@ -49,22 +55,51 @@ class _Gap(NamedTuple):
 
 def propose(ancestors: Sequence[Ancestor], genome: Genome, scores: Scores) -> list[Proposal]:
     """In the order of the line."""
-    distinct = [ancestors[0], *(one for one in ancestors if one.changes)]
-    search = _Search(distinct, scores)
-    proposals = [one for position, gap in search.births() for one in search.causes(position, gap, genome)]
-    largest = sorted(proposals, key=lambda one: -one.size)[:MOST_PROPOSED]
+    found = _Search(ancestors, scores, _FIRST_SCORED, BUDGET).proposals(genome)
+    if found and any(one.other_parent is not None for one in ancestors):
+        found += _hidden_by(found, ancestors, genome, scores)
+    largest = sorted(found, key=lambda one: -abs(one.size))[:MOST_PROPOSED]
     return sorted(largest, key=lambda one: one.ancestor.id)
 
 
+def _hidden_by(
+    found: Sequence[Proposal], ancestors: Sequence[Ancestor], genome: Genome, scores: Scores
+) -> list[Proposal]:
+    """The changes behind whatever part of the line's whole rise or fall the genes `found` do not explain."""
+    last = next(one.genes for one in reversed(ancestors) if one.changes)
+    trend = scores.differences(last, ancestors[0].genes).mean()
+    held = [one.change.place for one in found if one.size * trend > 0]
+
+    def steadied(ancestor: Ancestor) -> Ancestor:
+        from_last = [change for change in genome.changes(last, ancestor.genes) if change.place in held]
+        others = tuple(change for change in ancestor.changes if change.place not in held)
+        return replace(ancestor, genes=_undone(genome, ancestor.genes, from_last), changes=others)
+
+    real = {one.id: one for one in ancestors}
+    known = [(one.ancestor.id, one.change.place) for one in found]
+    search = _Search([steadied(one) for one in ancestors], scores, 2, _SECOND_BUDGET)
+    hidden = [
+        one._replace(ancestor=real[one.ancestor.id])
+        for one in search.proposals(genome)
+        if (one.ancestor.id, one.change.place) not in known
+    ]
+    scores.fill((one.ancestor.genes, FIRST_ARENAS) for one in hidden)  # Each step is shown with its score.
+    return hidden
+
+
 class _Search:
-    def __init__(self, line: Sequence[Ancestor], scores: Scores) -> None:
-        self._line, self._scores, self._variance = line, scores, 0.0
-        self._scored = {round(place) for place in np.linspace(0, len(line) - 1, _FIRST_SCORED).tolist()}
+    def __init__(self, ancestors: Sequence[Ancestor], scores: Scores, first_scored: int, budget: int) -> None:
+        self._line = line = [ancestors[0], *(one for one in ancestors if one.changes)]
+        self._scores, self._most_calls, self._variance = scores, scores.calls + budget, 0.0
+        self._scored = {round(place) for place in np.linspace(0, len(line) - 1, first_scored).tolist()}
         scores.fill((line[place].genes, FIRST_ARENAS) for place in sorted(self._scored))
 
-    def births(self) -> list[tuple[int, _Gap]]:
+    def proposals(self, genome: Genome) -> list[Proposal]:
+        return [one for place, gap in self._births() for one in self._causes(place, gap, genome)]
+
+    def _births(self) -> list[tuple[int, _Gap]]:
         """The places in the line whose score seems to differ from their parent's."""
-        while self._scores.calls < BUDGET and (wanted := self._next_scores()):
+        while self._scores.calls < self._most_calls and (wanted := self._next_scores()):
             self._scored.update(place for place, _ in wanted)
             self._scores.fill((self._line[place].genes, arenas) for place, arenas in wanted)
         spans = self._spans().items()
@@ -99,7 +134,7 @@ class _Search:
                 jobs.append([((first + last) // 2, gap.arenas)])
         return [wanted for job in jobs[:_SPANS_AT_ONCE] for wanted in job]
 
-    def causes(self, place: int, moved: _Gap, genome: Genome) -> list[Proposal]:
+    def _causes(self, place: int, moved: _Gap, genome: Genome) -> list[Proposal]:
         """Of one birth's changes, the one that best explains its difference, and any that clearly count."""
         ancestor = self._line[place]
 
@@ -113,9 +148,9 @@ class _Search:
             best, *others = sorted(range(len(groups)), key=lambda group: -gaps[group].mean * moved.mean)
             clear = [group for group in others if gaps[group].errors >= _CLEAR]
             chosen = [best, *(clear if len(changes) <= _GROUPS else clear[:2])]
-            return [one for group in chosen for one in among(groups[group], abs(gaps[group].mean))]
+            return [one for group in chosen for one in among(groups[group], gaps[group].mean)]
 
-        return among(ancestor.changes, abs(moved.mean))
+        return among(ancestor.changes, moved.mean)
 
 
 def _squares(values: Array) -> float:

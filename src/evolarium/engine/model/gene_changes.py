@@ -6,11 +6,12 @@ _FEWEST_DECIMALS, _MOST_DECIMALS = 2, 8
 
 
 class GeneChange(NamedTuple):
-    """What `Genome.changes` gives and `Genome.undo` takes. Only the genome itself reads more than `text`."""
+    """What `Genome.changes` gives and `Genome.undo` takes. Only the genome reads `before` and `after`."""
 
     text: str
     """In words: "diet 0.41 → 0.52"."""
     place: Any
+    """Equal for all changes of the same gene."""
     before: Any
     after: Any
 

@@ -6,7 +6,9 @@ from support.moths import CAMOUFLAGE, MothWood
 from support.runs import make_run, start, workplace  # noqa: F401
 
 import evolarium
+from evolarium import kit
 from evolarium.ancestry.lineage import Lineage
+from evolarium.ancestry.pedigree import pedigree_of
 from evolarium.arenas.arena import FIRST_ARENA_SEED
 from evolarium.engine.model.genome import Operator
 from evolarium.evidence import genedrop
@@ -52,6 +54,23 @@ def test_it_follows_every_operator_and_change():
     lineage = Lineage.of(simulation.pedigree(), MothWood, "moth")
     assert set(lineage.ancestors(lineage.rows_of(simulation.world.moths.id)).operator) == set(Operator)
     assert_accounts_for_every_genome(simulation)
+
+
+@pytest.mark.parametrize("length", [8, 9])
+def test_a_long_chromosome_of_bytes_keeps_its_real_crossovers(length):
+    class Cells(kit.World[kit.Params]):
+        name = "cells"
+        cells = kit.Species("cell", kit.Organisms, kit.ByteGenes(list("abcdefghi"[:length])))
+
+        def populate(self):
+            parents = self.release(self.cells, np.repeat([[0], [1]], length, axis=1), 2)
+            self.mate(self.cells, [0] * 20, [1] * 20)
+            self.remove(self.cells, np.arange(parents.stop))
+
+    world = Cells(kit.Params(), 1).start()
+    descent = Descent(Lineage.of(pedigree_of(world), Cells, "cell"), world.cells.id, 1)
+    real, dropped = descent.real(), next(descent.dropped(range(1)))
+    assert np.array_equal(np.diff(real) != 0, np.diff(dropped) != 0) == (length == 9)
 
 
 def test_a_trimmed_history_starts_from_real_genomes(tmp_path):

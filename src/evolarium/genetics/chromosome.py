@@ -9,6 +9,9 @@ from evolarium.compiler.kernels import kernel
 from evolarium.engine.model.genome import Genome
 from evolarium.engine.random import uniform, uniform_pair
 
+_MOST_LOOSE_GENES = 8
+"""With more, a cut so seldom parts two neighbours that an idle gene spreads with a selected one."""
+
 
 class ByteGenes(Genome):
     """One signed byte for each name, in 4.4 fixed point: the value is the byte times `unit`, 1/16.
@@ -23,6 +26,7 @@ class ByteGenes(Genome):
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names, self.length = tuple(names), len(names)
+        self.has_linked_genes = self.length > _MOST_LOOSE_GENES
         self.mutation_kernel, self.crossover_kernel = (_replace_one_byte,), (_join_tails,)
 
 

@@ -49,8 +49,8 @@ class Lineage:
 
     @classmethod
     def of(cls, pedigree: Pedigree, world_type: WorldType, species: str) -> Self:
-        kinds = species_of(world_type)
-        own = np.flatnonzero(pedigree.births["species"] == list(kinds).index(species))
+        declared = species_of(world_type)
+        own = np.flatnonzero(pedigree.births["species"] == list(declared).index(species))
         columns = {name: pedigree.births[name][own].astype(np.int64, copy=False) for name in _OF_BIRTH}
         given = pedigree.imported[species]
         if roots := pedigree.roots.get(species):
@@ -72,7 +72,7 @@ class Lineage:
             start_tick=pedigree.start_tick,
             has_roots=bool(pedigree.roots),
             epoch_ticks=np.array([tick for tick, _ in pedigree.epochs], np.int64),
-            epoch_genomes=tuple(kinds[species].genome(params) for _, params in pedigree.epochs),
+            epoch_genomes=tuple(declared[species].genome(params) for _, params in pedigree.epochs),
             reseeds=pedigree.reseeds,
         )
 

@@ -75,6 +75,12 @@ def test_arrays_are_scored_like_files():
     assert "(a random 60 of its 100 genomes)" in str(evolarium.assay(MothWood, np.zeros((100, 2))))
 
 
+def test_a_file_of_one_genome_is_said_to_be_one():
+    one, two = (" ".join(str(evolarium.assay(MothWood, np.zeros((size, 2)))).split()) for size in (1, 2))
+    assert "array 1 (one genome)" in one and "The score of one genome is that individual's" in one
+    assert "one genome" not in two
+
+
 @pytest.mark.parametrize(
     ("world", "given", "message"),
     [

@@ -43,6 +43,10 @@ Entrant = str | Path | Mapping[str, Any] | Array
 """A gene file, genomes by species, or the genomes of a world's only assayed species."""
 _RANDOM_POOLS = 20
 """So many that they stand for random genes at large."""
+_ONE_GENOME = (
+    "The score of one genome is that individual's, and others of its population may score very differently. "
+    "`evolarium export RUN genes -o FILE.json` writes them all."
+)
 
 
 class _Row(NamedTuple):
@@ -109,10 +113,10 @@ def assay(
         f"{phrases.assay_title(world_type, one, result['against'] or '')}\n{_table(result)}"
         for one, result in results
     )
-    return Document(
-        {"world": world_type.name, "assays": [result for _, result in results]},
-        f"{text}\n\n{paragraph(MARGINS)}",
-    )
+    has_one_genome = any(file["genomes"] == 1 for _, result in results for file in result["files"])
+    legend = f"{MARGINS} {_ONE_GENOME}" if has_one_genome else MARGINS
+    values = {"world": world_type.name, "assays": [result for _, result in results]}
+    return Document(values, f"{text}\n\n{paragraph(legend)}")
 
 
 def _living_kinds(
@@ -216,6 +220,8 @@ def _table(result: Mapping[str, Any]) -> str:
     """Best first, with each file's knock-outs under it."""
 
     def label(file: Mapping[str, Any]) -> str:
+        if file["genomes"] == 1:
+            return f"{file['file']} (one genome)"
         part = f" (a random {file['genomes_scored']:,} of its {file['genomes']:,} genomes)"
         return f"{file['file']}{part if file['genomes_scored'] < file['genomes'] else ''}"
 

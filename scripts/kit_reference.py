@@ -60,7 +60,7 @@ CHOSEN = {
     "Lab": "seed start arena sample gene_drop",
     "Stretches": "rate",
     "Attempt": "run stage control",
-    "Live": "read sum deaths key round fill add remove breed mate",
+    "Live": "read sum deaths key uniform contest round fill add remove breed mate",
     "Grid": "__init__ x y row kind fill",
 }
 

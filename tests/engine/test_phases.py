@@ -140,6 +140,57 @@ def test_one_phase_is_replaced_in_one_world_and_the_rest_stay():
         usual.replace(multiplie=print)
 
 
+class Suitors(Bugs):
+    luck = kit.Column(np.float64, scratch=True)
+
+
+@kit.kernel
+def court(bugs, dots):
+    """Some want no dot, and some one that is not there."""
+    for row in range(len(bugs)):
+        bugs.due[row] = int(bugs.luck[row] * (len(dots) + 2)) - 1
+        bugs.energy[row] += bugs.luck[row]
+        bugs.memory[row, 1] += 1
+
+
+class PlainContests(Toy):
+    """Each winner has two young. A dot has `x` places."""
+
+    bugs = kit.Species("bug", Suitors, kit.RealGenes(2))
+
+    def populate(self):
+        self.found(self.bugs, 40)
+        self.add(self.dots, 60, x=np.arange(60) % 3)
+
+    def step(self):
+        bugs = self.bugs
+        bugs.luck = self.random.uniform("luck", bugs.id)
+        court(bugs, self.dots)
+        places = np.append(self.dots.x, 0)[bugs.due]
+        bugs.awake = kit.winners(self.random, "dots", bugs.id, bugs.due, places)
+        parents = np.flatnonzero(bugs.awake).repeat(2)
+        self.breed(bugs, parents, energy=bugs.energy[parents], memory=bugs.memory[parents])
+        self.add(self.dots, 1)
+
+
+class PhasedContests(PlainContests):
+    @kit.phase
+    def step(self):
+        yield self.live.uniform("luck", self.bugs, into="luck")
+        yield kit.call(court, self.bugs, self.dots)
+        yield self.live.contest("dots", self.bugs, "due", self.dots, "x", won="awake")
+        yield self.live.breed(self.bugs, "awake", litter=2, copy=("energy", "memory"))
+        yield self.live.add(self.dots, 1)
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_draws_contests_and_marked_parents_match_plain_python(is_compiled):
+    plain, phased = started(PlainContests).run(15), started(PhasedContests)
+    phased._planner.is_compiled = is_compiled
+    assert plain.bugs.births > 1100 and plain.bugs.awake[: -2 * 60].sum() == 60
+    assert history(phased.run(15)) == history(plain)
+
+
 @kit.kernel
 def refuse_at(tick, last):
     if tick == last:
@@ -165,6 +216,10 @@ def test_a_kernels_own_error_reaches_the_caller_at_its_tick():
     [
         (lambda w: [w.live.breed(w.bugs, "due", kit.call(list_a_stranger, w.bugs))], IndexError, "has rows"),
         (lambda w: [w.live.remove(w.bugs, "energy")], TypeError, "must be a column of bool"),
+        (lambda w: [w.live.breed(w.bugs, "due")], TypeError, "must be a column of bool"),
+        (lambda w: [w.live.breed(w.bugs, "dead", copy=["born"])], TypeError, "their own born"),
+        (lambda w: [w.live.uniform("a", w.bugs, into="energy")], TypeError, "column of float64"),
+        (lambda w: [w.live.contest("a", w.bugs, "energy", w.dots, "x", won="dead")], TypeError, "integer"),
         (lambda w: [w.live.remove(w.bugs, "deed")], InputError, "dead"),
         (lambda w: [w.survive] if w.live.tick else [], TypeError, "no value until the tick runs"),
         (lambda w: [kit.call(refuse_at, 1, 2, add_to=w.live.litters)], TypeError, "no whole number"),

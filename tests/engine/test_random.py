@@ -36,6 +36,13 @@ def test_a_number_follows_the_id_and_not_its_position():
     assert random.uniform("a", ids)[1] == uniform(random.key("a"), 2**40, 0)
 
 
+@pytest.mark.parametrize("count", [0, 1, 2, 37, 38])
+def test_draws_for_many_ids_are_those_made_one_by_one(count):
+    random, ids = Random(1), 2**31 + 7 * np.arange(count)
+    plain = [uniform(random.key("a"), identity, 0) for identity in ids]
+    assert random.uniform("a", ids).tolist() == plain == random.uniform("a", ids, each=2)[:, 0].tolist()
+
+
 def test_seed_tick_and_purpose_each_change_the_key():
     keys = {
         make_key(seed, tick, purpose) for seed in (0, 1, 2**40) for tick in (0, 1, 2**40) for purpose in "ab"

@@ -53,11 +53,15 @@ def test_a_folder_under_a_path_in_firefox(tmp_path):
         for world in world_names():
             require_same_history(python, histories.random_case(world, 3, ticks=120))
 
-    # A kernel that no rehearsal calls would fail in front of a pupil. This one is for threads.
+    # A kernel that no rehearsal calls would fail in front of a pupil.
+    # One of these is for threads, and the other is compiled with any plan that has it.
     files = unpack(gzip.decompress(parts_of(folder)[1]["worlds"]))
     _, modules = json.loads(next(files[path] for path in files if path.endswith("kernels/index.json")))
     functions = {kernel_name(kernel.py_func): kernel.py_func for kernel in kernels_of(["evolarium"])}
     published = [functions[name] for name, signatures in modules.items() if signatures]
     inside_others = {kernel_name(inner) for outer in published for inner in reached_functions(outer)}
     unpublished = {name.partition(":")[0] for name in modules.keys() - inside_others}
-    assert unpublished == {"evolarium.engine.tick.driver.serve"}
+    assert unpublished == {
+        "evolarium.engine.tick.driver.serve",
+        "evolarium.engine.model.population.copy_to_last",
+    }

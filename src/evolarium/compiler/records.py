@@ -6,12 +6,14 @@ hands over the table's address alone, so it costs the same however many columns 
 
 import array
 import ctypes
+import struct
 from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from evolarium.arrays import address_of
 from evolarium.compiler.backend import backend
 from evolarium.compiler.interface import (
     ADDRESS_ATTRIBUTE,
@@ -27,9 +29,12 @@ OWNER_ATTRIBUTES = ("_record", TYPE_ATTRIBUTE, ADDRESS_ATTRIBUTE)
 
 
 @cache
-def _array_field(dtype: np.dtype[Any], dimensions: int, is_writeable: bool) -> ArrayField:
-    """Cached, since NumPy is slow to name a dtype."""
-    return ArrayField(dtype.name, dimensions, is_writeable)
+def _array_field(
+    name: str, dtype: np.dtype[Any], dimensions: int, is_writeable: bool, is_column: bool, slot: int
+) -> tuple[str, ArrayField, tuple[int, ...]]:
+    """An array whose address and shape stand from `slot` on. Cached, since NumPy is slow to name a dtype."""
+    slots = (slot, LENGTH_SLOT if is_column else slot + 1, *range(slot + 2, slot + 1 + dimensions))
+    return name, ArrayField(dtype.name, dimensions, is_writeable), slots
 
 
 class Record:
@@ -51,24 +56,25 @@ class Record:
         self._length = ctypes.c_int64() if length is None else length
         words = [ctypes.addressof(self._length)]
         fields: list[tuple[str, str | ArrayField | RecordLayout, tuple[int, ...]]] = []
-
-        def slot(word: int) -> int:
-            words.append(word)
-            return len(words) - 1
-
         for name, value in values.items():
+            slot = len(words)
             if isinstance(value, np.ndarray):
-                if not value.flags.c_contiguous:
+                flags = value.flags
+                if not flags.c_contiguous:
                     raise ValueError(f"{label}.{name} must be contiguous to be passed to a kernel")
-                rows = LENGTH_SLOT if name in columns else slot(value.shape[0])
-                slots = (slot(value.ctypes.data), rows, *map(slot, value.shape[1:]))
-                fields.append((name, _array_field(value.dtype, value.ndim, value.flags.writeable), slots))
+                words += (address_of(value), *value.shape)
+                fields.append(
+                    _array_field(name, value.dtype, value.ndim, flags.writeable, name in columns, slot)
+                )
             elif isinstance(value, Record):
-                fields.append((name, value.layout, (slot(value.address),)))
+                words.append(value.address)
+                fields.append((name, value.layout, (slot,)))
             elif isinstance(value, float):
-                fields.append((name, "float64", (slot(int(np.float64(value).view(np.int64))),)))
+                words += struct.unpack("q", struct.pack("d", value))
+                fields.append((name, "float64", (slot,)))
             else:
-                fields.append((name, "bool" if isinstance(value, bool) else "int64", (slot(value),)))
+                words.append(value)
+                fields.append((name, "bool" if isinstance(value, bool) else "int64", (slot,)))
         self._values = dict(values)  # The table holds bare addresses, so this keeps their targets alive.
         self.layout = RecordLayout(label, tuple(fields))
         self._table = array.array("q", words)

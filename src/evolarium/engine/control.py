@@ -8,13 +8,12 @@ Knock-outs, scripts, policies, a person's keys and the export of tracks are all 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
-from functools import partial
 from typing import Any, TypeAlias
 
 from evolarium.arrays import Array
 from evolarium.compiler.kernels import kernel
 from evolarium.engine.model.organisms import Organisms
-from evolarium.engine.phases import ArrayRef, Call, Calls, IntegerRef, Phase, call, phase
+from evolarium.engine.phases import Call, Calls, IntegerRef, Phase, call, phase
 from evolarium.errors import InputError, shorten, unknown
 
 Hook: TypeAlias = Callable[..., Any]
@@ -136,13 +135,9 @@ def blind(*senses: str) -> Hook:
                     f"{name} of {members.name} is no scratch column, so blinding it would change the "
                     "animal itself. Write a hook of your own for that."
                 )
-            yield call(_zero, ArrayRef(partial(_column, members, name), members))
+            yield call(_zero, members._column_ref(name))
 
     return zero_the_senses
-
-
-def _column(members: Organisms, name: str) -> Array:
-    return members._arrays[name]
 
 
 @kernel

@@ -99,7 +99,7 @@ class Lifecycle:
             birth_log.record_deaths(things._family, rows, self.tick, log.reserve(len(rows)), len(log))
             log.count.value += len(rows)
             things._deaths.value += len(rows)
-            for store in things._stores:
+            for store in things._stores if things.genome.length else ():
                 self.parallel(fill_gene_gaps, things.genome.length, store, rows, len(things), cost=cost)
         things._count.value -= remove_rows(things._layout, rows, 0)
         return len(rows)
@@ -188,9 +188,9 @@ class Lifecycle:
         parents, others = parents.copy(), others.copy()  # They may be columns, which are about to change.
         rows = self._append(members, len(parents))
         log = self._log_births(members, len(parents), operator, litter, parents, others)
-        family = members, rows.start, operator, parents, others, log
-        cost = members.genome.length * _COST_OF_A_GENE
-        self.parallel(self._pass_on_genes, len(parents), *family, cost=cost)
+        if genes := members.genome.length:
+            family = members, rows.start, operator, parents, others, log
+            self.parallel(self._pass_on_genes, len(parents), *family, cost=genes * _COST_OF_A_GENE)
         members._births.value += len(parents)
         if len(others):
             members._note_matings(self.tick, parents, others)

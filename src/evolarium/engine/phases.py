@@ -17,7 +17,7 @@ Arguments = ParamSpec("Arguments")
 
 IntegerRef: TypeAlias = ctypes.c_int64
 """A whole number at a fixed address, which Python and compiled code share."""
-
+_Results = ctypes.c_int64 * MOST_RESULTS
 
 Calls: TypeAlias = Iterator[Any]
 """What a phase yields, for annotations."""
@@ -62,20 +62,19 @@ class Call:
         into: Any = (),
     ) -> None:
         self.function, self.arguments, self.rows, self.cost = function, arguments, rows, cost
-        self.when, self.unless, self.add_to, self.take_from, self.into = (
-            given if isinstance(given, tuple) and not isinstance(given, Result) else (given,)
-            for given in (when, unless, add_to, take_from, into)
-        )
-        self.results = (ctypes.c_int64 * MOST_RESULTS)()
-
-    def cell_at(self, position: int) -> IntegerRef:
-        return IntegerRef.from_buffer(self.results, 8 * position)
+        self.when, self.unless = _several(when), _several(unless)
+        self.add_to, self.take_from, self.into = _several(add_to), _several(take_from), _several(into)
+        self.results = _Results()
 
     def __getitem__(self, position: int) -> "Result":
         return Result(self, range(MOST_RESULTS)[position])
 
     def __bool__(self) -> bool:
         raise TypeError("A call has no result until the tick runs. Give it to a later call as `when=`.")
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    return given if type(given) is tuple else (given,)
 
 
 class Result(NamedTuple):

@@ -21,26 +21,45 @@ _MULTIPLIERS = np.uint64(0xD2511F53), np.uint64(0xCD9E8D57)
 _KEY_STEPS = np.uint64(0x9E3779B9), np.uint64(0xBB67AE85)
 
 
+_ROUNDS = 10
+_Block = tuple[Any, Any, Any, Any, Any, Any]
+"""The four words that Philox stirs, and the two of its key, each in a uint64."""
+
+
+@helper
+def _block(key: Any, low_counter: Any, high_counter: Any) -> _Block:
+    key, low, high = np.uint64(key), np.uint64(low_counter), np.uint64(high_counter)
+    return low & _LOW, low >> _HALF, high & _LOW, high >> _HALF, key & _LOW, key >> _HALF
+
+
+@helper
+def _round(block: _Block) -> _Block:
+    word0, word1, word2, word3, key0, key1 = block
+    product0, product1 = _MULTIPLIERS[0] * word0, _MULTIPLIERS[1] * word2
+    word0, word1 = (product1 >> _HALF) ^ word1 ^ key0, product1 & _LOW
+    word2, word3 = (product0 >> _HALF) ^ word3 ^ key1, product0 & _LOW
+    return word0, word1, word2, word3, (key0 + _KEY_STEPS[0]) & _LOW, (key1 + _KEY_STEPS[1]) & _LOW
+
+
 @helper
 def philox(key: Any, low_counter: Any, high_counter: Any) -> tuple[Any, Any]:
     """One Philox4x32-10 block. Every argument and result is two of its words in a uint64, low word first."""
-    key0, key1 = key & _LOW, key >> _HALF
-    word0, word1 = low_counter & _LOW, low_counter >> _HALF
-    word2, word3 = high_counter & _LOW, high_counter >> _HALF
-    for _ in range(10):
-        product0, product1 = _MULTIPLIERS[0] * word0, _MULTIPLIERS[1] * word2
-        word0, word1 = (product1 >> _HALF) ^ word1 ^ key0, product1 & _LOW
-        word2, word3 = (product0 >> _HALF) ^ word3 ^ key1, product0 & _LOW
-        key0, key1 = (key0 + _KEY_STEPS[0]) & _LOW, (key1 + _KEY_STEPS[1]) & _LOW
-    return word0 | word1 << _HALF, word2 | word3 << _HALF
+    block = _block(key, low_counter, high_counter)
+    for _ in range(_ROUNDS):
+        block = _round(block)
+    return block[0] | block[1] << _HALF, block[2] | block[3] << _HALF
+
+
+@helper
+def _fraction(bits: Any) -> float:
+    return np.int64(bits >> np.uint64(11)) * (1 / (1 << 53))
 
 
 @helper
 def uniform_pair(key: int, identity: int, draw: int) -> tuple[float, float]:
     """Two independent numbers in [0, 1), for the price of one."""
     first, second = philox(np.uint64(key), np.uint64(identity), np.uint64(draw))
-    spare_bits, step = np.uint64(11), 1 / (1 << 53)
-    return np.int64(first >> spare_bits) * step, np.int64(second >> spare_bits) * step
+    return _fraction(first), _fraction(second)
 
 
 @helper
@@ -78,6 +97,23 @@ def fill_uniform(key: int, ids: Array, values: Array) -> None:
 
 
 @kernel
+def fill_first_uniform(key: int, ids: Array, values: Array) -> None:
+    """Draw 0 of each id, in a loop that becomes vector instructions.
+
+    Each round has to wait for the last, so two ids take turns.
+    """
+    half = len(ids) // 2
+    for row in range(half):
+        one, other = _block(key, ids[row], 0), _block(key, ids[half + row], 0)
+        for _ in range(_ROUNDS):
+            one, other = _round(one), _round(other)
+        values[row] = _fraction(one[0] | one[1] << _HALF)
+        values[half + row] = _fraction(other[0] | other[1] << _HALF)
+    if len(ids) % 2:
+        values[-1] = uniform(key, ids[-1], 0)
+
+
+@kernel
 def _fill_normal(key: int, ids: Array, values: Array) -> None:
     for row in range(len(ids)):
         for draw in range(values.shape[1]):
@@ -102,39 +138,41 @@ class Random:
         self, purpose: str, ids: Array | int, low: Any = 0.0, high: Any = 1.0, *, each: int | None = None
     ) -> Array:
         """One number in [low, high) for each id."""
-        return low + (high - low) * self._draw(fill_uniform, purpose, ids, each)  # type: ignore[no-any-return]
+        return low + (high - low) * self._uniform(purpose, ids, each)  # type: ignore[no-any-return]
 
     def normal(
         self, purpose: str, ids: Array | int, mean: Any = 0.0, spread: Any = 1.0, *, each: int | None = None
     ) -> Array:
         """One normal number for each id, with standard deviation `spread`."""
-        return mean + spread * self._draw(_fill_normal, purpose, ids, each)  # type: ignore[no-any-return]
+        ids = _checked_ids(ids)
+        values = np.empty((len(ids), 1 if each is None else each))
+        _fill_normal(self.key(purpose), ids, values)
+        return mean + spread * (values[:, 0] if each is None else values)  # type: ignore[no-any-return]
 
     def chance(self, purpose: str, ids: Array | int, probability: Any, *, each: int | None = None) -> Array:
         """True for each id with the given probability."""
-        return self._draw(fill_uniform, purpose, ids, each) < probability  # type: ignore[no-any-return]
+        return self._uniform(purpose, ids, each) < probability  # type: ignore[no-any-return]
 
     def order(self, purpose: str, ids: Array | int) -> Array:
         """The positions of `ids`, shuffled. Its first few are a sample without replacement."""
-        return np.argsort(self._draw(fill_uniform, purpose, ids), kind="stable")
+        return np.argsort(self._uniform(purpose, ids, None), kind="stable")
 
     def round(self, purpose: str, amount: float) -> int:
         """`amount` rounded up or down by chance, so that a rate such as 1.5 a tick holds on average."""
         return rounded(self.key(purpose), float(amount))
 
-    def _draw(
-        self,
-        fill: Callable[[int, Array, Array], None],
-        purpose: str,
-        ids: Array | int,
-        each: int | None = None,
-    ) -> Array:
-        ids = np.ascontiguousarray(np.arange(ids) if isinstance(ids, int | np.integer) else ids, np.int64)
-        if ids.ndim != 1:
-            raise ValueError(f"Ids come in one row, not in the shape {ids.shape}.")
-        values = np.empty((len(ids), 1 if each is None else each))
-        fill(self.key(purpose), ids, values)
-        return values[:, 0] if each is None else values
+    def _uniform(self, purpose: str, ids: Array | int, each: int | None) -> Array:
+        ids = _checked_ids(ids)
+        values = np.empty(len(ids) if each is None else (len(ids), each))
+        (fill_first_uniform if each is None else fill_uniform)(self.key(purpose), ids, values)
+        return values
+
+
+def _checked_ids(ids: Array | int) -> Array:
+    ids = np.ascontiguousarray(np.arange(ids) if isinstance(ids, (int, np.integer)) else ids, np.int64)
+    if ids.ndim != 1:
+        raise ValueError(f"Ids come in one row, not in the shape {ids.shape}.")
+    return ids
 
 
 @kernel

@@ -13,6 +13,7 @@ import numpy as np
 from evolarium.ancestry.shares import founder_shares
 from evolarium.arenas.assays import shown
 from evolarium.engine.model.organisms import Organisms
+from evolarium.engine.space.contests import winners
 from evolarium.engine.space.grid import Grid
 from evolarium.engine.space.mates import choose_mates
 from evolarium.engine.space.patches import Patches
@@ -137,6 +138,7 @@ def _breeding(simulation: Simulation) -> None:
     world = simulation.world
     world.random.normal("rehearsal", 1)
     world.random.round("rehearsal", 0.5)
+    winners(world.random, "rehearsal", np.arange(2), world.random.order("rehearsal", 2))
     origin = checked_points(np.zeros(1), np.zeros(1))
     Space(10, 10, wrap=True).pairs(origin, origin, 1)
     for things in world.populations.values():

@@ -14,6 +14,8 @@ BIRTH_COLUMNS = ("id", "tick", "species", "operator", "parent", "other_parent", 
 twins share; for an import it is the row of the species' imported genomes; otherwise it is -1."""
 DEATH_COLUMNS = ("id", "tick")
 _ID, _TICK, _SPECIES, _OPERATOR, _PARENT, _OTHER_PARENT, MATING = range(len(BIRTH_COLUMNS))
+_AMPLE_ROWS = 2**18
+"""A run collects its logs at about this length. They grow to it in few steps, since each is a whole copy."""
 
 
 class Log:
@@ -35,7 +37,8 @@ class Log:
     def reserve(self, more: int) -> Array:
         """Make room for more rows, and give the whole buffer."""
         if len(self) + more > len(self._rows):
-            larger = np.empty((2 * (len(self) + more), self._rows.shape[1]), np.int64)
+            rows = len(self) + more
+            larger = np.empty((max(2 * rows, min(16 * rows, _AMPLE_ROWS)), self._rows.shape[1]), np.int64)
             larger[: len(self)] = self.rows
             self._rows = larger
             note_move()
@@ -62,15 +65,15 @@ def list_parents(
         return 0
     if count > len(family) or count % stride:
         return 0
-    for child in range(young):
-        mating, twin = divmod(child, litter)
+    for mating in range(count // stride):
         parent, other = listed[stride * mating], partners[stride * mating + stride - 1]
-        if twin:
-            parent, other = other, parent
         if not (0 <= parent < len(family) and 0 <= other < len(family)):
             return 0
-        buffer[0, child], buffer[1, child] = parent, other
-        buffer[2, child], buffer[3, child] = next_id + child, next_id + child - twin
+        eldest = mating * litter
+        for child in range(np.uint64(eldest), np.uint64(eldest + litter)):
+            buffer[0, child], buffer[1, child] = parent, other
+            buffer[2, child], buffer[3, child] = next_id + np.int64(child), next_id + eldest
+            parent, other = other, parent
     return young
 
 
@@ -84,16 +87,17 @@ def record_births(
     Newcomers have no `parents`, and only a crossover has `others`. Its children come `litter` to a mating.
     """
     for birth in range(count):
-        row, entry = len(family) - count + birth, log[logged + birth]
+        # Without signs, indexing is much quicker.
+        row, entry = np.uint64(len(family) - count + birth), log[np.uint64(logged + birth)]
         family.born[row] = tick
         if len(parents):
-            parent = parents[birth]
+            parent = np.uint64(parents[birth])
             family.parent[row], family.generation[row] = family.id[parent], family.generation[parent] + 1
             family.young[parent] += 1
             if len(family.handed_down):
                 family.handed_down[row] = family.handed_down[parent]
             if len(others):
-                other = others[birth]
+                other = np.uint64(others[birth])
                 family.other_parent[row] = family.id[other]
                 family.generation[row] = max(family.generation[row], family.generation[other] + 1)
                 family.young[other] += other != parent
@@ -104,7 +108,7 @@ def record_births(
             operator,
         )
         entry[_PARENT], entry[_OTHER_PARENT] = family.parent[row], family.other_parent[row]
-        entry[MATING] = family.id[row - birth % litter] if operator == _CROSSOVER else NOBODY
+        entry[MATING] = family.id[np.int64(row) - birth % litter] if operator == _CROSSOVER else NOBODY
     return count
 
 
@@ -114,5 +118,6 @@ def record_deaths(family: View, rows: Array, tick: int, log: Array, logged: int)
     if len(rows) > len(log) - logged:
         return 0
     for death in range(len(rows)):
-        log[logged + death, _ID], log[logged + death, _TICK] = family.id[rows[death]], tick
+        entry = log[np.uint64(logged + death)]
+        entry[_ID], entry[_TICK] = family.id[np.uint64(rows[death])], tick
     return len(rows) if len(rows) < len(family) else 0

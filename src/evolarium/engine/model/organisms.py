@@ -10,7 +10,7 @@ from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.lanes import WIDTH, zeros
 from evolarium.compiler.records import Record
 from evolarium.engine.model.genome import Genome, checked_genomes, of_shape
-from evolarium.engine.model.population import Column, Population, View
+from evolarium.engine.model.population import FIRST_BYTES, Column, Population, View
 from evolarium.engine.phases import ArrayRef, Call, IntegerRef, note_move
 from evolarium.errors import InputError
 
@@ -30,10 +30,11 @@ class BirthBuffer:
     """Room in which compiled phases make newborns."""
 
     def __init__(self, genome: Genome) -> None:
-        self.family = np.empty((4, 64), np.int64)
+        young = max(64, FIRST_BYTES // (4 * 8 + 2 * genome.length * np.dtype(genome.dtype).itemsize))
+        self.family = np.empty((4, young), np.int64)
         """The rows of their parents and of their other parents, their ids, and their matings."""
-        self.genomes = np.empty((2, 64, genome.length), genome.dtype)
-        self.pieces = [np.empty((2, 64, one.length), one.dtype) for one, *_ in genome._pieces(0)]
+        self.genomes = np.empty((2, young, genome.length), genome.dtype)
+        self.pieces = [np.empty((2, young, one.length), one.dtype) for one, *_ in genome._pieces(0)]
         """The same, for each part of a genome of parts."""
 
     def listed(self, row: int) -> Array:

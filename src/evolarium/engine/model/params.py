@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -33,8 +33,7 @@ def param(
     return Field(default, description=meaning, ge=low, le=high, json_schema_extra=extra)
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     """One parameter's declaration, with its dotted key and its value in some set of parameters."""
 
     key: str
@@ -191,6 +190,8 @@ def flatten(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 def read_changes(group: Group, changes: Mapping[str, Any], *, live: bool = False) -> dict[str, Value]:
     """Check changes to `group` one by one, and give them by their proper keys and types."""
+    if isinstance(changes, dict) and not changes:
+        return {}
     known = {parameter.key.lower(): parameter for parameter in parameters(group)}
     checked: dict[str, Value] = {}
     for key, given in flatten(changes):

@@ -1,6 +1,7 @@
 """Rows of state in columns that grow. Growth, saving and the digest all come from the declaration."""
 
 from collections.abc import Callable, Mapping
+from itertools import accumulate
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
@@ -11,17 +12,21 @@ from evolarium.compiler import lanes
 from evolarium.compiler.intrinsics import move_bytes
 from evolarium.compiler.kernels import helper, kernel
 from evolarium.compiler.records import Record
-from evolarium.engine.phases import IntegerRef, note_move
+from evolarium.engine.phases import ArrayRef, IntegerRef, note_move
 from evolarium.errors import EvolariumError, InputError, unknown
 from evolarium.limits import population_limits
 
 Declared = TypeVar("Declared")
 _ROW = np.dtype(np.int64)
+FIRST_BYTES, _AMPLE_BYTES = 2**16, 2**20
+"""A buffer starts at the first size and grows quickly to the second, since a move costs many ticks' time."""
 
 
 def declared(owner: type, declaration: type[Declared]) -> dict[str, Declared]:
     """The class attributes of one type, by name, base classes first."""
-    merged = {name: value for base in reversed(owner.__mro__) for name, value in vars(base).items()}
+    merged: dict[str, Any] = {}
+    for base in reversed(owner.__mro__[:-1]):
+        merged |= vars(base).copy()  # A plain dictionary merges much faster than a class's own.
     return {name: value for name, value in merged.items() if isinstance(value, declaration)}
 
 
@@ -100,7 +105,7 @@ class Population:
         self._row_bytes = np.array([row.nbytes for row in self._arrays.values()], np.int64)
         most_rows, most_bytes = population_limits.get()
         self.limit = min(most_rows, most_bytes // self._bytes_per_row())
-        self._allocate(0)
+        self._allocate(min(FIRST_BYTES // self._bytes_per_row(), self.limit))
 
     def __len__(self) -> int:
         return self._count.value
@@ -115,34 +120,46 @@ class Population:
         return int(rows[0]) if len(rows) else None
 
     def _bytes_per_row(self) -> int:
-        return int(self._row_bytes.sum())
+        return sum(self._row_bytes.tolist())
 
     def _kernel_fields(self) -> dict[str, Any]:
         return dict(self._arrays)
+
+    def _column_ref(self, name: str) -> ArrayRef:
+        """The present rows of a column, for a phase."""
+        return ArrayRef(lambda: self._arrays[name], self)
 
     def _allocate(self, rows: int) -> None:
         """Put all columns in one new buffer."""
         # An odd number of cache lines keeps the columns from competing for the same cache sets.
         room = (rows // lanes.CACHE_LINE + 1 | 1) * lanes.CACHE_LINE
         self._capacity = room - 1  # The last row holds each column's default.
-        sizes = self._row_bytes * room
-        data = lanes.zeros(sizes.sum(), dtype=np.uint8)
-        starts = np.cumsum(sizes) - sizes
-        for (name, old), start, size in zip(self._arrays.items(), starts, sizes, strict=True):
-            new = data[start : start + size].view(old.dtype).reshape(room, *old.shape[1:])
-            new[: self._length], new[-1] = old[: self._length], old[-1]
-            self._arrays[name] = new
+        starts, length = (
+            list(accumulate((size * room for size in self._row_bytes.tolist()), initial=0)),
+            self._length,
+        )
+        data = lanes.zeros(starts.pop(), dtype=np.uint8)
+        for (name, old), start in zip(self._arrays.items(), starts, strict=True):
+            new = self._arrays[name] = np.ndarray((room, *old.shape[1:]), old.dtype, data, start)
+            new[-1] = old[-1]
+            if length:
+                new[:length] = old[:length]
         self._listed = np.zeros(room, np.int64)
         layout: dict[str, Any] = {
             "bytes": data,
             "words": data.view(np.uint32),
-            "starts": starts,
+            "long_words": data.view(np.uint64),
+            "starts": np.array(starts, np.int64),
             "row_bytes": self._row_bytes,
             "id": self._arrays["id"],
             "listed": self._listed,
             "capacity": self._capacity,
         }
         Record("Layout", layout, length=self._count).attach(self._layout)
+        self._attach()
+
+    def _attach(self) -> None:
+        """Show kernels the present `_kernel_fields`."""
         Record(type(self).__name__, self._kernel_fields(), self._arrays, self._count).attach(self)
         note_move()
 
@@ -157,7 +174,10 @@ class Population:
                 raise error(
                     f"{length:,} of {self.name} is past the limit of {self.limit:,}. Use a smaller world."
                 )
-            self._allocate(length + length // 2)
+            self._allocate(self._room_for(length))
+
+    def _room_for(self, length: int) -> int:
+        return max(length + length // 2, min(8 * length, _AMPLE_BYTES // self._bytes_per_row(), self.limit))
 
     def _append(self, count: int, first_id: int) -> slice:
         if count < 0:
@@ -176,7 +196,7 @@ class Population:
     def _rows(self, chosen: Any) -> Array:
         """Row numbers from a mask or from row numbers, checked because kernels check nothing."""
         is_plain = type(chosen) is np.ndarray and chosen.dtype is _ROW and chosen.strides == (_ROW.itemsize,)
-        if is_plain and _all_below(chosen, self._length):  # The usual case, spared the conversions.
+        if is_plain and all_below(chosen, self._length):  # The usual case, spared the conversions.
             return chosen  # type: ignore[no-any-return]
         chosen = np.asarray(chosen)
         if chosen.dtype.kind == "b":
@@ -188,7 +208,7 @@ class Population:
         if chosen.size and chosen.dtype.kind not in "iu":
             raise IndexError(f"Rows of {self.name} are chosen by a mask or by whole numbers.")
         rows = np.ascontiguousarray(chosen, np.int64).ravel()
-        if not _all_below(rows, self._length):
+        if not all_below(rows, self._length):
             raise IndexError(
                 f"{self.name} has rows 0 to {self._length - 1}, not {rows.min()} to {rows.max()}."
             )
@@ -218,23 +238,11 @@ class Population:
 
 
 @kernel
-def _all_below(rows: Array, length: int) -> bool:
+def all_below(rows: Array, length: int) -> bool:
     inside = True
     for position in range(len(rows)):
         inside &= 0 <= rows[position] < length
     return inside
-
-
-@helper
-def _copy_row(layout: View, target: int, source: int) -> None:
-    for column in range(len(layout.starts)):
-        start, size = layout.starts[column], layout.row_bytes[column]
-        to, origin = np.uint64(start + target * size), np.uint64(start + source * size)
-        if size == 4:  # Most columns are.
-            layout.words[to >> np.uint64(2)] = layout.words[origin >> np.uint64(2)]
-        else:
-            for offset in range(size):
-                layout.bytes[to + np.uint64(offset)] = layout.bytes[origin + np.uint64(offset)]
 
 
 @kernel
@@ -242,10 +250,34 @@ def add_rows(layout: View, count: int, first_id: int) -> int:
     """Blank the rows after the last, if they fit. Gives how many the caller is to add to the length."""
     if len(layout) + count > layout.capacity:
         return 0
+    for column in range(len(layout.starts)):
+        start, size = layout.starts[column], layout.row_bytes[column]
+        for new in range(count):
+            _copy(layout, start, size, len(layout) + new, layout.capacity)
     for new in range(count):
-        _copy_row(layout, len(layout) + new, layout.capacity)
-        layout.id[len(layout) + new] = first_id + new
+        layout.id[np.uint64(len(layout) + new)] = first_id + new
     return count
+
+
+@kernel
+def copy_to_last(layout: View, column: int, sources: Array) -> None:
+    """In one column, give the last rows the values of the rows `sources`."""
+    start, size, first = layout.starts[column], layout.row_bytes[column], len(layout) - len(sources)
+    for new in range(len(sources)):
+        _copy(layout, start, size, first + new, sources[new])
+
+
+@helper
+def _copy(layout: View, start: int, size: int, target: int, source: int) -> None:
+    """One row of a column to another. The compiler takes these tests out of a loop over rows."""
+    if size == 8:
+        layout.long_words[np.uint64(start // 8 + target)] = layout.long_words[np.uint64(start // 8 + source)]
+    elif size == 4:
+        layout.words[np.uint64(start // 4 + target)] = layout.words[np.uint64(start // 4 + source)]
+    elif size == 1:
+        layout.bytes[np.uint64(start + target)] = layout.bytes[np.uint64(start + source)]
+    else:
+        move_bytes(layout.bytes, start + target * size, start + source * size, size)
 
 
 @kernel
@@ -262,14 +294,14 @@ def list_marked(layout: View, column: int) -> int:
 @kernel
 def remove_rows(layout: View, rows: Array, keep_order: int) -> int:
     """Close the gaps at these rising rows. Gives how many the caller is to take from the length."""
-    if not keep_order:  # The last row moves into each gap, from the highest gap down.
-        for done in range(len(rows)):
-            _copy_row(layout, rows[len(rows) - 1 - done], len(layout) - 1 - done)
-        return len(rows)
     for column in range(len(layout.starts)):
-        size = layout.row_bytes[column]
-        for gap in range(len(rows)):
-            start, stop = rows[gap] + 1, rows[gap + 1] if gap + 1 < len(rows) else len(layout)
-            source = layout.starts[column] + start * size
-            move_bytes(layout.bytes, source - (gap + 1) * size, source, (stop - start) * size)
+        start, size = layout.starts[column], layout.row_bytes[column]
+        if keep_order:
+            for gap in range(len(rows)):
+                first, stop = rows[gap] + 1, rows[gap + 1] if gap + 1 < len(rows) else len(layout)
+                source = start + first * size
+                move_bytes(layout.bytes, source - (gap + 1) * size, source, (stop - first) * size)
+        else:  # The last row moves into each gap, from the highest gap down.
+            for done in range(len(rows)):
+                _copy(layout, start, size, rows[np.uint64(len(rows) - 1 - done)], len(layout) - 1 - done)
     return len(rows)

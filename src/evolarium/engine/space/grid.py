@@ -31,6 +31,7 @@ FAR = 1e18
 _LARGE_TO_SORT, _LARGE_TO_SEARCH = 30_000, 400_000
 """From so many things on, it was measured to pay to ask for memory before it is needed."""
 _LEAD = 48
+_FIRST_ROOM = 512
 
 _TOP, _BOTTOM, _LEFT, _RIGHT = range(0, 4 * lanes.WIDTH, lanes.WIDTH)
 """Where each edge of sixteen boxes of cells is noted."""
@@ -81,7 +82,7 @@ class Grid:
         # Each band has one more cell, for its padding.
         self._starts = np.zeros((self._cells_across + 1) * self._bands, np.int32)
         self._carry, self._blank = tuple(carry), tuple(blank)
-        self._allocate(0)
+        self._allocate(_FIRST_ROOM)
         self.x[:] = self.y[:] = FAR
 
     if TYPE_CHECKING:

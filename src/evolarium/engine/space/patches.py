@@ -37,7 +37,7 @@ class Patches(Population):
         self._wrap = space.wrap
         if not len(self):
             self._append(self.across * self.down, 0)
-        self._allocate(len(self))
+        self._attach()
 
     def centres(self) -> tuple[Array, Array]:
         """The x and y of the middle of each cell."""
@@ -65,6 +65,9 @@ class Patches(Population):
         layout = ("across", "down", "_per_width", "_per_height", "_wrap")
         return super()._kernel_fields() | {name: getattr(self, name) for name in layout}
 
+    def _room_for(self, length: int) -> int:
+        return length
+
     def _require_changeable(self) -> None:
         raise TypeError(f"{self.name} has a row for each cell, so none can be added or removed.")
 
@@ -79,7 +82,7 @@ def _cell_along(position: float, cells: int, wrap: bool) -> int:
     if wrap and not 0 <= position < cells:
         position -= cells * np.floor(position / cells)
     # In an order that sends a NaN to cell 0 too.
-    return int(min(max(0.0, position), cells - 1.0))
+    return np.int32(min(max(0.0, position), cells - 1.0))  # type: ignore[return-value]
 
 
 @helper

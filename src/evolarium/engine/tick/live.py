@@ -4,8 +4,8 @@ Each change of rows has a compiled way for the usual case. Where that does not f
 grow, the call goes to the world's Python method, with the same result.
 """
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from evolarium.engine.model.genome import Operator, compiled_operators
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.model.population import Population
 from evolarium.engine.phases import ArrayRef, Call, call
+from evolarium.engine.space import contests
 from evolarium.engine.space.grid import Grid
 from evolarium.engine.threads import MIN_ROWS_PER_THREAD
 from evolarium.engine.tick.set_aside import SetAside
@@ -59,6 +60,13 @@ class Live:
             random.mix, self.read(self._world, "_random_seed"), self.tick, random.purpose_number(purpose)
         )
 
+    def uniform(self, purpose: str, things: Population, *, into: str) -> Call:
+        """As `random.uniform` of their ids, into a float64 column. It is quicker than drawing row by row."""
+        _column_number(things, into, np.float64)
+        return call(
+            random.fill_first_uniform, self.key(purpose), things._column_ref("id"), things._column_ref(into)
+        )
+
     def round(self, purpose: str, amount: float) -> Call:
         """As `random.round`."""
         return call(random.rounded, self.key(purpose), float(amount))
@@ -66,6 +74,27 @@ class Live:
     def fill(self, grid: Grid, *populations: Population, when: Any = (), into: Any = ()) -> Call:
         """As `grid.fill`."""
         return call(grid._filling(populations), when=when, into=into)
+
+    def contest(
+        self, purpose: str, things: Population, wants: str, prizes: Population, places: str, *, won: str
+    ) -> Call:
+        """As `winners`. The column `wants` has the row of `prizes` that each wants, or -1.
+
+        `places` is a column of `prizes`. The winners are marked in the boolean column `won`.
+        """
+        _column_number(things, wants, np.integer)
+        _column_number(things, won, np.bool_)
+        _column_number(prizes, places)
+        workspace = lru_cache(1)(contests.workspace)
+
+        def room(part: int) -> Array:
+            return workspace(things._capacity, prizes._capacity)[part]
+
+        return call(
+            contests.contest, self.key(purpose), things._column_ref("id"), things._column_ref(wants),
+            prizes._column_ref(places), True, things._column_ref(won),
+            ArrayRef(partial(room, 0), prizes), ArrayRef(partial(room, 1)), ArrayRef(partial(room, 2)),
+        )  # fmt: skip
 
     def add(self, things: Population, count: Any) -> Call:
         """As `World.add`. Its result is `count`; the new rows are the last."""
@@ -117,6 +146,7 @@ class Live:
                     when=logged,
                 )
                 for store in things._store_refs()
+                if things.genome.length
             ),
             Call(
                 population.remove_rows,
@@ -139,18 +169,36 @@ class Live:
         return call(rows.calls(_column_number(things, unless, np.bool_)), when=planner.is_long_run)
 
     def breed(
-        self, members: Organisms, parents: str, count: Any, *, litter: int = 1, mutate: bool = True
+        self,
+        members: Organisms,
+        parents: str,
+        count: Any = None,
+        *,
+        litter: int = 1,
+        mutate: bool = True,
+        copy: Sequence[str] = (),
     ) -> Call:
-        """As `World.breed`, for the first `count` rows that are listed in the int64 column `parents`.
+        """As `World.breed`, for the rows that are true in the column `parents`.
 
-        Each has `litter` young. The result is the number of young, which are the last rows.
+        With a `count`, it is an int64 column that lists so many rows. Each has `litter` young, which start
+        with its values in the columns `copy`. The result is the number of young, which are the last rows.
         """
+        if count is None:
+            marks = _column_number(members, parents, np.bool_)
+            count, listed = (
+                call(population.list_marked, members._layout, marks),
+                ArrayRef(lambda: members._listed),
+            )
+        else:
+            listed = _list_of_rows(members, parents)
 
-        def in_python(listed: Array) -> Any:
-            return self._world.breed(members, listed.repeat(litter), mutate=mutate)
+        def in_python(rows: Array) -> Any:
+            rows = members._rows(rows.repeat(litter))
+            copied = {name: getattr(members, name)[rows] for name in copy}
+            return self._world.breed(members, rows, mutate=mutate, **copied)
 
         operator = Operator.MUTATION if mutate else Operator.COPY
-        return self._bear(members, [parents], count, operator, litter, in_python)
+        return self._bear(members, [listed], count, operator, litter, in_python, copy)
 
     def mate(
         self, members: Organisms, pairs: str, count: Any, *, partners: str | None = None, twins: bool = False
@@ -165,43 +213,43 @@ class Live:
             first, second = listed if partners else (listed[0][::2], listed[0][1::2])
             return self._world.mate(members, first, second, twins=twins)
 
-        columns = [pairs, partners] if partners else [pairs]
-        return self._bear(members, columns, count, Operator.CROSSOVER, 2 if twins else 1, in_python)
+        lists = [_list_of_rows(members, name) for name in ([pairs, partners] if partners else [pairs])]
+        return self._bear(members, lists, count, Operator.CROSSOVER, 2 if twins else 1, in_python)
 
     def _bear(
         self,
         members: Organisms,
-        columns: list[str],
+        lists: list[ArrayRef],
         count: Any,
         operator: Operator,
         litter: int,
         in_python: Callable[..., slice],
+        copy: Sequence[str] = (),
     ) -> Call:
         world, wanted = self._world, self.sum(count)
-        for column in columns:
-            _column_number(members, column, np.int64)
+        if inborn := [name for name in copy if hasattr(Organisms, name)]:
+            raise TypeError(f"The young get their own {inborn[0]}, so it cannot be copied.")
+        copied = [_column_number(members, name, any_width=True) for name in copy]
 
         def slowly(count: int) -> slice:
-            rows = in_python(*(getattr(members, column)[:count] for column in columns))
+            rows = in_python(*(listed.get()[: len(members)][:count] for listed in lists))
             members._birth_buffer.reserve(rows.stop - rows.start)
             return rows
 
         if world.sterile:
             return self.sum()
-        return self._either(wanted, self._compiled_births(members, columns, wanted, operator, litter), slowly)
+        compiled = self._compiled_births(members, lists, wanted, operator, litter, copied)
+        return self._either(wanted, compiled, slowly)
 
     def _compiled_births(
-        self, members: Organisms, columns: list[str], wanted: Call, operator: Operator, litter: int
-    ) -> list[Call]:
+        self, members: Organisms, lists: list[ArrayRef], wanted: Call, operator: Operator, litter: int,
+        copied: list[int],
+    ) -> list[Call]:  # fmt: skip
         """List the parents, make their young in the birth buffer, and copy those into new rows."""
         buffer, log, is_paired = members._birth_buffer, self._world.birth_log, operator is Operator.CROSSOVER
-        listed, partners = (
-            ArrayRef(lambda: members._arrays[columns[0]]),
-            ArrayRef(lambda: members._arrays[columns[-1]]),
-        )
-        stride = 2 if is_paired and len(columns) == 1 else 1
+        stride = 2 if is_paired and len(lists) == 1 else 1
         young = call(
-            birth_log.list_parents, members._family, listed, partners, stride, wanted, litter,
+            birth_log.list_parents, members._family, lists[0], lists[-1], stride, wanted, litter,
             self.next_id, ArrayRef(lambda: buffer.family), log.buffer, log.count,
         )  # fmt: skip
         parents, others, ids, matings = (ArrayRef(partial(buffer.listed, row), young) for row in range(4))
@@ -209,14 +257,16 @@ class Live:
         inheritance = self._inheritance(members, operator, young, (first, second), ids, matings)
         if inheritance is None:
             return []
-        stores = members._store_refs()
-        calls = [call(organisms.copy_out, stores[0], parents, first)]
-        if is_paired:
-            calls.append(call(organisms.copy_out, stores[0], others, second))
-        calls += inheritance
-        calls += [call(organisms.copy_in, store, members._count, first) for store in stores]
-        if members._own_genes_key is not None:
-            calls.append(call(members._give_own_genes, members._count, ids))
+        calls = []
+        if members.genome.length:
+            stores = members._store_refs()
+            calls.append(call(organisms.copy_out, stores[0], parents, first))
+            if is_paired:
+                calls.append(call(organisms.copy_out, stores[0], others, second))
+            calls += inheritance
+            calls += [call(organisms.copy_in, store, members._count, first) for store in stores]
+            if members._own_genes_key is not None:
+                calls.append(call(members._give_own_genes, members._count, ids))
         totals = (members._count, members._births, self.next_id)
         added = call(population.add_rows, members._layout, young, self.next_id, add_to=totals)
         logged = call(
@@ -224,9 +274,10 @@ class Live:
             others if is_paired else parents._replace(rows=0), log.buffer, log.count, add_to=log.count,
         )  # fmt: skip
         calls += [added, logged]
+        calls += [call(population.copy_to_last, members._layout, column, parents) for column in copied]
         if is_paired:
-            calls += [*members._noting_matings(self.tick, parents, others), self.sum(logged)]
-        return [young, call(calls, when=young)]
+            calls += members._noting_matings(self.tick, parents, others)
+        return [young, call(calls, when=young), self.sum(young)]
 
     def _inheritance(
         self, members: Organisms, operator: Operator, young: Call, genomes: tuple[ArrayRef, ArrayRef],
@@ -267,9 +318,18 @@ class Live:
         return call([count, call([fast, slow, self.sum(fast, slow)], when=count)])
 
 
-def _column_number(things: Population, name: str, dtype: type) -> int:
+def _list_of_rows(members: Organisms, name: str) -> ArrayRef:
+    _column_number(members, name, np.int64)
+    return ArrayRef(lambda: members._arrays[name])
+
+
+def _column_number(
+    things: Population, name: str, dtype: type = np.generic, *, any_width: bool = False
+) -> int:
     if name not in things._arrays:
         raise unknown(f"column of {things.name}", name, things._arrays)
-    if things._arrays[name].dtype != dtype or things._arrays[name].ndim != 1:
-        raise TypeError(f"{things.name}.{name} must be a column of {np.dtype(dtype)}, with no width.")
+    column = things._arrays[name]
+    if not issubclass(column.dtype.type, dtype) or not (any_width or column.ndim == 1):
+        of_type = "" if dtype is np.generic else f" of {dtype.__name__},"
+        raise TypeError(f"{things.name}.{name} must be a column{of_type} with no width.")
     return list(things._arrays).index(name)

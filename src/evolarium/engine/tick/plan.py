@@ -1,12 +1,15 @@
 """Turns a phase into the table that `driver.py` carries out, with the phases that it calls spelt out."""
 
+import array
 import ctypes
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from evolarium.arrays import Array, address_of
 from evolarium.compiler.backend import backend
 from evolarium.compiler.interface import MOST_RESULTS
 from evolarium.compiler.kernels import is_kernel
@@ -16,6 +19,10 @@ from evolarium.engine import threads
 from evolarium.engine.model.population import Population
 from evolarium.engine.phases import ArrayRef, BoundPhase, Call, IntegerRef, Result, last_move
 from evolarium.engine.tick import driver
+
+_WORD = ctypes.sizeof(IntegerRef)
+_NAMED_DEPTH = 3
+"""The tick, its `step`, and the phases that `step` calls. Deeper ones count as part of those."""
 
 
 class AttributeRef:
@@ -47,8 +54,10 @@ def value_of(argument: Any) -> Any:
     """An argument as Python would pass it now."""
     if isinstance(argument, AttributeRef):
         return argument.get()
-    if isinstance(argument, Call | Result):
-        return argument.results[0] if isinstance(argument, Call) else argument.call.results[argument.position]
+    if isinstance(argument, Call):
+        return argument.results[0]
+    if isinstance(argument, Result):
+        return argument.call.results[argument.position]
     if isinstance(argument, ArrayRef):
         return argument.get() if argument.rows is None else argument.get()[: count_of(argument.rows)]
     return argument.value if isinstance(argument, IntegerRef) else argument
@@ -58,27 +67,60 @@ def count_of(argument: Any) -> int:
     return len(argument) if isinstance(argument, Population) else int(value_of(argument))
 
 
+class _ArrayCells:
+    """The address and the shape of an array that may be replaced, where compiled code reads them."""
+
+    def __init__(self, get: Callable[[], Array]) -> None:
+        values = get()
+        if not values.flags.c_contiguous:
+            raise TypeError("In a phase, a kernel takes only contiguous arrays.")
+        self.type = _array_type(values.dtype, values.ndim, values.flags.writeable)
+        self._get, self._last = get, None
+        self._words = (ctypes.c_int64 * (1 + values.ndim))()
+        first = ctypes.addressof(self._words)
+        self.addresses = range(first, first + ctypes.sizeof(self._words), _WORD)
+
+    def follow(self) -> None:
+        values: Any = self._get()
+        if values is not self._last:
+            self._words[:], self._last = [address_of(values), *values.shape], values
+
+
+@cache
+def _array_type(dtype: np.dtype[Any], dimensions: int, is_writeable: bool) -> Hashable:
+    """Cached, since the compiler is slow to tell an array's type."""
+    example = np.empty((1,) * dimensions, dtype)
+    example.flags.writeable = is_writeable
+    return backend.type_of(example)
+
+
+def _result_address(call: Call, position: int = 0) -> int:
+    return ctypes.addressof(call.results) + _WORD * position
+
+
 class Plan:
     """The instructions for one call. With `compiled` false, every kernel is left for Python to call."""
 
     def __init__(self, root: Call, *, compiled: bool) -> None:
-        self.instructions: list[list[int]] = []
+        self._words = array.array("q")
         self.calls: dict[int, Call] = {}
         """The call that each instruction makes, where it makes one."""
         self.phases: list[str] = []
         """For each instruction, the name of the phase that it belongs to."""
         self.read: dict[AttributeRef, None] = {}
         self.written: dict[AttributeRef, None] = {}
-        self.cells: dict[int, Any] = {}
-        """Keeps alive all that the instructions point at."""
-        self.is_compiled, self._path = compiled, list[str]()
+        self._cells: list[Any] = []
+        """Keeps alive whatever else the instructions point at."""
+        self.is_compiled = compiled
+        self._phase, self._depth = "", 0
         self._on_the_spot: set[Call] = set()
-        self._movable: list[tuple[Any, list[IntegerRef]]] = []
+        self._arrays: dict[Callable[[], Array], _ArrayCells] = {}
+        self._records: dict[int, tuple[Any, IntegerRef]] = {}
         self._counts: dict[Call, int] = {}
         """The calls that have been made, with how many whole numbers each gives."""
         self._bound_at: object = None
         self._add(root)
-        self.table = np.array(self.instructions, np.int64).reshape(-1, driver.FIELDS)
+        self.table = np.frombuffer(self._words, np.int64).reshape(-1, driver.FIELDS)
 
     def copy_in(self) -> None:
         """Bring what compiled code reads up to date with Python."""
@@ -87,52 +129,54 @@ class Plan:
         moved = last_move()
         if self._bound_at is not moved:
             self._bound_at = moved
-            for source, cells in self._movable:
-                if isinstance(source, ArrayRef):
-                    array = source.get()
-                    for cell, value in zip(cells, (array.ctypes.data, *array.shape), strict=True):
-                        cell.value = value
-                else:
-                    cells[0].value = getattr(source, ADDRESS_ATTRIBUTE)
+            for cells in self._arrays.values():
+                cells.follow()
+            for owner, cell in self._records.values():
+                cell.value = getattr(owner, ADDRESS_ATTRIBUTE)
 
     def copy_out(self) -> None:
         for attribute in self.written:
             attribute.copy_out()
 
-    def _emit(self, *fields: int) -> list[int]:
-        padding = [0] * (driver.FIELDS - len(fields))
-        self.instructions.append([*fields, *padding])
-        self.phases.append(self._path[min(2, len(self._path) - 1)] if self._path else "")
-        return self.instructions[-1]
+    def _emit(self, *fields: int) -> int:
+        """Gives the number of the new instruction."""
+        self._words.extend(fields + (0,) * (driver.FIELDS - len(fields)))
+        self.phases.append(self._phase)
+        return len(self.phases) - 1
+
+    def _land(self, jumps: list[int]) -> None:
+        """Let these instructions jump to the next one."""
+        for jump in jumps:
+            self._words[jump * driver.FIELDS + driver.NUMBER] = len(self.phases)
 
     def _address(self, cell: Any) -> int:
-        address = ctypes.addressof(cell)
-        self.cells[address] = cell
-        return address
+        self._cells.append(cell)
+        return ctypes.addressof(cell)
 
     def _add(self, call: Call) -> None:
-        result, jumps = self._address(call.cell_at(0)), []
+        result, jumps = _result_address(call), []
         if call.when or call.unless or not is_kernel(call.function):
             self._emit(driver.CLEAR, result)
-        for operation, conditions in ((driver.IF, call.when), (driver.UNLESS, call.unless)):
-            jumps += [self._emit(operation, 0, self._number(condition)) for condition in conditions]
+        for condition in call.when:
+            jumps.append(self._emit(driver.IF, 0, self._number(condition)))
+        for condition in call.unless:
+            jumps.append(self._emit(driver.UNLESS, 0, self._number(condition)))
         self._counts[call] = counts = self._add_body(call, result)
         if jumps and counts > 1:  # They too have to be 0 where the call is left out.
             skip = self._emit(driver.UNLESS, 0, self._number(0))
-            for jump in jumps:
-                jump[driver.NUMBER] = len(self.instructions)
+            self._land(jumps)
             for position in range(1, counts):
-                self._emit(driver.CLEAR, self._address(call.cell_at(position)))
+                self._emit(driver.CLEAR, _result_address(call, position))
             jumps = [skip]
-        for jump in jumps:
-            jump[driver.NUMBER] = len(self.instructions)
+        self._land(jumps)
         if not counts and (call.into or call.add_to):
             raise TypeError(f"{call.function.__name__} returns no whole number to store.")
         for target in call.into:
             self._emit(driver.CLEAR, self._target(target))
-        for sign, targets in ((1, (*call.add_to, *call.into)), (-1, call.take_from)):
-            for target in targets:
-                self._emit(driver.ADD, self._target(target), result, sign)
+        for target in call.add_to + call.into:
+            self._emit(driver.ADD, self._target(target), result, 1)
+        for target in call.take_from:
+            self._emit(driver.ADD, self._target(target), result, -1)
 
     def _add_body(self, call: Call, result: int) -> int:
         function = call.function
@@ -142,21 +186,22 @@ class Plan:
         elif isinstance(function, BoundPhase):
             if any(isinstance(given, Call | Result | AttributeRef) for given in call.arguments):
                 raise TypeError("A phase takes nothing that changes from tick to tick. Read that inside it.")
-            phase, world = function
-            self._path.append(phase.calls.__name__)
+            (phase, world), outer = function, self._phase
+            self._depth += 1
+            if self._depth <= _NAMED_DEPTH:
+                self._phase = phase.calls.__name__
             self._add_each(phase.calls(world, *call.arguments) or ())
-            self._path.pop()
+            self._phase, self._depth = outer, self._depth - 1
         elif not callable(function):
             calls = self._add_each(function)
             if calls:  # A list has the result of its last call.
-                self._emit(driver.ADD, result, self._address(calls[-1].cell_at(0)), 1)
+                self._emit(driver.ADD, result, _result_address(calls[-1]), 1)
         elif is_kernel(function) and self.is_compiled:
             return self._add_kernel(call, result)
         else:
             for given in (*call.arguments, call.rows):
                 self._make_if_new(given.rows if isinstance(given, ArrayRef) else given)
-            self.calls[len(self.instructions)] = call
-            self._emit(driver.PYTHON, result)
+            self.calls[self._emit(driver.PYTHON, result)] = call
             return MOST_RESULTS if is_kernel(function) or not self.is_compiled else 1
         return 1
 
@@ -167,55 +212,57 @@ class Plan:
         return calls
 
     def _add_kernel(self, call: Call, result: int) -> int:
-        addresses = [address for given in call.arguments for address in self._argument(given)]
-        types = tuple(backend.type_of(value_of(given)) for given in call.arguments)
+        addresses: list[int] = []
+        types = tuple(self._pass(given, addresses) for given in call.arguments)
         entry = backend.entry_of(call.function, types, call.rows is not None)
-        rows = 0 if call.rows is None else self._number(call.rows)
+        operation, rows = (driver.KERNEL, 0) if call.rows is None else (driver.ROWS, self._number(call.rows))
         piece = WIDTH * math.ceil(threads.MIN_ROWS_PER_THREAD / 8 / max(call.cost, 1e-6) / WIDTH)
-        table = self._address((ctypes.c_int64 * (len(addresses) + 1))(*addresses))
-        self.calls[len(self.instructions)] = call
-        self._emit(
-            driver.ROWS if rows else driver.KERNEL, result, rows, piece, entry.adapter, entry.address, table
-        )
+        table = array.array("q", addresses)
+        self._cells.append(table)
+        fields = (operation, result, rows, piece, entry.adapter, entry.address, table.buffer_info()[0])
+        self.calls[self._emit(*fields)] = call
         return 0 if rows else entry.counts
 
-    def _argument(self, given: Any) -> list[int]:
-        """The addresses from which a kernel's argument is read."""
-        if isinstance(given, np.ndarray | ArrayRef):
-            array = given if isinstance(given, ArrayRef) else ArrayRef(lambda: given)
-            if not array.get().flags.c_contiguous:
-                raise TypeError("In a phase, a kernel takes only contiguous arrays.")
-            cells = [IntegerRef(), *map(IntegerRef, array.get().shape)]
-            self._movable.append((array, cells))
-            data, rows, *shape = map(self._address, cells)
-            return [data, rows if array.rows is None else self._number(array.rows), *shape]
+    def _pass(self, given: Any, addresses: list[int]) -> Hashable:
+        """Add the addresses from which a kernel's argument is read, and give its type."""
+        if isinstance(given, np.ndarray):
+            return self._pass(ArrayRef(lambda: given), addresses)
+        if isinstance(given, ArrayRef):
+            if given.get not in self._arrays:
+                self._arrays[given.get] = _ArrayCells(given.get)
+            cells = self._arrays[given.get]
+            data, rows, *shape = cells.addresses
+            addresses += [data, rows if given.rows is None else self._number(given.rows), *shape]
+            return cells.type
         if isinstance(given, AttributeRef):
             self.read[given] = None
-            return [self._address(given.cell)]
-        if hasattr(given, ADDRESS_ATTRIBUTE):
-            cell = IntegerRef()
-            self._movable.append((given, [cell]))
-            return [self._address(cell)]
-        if isinstance(given, float | np.floating):
-            return [self._address(np.ctypeslib.as_ctypes_type(np.asarray(given).dtype)(given))]
-        return [self._number(given)]
+            addresses.append(ctypes.addressof(given.cell))
+        elif hasattr(given, ADDRESS_ATTRIBUTE):
+            _, cell = self._records.setdefault(id(given), (given, IntegerRef()))
+            addresses.append(ctypes.addressof(cell))
+        elif isinstance(given, (float, np.floating)):
+            cell_type = ctypes.c_float if isinstance(given, np.float32) else ctypes.c_double
+            addresses.append(self._address(cell_type(float(given))))
+        else:
+            addresses.append(self._number(given))
+        return backend.type_of(value_of(given))
 
     def _number(self, given: Any) -> int:
         """The address of a whole number."""
-        self._make_if_new(given)
-        if isinstance(given, Call | Result):
+        if isinstance(given, (Call, Result)):
             call, position = (given, 0) if isinstance(given, Call) else given
+            self._make_if_new(call)
             if position >= self._counts[call]:
                 raise TypeError(
                     f"{call.function.__name__} does not return the whole number that is asked for."
                 )
-            return self._address(call.cell_at(position))
+            return _result_address(call, position)
         if isinstance(given, AttributeRef) and isinstance(given.cell, IntegerRef):
             self.read[given] = None
             given = given.cell
         elif isinstance(given, Population):
             given = given._count
-        elif isinstance(given, int | np.integer | np.bool_):
+        elif isinstance(given, (int, np.integer, np.bool_)):
             given = IntegerRef(int(given))
         if not isinstance(given, IntegerRef):
             raise TypeError(f"In a phase, {given!r:.60} cannot be given to a kernel, or be counted.")

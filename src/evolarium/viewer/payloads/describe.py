@@ -79,7 +79,7 @@ def _safe_colours(world: World[Any]) -> dict[str, str]:
 
 def describe_parameters(params: Params, defaults: Params) -> list[dict[str, Any]]:
     return [
-        plain({**vars(parameter), "kind": parameter.kind.__name__, "default": default.value})
+        plain({**parameter._asdict(), "kind": parameter.kind.__name__, "default": default.value})
         for parameter, default in zip(parameters(params), parameters(defaults), strict=True)
     ]
 

@@ -41,6 +41,21 @@ def test_a_walk_ends_on_one_of_the_eight_next_cells_inside_the_walls(pasture):
     assert set(cells[:100]) == {1, 10, 11} and set(cells[100:]) == {44, 45, 46, 54, 56, 64, 65, 66}
 
 
+@pytest.mark.parametrize("scale", [0.01, 0.3])
+def test_wolves_and_sheep_have_the_same_history_in_kernels(scale):
+    plain, quick = (
+        evolarium.make(EXAMPLES / name, seed=2, params={"scale": scale}).world.run(60)
+        for name in ("wolf_sheep.py", "wolf_sheep_kernels.py")
+    )
+    assert plain.sheep.deaths > 1000 * scale and plain.wolves.births > 0
+    assert np.array_equal(quick.birth_log.rows, plain.birth_log.rows)
+    assert np.array_equal(quick.death_log.rows, plain.death_log.rows)
+    assert np.array_equal(quick.land.wait, plain.land.wait)
+    for name, members in plain.species.items():
+        assert np.array_equal(quick.species[name].cell, plain.land.under(members))
+        assert np.array_equal(quick.species[name].energy, members.energy)
+
+
 def test_grazers_evolve_in_body_and_brain():
     simulation = evolarium.make(EXAMPLES / "grazers.py", seed=1)
     animals = simulation.world.animals

@@ -6,6 +6,7 @@ import re
 import sys
 import sysconfig
 import traceback
+from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +44,11 @@ class _Place(NamedTuple):
         return f"{name}, line {self.line}" + (f"\n    {source}" if source else "")
 
 
+@cache
+def _packages_of_worlds() -> set[str]:
+    return {entry.module.partition(".")[0] for entry in entry_points(group="evolarium.worlds")}
+
+
 def _is_users(filename: str) -> bool:
     if filename.startswith("<"):
         return filename.startswith(("<stdin", "<ipython", "<python-input", _SENT))
@@ -51,8 +57,7 @@ def _is_users(filename: str) -> bool:
         return False
     for library in _LIBRARIES:
         if path.is_relative_to(library):
-            packages = {entry.module.partition(".")[0] for entry in entry_points(group="evolarium.worlds")}
-            return path.relative_to(library).parts[0].removesuffix(".py") in packages
+            return path.relative_to(library).parts[0].removesuffix(".py") in _packages_of_worlds()
     return "site-packages" not in path.parts and "dist-packages" not in path.parts
 
 

@@ -71,7 +71,7 @@ def _dispatch(arguments: list[str]) -> int:
     status = DONE
     try:
         with output.json_only() if "--json" in arguments else contextlib.nullcontext():
-            app(arguments, prog_name="evolarium")
+            app.narrowed_to(arguments)(arguments, prog_name="evolarium")
     except SystemExit as finished:
         if isinstance(finished.code, int):
             status = finished.code

@@ -1,11 +1,13 @@
 """The command group. Each module of commands adds to it, and imports heavy libraries only when one runs."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import typer
+from typer.models import CommandInfo
 
 from evolarium.shell import expand_home
 
@@ -14,6 +16,17 @@ class _App(typer.Typer):
     def command(self, *arguments: Any, **settings: Any) -> Callable[[Any], Any]:
         register = super().command(*arguments, **settings)
         return lambda function: register(_with_home_expanded(function))
+
+    def narrowed_to(self, arguments: Sequence[str]) -> typer.Typer:
+        """With only the command that they name, if any. Typer would build them all before it runs one."""
+        narrowed = copy.copy(self)
+        if named := [command for command in self.registered_commands if _name_of(command) in arguments[:1]]:
+            narrowed.registered_commands = named
+        return narrowed
+
+
+def _name_of(command: CommandInfo) -> str | None:
+    return command.name or getattr(command.callback, "__name__", None)
 
 
 def _with_home_expanded(function: Callable[..., None]) -> Callable[..., None]:

@@ -111,3 +111,25 @@ def test_helpers_print_and_raise_when_fresh_and_when_cached(tmp_path):
 
 def test_kernels_run_with_no_writable_cache(ask, tmp_path):
     assert ask(cache=tmp_path / "caller.py" / "below-a-file") == ["12", "0"]
+
+
+MULTIPLIERS = """
+import os
+from evolarium.compiler.backend import backend
+from evolarium.compiler.kernels import kernel
+
+def multiplier(factor):
+    return kernel(lambda x: factor * x)
+
+kernels = [multiplier(int(digit)) for digit in os.environ["FACTORS"]]
+print([one(1) for one in kernels])
+print(len({backend.entry_of(one, (backend.type_of(1),), False).address for one in kernels}))
+"""
+
+
+def test_namesakes_that_different_processes_compiled_stay_apart(tmp_path, monkeypatch):
+    (tmp_path / "multipliers.py").write_text(MULTIPLIERS)
+    for factors in ([2], [3], [2, 3]):
+        monkeypatch.setenv("FACTORS", "".join(map(str, factors)))
+        said = output_of(tmp_path / "multipliers.py", tmp_path / "cache")
+        assert said.splitlines() == [str(factors), str(len(factors))]

@@ -1,7 +1,7 @@
 """What the rest of the package asks of a back end, and the layouts in memory that both sides rely on."""
 
 import hashlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Final, NamedTuple, Protocol, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,6 +24,14 @@ class Entry(NamedTuple):
     address: int
     counts: int
     """How many whole numbers it returns, or 0 if it returns anything else."""
+
+
+class Wanted(NamedTuple):
+    """What `Backend.entry_of` is going to be asked."""
+
+    kernel: Any
+    argument_types: tuple[Hashable, ...]
+    takes_rows: bool
 
 
 class ArrayField(NamedTuple):
@@ -76,3 +84,9 @@ class Backend(Protocol):
         A number or a record is read from one address. A contiguous array is read from one for its data, and
         one for each of its extents.
         """
+
+    def compile_ahead(self, wanted: Iterable[Wanted]) -> None:
+        """Have another process begin on these, if enough have yet to be compiled. It does not wait."""
+
+    def compile_all(self, wanted: Iterable[Wanted]) -> None:
+        """Compile those that no other process has begun on, so that none waits while there is work to do."""

@@ -140,6 +140,6 @@ class BoundPhase(NamedTuple):
 def phase(calls: Callable[Concatenate[Any, Arguments], Iterable[Any]]) -> Phase[Arguments]:
     """Declare a method as a phase. It yields `kit.call(...)`s, or other methods to be called as they are.
 
-    Its body runs once, and again after each change of parameters, so it may read them but not the state.
+    Its body runs before the first tick and after a change of parameters. It may read those, not the state.
     """
     return Phase(calls)

@@ -288,6 +288,8 @@ class World(Lifecycle, Generic[Settings]):
             name: checked_genomes(self.members(name).genome, genomes, name)
             for name, genomes in (genes or {}).items()
         }
+        if isinstance(self.step, BoundPhase):
+            self._planner.compile_ahead(_tick)
         self.populate()
         self._founder_genes = {}
         self._take_censuses()

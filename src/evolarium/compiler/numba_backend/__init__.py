@@ -18,10 +18,11 @@ from evolarium.compiler.numba_backend.calls import entry_of, type_of
 from evolarium.compiler.numba_backend.intrinsics import intrinsic
 from evolarium.compiler.numba_backend.pipeline import HelperCompiler, KernelCompiler
 from evolarium.compiler.numba_backend.records import record_type
+from evolarium.compiler.numba_backend.sharing import compile_ahead, compile_all
 
 __all__ = [
-    "IS_ENABLED", "entry_of", "helper", "intrinsic", "is_helper", "kernel", "numba_version", "record_type",
-    "type_of",
+    "IS_ENABLED", "compile_ahead", "compile_all", "entry_of", "helper", "intrinsic", "is_helper", "kernel",
+    "numba_version", "record_type", "type_of",
 ]  # fmt: skip
 
 IS_ENABLED: bool = not numba.config.DISABLE_JIT
@@ -41,8 +42,8 @@ def kernel(function: Function) -> Function:
     if not IS_ENABLED:
         return function
     dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
-    cache = dispatcher._cache = KernelCache(cast(FunctionType, function))
-    dispatcher.compile = cache.one_at_a_time(dispatcher.compile, dispatcher.targetctx.codegen())
+    cache = dispatcher._cache = KernelCache(cast(FunctionType, function), dispatcher.targetctx.codegen())
+    dispatcher.compile = cache.one_at_a_time(dispatcher.compile)
     dispatcher.__reduce_ex__ = lambda protocol: function.__qualname__  # By name, as functions are pickled.
     declared_kernels.add(dispatcher)
     return cast(Function, dispatcher)

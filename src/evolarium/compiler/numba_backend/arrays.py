@@ -1,6 +1,7 @@
 """Contiguous arrays as LLVM values. Numba's own code copies an array to the stack for each use of it."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -37,32 +38,34 @@ def extent_of(builder: Any, array: Any, axis: int) -> Any:
     return builder.extract_value(array, [_SHAPE, axis])
 
 
-def picks_one_number(array_type: Any, index_type: Any) -> bool:
-    """Whether the array is contiguous, and the index has a whole number for each of its axes."""
+def is_simple_index(array_type: Any, index_type: Any) -> bool:
+    """Whether the array is contiguous, and the index is of whole numbers alone."""
     indices = _parts(index_type)
     return (
         type(array_type) is types.Array
         and array_type.layout == "C"
         and array_type.aligned
         and isinstance(array_type.dtype, types.Number | types.Boolean)
-        and len(indices) == array_type.ndim > 0
+        and 0 < len(indices) <= array_type.ndim
         and all(isinstance(index, types.Integer) for index in indices)
     )
 
 
-def item_pointer(context: Any, builder: Any, array: Any, index_type: Any, index: Any) -> Any:
-    """Where `picks_one_number` holds."""
+def locate(context: Any, builder: Any, signature: Any, array: Any, index: Any) -> tuple[Any, list[Any]]:
+    """The address and the shape of what a simple index picks. Their types come first in the signature."""
+    array_type, index_type = signature.args[:2]
     indices = cgutils.unpack_tuple(builder, index) if isinstance(index_type, types.BaseTuple) else [index]
+    shape = [extent_of(builder, array, axis) for axis in range(array_type.ndim)]
     offset = None
     for axis, (given_type, given) in enumerate(zip(_parts(index_type), indices, strict=True)):
-        extent = extent_of(builder, array, axis)
         position = context.cast(builder, given, given_type, types.int64)
         if given_type.signed:
-            position = fix_index(builder, position, extent)
+            position = fix_index(builder, position, shape[axis])
         if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, position, extent, axis)
-        offset = position if offset is None else builder.add(builder.mul(offset, extent), position)
-    return builder.gep(data_of(builder, array), [offset])
+            cgutils.do_boundscheck(context, builder, position, shape[axis], axis)
+        offset = position if offset is None else builder.add(builder.mul(offset, shape[axis]), position)
+    rest = shape[len(indices) :]
+    return builder.gep(data_of(builder, array), [reduce(builder.mul, rest, offset)]), rest
 
 
 def _parts(index_type: Any) -> Sequence[Any]:

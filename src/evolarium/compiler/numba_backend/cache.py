@@ -14,14 +14,14 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType, NoneType
 from typing import Any
 
 import numba
 import numpy as np
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from numba.core import serialize
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -124,26 +124,32 @@ def reached_functions(function: FunctionType) -> set[FunctionType]:
 class KernelCache:
     """Takes the place of a dispatcher's cache: one checksummed file for each compiled signature."""
 
-    def __init__(self, function: FunctionType) -> None:
-        self._function = function
-        self._fingerprint: bytes | None = None
+    def __init__(self, function: FunctionType, codegen: Any) -> None:
+        self._function, self._codegen = function, codegen
+        self._names: dict[Any, str] = {}
         note_source(function)
 
     @property
     def cache_path(self) -> Path:
         return cache_folder() / "kernels"
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        if self._fingerprint is None:
-            parts = _describe_function(self._function, {self._function})
-            self._fingerprint = _toolchain() + b"\0".join(parts)
-        target = repr((self._function.__module__, signature, codegen.magic_tuple())).encode()
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        return _toolchain() + b"\0".join(_describe_function(self._function, {self._function}))
+
+    def _path(self, signature: Any) -> Path:
+        if signature not in self._names:
+            self._names[signature] = self._name(signature)
+        return self.cache_path / self._names[signature]
+
+    def _name(self, signature: Any) -> str:
+        target = repr((self._function.__module__, signature, self._codegen.magic_tuple())).encode()
         name = "".join(letter for letter in self._function.__name__ if letter.isalnum() or letter == "_")
-        return self.cache_path / f"{name}-{hashlib.sha256(self._fingerprint + target).hexdigest()[:32]}"
+        return f"{name}-{hashlib.sha256(self._fingerprint + target).hexdigest()[:32]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            stored = self._path(signature, context.codegen()).read_bytes()
+            stored = self._path(signature).read_bytes()
         except (OSError, _UnknownError):
             return None
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
@@ -159,7 +165,7 @@ class KernelCache:
         if result.library.has_dynamic_globals:
             return
         try:
-            path = self._path(signature, result.codegen)
+            path = self._path(signature)
         except _UnknownError:
             return
         payload = serialize.dumps(libraries.store(result))
@@ -176,18 +182,32 @@ class KernelCache:
     def flush(self) -> None:
         """Part of Numba's interface. Entries never go stale, so there is nothing to drop."""
 
-    def one_at_a_time(self, compile_signature: Callable[[Any], Any], codegen: Any) -> Callable[[Any], Any]:
+    def is_unclaimed(self, signature: Any) -> bool:
+        """Whether the cache could hold this signature but does not, and no process is compiling it."""
+        try:
+            if (path := self._path(signature)).exists():
+                return False
+            with _lock_of(path).acquire(blocking=False):
+                return True
+        except (OSError, NotImplementedError, _UnknownError):
+            return False
+
+    def one_at_a_time(self, compile_signature: Callable[[Any], Any]) -> Callable[[Any], Any]:
         """Make processes that need the same kernel wait for the first, rather than all compiling it."""
 
         def compile_once(signature: Any) -> Any:
             with global_compiler_lock, contextlib.ExitStack() as held:
                 with contextlib.suppress(OSError, NotImplementedError, _UnknownError):
-                    if not (path := self._path(signature, codegen)).exists():
-                        path.parent.mkdir(parents=True, exist_ok=True)
-                        held.enter_context(FileLock(path.with_suffix(".lock"), timeout=120))
+                    if not (path := self._path(signature)).exists():
+                        held.enter_context(_lock_of(path).acquire(timeout=120, poll_interval=0.01))
                 if gc.isenabled():  # Sweeps through the compiler's many objects would add a tenth.
                     gc.disable()
                     held.callback(gc.enable)
                 return compile_signature(signature)
 
         return compile_once
+
+
+def _lock_of(entry: Path) -> BaseFileLock:
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(entry.with_suffix(".lock"))

@@ -32,9 +32,13 @@ def type_of(value: Any) -> Hashable:
     return _NUMBERS.get(type(value)) or getattr(value, TYPE_ATTRIBUTE, None) or numba.typeof(value)  # type: ignore[no-any-return]
 
 
+def whole_signature(argument_types: tuple[Hashable, ...], takes_rows: bool) -> tuple[Hashable, ...]:
+    return (types.int64, types.int64, *argument_types) if takes_rows else argument_types
+
+
 @cache
 def entry_of(kernel: Any, argument_types: tuple[Hashable, ...], takes_rows: bool) -> Entry:
-    signature = (types.int64, types.int64, *argument_types) if takes_rows else argument_types
+    signature = whole_signature(argument_types, takes_rows)
     kernel.compile(signature)
     compiled = kernel.overloads[signature]
     results = result_types(compiled)

@@ -1,4 +1,4 @@
-"""Turns a typed function into a third as much LLVM IR as Numba would, which optimises to the same code."""
+"""Turns a typed function into less LLVM IR than Numba would, which optimises to the same code."""
 
 import operator
 from typing import Any
@@ -36,24 +36,30 @@ class Lowering(lowering.Lower):  # type: ignore[misc]
         return self.context.cast(self.builder, result, signature.return_type, result_type)
 
     def lower_getitem(self, result_type: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
-        if pointer := self._item_pointer(array, index, signature):
-            item = self.context.unpack_value(self.builder, signature.args[0].dtype, pointer)
+        context, builder = self.context, self.builder
+        if arrays.is_simple_index(*signature.args):
+            pointer, shape = self._locate(signature, array, index)
+            if shape:
+                item = arrays.new_view(context, builder, signature.return_type, pointer, shape)
+            else:
+                item = context.unpack_value(builder, signature.return_type, pointer)
         else:
             item = self._apply(operator.getitem, signature, array, index)
-        return self.context.cast(self.builder, item, signature.return_type, result_type)
+        return context.cast(builder, item, signature.return_type, result_type)
 
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
-        item_type = getattr(signature.args[0], "dtype", None)
-        if signature.args[2] == item_type and (pointer := self._item_pointer(array, index, signature)):
-            return self.context.pack_value(self.builder, item_type, self._load(value, item_type), pointer)
+        array_type, index_type, value_type = signature.args
+        if arrays.is_simple_index(array_type, index_type) and value_type == array_type.dtype:
+            pointer, shape = self._locate(signature, array, index)
+            if not shape:
+                return self.context.pack_value(
+                    self.builder, value_type, self._load(value, value_type), pointer
+                )
         return super().lower_setitem(array, index, value, signature)
 
-    def _item_pointer(self, array: Any, index: Any, signature: Any) -> Any:
-        array_type, index_type = signature.args[:2]
-        if not arrays.picks_one_number(array_type, index_type):
-            return None
-        values, position = self._load(array, array_type), self._load(index, index_type)
-        return arrays.item_pointer(self.context, self.builder, values, index_type, position)
+    def _locate(self, signature: Any, *array_and_index: Any) -> tuple[Any, list[Any]]:
+        values = map(self._load, array_and_index, signature.args)
+        return arrays.locate(self.context, self.builder, signature, *values)
 
     def _apply(self, function: Any, signature: Any, *operands: Any) -> Any:
         typing = self.context.typing_context

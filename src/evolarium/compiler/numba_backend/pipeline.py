@@ -1,5 +1,8 @@
 """Numba's compiler, less the work that kernels have no use for."""
 
+import uuid
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from numba.core import compiler
@@ -8,12 +11,29 @@ from evolarium.compiler.numba_backend import passes, signatures
 from evolarium.compiler.numba_backend.libraries import HelperLibrary, KernelLibrary
 
 
+@cache
+def _import_numpys_functions() -> None:
+    """Numba would import SciPy's linear algebra with them, just to see that it is installed, as it is."""
+    linalg: Any = import_module("numba.np.linalg")
+    check, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        linalg.ensure_blas = check
+
+
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        _import_numpys_functions()
+        super().__init__(*arguments)
+
     def define_pipelines(self) -> Any:
         return self._pipelines(KernelLibrary)
 
     def _pipelines(self, library_type: type, **changes: Any) -> Any:
         state = self.state
+        # It goes into the function's symbols. Numba's is a count, which cached code may have had too.
+        state.func_id.unique_id = uuid.uuid4().int >> 64
         state.targetctx = state.targetctx.subtarget(**changes)
         state.library = library_type(state.targetctx.codegen(), "kernel")
         state.library.enable_object_caching()

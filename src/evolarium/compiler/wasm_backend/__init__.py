@@ -1,9 +1,9 @@
 """The back end of a published page, which has no compiler: it calls what `wasm_compiler` made beforehand."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, cast
 
-from evolarium.compiler.interface import Entry, Function, RecordLayout
+from evolarium.compiler.interface import Entry, Function, RecordLayout, Wanted
 from evolarium.compiler.wasm_backend import library
 from evolarium.compiler.wasm_backend.dispatch import Kernel
 from evolarium.compiler.wasm_backend.signatures import type_name
@@ -41,3 +41,11 @@ def type_of(value: Any) -> Hashable:
 
 def entry_of(kernel: Kernel, argument_types: tuple[Any, ...], takes_rows: bool) -> Entry:
     return kernel.entry(argument_types, takes_rows)
+
+
+def compile_ahead(wanted: Iterable[Wanted]) -> None:
+    pass
+
+
+def compile_all(wanted: Iterable[Wanted]) -> None:
+    pass

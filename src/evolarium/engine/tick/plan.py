@@ -101,6 +101,8 @@ def _result_address(call: Call, position: int = 0) -> int:
 class Plan:
     """The instructions for one call. With `compiled` false, every kernel is left for Python to call."""
 
+    _entry_of = staticmethod(backend.entry_of)
+
     def __init__(self, root: Call, *, compiled: bool) -> None:
         self._words = array.array("q")
         self.calls: dict[int, Call] = {}
@@ -214,7 +216,7 @@ class Plan:
     def _add_kernel(self, call: Call, result: int) -> int:
         addresses: list[int] = []
         types = tuple(self._pass(given, addresses) for given in call.arguments)
-        entry = backend.entry_of(call.function, types, call.rows is not None)
+        entry = self._entry_of(call.function, types, call.rows is not None)
         operation, rows = (driver.KERNEL, 0) if call.rows is None else (driver.ROWS, self._number(call.rows))
         piece = WIDTH * math.ceil(threads.MIN_ROWS_PER_THREAD / 8 / max(call.cost, 1e-6) / WIDTH)
         table = array.array("q", addresses)

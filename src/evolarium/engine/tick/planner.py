@@ -1,5 +1,6 @@
 """Keeps a world's plans, and carries them out: compiled as far as they go, with Python in between."""
 
+import contextlib
 import ctypes
 import inspect
 from collections.abc import Callable, Mapping
@@ -15,12 +16,15 @@ from evolarium.engine.threads import thread_pool
 from evolarium.engine.tick import driver
 from evolarium.engine.tick.plan import AttributeRef, Plan, count_of, value_of
 from evolarium.engine.tick.set_aside import SetAside
+from evolarium.engine.tick.survey import kernels_for
 from evolarium.errors import EvolariumError
 
 _WORK = 100_000
 """Rows that each thread handles before the loop comes back, so that Ctrl-C waits hundredths of a second."""
 _MOST_PLANS = 256
 _LONG_RUN = 8
+_surveyed: set[tuple[type, str]] = set()
+"""The classes of world, each with a phase's name, whose kernels this process has seen to."""
 
 
 class Planner:
@@ -61,12 +65,32 @@ class Planner:
             self._params, self._plans, self._attributes = world.params, {}, {}
         key = (phase, *map(id, arguments))
         if key not in self._plans:
-            self._plans[key] = Plan(Call(BoundPhase(phase, world), arguments), compiled=self.is_compiled)
+            root = Call(BoundPhase(phase, world), arguments)
+            if self._is_first_plan(phase):
+                self._compile(root)
+                _surveyed.add((type(world), phase.calls.__name__))
+            self._plans[key] = Plan(root, compiled=self.is_compiled)
             crowds = [
                 (ctypes.addressof(things._count), things.limit) for things in world.populations.values()
             ]
             self._crowds = np.array(crowds, np.int64).reshape(-1, 2)
         return self._plans[key]
+
+    def compile_ahead(self, phase: Phase[...]) -> None:
+        """If the world may use a second core, have that begin on a phase's kernels."""
+        if self._world.threads > 1 and self._is_first_plan(phase):
+            with contextlib.suppress(Exception):  # A fault in the phase is reported when it is planned.
+                backend.compile_ahead(kernels_for(Call(BoundPhase(phase, self._world))))
+            self.forget()  # What the survey saw of the state may be about to change.
+
+    def _is_first_plan(self, phase: Phase[...]) -> bool:
+        return self.is_compiled and (type(self._world), phase.calls.__name__) not in _surveyed
+
+    def _compile(self, root: Call) -> None:
+        wanted = kernels_for(root)
+        if self._world.threads > 1:
+            backend.compile_ahead(wanted)
+        backend.compile_all(wanted)
 
     def run(self, phase: Phase[...], arguments: tuple[Any, ...], times: int) -> None:
         """Carry out a phase at least once and up to `times` times. A turn that needs Python is the last."""

@@ -103,13 +103,24 @@ def test_a_damaged_file_is_a_gap_and_is_kept(caplog):
 
 
 def test_a_damaged_file_does_not_keep_others_from_being_stored_or_merged():
-    table = stored(*range(1, 31))
+    stored(*range(1, 31))
+    table = attached(30)
     flip_bit(sorted(FOLDER.iterdir())[5], -1)
     for end in range(31, 50):
         table.append(rows(table.end, end), end)
         table.store(FILES)
     assert ticks(attached(49)) == [tick for tick in range(49) if tick != 5]
     assert len(spans()) < 32
+
+
+def test_a_writer_merges_small_files_from_memory_so_their_damage_loses_nothing():
+    table = stored(*range(1, 31))
+    flip_bit(sorted(FOLDER.iterdir())[5], -1)
+    for end in range(31, 34):
+        table.append(rows(table.end, end), end)
+        table.store(FILES)
+    assert len(spans()) == 2
+    assert ticks(attached(33)) == list(range(33))
 
 
 def test_no_flipped_bit_in_a_parquet_file_passes_for_other_rows():

@@ -78,6 +78,8 @@ class _Stretch:
     source: Columns | Span
     """The rows, or the file that has them. That may cover more than the stretch does."""
     size: int | None = None
+    written: Columns | None = None
+    """What has gone into a small file, kept so that merging need not read it again."""
 
 
 def _leading_to(end: int, files: Iterable[Span]) -> list[_Stretch]:
@@ -227,7 +229,8 @@ class ChunkedTable:
                 stored.append(stretch)
             elif (columns := self._read(stretch)) is not None:
                 folder.write(span, columns)
-                stored.append(_Stretch(span.start, span.end, span))
+                is_small = not isinstance(stretch.source, Span) and self._size(stretch) <= self._small
+                stored.append(_Stretch(span.start, span.end, span, written=columns if is_small else None))
         self._folder, self._stretches = folder, stored
         wanted = {Span(stretch.start, stretch.end) for stretch in stored}
         for span in folder.spans():
@@ -239,15 +242,22 @@ class ChunkedTable:
                 delete(folder.file(span))
         self._stored = list(stored)
 
+    @property
+    def _small(self) -> int:
+        return min(_SMALL_BYTES, self.budget // (2 * _MERGED_AT_ONCE))
+
     def _merge_small(self) -> None:
-        small = min(_SMALL_BYTES, self.budget // (2 * _MERGED_AT_ONCE))
         start, count = self.end, 0
         for stretch in reversed(self._stretches):
-            if stretch.end != start or self._size(stretch) > small or count == 2 * _MERGED_AT_ONCE:
+            if stretch.end != start or self._size(stretch) > self._small or count == 2 * _MERGED_AT_ONCE:
                 break
             start, count = stretch.start, count + 1
-        if count >= _MERGED_AT_ONCE and len(parts := list(self.parts(start))) == count:
-            self._stretches[-count:] = [_Stretch(start, self.end, joined(parts))]
+        for stretch in self._stretches[: len(self._stretches) - count]:
+            stretch.written = None
+        if count >= _MERGED_AT_ONCE:
+            read = [stretch.written or self._read(stretch) for stretch in self._stretches[-count:]]
+            if len(parts := [part for part in read if part is not None]) == count:
+                self._stretches[-count:] = [_Stretch(start, self.end, joined(parts))]
 
     def start_of_last(self, size: int) -> int:
         """The value of the counter from which the rows take about `size` bytes, and no more."""

@@ -1,12 +1,14 @@
 """The statistics that a diploid species has, and their charts."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from evolarium.engine.model.organisms import Organisms
 from evolarium.engine.world import World, species_of
-from evolarium.genetics.diploid import diploid_part
+from evolarium.genetics.diploid import Diploid, diploid_part
 from evolarium.genetics.diversity import allele_frequencies, diversity
+from evolarium.genetics.parts import Parts
 from evolarium.kinds.classified import Classified
 from evolarium.scene.controls import Chart
 
@@ -18,9 +20,15 @@ def allele_column(species: str, locus: str, allele: str) -> str:
     return f"{species}_allele_{locus}_{allele}"
 
 
+@cache
+def _may_be_diploid(genome_type: type) -> bool:
+    """Quicker than `diploid_part`, since each row of statistics asks it of every species."""
+    return issubclass(genome_type, Diploid | Parts)
+
+
 def allele_statistics(members: Organisms) -> dict[str, float]:
     """By column, of what the living pass on. A species that is not diploid has none."""
-    if not (part := diploid_part(members.genome)):
+    if not _may_be_diploid(type(members.genome)) or not (part := diploid_part(members.genome)):
         return {}
     alleles, name = part.alleles(members.inherited()), members.name
     kinds = members.taxon if isinstance(members, Classified) else None

@@ -44,6 +44,9 @@ def statistics_row(world: World[Any]) -> dict[str, float]:
 
 
 def as_columns(rows: list[dict[str, float]]) -> dict[str, Array]:
+    if len(set(map(tuple, rows))) == 1:  # The usual case, in half the time.
+        columns = zip(*(row.values() for row in rows), strict=True)
+        return dict(zip(rows[0], map(as_array, columns), strict=True))
     names = dict.fromkeys(chain.from_iterable(rows))
     return {name: as_array([row.get(name, np.nan) for row in rows]) for name in names}
 

@@ -143,15 +143,14 @@ class Stepper:
         It also stops wherever there is something to do: statistics, a scheduled change, a logged event.
         """
         self._require_whole()
-        self._check_limits()
-        world, record = self.world, self.record
+        world, record, room = self.world, self.record, self._room()
         if record:
             record.require_same()
         generation = self.generation
         began, compiling = time.perf_counter(), compile_clock.seconds
         self.is_whole = False
         self.go_on()
-        self._advance(self._next_stop(until), began + seconds)
+        self._advance(self._next_stop(until), began + seconds, room)
         ends_generation = self.generation != generation
         if ends_generation or (generation is None and world.tick % world.sample_every == 0):
             self._take_row()
@@ -166,9 +165,10 @@ class Stepper:
             record.require_same()
 
     def _next_stop(self, until: int | None) -> int:
-        now = self.tick
+        now = self.world.tick
         stops = [MAX_TICK if until is None else until]
-        stops += [tick for tick, _ in self.settings.schedule if tick > now]
+        if self.settings.schedule:
+            stops += [tick for tick, _ in self.settings.schedule if tick > now]
         if self.future_events:
             stops.append(self.future_events[0].tick)
         if self.record:
@@ -177,11 +177,10 @@ class Stepper:
             stops.append((now // self.world.sample_every + 1) * self.world.sample_every)
         return max(min(stops), now + 1)
 
-    def _advance(self, stop: int, deadline: float) -> None:
+    def _advance(self, stop: int, deadline: float, room: int) -> None:
         """To `stop`, unless a generation ends, the time is up or a population may be past its limit."""
         world = self.world
         generation, first_id = world.generation, world.next_id
-        room = min((one.limit - len(one) for one in world.populations.values()), default=MAX_TICK)
         while True:
             world.advance(stop - world.tick)
             if world.tick >= stop or world.generation != generation or world.next_id - first_id > room:
@@ -207,13 +206,17 @@ class Stepper:
             self.record.check_row(row)
         self._stop = self._stop.at_row(row, self.settings.until, self.world, self._goal)
 
-    def _check_limits(self) -> None:
+    def _room(self) -> int:
+        """How many rows any population can gain within its limit. An error if one is past that."""
+        room = MAX_TICK
         for population in self.world.populations.values():
-            if len(population) > population.limit:
+            room = min(room, population.limit - len(population))
+            if room < 0:
                 raise PopulationLimitError(
                     f"Stopped at tick {self.tick:,}: there are {len(population):,} of {population.name}, "
                     f"past the limit of {population.limit:,}. Use a smaller scale or less food."
                 )
+        return room
 
     def _apply_what_is_due(self) -> None:
         for tick, changes in self.settings.schedule:

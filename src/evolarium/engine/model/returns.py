@@ -126,6 +126,6 @@ def _checked_call(
 def has_finished(world: Any) -> bool:
     """None counts as False, for a method that returns only when it has finished."""
     answer = world.finished()
-    if answer is not None and not _is_number(answer):
+    if not isinstance(answer, bool | None) and not _is_number(answer):
         raise wrong_return(world.finished, answer, "True or False")
     return bool(answer)

@@ -197,10 +197,12 @@ class Run:
         every, generation = simulation.settings.checkpoint_every, simulation.generation
         if every is None and generation is None:
             every = CHECKPOINT_TICKS
-        periods = [period for period in (every, GENE_FILE_TICKS if generation is None else None) if period]
-        stops = [(simulation.tick // period + 1) * period for period in periods]
+        for period in (every, GENE_FILE_TICKS if generation is None else None):
+            if period:
+                due_at = (simulation.tick // period + 1) * period
+                until = due_at if until is None else min(until, due_at)
         try:
-            simulation.stride(min(stops + ([] if until is None else [until]), default=None), seconds)
+            simulation.stride(until, seconds)
         except ReplayError as error:
             log.warning(f"{error} The run goes on as it is now.")
             simulation.record = None

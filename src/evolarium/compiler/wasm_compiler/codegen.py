@@ -8,6 +8,8 @@ from typing import Any
 from llvmlite import binding as llvm
 
 from evolarium.compiler.wasm_backend.library import EXPORTS
+from evolarium.compiler.wasm_compiler.rewriting import for_webassembly
+from evolarium.compiler.wasm_compiler.widening import with_wide_lanes
 
 _TRIPLE = "wasm32-unknown-unknown"
 # Never relaxed SIMD, which lets each CPU round in its own way.
@@ -23,6 +25,10 @@ def _machine() -> Any:
     )
 
 
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
 def _parse(text: str, context: Any) -> Any:
     module = llvm.parse_assembly(re.sub(r"(?m)^target (triple|datalayout) = .*$", "", text), context)
     module.triple, module.data_layout = _TRIPLE, str(_machine().target_data)
@@ -33,10 +39,9 @@ def compile_object(kernel_ir: str, adapters_ir: str) -> bytes:
     """An object that exports the adapters, and holds only what they reach."""
     context = llvm.create_context()
     exported = re.sub(r'(?m)^(define i32 @"(\w+)"\(.*\))\s*$', r'\1 "wasm-export-name"="\2"', adapters_ir)
-    module = _parse(kernel_ir, context)
-    support = Path(__file__).with_name("support.ll").read_text(encoding="utf-8")
+    module = _parse(for_webassembly(kernel_ir), context)
     module.link_in(_parse(exported, context))
-    module.link_in(_parse(support, context))
+    module.link_in(_parse(_read("support.ll"), context))
     for value in (*module.functions, *module.global_variables):
         if value.name in EXPORTS or (value.is_declaration and value.is_function):
             if not value.name.startswith("llvm."):
@@ -47,4 +52,9 @@ def compile_object(kernel_ir: str, adapters_ir: str) -> bytes:
     tuning.loop_vectorization = tuning.slp_vectorization = True
     passes = llvm.create_pass_builder(_machine(), tuning)
     passes.getModulePassManager().run(module, passes)
+    module = _parse(with_wide_lanes(str(module)) + _read("widening.ll"), context)
+    tidying = llvm.create_new_module_pass_manager()
+    tidying.add_always_inliner_pass()
+    tidying.add_aggressive_dce_pass()
+    tidying.run(module, llvm.create_pass_builder(_machine(), tuning))
     return bytes(_machine().emit_object(module))

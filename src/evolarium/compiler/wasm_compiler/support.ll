@@ -59,3 +59,31 @@ done:
   %succeeded = xor i32 %is_fortran, 1
   ret i32 %succeeded
 }
+
+; Where lanes reach beyond an array, they go by way of these bytes. No other thread could want them.
+@spare_lanes = global [128 x i8] zeroinitializer, align 16
+
+; Of sixteen items that have the places from `start` on, copies those whose places are below `length`.
+define void @copy_inside(ptr %target, ptr %source, i64 %start, i64 %length, i64 %item_size) alwaysinline {
+entry:
+  br label %test
+test:
+  %lane = phi i64 [0, %entry], [%following, %next]
+  %place = add i64 %start, %lane
+  %is_inside = icmp ult i64 %place, %length
+  br i1 %is_inside, label %copy, label %next
+copy:
+  %offset = mul i64 %lane, %item_size
+  %from = getelementptr i8, ptr %source, i64 %offset
+  %to = getelementptr i8, ptr %target, i64 %offset
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %item_size, i1 false)
+  br label %next
+next:
+  %following = add i64 %lane, 1
+  %is_done = icmp eq i64 %following, 16
+  br i1 %is_done, label %done, label %test, !llvm.loop !0
+done:
+  ret void
+}
+
+!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.vectorize.width", i32 1}}

@@ -7,7 +7,10 @@ settings   random settings, with every switch and choice drawn afresh
 verdicts   each world's verdict and trace as JSON, and a run that goes to the page and back
 examples   the starter pond and every example world
 
-SEED in the environment repeats a run.
+SEED in the environment repeats a run. A page that asks anything of another host fails. To cut the network
+too, publish once, and then on Linux:
+
+unshare -rn sh -c 'ip link set lo up && python validation/published.py'
 """
 
 import contextlib

@@ -18,6 +18,10 @@ class InputError(EvolariumError, ValueError):
     """The input is wrong, and the message names the way out. Commands exit with status 2."""
 
 
+class MissingKernelError(EvolariumError):
+    """A kernel was not compiled for these arguments when the page was published."""
+
+
 def shorten(value: object, limit: int = 60) -> str:
     """A value as a message quotes it."""
     text = repr(value)

@@ -3,11 +3,13 @@
 import gzip
 import json
 import shutil
+import subprocess
 import textwrap
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support.processes import EVOLARIUM
 from support.published import parts_of, run_in_folder
 
 import evolarium
@@ -16,7 +18,7 @@ from evolarium.storage.archive import Archive, write_archive
 
 SUPPORT = Path(__file__).parents[1] / "support"
 IN_PAGE = """
-import json, sys
+import json, pathlib, sys
 import evolarium
 from evolarium.plugins.registry import find_world, world_names
 from evolarium.published import check_world
@@ -33,6 +35,10 @@ json.dumps({
     "digest": Simulation.start(make_settings(workshop, seed=5)).step(1000).digest(),
     "raised": raised,
     "checks": [check_world(find_world(name)) for name in world_names()],
+    "files_with_homes": [
+        str(file) for file in pathlib.Path("/lib").rglob("*.*")
+        if file.is_file() and any(home.encode() in file.read_bytes() for home in homes)
+    ],
 })
 """
 
@@ -55,7 +61,8 @@ def test_worlds_configs_and_runs_are_published(tmp_path, capsys):
     assert result["bytes"] == sum(file.stat().st_size for file in (tmp_path / "site").rglob("*.*"))
     assert "pendulum has the same rules but not the same history" in printed.err
 
-    found = run_in_folder(tmp_path / "site", IN_PAGE)
+    homes = list(map(str, (tmp_path, SUPPORT, Path(evolarium.__file__).parent, Path(np.__file__).parents[1])))
+    found = run_in_folder(tmp_path / "site", f"homes = {homes!r}{IN_PAGE}")
     assert found["worlds"] == ["workshop", "pendulum"]
     assert found["digest"] == evolarium.make(workshop, seed=5).step(1000).digest()
     assert found["raised"] == "No debts."
@@ -64,8 +71,31 @@ def test_worlds_configs_and_runs_are_published(tmp_path, capsys):
     manifest, parts = parts_of(tmp_path / "site")
     (tmp_path / "taken.evo").write_bytes(gzip.decompress(parts[manifest["runs"][0]["part"]]))
     assert evolarium.load(tmp_path / "taken.evo").seed == 4
-    for home in (tmp_path, SUPPORT, Path(evolarium.__file__).parent, Path(np.__file__).parents[1]):
-        assert not any(str(home).encode() in gzip.decompress(part) for part in parts.values())
+    for home in homes:
+        assert not any(home.encode() in gzip.decompress(part) for part in parts.values())
+    assert found["files_with_homes"] == []
+
+
+LATE_IN_PAGE = """
+import json
+from evolarium.compiler.wasm_backend import fallback
+from evolarium.plugins.registry import find_world
+from evolarium.runs.simulation import Simulation
+from evolarium.settings.settings import make_settings
+from evolarium.viewer.browser.host import start_worker
+
+start_worker()
+simulation = Simulation.start(make_settings(find_world("latecomer"), seed=5)).step(400)
+json.dumps([fallback.notice(), simulation.step(200).digest(), fallback.notice()])
+"""
+
+
+def test_a_kernel_that_gets_unforeseen_types_goes_on_as_plain_python_with_a_notice(tmp_path):
+    # In a process of its own, where nothing has compiled the late signatures.
+    subprocess.run([*EVOLARIUM, "publish", SUPPORT / "latecomer.py", "-o", tmp_path], check=True)
+    before, digest, after = run_in_folder(tmp_path, LATE_IN_PAGE)
+    assert before is None and "count_up" in after
+    assert digest == evolarium.make(SUPPORT / "latecomer.py", seed=5).step(600).digest()
 
 
 WORLD = """

@@ -1,6 +1,8 @@
 """Getting Pyodide and the wheels. The programs here stand in for npm, and reach no network."""
 
 import shutil
+import tempfile
+from unittest import mock
 
 import pytest
 
@@ -52,6 +54,19 @@ def test_a_file_with_another_hash_is_neither_used_nor_kept(bare):
     runtime.PYODIDE.path.parent.mkdir(parents=True)
     runtime.PYODIDE.path.write_text("damaged")
     assert "npm could not download" in bare(npm="exit 1")
+
+
+def test_a_download_that_breaks_off_leaves_nothing_half_written(bare, tmp_path):
+    cache, scratch = tmp_path / "cache", tmp_path / "scratch"
+    scratch.mkdir()
+    with mock.patch.object(tempfile, "tempdir", str(scratch)):
+        assert "could not download" in bare(
+            node="", npm=f"echo half > {runtime.PYODIDE.filename}; kill -9 $$"
+        )
+        assert list(cache.rglob("*")) == []
+        assert "pip could not download" in bare(npm="{copy}")
+    assert [path for path in cache.rglob("*") if path.is_file()] == [runtime.PYODIDE.path]
+    assert list(scratch.iterdir()) == []
 
 
 def test_every_wheel_brings_its_licence():

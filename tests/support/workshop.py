@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evolarium import kit
+from evolarium.kit import lanes
 
 TABLE = np.array([3.0, 1.0, 4.0, 1.5])
 
@@ -43,6 +44,27 @@ def share(amount):
     return amount / 3
 
 
+@kit.kernel
+def carry(source, target):
+    """The two may overlap, so a copy of either would give another result."""
+    for row in range(len(source)):
+        target[row] = source[row] / 3 + 1
+
+
+@kit.kernel
+def sift(signed, unsigned, short, unsigned_short, sifted):
+    """Lanes of every narrow type, beyond both ends of their arrays, and masks that outlast a loop's turn."""
+    count, ever = 0, lanes.index() < 0
+    for first in range(-5, len(sifted), lanes.WIDTH):
+        small, large = lanes.load(signed, first), lanes.load(unsigned, first)
+        values = lanes.load(short, first) + lanes.load(unsigned_short, first) / 7 + small * large
+        chosen = ((small < 0) & (large > 130)) | ~(values > -9000)
+        ever |= chosen
+        lanes.store(sifted, first, np.where(chosen, values, np.where(ever, np.minimum(small, large), 0)))
+        count += lanes.count(chosen) + 100 * lanes.first(ever & (small != 0))
+    return count
+
+
 def scaling(factor):
     @kit.kernel
     def scaled(x):
@@ -78,6 +100,13 @@ class Workshop(kit.World[kit.Params]):
         # A fraction, until long after any rehearsal.
         self.total = HALF(self.total) + THIRD(1.0) + share(max(0, (900 - self.tick) / 2))
         self.big += 1
+        noise, sifted = np.arange(37, dtype=np.int64) * 7919 * self.tick, np.zeros(40, np.float32)
+        self.big += sift(*map(noise.astype, (np.int8, np.uint8, np.int16, np.uint16)), sifted[:38])
+        beads.count += sifted.view(np.int32).sum(dtype=np.int64)
+        values = np.ones(12, np.float64 if self.tick == 700 else np.float32)
+        given = values[::2] if self.tick == 800 else values
+        carry(given[:-1], np.ones(11, np.float32) if self.tick == 700 else given[1:])
+        beads.count += (1e6 * values.sum(dtype=np.float64)).astype(np.int64)
         if self.tick == 950:
             self.remove(beads, np.arange(1, len(beads)))
 

@@ -101,3 +101,19 @@ def test_only_what_publish_wrote_is_replaced_or_removed(tmp_path):
     (tmp_path / SERVICE_WORKER).write_text("// Mine")
     with pytest.raises(InputError, match="was not written"):
         publish(tmp_path, 3)
+
+
+@pytest.mark.browser
+@pytest.mark.installed_only
+def test_a_page_that_has_arrived_in_part_says_so(browser, tmp_path):
+    manifest = {"title": "Cut", "worlds": [{"name": "pond"}], "runs": [], "runtimeParts": ["worker"]}
+    folder, file = tmp_path / "site", tmp_path / "page.html"
+    for destination in (folder, file):
+        output.write(destination, manifest, {"worker": gzip.compress(os.urandom(20_000))}, "")
+    for cut in (file, *folder.glob("parts/worker-*")):
+        cut.write_bytes(cut.read_bytes()[:-10_000])
+    with static_server(folder) as host, browser.new_context() as context:
+        page = context.new_page()
+        for url, words in ((host.url, "could not be loaded"), (file.as_uri(), "This file is incomplete")):
+            page.goto(url)
+            page.locator("#loading.failed", has_text=words).wait_for()

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
+from support import latecomer
 from support.lagoon import write_lagoon
 from support.processes import POND
 from support.viewer import Screen
@@ -291,6 +292,16 @@ def test_a_world_that_goes_otherwise_in_a_page_says_so(watch, tmp_path):
     (tmp_path / "other.py").write_text(POND.read_text() + ROUNDS_OTHERWISE)
     _, screen = watch("other.py")
     expect(screen.page.locator("#other-history")).to_contain_text("but not the same history")
+    assert screen.flaws() == []
+
+
+@pytest.mark.published_only
+def test_a_kernel_that_gets_unforeseen_types_does_not_stop_the_run_and_the_page_says_so(watch, tmp_path):
+    (tmp_path / "late.py").write_text(Path(latecomer.__file__).read_text())
+    _, screen = watch("late.py")
+    expect(screen.page.locator("#other-history")).to_have_count(0)
+    screen.go_to(latecomer.LATE + 100)
+    expect(screen.page.locator("#other-history")).to_contain_text("count_up, so it runs that code as plain")
     assert screen.flaws() == []
 
 

@@ -17,6 +17,7 @@ from evolarium.errors import InputError
 from evolarium.publishing import runtime
 from evolarium.publishing.node import STATIC, python_script, run_in_node
 from evolarium.storage.files import writing
+from evolarium.viewer.assets import plotly_script
 
 Files = Mapping[str, bytes]
 
@@ -24,6 +25,9 @@ _STANDARD_LIBRARY = f"/lib/python{runtime.PYTHON_VERSION}"
 SITE_PACKAGES = f"{_STANDARD_LIBRARY}/site-packages"
 _AS_WRITTEN, _WITHOUT_DOCSTRINGS = 0, 2
 """Python's levels of optimisation."""
+_MAKE_ARCHIVE = STATIC / "make_archive.py"
+_STAND_IN_FOR_SOURCES = f"{SITE_PACKAGES}/evolarium/_sources.py"
+_ONLY_DOCSTRINGS = "numpy/_core/_add_newdocs"
 
 # Every byte is waited for, so these go: terminals, servers, debuggers, tests and rare encodings.
 _UNUSED_STANDARD_MODULES = re.compile(
@@ -79,21 +83,17 @@ def _standard_library(pyodide: Files) -> bytes:
             f"{_STANDARD_LIBRARY}/{name}": archive.read(name) for name in names if name.endswith(".py")
         }
     # Pyodide reads its own docstrings as it starts.
-    return pack(_bytecode(sources, lambda path: _AS_WRITTEN if "pyodide/" in path else _WITHOUT_DOCSTRINGS))
+    return _compiled(sources, lambda path: _AS_WRITTEN if "pyodide/" in path else _WITHOUT_DOCSTRINGS)
 
 
 def _libraries() -> bytes:
     files = {
-        f"{SITE_PACKAGES}/{name}": contents
+        f"{SITE_PACKAGES}/{name}": b"" if _ONLY_DOCSTRINGS in name else contents
         for pin in runtime.WHEELS
         for name, contents in runtime.wheel_files(pin)
         if name.endswith((".py", ".so")) and not _UNUSED_LIBRARY_FILES.search(name)
     }
-    sources = {path: files.pop(path) for path in list(files) if path.endswith(".py")}
-    sources |= {
-        path: b"" for path in sources if "numpy/_core/_add_newdocs" in path
-    }  # They only add docstrings.
-    return pack(files | _bytecode(sources, lambda path: _WITHOUT_DOCSTRINGS))
+    return _compiled(files, lambda path: _WITHOUT_DOCSTRINGS, in_zstd=True)
 
 
 def package_part(packages: set[str]) -> bytes:
@@ -101,14 +101,20 @@ def package_part(packages: set[str]) -> bytes:
     files: dict[str, bytes] = {}
     for package in sorted(packages):
         files |= _package_files(package)
-    sources = {path: files.pop(path) for path in list(files) if path.endswith(".py")}
     # `plugins/fingerprint.py` tells versions of Evolarium apart by whatever sources it finds.
-    files[f"{SITE_PACKAGES}/evolarium/_sources.py"] = (
-        b"# " + hashlib.sha256(pack(sources)).hexdigest().encode()
-    )
-    return cached(
-        "evolarium", pack(files), lambda: pack(files | _bytecode(sources, lambda path: _AS_WRITTEN))
-    )
+    sources = {path: contents for path, contents in files.items() if path.endswith(".py")}
+    files[_STAND_IN_FOR_SOURCES] = b"# " + hashlib.sha256(pack(sources)).hexdigest().encode()
+
+    def optimize(path: str) -> int | None:
+        return None if path == _STAND_IN_FOR_SOURCES else _AS_WRITTEN
+
+    return cached("evolarium", pack(files), lambda: _compiled(files, optimize, in_zstd=True))
+
+
+def plotly_part() -> bytes:
+    """An archive of that one script."""
+    files = {f"/{plotly_script().name}": plotly_script().read_bytes()}
+    return cached("plotly", pack(files), lambda: _compiled(files, lambda path: None, in_zstd=True))
 
 
 def _package_files(package: str) -> dict[str, bytes]:
@@ -124,16 +130,22 @@ def _package_files(package: str) -> dict[str, bytes]:
     return files
 
 
-def _bytecode(sources: Files, optimize: Callable[[str], int]) -> dict[str, bytes]:
-    job = {path: (base64.b64encode(source).decode(), optimize(path)) for path, source in sources.items()}
-    code = (STATIC / "compile_bytecode.py").read_text(encoding="utf-8")
-    compiled = run_in_node(code, {"sources.json": json.dumps(job).encode()})
-    return {path + "c": base64.b64decode(text) for path, text in compiled.items()}
+def _compiled(files: Files, optimize: Callable[[str], int | None], *, in_zstd: bool = False) -> bytes:
+    """An archive with bytecode in the place of each source for which `optimize` gives a level.
+
+    Zstandard saves a quarter over gzip, but a page can undo it only once its Python has started.
+    """
+    listed = [
+        (path, base64.b64encode(contents).decode(), optimize(path) if path.endswith(".py") else None)
+        for path, contents in files.items()
+    ]
+    job = json.dumps({"files": listed, "in_zstd": in_zstd}).encode()
+    return base64.b64decode(run_in_node(_MAKE_ARCHIVE.read_text(encoding="utf-8"), {"job.json": job}))
 
 
 def cached(name: str, inputs: bytes, make: Callable[[], bytes]) -> bytes:
     """A part, compressed. It is made again when its inputs or this module change, or if it is damaged."""
-    scripts = (Path(__file__), STATIC / "compile_bytecode.py")
+    scripts = (Path(__file__), _MAKE_ARCHIVE)
     recipe = b"".join(script.read_bytes() for script in scripts)
     path = cache_folder() / "parts" / f"{name}-{hashlib.sha256(recipe + inputs).hexdigest()[:24]}"
     try:

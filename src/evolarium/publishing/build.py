@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import astuple
 from itertools import filterfalse
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 from evolarium import __version__, published
 from evolarium.compiler.wasm_backend.library import FOLDER as KERNELS_FOLDER
-from evolarium.compiler.wasm_compiler.library import Library, build_library
+from evolarium.compiler.wasm_compiler.library import build_library, joined
 from evolarium.compiler.wasm_compiler.signatures import capturing_numbers, kernels_of, never_called, refusal
 from evolarium.errors import EvolariumError, InputError
+from evolarium.jobs.workers import Workers
+from evolarium.limits import available_cores
 from evolarium.plugins.registry import ENTRY_POINT_GROUP, WorldType
 from evolarium.publishing import archives
-from evolarium.publishing.archives import SITE_PACKAGES, compress, pack, unpack
+from evolarium.publishing.archives import SITE_PACKAGES, Files, compress, pack, unpack
 from evolarium.publishing.node import run_in_node
 from evolarium.publishing.proof import digest_of_run, digests_of_world
 from evolarium.publishing.rehearsal import FAILED, Outcomes, rehearse, run_whole
@@ -40,24 +42,55 @@ class Python(NamedTuple):
 def build_python(contents: Contents, progress: Progress) -> Python:
     progress("Preparing Python")
     parts = archives.runtime_parts() | {"evolarium": archives.package_part(contents.packages)}
-    inputs = [*parts.values(), *(run.file for run in contents.runs)]
-    inputs += [path.read_bytes() for path in sorted(_PACKAGE.glob("compiler/[!_]*/*.*"))]
-    inputs.append(repr((software(), [world.name for world in contents.worlds], contents.plugins)).encode())
-    worlds = archives.cached("worlds", b"".join(inputs), lambda: _proven_worlds(contents, parts, progress))
+    compiler = [path.read_bytes() for path in sorted(_PACKAGE.glob("compiler/[!_]*/*.*"))]
+    program = b"".join([*parts.values(), *compiler, repr(software()).encode()])
+    given = repr(([world.name for world in contents.worlds], contents.plugins)).encode()
+    inputs = b"".join([program, given, *(run.file for run in contents.runs)])
+
+    def make_worlds() -> bytes:
+        kernels = _built_in_kernels(list(filter(is_built_in, contents.worlds)), program, progress)
+        return _proven_worlds(contents, parts, kernels, progress)
+
+    worlds = archives.cached("worlds", inputs, make_worlds)
     site = published.Site(*json.loads(unpack(gzip.decompress(worlds))[_SITE_FILE]))
     return Python(parts | {"worlds": worlds}, {name: bool(digest) for name, digest in site.digests.items()})
 
 
-def _proven_worlds(contents: Contents, parts: Mapping[str, bytes], progress: Progress) -> bytes:
+def _built_in_kernels(worlds: list[WorldType], program: bytes, progress: Progress) -> Files:
+    """They take long to rehearse, and are the same whichever runs and other worlds a page has."""
+
+    def make() -> bytes:
+        if not worlds:
+            return pack(joined([]))
+        progress(f"Trying the settings of {', '.join(world.name for world in worlds)}")
+        # In new processes, which have compiled nothing for the publisher's own worlds.
+        with Workers(min(len(worlds), available_cores()), inline=False) as workers:
+            return pack(joined(files for _, files in workers.results(_rehearsed_kernels, worlds)))
+
+    names = repr(sorted(world.name for world in worlds)).encode()
+    return unpack(gzip.decompress(archives.cached("kernels", program + names, make)))
+
+
+def _rehearsed_kernels(world: WorldType) -> Files:
+    rehearse(world)
+    library = build_library(["evolarium"])
+    for function in library.rounding_otherwise:
+        raise refusal(function, "it calls a function of the C library that rounds differently in a page")
+    return library.files
+
+
+def _proven_worlds(contents: Contents, parts: Files, built_in_kernels: Files, progress: Progress) -> bytes:
     """The archive with the kernels, the list of worlds, and the files of the publisher's own."""
-    rehearsed = _rehearse_all(contents, progress)
+    rehearsed = _rehearse_own_worlds(contents, progress)
     continued = [digest_of_run(run.file) for run in contents.runs]
-    progress("Compiling kernels to WebAssembly")
+    if rehearsed:
+        progress("Compiling kernels to WebAssembly")
     library = build_library(contents.homes_of_kernels)
+    kernels = joined([built_in_kernels, library.files])
 
     progress("Comparing digests")
     found = _try_in_node(
-        contents, {**parts, "worlds": compress(_archive(contents, library, published.Site([], {})))}
+        contents, {**parts, "worlds": compress(_archive(contents, kernels, published.Site([], {})))}
     )
     inexact = set(map(package_of, library.rounding_otherwise))
     digests: dict[str, str | None] = {}
@@ -75,14 +108,14 @@ def _proven_worlds(contents: Contents, parts: Mapping[str, bytes], progress: Pro
                 "published. That is a fault in Evolarium or in this installation: please report it."
             )
         digests[world.name] = published.short_digest(world) if is_same else None
-    return _archive(contents, library, published.Site(list(map(astuple, contents.plugins)), digests))
+    return _archive(contents, kernels, published.Site(list(map(astuple, contents.plugins)), digests))
 
 
-def _rehearse_all(contents: Contents, progress: Progress) -> dict[str, Outcomes]:
+def _rehearse_own_worlds(contents: Contents, progress: Progress) -> dict[str, Outcomes]:
     """It refuses a world of somebody's own whose signatures cannot all be known."""
     own_homes, rehearsed = contents.homes_of_kernels - {"evolarium"}, {}
     declared = kernels_of(own_homes)
-    for world in contents.worlds:
+    for world in filterfalse(is_built_in, contents.worlds):
         progress(f"Trying the settings of {world.name}")
         published.short_digest(world)  # A world that cannot even start says so with its own error.
         of_runs = [
@@ -108,7 +141,7 @@ def _rehearse_all(contents: Contents, progress: Progress) -> dict[str, Outcomes]
     return rehearsed
 
 
-def _archive(contents: Contents, library: Library, site: published.Site) -> bytes:
+def _archive(contents: Contents, kernels: Files, site: published.Site) -> bytes:
     worlds = contents.installed_worlds
     entry_points = [f"{world.name} = {world.__module__}:{world.__qualname__}" for world in worlds]
     information = f"{SITE_PACKAGES}/evolarium-{__version__}.dist-info"
@@ -117,11 +150,11 @@ def _archive(contents: Contents, library: Library, site: published.Site) -> byte
         f"{information}/METADATA": f"Metadata-Version: 2.1\nName: evolarium\nVersion: {__version__}\n",
         f"{information}/entry_points.txt": "\n".join([f"[{ENTRY_POINT_GROUP}]", *entry_points]),
     }
-    kernels = {f"{_KERNELS}/{name}": file for name, file in library.files.items()}
-    return pack(kernels | {path: text.encode() for path, text in texts.items()})
+    files = {f"{_KERNELS}/{name}": file for name, file in kernels.items()}
+    return pack(files | {path: text.encode() for path, text in texts.items()})
 
 
-def _try_in_node(contents: Contents, parts: Mapping[str, bytes]) -> Any:
+def _try_in_node(contents: Contents, parts: Files) -> Any:
     job = {
         "plugins": list(map(astuple, contents.plugins)),
         "worlds": {world.name: is_built_in(world) for world in contents.worlds},

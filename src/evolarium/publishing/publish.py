@@ -11,13 +11,13 @@ from evolarium.engine.world import title_of
 from evolarium.errors import EvolariumError, InputError
 from evolarium.plugins.registry import load_plugin_file
 from evolarium.publishing import output, runtime
-from evolarium.publishing.archives import compress
+from evolarium.publishing.archives import compress, plotly_part
 from evolarium.publishing.build import Progress, build_python
 from evolarium.publishing.targets import Contents, gather
 from evolarium.runs.folder.reader import RunSource
 from evolarium.settings.config import Target
 from evolarium.shell import expand_home
-from evolarium.viewer.browser.page import page_parts
+from evolarium.viewer.browser.page import films
 
 MAX_TITLE = 200
 
@@ -55,18 +55,17 @@ def publish(
 
     python = build_python(contents, report)
     report("Writing")
-    viewers = {name: compress(part) for name, part in page_parts(contents.worlds).items()}
-    films = {name: part for name, part in viewers.items() if name.startswith("film/")}
+    film_parts = {name: compress(film) for name, film in films(contents.worlds).items()}
     runs = {f"run/{number}": compress(run.file) for number, run in enumerate(contents.runs)}
     manifest = _manifest(contents, title, list(runs)) | {"runtimeParts": list(python.parts)}
-    parts = films | python.parts | runs | viewers
+    parts = film_parts | python.parts | runs | {"plotly.min.js": plotly_part()}
     size = output.write(destination, manifest, parts, runtime.licences(), lessons)
 
     for name, is_same in python.same_history.items():
         if not is_same:
             log.warning(
                 f"In the page, {name} has the same rules but not the same history, and the page says so. "
-                "See “The same bits” in the manual's page on publishing."
+                "See “The same history” in the manual's page on publishing."
             )
     return {
         "path": str(destination),

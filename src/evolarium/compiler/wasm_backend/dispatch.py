@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from evolarium.compiler.interface import ADDRESS_ATTRIBUTE, Entry
-from evolarium.compiler.wasm_backend import library
+from evolarium.compiler.wasm_backend import fallback, library
 from evolarium.compiler.wasm_backend.library import ARGUMENTS_AT, ERROR_AT, EXPORTS, Module
 from evolarium.compiler.wasm_backend.signatures import OMITTED, Signature, flattened, kernel_name, type_name
-from evolarium.errors import EvolariumError
+from evolarium.errors import EvolariumError, MissingKernelError
 
 _NARROW_INTEGERS = ("bool", "int8", "int16", "int32")
 _RESULT_CODES = {
@@ -27,12 +27,10 @@ _RESULT_CODES = {
 }  # fmt: skip
 _RETURNED, _RETURNED_NONE = 0, -2
 
+Caller = Callable[[Sequence[Any]], Any]
+
 _buffer = ctypes.create_string_buffer(4096)
 _BUFFER_ADDRESS = ctypes.addressof(_buffer)
-
-
-class MissingKernelError(EvolariumError):
-    """A kernel was not compiled for these arguments when the page was published."""
 
 
 class Kernel:
@@ -40,46 +38,49 @@ class Kernel:
         update_wrapper(self, function)
         self.py_func = function
         self._arity = function.__code__.co_argcount
-        self._callers: dict[Signature, Callable[[Sequence[Any]], Any]] = {}
+        self._callers: dict[Signature, Caller | None] = {}
         self._entries: dict[tuple[Signature, bool], Entry] = {}
 
     def __reduce__(self) -> str:
         return str(self.py_func.__qualname__)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
+        in_order = arguments
         if named or len(arguments) != self._arity:
             declared = inspect.signature(self.py_func)
             bound = declared.bind(*arguments, **named).arguments
-            arguments = tuple(bound.get(name, OMITTED) for name in declared.parameters)
-        values = tuple(flattened(arguments))
+            in_order = tuple(bound.get(name, OMITTED) for name in declared.parameters)
+        values = tuple(flattened(in_order))
         given = tuple(map(type_name, values))
         if given not in self._callers:
             self._callers[given] = self._caller(given)
-        return self._callers[given](values)
+        if caller := self._callers[given]:
+            return caller(values)
+        if not fallback.is_allowed:
+            raise self._missing(given)
+        return fallback.run(self.py_func, arguments, named)
 
     def entry(self, argument_types: Signature, takes_rows: bool) -> Entry:
         if (argument_types, takes_rows) not in self._entries:
             given = ("int64", "int64", *argument_types) if takes_rows else argument_types
             # A plan keeps the addresses of its arrays, so they cannot be converted.
             module = self._choose(given, _is_read_alike)
-            if module.counts is None:
+            if module is None or module.counts is None:
                 raise self._missing(given)
             place = library.load(module) + EXPORTS.index("planned_over_rows" if takes_rows else "planned")
             self._entries[argument_types, takes_rows] = Entry(place, 0, module.counts)
         return self._entries[argument_types, takes_rows]
 
-    def _caller(self, given: Signature) -> Callable[[Sequence[Any]], Any]:
-        module = self._choose(given, can_convert)
+    def _caller(self, given: Signature) -> Caller | None:
+        if not (module := self._choose(given, can_convert)):
+            return None
         call = _direct_call(module)
         if list(given) == module.signature:
             return call
         return lambda values: _call_converted(call, values, given, module.signature)
 
-    def _choose(self, given: Signature, fits: Callable[[str, str], bool]) -> Module:
-        module = closest(library.modules_of(kernel_name(self.py_func)), given, fits)
-        if module is None:
-            raise self._missing(given)
-        return module
+    def _choose(self, given: Signature, fits: Callable[[str, str], bool]) -> Module | None:
+        return closest(library.modules_of(kernel_name(self.py_func)), given, fits)
 
     def _missing(self, given: Signature) -> EvolariumError:
         name = self.py_func.__name__
@@ -91,13 +92,17 @@ class Kernel:
 
 
 def closest(modules: Sequence[Module], given: Signature, fits: Callable[[str, str], bool]) -> Module | None:
-    """The module that needs the fewest arguments converted, if any fits."""
+    """The module that needs the fewest arrays copied, and then the fewest other changes, if any fits."""
+
+    def distance(module: Module) -> tuple[int, int]:
+        return sum(map(_needs_copy, given, module.signature)), sum(map(str.__ne__, given, module.signature))
+
     fitting = [
         module
         for module in modules
         if len(module.signature) == len(given) and all(map(fits, given, module.signature))
     ]
-    return min(fitting, key=lambda module: sum(map(str.__ne__, given, module.signature)), default=None)
+    return min(fitting, key=distance, default=None)
 
 
 def _is_read_alike(given: str, wanted: str) -> bool:
@@ -110,17 +115,18 @@ def can_convert(given: str, wanted: str) -> bool:
     return _is_read_alike(given, wanted) or (given.startswith("int32[") and wanted == "int64" + given[5:])
 
 
-def _call_converted(
-    call: Callable[[Sequence[Any]], Any], values: Sequence[Any], given: Signature, wanted: Sequence[str]
-) -> Any:
+def _needs_copy(given: str, wanted: str) -> bool:
+    """Code for any strides reads a contiguous array as it is."""
+    return "[" in given and wanted not in (given, f"{given} strided")
+
+
+def _call_converted(call: Caller, values: Sequence[Any], given: Signature, wanted: Sequence[str]) -> Any:
     converted, copies = list(values), []
     for position, value in enumerate(values):
-        if given[position] == wanted[position]:
-            continue
-        if isinstance(value, np.ndarray):
+        if _needs_copy(given[position], wanted[position]):
             converted[position] = copy = np.array(value, wanted[position].partition("[")[0], order="C")
             copies.append((value, copy, copy.tobytes()))
-        else:
+        elif given[position] in _NARROW_INTEGERS:
             converted[position] = int(value)
     result = call(converted)
     for original, copy, before in copies:
@@ -130,7 +136,7 @@ def _call_converted(
     return result
 
 
-def _direct_call(module: Module) -> Callable[[Sequence[Any]], Any]:
+def _direct_call(module: Module) -> Caller:
     place, call = library.load(module), library.host().call
     pack = struct.Struct("<" + "".join(map(_argument_code, module.signature))).pack_into
     unpack = struct.Struct("".join(_RESULT_CODES[name] for name in module.results)).unpack_from

@@ -13,7 +13,8 @@ from evolarium.arrays import Array
 from evolarium.compiler.activity import compile_clock
 
 FOLDER = Path(__file__).with_name("kernels")
-"""It exists only in a page. It has `index.json`, and the code and the constants of each module."""
+"""It exists only in a page. It has the index, and the code and the constants of each module."""
+INDEX_FILE = "index.json"
 EXPORTS = ("direct", "planned", "planned_over_rows")
 """The ways into a module, in the order of their places in the table of functions."""
 
@@ -46,7 +47,7 @@ class Index(NamedTuple):
 def index() -> Index:
     if not FOLDER.exists():
         return Index("none", {})
-    return Index(*json.loads((FOLDER / "index.json").read_bytes()))
+    return Index(*json.loads((FOLDER / INDEX_FILE).read_bytes()))
 
 
 def modules_of(kernel_name: str) -> list[Module]:

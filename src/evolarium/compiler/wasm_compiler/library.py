@@ -7,7 +7,7 @@ import pickle
 import re
 import uuid
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -19,16 +19,11 @@ from numba import types
 from evolarium.compiler import numba_backend
 from evolarium.compiler.cache_folder import cache_folder
 from evolarium.compiler.numba_backend import calls
-from evolarium.compiler.wasm_backend.library import Index, Module
+from evolarium.compiler.wasm_backend.library import INDEX_FILE, Index, Module
 from evolarium.compiler.wasm_backend.signatures import kernel_name
 from evolarium.compiler.wasm_compiler import adapters, objects
 from evolarium.compiler.wasm_compiler.codegen import compile_object
-from evolarium.compiler.wasm_compiler.signatures import (
-    called_with,
-    kernels_of,
-    refusal,
-    with_other_numbers,
-)
+from evolarium.compiler.wasm_compiler.signatures import called_with, kernels_of, refusal, spares_of
 
 _LINKING = {"__linear_memory", "__indirect_function_table", "__stack_pointer", "__memory_base"}
 
@@ -72,8 +67,22 @@ def build_library(packages: Collection[str]) -> Library:
                 library.files[f"{file}.data"] = _without_paths(parts.constants)
                 if ROUNDED_IMPORTS.intersection(parts.imports):
                     library.rounding_otherwise.append(kernel.py_func)
-    library.files["index.json"] = json.dumps(index).encode()
+    library.files[INDEX_FILE] = json.dumps(index).encode()
     return library
+
+
+def joined(libraries: Iterable[Mapping[str, bytes]]) -> dict[str, bytes]:
+    """The files of several libraries as those of one, which has each signature once."""
+    files, index = {}, Index(numba_backend.numba_version(), {})
+    for library in libraries:
+        for name, listed in Index(*json.loads(library[INDEX_FILE])).modules.items():
+            modules = index.modules.setdefault(name, [])
+            for module in (Module(*fields) for fields in listed):
+                if all(module.signature != other.signature for other in modules):
+                    modules.append(module)
+                    files |= {file: library[file] for file in (f"{module.file}.wasm", f"{module.file}.data")}
+            modules.sort(key=lambda module: module.signature)
+    return dict(sorted(files.items())) | {INDEX_FILE: json.dumps(index, sort_keys=True).encode()}
 
 
 def _objects_of(kernel: Any) -> Iterator[tuple[Any, str, objects.Parts]]:
@@ -86,7 +95,7 @@ def _objects_of(kernel: Any) -> Iterator[tuple[Any, str, objects.Parts]]:
         imports.update(parts.imports)
         yield compiled, file, parts
     if not kernel.__module__.startswith("evolarium."):
-        for compiled in with_other_numbers(kernel):
+        for compiled in spares_of(kernel):
             with contextlib.suppress(_UnfitError):
                 file, parts = _compile(compiled)
                 if ROUNDED_IMPORTS.intersection(parts.imports) <= imports:  # A spare must not cost the bits.
@@ -160,8 +169,7 @@ def _require_portable(kernel_ir: str) -> None:
 @cache
 def _toolchain() -> bytes:
     here = Path(__file__).parent
-    files = [here / "adapters.py", here / "codegen.py", here / "support.ll"]
-    files.append(here.with_name("wasm_backend") / "library.py")
+    files = [*sorted(here.glob("*.*")), here.with_name("wasm_backend") / "library.py"]
     return llvmlite.__version__.encode() + b"".join(file.read_bytes() for file in files)  # type: ignore[no-any-return]
 
 

@@ -17,7 +17,7 @@ from evolarium.compiler.wasm_backend.signatures import kernel_name
 from evolarium.compiler.wasm_compiler import adapters
 from evolarium.errors import InputError
 
-_PLAIN_NUMBERS = (types.int64, types.float64)
+_FLOATS = (types.float32, types.float64)
 
 
 def refusal(function: FunctionType, reason: str) -> InputError:
@@ -75,8 +75,8 @@ def _is_called_by_a_kernel(kernel: Any) -> bool:
     return any(kernel.py_func in reached_functions(other.py_func) for other in others)
 
 
-def with_other_numbers(kernel: Any) -> Iterator[Any]:
-    """Spare signatures, with one number whole in place of a fraction or the reverse, as `max(0, x)` may give.
+def spares_of(kernel: Any) -> Iterator[Any]:
+    """Compiled for the signatures that a longer run is likeliest to call for, beside those that were seen.
 
     A phase fixes its types when it is planned, so it needs none.
     """
@@ -84,10 +84,23 @@ def with_other_numbers(kernel: Any) -> Iterator[Any]:
     numba_backend.declared_kernels.discard(spare)
     planned = {signature for owner, signature, _ in calls.planned if owner is kernel}
     for signature in sorted(kernel.overloads.keys() - planned, key=str):
-        for position, given in enumerate(signature):
-            for other in _PLAIN_NUMBERS if given in (*_PLAIN_NUMBERS, types.float32) else ():
-                changed = (*signature[:position], other, *signature[position + 1 :])
-                if changed not in kernel.overloads:
-                    with contextlib.suppress(NumbaError):  # Such as a fraction for an index.
-                        spare.compile(changed)
+        for changed in _neighbours(signature):
+            if changed not in kernel.overloads:
+                with contextlib.suppress(NumbaError):  # Such as a fraction for an index.
+                    spare.compile(changed)
     return filter(adapters.can_be_called, spare.overloads.values())
+
+
+def _neighbours(signature: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    """With gaps in every array, and with each argument changed by itself."""
+    yield tuple(one.copy(layout="A") if isinstance(one, types.Array) else one for one in signature)
+    for position, given in enumerate(signature):
+        for other in _stand_ins(given):
+            yield (*signature[:position], other, *signature[position + 1 :])
+
+
+def _stand_ins(given: Any) -> list[Any]:
+    """`max(0, x)` may give a whole number or a fraction, and arithmetic on a column either width of float."""
+    if isinstance(given, types.Array) and given.layout != "F" and given.dtype in _FLOATS:
+        return [given.copy(dtype=dtype) for dtype in _FLOATS]
+    return [types.int64, types.float64] if given in (types.int64, *_FLOATS) else []

@@ -17,7 +17,7 @@ from evolarium.engine.tick import driver
 from evolarium.engine.tick.plan import AttributeRef, Plan, count_of, value_of
 from evolarium.engine.tick.set_aside import SetAside
 from evolarium.engine.tick.survey import kernels_for
-from evolarium.errors import EvolariumError
+from evolarium.errors import EvolariumError, MissingKernelError
 
 _WORK = 100_000
 """Rows that each thread handles before the loop comes back, so that Ctrl-C waits hundredths of a second."""
@@ -69,7 +69,10 @@ class Planner:
             if self._is_first_plan(phase):
                 self._compile(root)
                 _surveyed.add((type(world), phase.calls.__name__))
-            self._plans[key] = Plan(root, compiled=self.is_compiled)
+            try:
+                self._plans[key] = Plan(root, compiled=self.is_compiled)
+            except MissingKernelError:  # A call from Python can make up for a signature that a page lacks.
+                self._plans[key] = Plan(root, compiled=False)
             crowds = [
                 (ctypes.addressof(things._count), things.limit) for things in world.populations.values()
             ]

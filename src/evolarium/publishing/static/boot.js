@@ -17,8 +17,8 @@ async function bootPython(getPart, report, indexURL = "https://page.invalid/") {
   /** @param {string} name */
   const bytesOf = async (name) => new Uint8Array(await new Response(unzipped(await getPart(name))).arrayBuffer());
   const archives = new Map(FILE_PARTS.map((name) => [name, bytesOf(name)]));
-  /** @param {any} FS @param {string} name */
-  const unpack = async (FS, name) => unpackFiles(FS, await /** @type {Promise<Uint8Array>} */ (archives.get(name)));
+  /** @param {string} name */
+  const archive = (name) => /** @type {Promise<Uint8Array>} */ (archives.get(name));
 
   // Pyodide asks for two files by their addresses. Answering here also keeps all Python off the network.
   globalThis.fetch = async (address) => {
@@ -32,19 +32,34 @@ async function bootPython(getPart, report, indexURL = "https://page.invalid/") {
     stdLibURL: "https://page.invalid/stdlib.zip",
     lockFileContents: NO_PACKAGES,
     env: { PYTHONPATH: "/lib/python3.14", PYTHONDONTWRITEBYTECODE: "1" },
-    fsInit: (/** @type {any} */ FS) => unpack(FS, "standard-library"),
+    fsInit: async (/** @type {any} */ FS) => unpackFiles(FS, await archive("standard-library")),
   });
   pyodide.registerJsModule("kernel_host", kernelHost(pyodide));
   report(0.3);
-  await unpack(pyodide.FS, "libraries");
+  unpackFiles(pyodide.FS, fromZstd(pyodide, await archive("libraries")));
   // Each sweep for garbage would go through all that has been imported so far, and find nothing.
   pyodide.runPython("import gc; gc.disable(); import numpy");
   report(0.55);
-  for (const name of FILE_PARTS.slice(2)) await unpack(pyodide.FS, name);
+  unpackFiles(pyodide.FS, fromZstd(pyodide, await archive("evolarium")));
+  unpackFiles(pyodide.FS, await archive("worlds"));
   pyodide.runPython("import evolarium.kit");
   report(0.8);
   pyodide.runPython("import evolarium.published; evolarium.published.start(); gc.freeze(); gc.enable()");
   return pyodide;
+}
+
+/**
+ * Few browsers can do this themselves.
+ * @param {any} pyodide
+ * @param {Uint8Array} compressed
+ * @returns {Uint8Array}
+ */
+function fromZstd(pyodide, compressed) {
+  const decompress = pyodide.runPython("from compression import zstd; lambda given: zstd.decompress(given.to_bytes())");
+  const inPython = decompress(compressed);
+  const bytes = inPython.toJs();
+  inPython.destroy();
+  return bytes;
 }
 
 /**

@@ -9,6 +9,7 @@ from typing import Any
 
 import cloudpickle
 
+from evolarium.compiler.wasm_backend import fallback
 from evolarium.errors import EvolariumError
 from evolarium.jobs.serialisation import pack, unpack
 from evolarium.plugins.user_errors import describe
@@ -116,7 +117,8 @@ class WorkerBackground:
     def note_answer(self, number: int, answer: memoryview) -> None:
         """`answer` is what `perform` gave."""
         if number in self._jobs:
-            result, error = pickle.loads(answer)
+            result, error, plain_kernels = pickle.loads(answer)
+            fallback.used_for.update(plain_kernels)
             future, _ = self._jobs[number]
             if error:
                 future.set_exception(error)
@@ -145,9 +147,10 @@ def _as_job(work: Callable[[], Result], _workers: TaskRunner, _progress: Progres
 
 
 def perform(parcel: memoryview, progress: Progress) -> bytes:
-    """In the other Worker. The answer is a value and an error, one of which is None."""
+    """In the other Worker. The answer is a value or an error, and the kernels that ran as plain Python."""
     try:
-        answer: bytes = cloudpickle.dumps((unpack(bytes(parcel))(TaskRunner(), progress), None))
+        result = unpack(bytes(parcel))(TaskRunner(), progress)
+        answer: bytes = cloudpickle.dumps((result, None, fallback.used_for))
     except Exception as error:
-        answer = pickle.dumps((None, explain(error)))
+        answer = pickle.dumps((None, explain(error), fallback.used_for))
     return answer

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from evolarium.compiler.wasm_backend import fallback
 from evolarium.errors import InputError
 from evolarium.storage import page_lock
 from evolarium.viewer.browser.background import WorkerBackground, done_at_once, explain
@@ -23,6 +24,11 @@ from evolarium.viewer.room.notices import show_warnings
 _TURN_SECONDS = 0.012
 """The longest that a key waits for a world, unless one tick takes longer."""
 _LONGEST_REST_SECONDS = 0.1
+
+
+def start_worker() -> None:
+    """In the room's Worker and in those that do its jobs. The tab is told of any fallback."""
+    fallback.is_allowed = True
 
 
 class Host:
@@ -79,6 +85,7 @@ class Host:
 
     def _send_news(self) -> None:
         if self._is_connected:
+            self._room.tabs.topics["plain_kernels"] = fallback.notice()
             for message in self._connection.news():
                 self._bridge.send(message)
 

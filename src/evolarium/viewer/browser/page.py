@@ -1,4 +1,4 @@
-"""The viewer's page as one text that needs no other file, and the parts that it loads when it wants them."""
+"""The viewer's page as one text that needs no other file, and the films that it shows as it loads."""
 
 import base64
 import html
@@ -14,7 +14,7 @@ from evolarium.plugins.registry import WorldType
 from evolarium.runs.simulation import Simulation
 from evolarium.scene.drawing import draw
 from evolarium.settings.settings import make_settings
-from evolarium.viewer.assets import STATIC, plotly_script
+from evolarium.viewer.assets import STATIC
 from evolarium.viewer.library.showcase import Showcase
 
 _WORKER_SCRIPTS = ("files.js", "folders.js", "main.js")
@@ -22,7 +22,7 @@ _REPLACED_MODULES = {"core/transport.js": "published/transport.js"}
 _IMPORT = re.compile(r'(\bfrom |\bimport )"(\.\.?/[^"]+\.js)"')
 _KEPT_IN_ADDRESSES = " !\"$&'()*+,/:;=>?@[\\]^`{|}"
 
-_FILM_WIDTH, _FILM_FRAMES, _FILM_MILLISECONDS = 360, 18, 80
+_FILM_WIDTH, _FILM_FRAMES, _FILM_MILLISECONDS = 320, 14, 80
 _FILM_FIRST_TICK, _TICKS_A_FRAME = 60, 3
 
 
@@ -54,9 +54,9 @@ def viewer_page(title: str, head_html: str) -> str:
     )
 
 
-def page_parts(worlds: Iterable[WorldType]) -> dict[str, bytes]:
-    films = {f"film/{world.name}": _film(world) for world in worlds}
-    return films | {"plotly.min.js": plotly_script().read_bytes()}
+def films(worlds: Iterable[WorldType]) -> dict[str, bytes]:
+    """By the names of their parts."""
+    return {f"film/{world.name}": _film(world) for world in worlds}
 
 
 def _read(name: str) -> str:

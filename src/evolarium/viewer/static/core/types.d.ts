@@ -483,6 +483,8 @@ export interface State {
   drawer: string | null;
   /** In a published page, whether the browser keeps the runs, or why not. */
   storage: "kept" | "refused" | "full" | "failed" | "newer";
+  /** In a published page, the note that some kernels run as plain Python. */
+  plain_kernels?: string | null;
   screen: "worlds" | "new" | "runs" | "run" | null;
   switches: Record<string, boolean>;
   drawing: boolean;

@@ -31,13 +31,13 @@ function toRuns() {
   return element("a", { class: "button primary", href: "#runs" }, "Download runs");
 }
 
-on(["storage", "screen", "run", "labels"], () => {
-  const history = state.screen === "run" ? state.run?.other_history : null;
+on(["storage", "screen", "run", "labels", "plain_kernels"], () => {
+  const history = state.screen === "run" ? [state.run?.other_history, state.plain_kernels].filter(Boolean).join(" ") : "";
   const strips = byId(state.screen === "run" ? "strips" : "home-strips");
   if (notes.parentElement !== strips) strips.append(notes);
   refill(notes, [state.storage, state.screen, state.labels, history], () => [
     storageNote(),
-    history && element("div", { id: "other-history", class: "strip" }, element("span", {}, history)),
+    history !== "" && element("div", { id: "other-history", class: "strip" }, element("span", {}, history)),
   ]);
 });
 

@@ -85,5 +85,7 @@ async function pictureAt(path) {
 
 /** @type {typeof Transport.scriptAddress} */
 export async function scriptAddress(name) {
-  return URL.createObjectURL(new Blob([await evolariumRuntime.part(name)], { type: "text/javascript" }));
+  const { call } = await room;
+  const script = await call("unpackScript", name, await evolariumRuntime.part(name));
+  return URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
 }

@@ -92,6 +92,12 @@ const CALLS = {
       openRequests.set(++requestCount, resolve);
       lend(readBlob(body), (lent) => host.request(requestCount, method, path, lent));
     }),
+  unpackScript(name, part) {
+    unpackFiles(FS, fromZstd(python, readBlob(part)));
+    const script = FS.readFile(`/${name}`);
+    FS.unlink(`/${name}`);
+    return script;
+  },
   findGivenRun: (key) => host.given_runs.find(key),
   addGivenRun: (key, name, file) => lend(readBlob(file), (lent) => host.given_runs.add(key, name, lent)),
 
@@ -128,6 +134,7 @@ function start(pyodide) {
   pyodide._api.on_fatal = (/** @type {unknown} */ error) => tellPage("died", String(error));
   FS.mkdirTree(ROOT);
   hostModule = pyodide.pyimport("evolarium.viewer.browser.host");
+  hostModule.start_worker();
   onmessage = async ({ data: { number, name, given } }) => {
     try {
       postMessage({ number, answer: await CALLS[name](...given) });

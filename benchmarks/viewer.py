@@ -87,9 +87,13 @@ class Screen:
         self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
 
     def megabytes(self) -> float:
-        """Of the largest renderer, which is this tab's."""
+        """Of the largest renderer, which is this tab's and has its Workers."""
         renderers = [p for p in self._browser.children(True) if "--type=renderer" in " ".join(p.cmdline())]
         return max(map(own_megabytes, renderers))
+
+    def browser_megabytes(self) -> float:
+        """Of all its processes."""
+        return sum(map(own_megabytes, [self._browser, *self._browser.children(True)]))
 
 
 @contextlib.contextmanager

@@ -30,6 +30,11 @@ class _Handler(SimpleHTTPRequestHandler):
         if not self.server.is_down:  # Or else the connection closes with no answer.
             super().do_GET()
 
+    def copyfile(self, source, output):
+        contents = source.read()
+        self.server.bytes_sent += len(contents)
+        output.write(contents)
+
     def log_request(self, code="-", size="-"):
         self.server.requests.append((self.path, code))
 
@@ -39,11 +44,11 @@ class _Handler(SimpleHTTPRequestHandler):
 
 @contextlib.contextmanager
 def static_server(folder: Path):
-    """Serves a folder under a sub-path, with no special headers. It has `url`, and lists its `requests`."""
+    """Serves a folder under a sub-path, with no special headers. It has `url`, `requests`, `bytes_sent`."""
     handler = partial(_Handler, directory=str(folder.parent))
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.url, server.requests = f"http://127.0.0.1:{server.server_port}/{folder.name}/", []
-        server.is_down = False
+        server.is_down, server.bytes_sent = False, 0
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield server

@@ -73,7 +73,8 @@ def build_library(packages: Collection[str]) -> Library:
 
 def joined(libraries: Iterable[Mapping[str, bytes]]) -> dict[str, bytes]:
     """The files of several libraries as those of one, which has each signature once."""
-    files, index = {}, Index(numba_backend.numba_version(), {})
+    files: dict[str, bytes] = {}
+    index = Index(numba_backend.numba_version(), {})
     for library in libraries:
         for name, listed in Index(*json.loads(library[INDEX_FILE])).modules.items():
             modules = index.modules.setdefault(name, [])

@@ -31,7 +31,7 @@ each = status=0; for name in $(2); do echo "== $$name"; $(BIN)/python -u $(1)/$$
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt mpe2==1.2.0
-	@$(call each,benchmarks,speed descent sweep wolf_sheep envs viewer published library classroom)
+	@$(call each,benchmarks,speed descent sweep peers wolf_sheep envs viewer published library classroom)
 
 # The long statistical checks.
 validate: $(VENV)/installed-dev

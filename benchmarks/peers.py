@@ -1,10 +1,14 @@
-"""Flocking as ABMFrameworksComparison times it, beside the yardstick and Mesa."""
+"""The flocking of ABMFrameworksComparison, against its targets. It exits with 1 on a miss.
+
+`speed.py peers` sets its ticks alone beside the yardstick's and Mesa's.
+"""
 
 import time
 from statistics import harmonic_mean, mean, median
 
 from commands import ROOT
-from yardstick import LARGE, TICKS, run_yardstick
+from whole_runs import Case, check
+from yardstick import LARGE, SMALL, TICKS, run_yardstick
 
 import evolarium
 
@@ -51,3 +55,10 @@ def mesa(repeats: int) -> str:
         return 10 * LARGE["birds"] / (time.perf_counter() - began)
 
     return f"{median(ten_ticks() for _ in range(repeats)):,.0f} a second, in Mesa {mesa.__version__}"
+
+
+if __name__ == "__main__":
+    check(  # The large case is to be no worse than the release, within the noise of timing.
+        Case("Flocking, large", "flock.py", "flock.py", LARGE, release_over_ark=4.0, target=3.8),
+        Case("Flocking, small", "flock.py", "flock.py", SMALL, release_over_ark=1.55, target=2),
+    )

@@ -1,8 +1,12 @@
+import re
+
 import pytest
 from support.lagoon import write_lagoon
 from support.processes import wait_for
 from support.viewer import Screen, find_firefox, firefox, require_browser
 from support.walk import main_walk
+
+import evolarium
 
 pytestmark = pytest.mark.browser
 
@@ -25,4 +29,10 @@ def test_the_main_walk_in_firefox(serve, tmp_path):
     ):
         screen = FirefoxScreen(context.new_page(), server.url)
         main_walk(screen, server, seed=1)
+
+        screen.page.evaluate("location.hash = 'start=lagoon&seed=9&set=food=3&tick=40&drawer=save'")
+        direct = evolarium.make(server.folder / "lagoon.py", seed=9, params={"food": 3}).step(40)
+        expect(screen.page.locator("#digest")).to_have_text(direct.digest())
+        screen.press("#copy-link")
+        expect(screen.page.locator("#link-text")).to_have_value(re.compile(f"digest={direct.digest()[:12]}"))
     assert not screen.problems

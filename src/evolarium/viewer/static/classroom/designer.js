@@ -1,9 +1,8 @@
 // The form that sets an experiment: where it starts, its length, what is measured, and its treatments.
 
 import { inputsFor } from "../core/controls.js";
-import { byId, element, fill, format, heading, inputById, say } from "../core/dom.js";
+import { byId, element, fill, format, heading, inputById, presetName, say } from "../core/dom.js";
 import { ask, complain } from "./server.js";
-import { presetName } from "./words.js";
 
 /** @import { Card, Library, Value } from "../core/types.js" */
 /** @import { Choices, Treatment } from "./types.js" */

@@ -1,10 +1,10 @@
 // The experiment on the board: its pairs as they come in, the test, and every run that was dealt.
 
-import { byId, changeWords, element, format, heading, inputById, refill, say } from "../core/dom.js";
+import { byId, changeWords, element, format, heading, inputById, presetName, refill, say } from "../core/dom.js";
 import { mayEndCurrent } from "./designer.js";
 import { plotGroups } from "./group-plot.js";
 import { ask, change, download } from "./server.js";
-import { counted, presetName } from "./words.js";
+import { counted } from "./words.js";
 
 /** @import { Board, Choices, Comparison, Assignment, Experiment } from "./types.js" */
 

@@ -1,14 +1,11 @@
 // Words that several parts of the board use.
 
-import { changeWords, format, heading } from "../core/dom.js";
+import { changeWords, format, heading, presetName } from "../core/dom.js";
 
 /** @import { AssayTest, RunSummary } from "./types.js" */
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${format(count)} ${noun}${count === 1 ? "" : "s"}`;
-
-/** @type {(preset: string | null) => string} */
-export const presetName = (preset) => (preset ? heading(preset.replaceAll("-", " ")) : "Default");
 
 /**
  * All that tells a run's settings from the world's usual ones. Runs with the same words make a group.

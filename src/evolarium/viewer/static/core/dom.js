@@ -169,6 +169,11 @@ export function heading(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_.]/g, " ");
 }
 
+/** @param {string | null} preset */
+export function presetName(preset) {
+  return preset ? heading(preset.replaceAll("-", " ")) : "Default";
+}
+
 /** @param {Record<string, unknown>} changes Settings by key. */
 export function changeWords(changes) {
   return Object.entries(changes)

@@ -1,18 +1,13 @@
 // How the page says which run it means.
 
 import { addressOf } from "./address.js";
-import { element, format, heading } from "./dom.js";
+import { element, format, heading, presetName } from "./dom.js";
 import { state } from "./state.js";
 
 /** @import { Card, Label, Value } from "./types.js" */
 
 /** In a label. The Save drawer has them all. */
 const MOST_CHANGES = 3;
-
-/** @param {string | null} preset */
-export function presetName(preset) {
-  return preset ? heading(preset.replaceAll("-", " ")) : "Default";
-}
 
 /**
  * The names of a world's presets, the featured first. Each varies the defaults, and never another preset.

@@ -1,9 +1,9 @@
 // The Save drawer: a picture, the statistics, the report, the whole run, and its name.
 
 import { ofRun, renameRun } from "../core/connection.js";
-import { byId, contextOf, element, fill, inputById, onTyped } from "../core/dom.js";
+import { byId, contextOf, element, fill, inputById, onTyped, presetName } from "../core/dom.js";
 import { download, downloadRun, fileName, offer } from "../core/files.js";
-import { changedWords, presetName } from "../core/labels.js";
+import { changedWords } from "../core/labels.js";
 import { factRows } from "../inspector/panels.js";
 import { camera, canvas } from "../canvas/stage.js";
 import { on, state, update } from "../core/state.js";

@@ -2,9 +2,9 @@
 
 import { openRun } from "../core/address.js";
 import { once } from "../core/clicks.js";
-import { byId, element, refill, say, segments } from "../core/dom.js";
+import { byId, element, presetName, refill, say, segments } from "../core/dom.js";
 import { whileAtHome } from "./home.js";
-import { changedWords, presetChanges, presetName, variations } from "../core/labels.js";
+import { changedWords, presetChanges, variations } from "../core/labels.js";
 import { on } from "../core/state.js";
 import { loadPicture } from "../core/transport.js";
 

@@ -4,8 +4,8 @@ import { go, openRun, readAddress } from "../core/address.js";
 import { once } from "../core/clicks.js";
 import { fetchData } from "../core/connection.js";
 import { Controls } from "../core/controls.js";
-import { byId, changeWords, element, fill, inputById, refill, say } from "../core/dom.js";
-import { presetChanges, presetName, variations } from "../core/labels.js";
+import { byId, changeWords, element, fill, inputById, presetName, refill, say } from "../core/dom.js";
+import { presetChanges, variations } from "../core/labels.js";
 import { on, state } from "../core/state.js";
 
 /** @import { Card, Parameter, Value } from "../core/types.js" */

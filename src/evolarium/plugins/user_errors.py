@@ -15,8 +15,9 @@ from evolarium.errors import EvolariumError, InputError
 
 PLUGIN_PREFIX = "evolarium_plugin_"
 _PACKAGE = Path(__file__).parents[1]
-_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("platlib", "purelib", "stdlib")]
-"""Innermost first, since site-packages may lie inside the standard library's folder."""
+_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("platlib", "purelib")]
+_STANDARD_LIBRARY = Path(traceback.__file__).parent
+"""In a published page, `sysconfig` spells it with two slashes, which no file's name has."""
 _SHOWN_PLACES = 3
 _SENT = "<dynamic-code>"
 """The file of a function that has reached a worker from a script or a notebook."""
@@ -58,7 +59,8 @@ def _is_users(filename: str) -> bool:
     for library in _LIBRARIES:
         if path.is_relative_to(library):
             return path.relative_to(library).parts[0].removesuffix(".py") in _packages_of_worlds()
-    return "site-packages" not in path.parts and "dist-packages" not in path.parts
+    is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
+    return not is_installed and not path.is_relative_to(_STANDARD_LIBRARY)
 
 
 def _kernel_fault(error: BaseException) -> tuple[list[_Place], str]:

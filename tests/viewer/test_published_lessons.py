@@ -104,6 +104,7 @@ def test_why_a_harmful_allele_lingers(serve, visit):
         if "drawer" not in fields:
             screen.page.mouse.click(*(screen.loner()[axis] for axis in "xy"))
             expect(screen.page.locator("#panels td")).to_have_text([re.compile("coat|pale|dark")] * 3)
+            expect(screen.page.locator("#genes p")).to_have_text("1 inherited gene.")
             continue
         if name == "Flood":
             screen.page.keyboard.press("b")

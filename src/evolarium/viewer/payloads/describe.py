@@ -109,9 +109,16 @@ def describe_individual(world: World[Any], identity: int) -> dict[str, Any] | No
         ],
         "panels": [describe_panel(panel) for panel in panels],
         "genes": plain(sample.round(2)),
-        "gene_count": len(genes),
+        "gene_count": _gene_count(genome),
         "named_genes": plain(zip(names, genes * genome.unit, strict=False)),
     }
+
+
+def _gene_count(genome: Genome) -> int:
+    """A diploid locus is one gene, though the genome holds both of its alleles, and their traits."""
+    if not (part := diploid_part(genome)):
+        return genome.length
+    return genome.length - part.genome.length + len(part.genome.loci)
 
 
 def _alleles(genome: Genome, genes: Array) -> list[Table]:

@@ -287,6 +287,10 @@ def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watc
     screen.until("state.verdict.progress > 0 && drawn.tick > 1510")
     expect(page.locator(".finding .answer")).to_have_text("Selection improved the swimmers' foraging.")
     expect(page.locator(".finding .barlayer .point").first).to_be_attached()
+    for width, height in ((820, 1180), (1280, 720)):  # The plot follows a tablet that is turned.
+        page.set_viewport_size({"width": width, "height": height})
+        plot_width = page.locator(".finding .plot").evaluate("(plot) => plot.clientWidth")
+        expect(page.locator(".finding .main-svg").first).to_have_attribute("width", str(plot_width))
     for since, shown in (
         ("soon", "whole number"),
         ("1,000,000", "nothing to test since"),
@@ -295,6 +299,7 @@ def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watc
         page.fill("#test-since", since)
         page.keyboard.press("Enter")
         expect(page.locator("body")).to_contain_text(shown)
+        assert ".py, line" not in page.inner_text("#findings")
 
     screen.go_to(1000)
     screen.open("charts")

@@ -17,7 +17,7 @@ const plotted = new WeakMap();
 export function plotGroups(target, names, all) {
   const points = all.filter(({ value }) => value !== null).sort((one, other) => one.group - other.group);
   target.hidden = !points.length;
-  const subject = JSON.stringify([points, names, target.clientWidth]);
+  const subject = JSON.stringify([points, names]);
   if (!points.length || subject === plotted.get(target)) return;
   plotted.set(target, subject);
   const pairs = [...new Set(points.map(({ pair }) => pair))];

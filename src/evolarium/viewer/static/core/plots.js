@@ -31,14 +31,36 @@ export function asText(text) {
     .replaceAll("%{", "%\u200b{");
 }
 
+/** @typedef {{ xaxis?: object, yaxis?: object } & Record<string, unknown>} Layout */
+
+/** What each plot shows, and how wide it was drawn. @type {WeakMap<Element, { traces: object[], layout: Layout, width: number }>} */
+const contents = new WeakMap();
+
+// A tablet is turned, or a plot that was hidden comes into view.
+const resizes = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.clientWidth !== contents.get(target)?.width) draw(/** @type {HTMLElement} */ (target));
+  }
+});
+
 /**
  * @param {HTMLElement} target
  * @param {object[]} traces
- * @param {{ xaxis?: object, yaxis?: object } & Record<string, unknown>} layout
+ * @param {Layout} layout
  */
-export async function plot(target, traces, { xaxis, yaxis, ...layout }) {
+export function plot(target, traces, layout) {
+  contents.set(target, { traces, layout, width: target.clientWidth });
+  resizes.observe(target);
+  return draw(target);
+}
+
+/** @param {HTMLElement} target */
+async function draw(target) {
   const plotly = await loadPlotly();
-  if (!plotly || !target.clientWidth) return;
+  const shown = contents.get(target);
+  if (!plotly || !shown || !target.clientWidth) return;
+  shown.width = target.clientWidth;
+  const { xaxis, yaxis, ...layout } = shown.layout;
   // Otherwise Plotly measures every label at every place that it moves to, and remembers them all.
   const labels = { nticks: 5, tickangle: 0, ticklabeloverflow: "allow" };
   const axis = { fixedrange: true, gridcolor: "#ffffff10", zerolinecolor: "#ffffff26", ...labels };
@@ -55,7 +77,7 @@ export async function plot(target, traces, { xaxis, yaxis, ...layout }) {
     xaxis: { ...axis, showgrid: false, zeroline: false, ...xaxis },
     yaxis: { ...axis, ticksuffix: " ", ...yaxis },
   };
-  await plotly.react(target, traces, { ...style, ...layout }, { displayModeBar: false });
+  await plotly.react(target, shown.traces, { ...style, ...layout }, { displayModeBar: false });
 }
 
 /**
@@ -63,8 +85,10 @@ export async function plot(target, traces, { xaxis, yaxis, ...layout }) {
  * @param {HTMLElement} parent
  */
 export function discardPlots(parent) {
-  for (const target of parent.querySelectorAll(".js-plotly-plot"))
+  for (const target of parent.querySelectorAll(".js-plotly-plot")) {
+    resizes.unobserve(target);
     /** @type {any} */ (window).Plotly.purge(target);
+  }
 }
 
 /** @param {[string, string][]} entries Each label with its colour. */

@@ -190,9 +190,8 @@ async function drawVisible() {
   for (const [at, { chart, versions }] of overlays().entries()) {
     const target = targets[at];
     if (!target?.isConnected) return;
-    const subject = JSON.stringify([fetched, target.clientWidth]);
-    if (!isInView(target) || plotted.get(target) === subject) continue;
-    plotted.set(target, subject);
+    if (!isInView(target) || plotted.get(target) === fetched) continue;
+    plotted.set(target, fetched);
     const traces = versions.flatMap((version, side) =>
       (version?.lines ?? []).map((line, order, lines) => ({
         x: version?.x,

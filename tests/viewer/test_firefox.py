@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 from support.lagoon import write_lagoon
 from support.processes import wait_for
 from support.viewer import Screen, find_firefox, firefox, require_browser

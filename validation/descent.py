@@ -4,7 +4,6 @@
 
 finding   In 90 or more of 100 runs, `trace` names a mutation that turned on each switch that ends up on.
           A switch may also go off and on again between two scored ancestors. That is counted apart.
-          With two parents it is a known miss, at 87, and a search twice as long does no better.
 nothing   Where no mutation matters, it calls one `mattered` in 17 or fewer of 200 runs.
 replays   Pooled replays with no selection are called `selected` in 17 or fewer of 200 tries.
 """

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from support.ponds import write_quick_pond
 from support.processes import POND
 
 import evolarium
@@ -277,8 +278,8 @@ def test_hands_on_changes_are_shown_truly_and_replay_from_the_log(watch, tmp_pat
     assert replay.before(run, 0).step(500).digest() == run.digest()
 
 
-def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watch):
-    _, screen = watch(POND, tick=1500)
+def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watch, tmp_path):
+    _, screen = watch(write_quick_pond(tmp_path).name, tick=1500)
     page = screen.page
     screen.open("verdict")
     page.click("#test")
@@ -286,6 +287,7 @@ def test_did_it_evolve_answers_while_the_world_goes_on_and_all_can_be_saved(watc
     page.keyboard.press("p")
     screen.until("state.verdict.progress > 0 && drawn.tick > 1510")
     expect(page.locator(".finding .answer")).to_have_text("Selection improved the swimmers' foraging.")
+    page.keyboard.press("p")
     expect(page.locator(".finding .barlayer .point").first).to_be_attached()
     for width, height in ((820, 1180), (1280, 720)):  # The plot follows a tablet that is turned.
         page.set_viewport_size({"width": width, "height": height})

@@ -107,6 +107,6 @@ def test_a_file_is_on_the_disk_before_it_takes_its_name(monkeypatch):
 
 def test_real_kills_of_each_world():
     done = subprocess.run(
-        [sys.executable, SUITE, "--kills", "3", "--seed", "1"], capture_output=True, text=True
+        [sys.executable, SUITE, "--kills", "4", "--seed", "1"], capture_output=True, text=True
     )
-    assert (done.returncode, "3 of 3" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert (done.returncode, "4 of 4" in done.stdout) == (0, True), done.stdout + done.stderr

@@ -47,8 +47,8 @@ def test_assay_ranks_files_among_the_yardsticks(cli):
     names = [
         line.split(maxsplit=2)[2] for line in text.splitlines() if line[:1] == " " and "with" not in line
     ]
-    assert names[:5] == ["(ink)", "dark.json", "(random genes)", "pale.json", "(white)"]
-    assert names[5:] == ["dark.json", "(random genes)", "pale.json"]
+    assert names[:5] == ["(ink)", "dark.json", "(random genes)", "pale.json (one genome)", "(white)"]
+    assert names[5:] == ["dark.json", "(random genes)", "pale.json (one genome)"]
 
 
 def test_report_and_export_write_their_files(cli):

@@ -98,3 +98,8 @@ def test_a_link_starts_one_run_whatever_the_browser_does_and_a_bad_one_none(serv
     expect(page.locator("#run-label")).to_contain_text(markup)
     screen.get("history.back()")
     on_show(screen, first)
+    # A poll may still be on its way as a run closes. A download has to say why it is empty.
+    assert screen.fetch("api/timeline?run=closed") == b""
+    assert not screen.problems
+    assert screen.fetch("api/stats.csv?run=closed") == b"That run is not open."
+    screen.expect_refusals()

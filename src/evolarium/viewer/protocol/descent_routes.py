@@ -25,7 +25,7 @@ from evolarium.viewer.playback import analyses
 from evolarium.viewer.playback.session import Session
 from evolarium.viewer.playback.tracings import Scoring
 from evolarium.viewer.protocol.messages import not_valid
-from evolarium.viewer.protocol.requests import Request, Response, Route, json_response
+from evolarium.viewer.protocol.requests import Request, Response, Route, json_response, while_open
 
 _MAX_DESIGN_BYTES = 8 * 2**20
 _COUNTING_SECONDS = 0.04
@@ -186,12 +186,12 @@ async def _distribution(request: Request) -> Response:
 
 ROUTES = [
     Route("GET", "/api/ancestors", _ancestors),
-    Route("GET", "/api/ancestors/{id}/findings", _findings),
-    Route("GET", "/api/ancestors/{id}/picture", _picture),
-    Route("GET", "/api/ancestors/{id}/member", _ancestor),
+    Route("GET", "/api/ancestors/{id}/findings", while_open(_findings)),
+    Route("GET", "/api/ancestors/{id}/picture", while_open(_picture)),
+    Route("GET", "/api/ancestors/{id}/member", while_open(_ancestor)),
     Route("GET", "/api/designs/specimen", _specimen),
     Route("POST", "/api/designs/preview", _preview),
     Route("POST", "/api/designs/release", _release),
-    Route("GET", "/api/designs/descendants", _descendants),
-    Route("GET", "/api/distribution", _distribution),
+    Route("GET", "/api/designs/descendants", while_open(_descendants)),
+    Route("GET", "/api/distribution", while_open(_distribution)),
 ]

@@ -12,7 +12,7 @@ from evolarium.viewer.interfaces import Turns
 from evolarium.viewer.payloads.frames import to_json
 from evolarium.viewer.playback.readers import Copy
 from evolarium.viewer.playback.session import Session
-from evolarium.viewer.room.room import Room
+from evolarium.viewer.room.room import NotOpenError, Room
 from evolarium.viewer.room.tab import as_session
 
 Result = TypeVar("Result")
@@ -87,6 +87,18 @@ class Route(NamedTuple):
 
 
 NO_CONTENT = Response(status=204)
+
+
+def while_open(answer: Callable[[Request], Awaitable[Response]]) -> Callable[[Request], Awaitable[Response]]:
+    """For what a page fetches by itself. That can cross with its leaving the run, which is nobody's error."""
+
+    async def or_nothing(request: Request) -> Response:
+        try:
+            return await answer(request)
+        except NotOpenError:
+            return NO_CONTENT
+
+    return or_nothing
 
 
 def json_response(value: Any) -> Response:

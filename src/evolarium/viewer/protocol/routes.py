@@ -22,7 +22,7 @@ from evolarium.viewer.playback import analyses
 from evolarium.viewer.playback.digests import digest_without_selection
 from evolarium.viewer.playback.session import Session
 from evolarium.viewer.protocol import descent_routes, library_routes
-from evolarium.viewer.protocol.requests import Request, Response, Route, json_response
+from evolarium.viewer.protocol.requests import Request, Response, Route, json_response, while_open
 
 MAX_UPLOAD_BYTES = 8 * 2**20
 _TREE_SIDES = {"width": (200, 8000), "height": (60, 2000)}
@@ -157,17 +157,17 @@ ROUTES = [
     Route("GET", "/api/gallery", _gallery),
     Route("GET", "/api/pictures/{world}", _picture),
     Route("GET", "/api/settings/{world}", _settings),
-    Route("GET", "/api/timeline", _timeline),
-    Route("GET", "/api/plots", _plots),
-    Route("GET", "/api/lines", _lines),
-    Route("GET", "/api/kinds", _kinds),
-    Route("GET", "/api/digest", _digest),
+    Route("GET", "/api/timeline", while_open(_timeline)),
+    Route("GET", "/api/plots", while_open(_plots)),
+    Route("GET", "/api/lines", while_open(_lines)),
+    Route("GET", "/api/kinds", while_open(_kinds)),
+    Route("GET", "/api/digest", while_open(_digest)),
     Route("GET", "/api/link", _link),
-    Route("GET", "/api/shares", _shares),
+    Route("GET", "/api/shares", while_open(_shares)),
     Route("GET", "/api/stats.csv", _statistics),
     Route("GET", "/api/report.html", _report),
     Route("GET", "/api/genes/{id}", _genes),
-    Route("GET", "/api/responses/{id}", _responses),
+    Route("GET", "/api/responses/{id}", while_open(_responses)),
     Route("POST", "/api/release", _release),
     *descent_routes.ROUTES,
     *library_routes.ROUTES,

@@ -30,6 +30,10 @@ Opener = Callable[[], tuple[Run, str]]
 _FOLLOW_SECONDS = 1.0
 
 
+class NotOpenError(InputError):
+    """A request is about a run that no tab has open."""
+
+
 class Room:
     """Its host calls `turn` again and again. The other methods are for between two turns, unless they say."""
 
@@ -96,7 +100,7 @@ class Room:
         session = self.runs.sessions.get(key) if key else self.runs.current_session
         found = session or next((shown for shown in self.runs.active() if shown.key == key), None)
         if found is None:
-            raise InputError(
+            raise NotOpenError(
                 "That run is not open." if key else "No world is open. Choose one in the gallery."
             )
         return found

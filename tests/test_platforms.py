@@ -7,9 +7,11 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
+from packaging.specifiers import SpecifierSet
 from support import finches
 from support.runs import cli, workplace  # noqa: F401
 
@@ -77,3 +79,12 @@ def test_an_install_with_no_wheel_builds_nothing_and_says_why(tmp_path):
     done = subprocess.run(start, env=os.environ | offline, capture_output=True, text=True)
     assert (done.returncode, "has no wheel" in done.stderr) == (1, True), done.stderr
     assert not (tmp_path / "env" / "installed").exists()
+
+
+def test_the_pinned_libraries_install_on_the_first_release_of_this_python():
+    """Debian 12 stays at 3.11.2."""
+    pinned = {line.partition("==")[0].lower() for line in (ROOT / "constraints.txt").read_text().splitlines()}
+    needs = {one.name.lower(): one.metadata.get("Requires-Python", "") for one in distributions()}
+    first = "{}.{}.0".format(*sys.version_info)
+    assert "numba" in pinned & needs.keys()
+    assert [name for name in pinned & needs.keys() if first not in SpecifierSet(needs[name])] == []

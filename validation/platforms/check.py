@@ -38,13 +38,21 @@ vary = { "food.rate" = [1, 3] }
 """
 
 
-def pinned_digest(world: str, system: System) -> None:
-    run = f"run {world} --seed {DETERMINISM['SEED']} --ticks {DETERMINISM['length_of'](world)} --threads 1"
-    same(answer(system, run)["digest"], DETERMINISM["PINNED"][world][str(find_world(world).rules_version)])
+def world_of(case: str) -> str:
+    """As `run` takes it, with any preset."""
+    world, preset = DETERMINISM["CASES"][case]
+    return f"{world} --preset {preset}" if preset else str(world)
 
 
-def two_threads(world: str, system: System) -> None:
-    run = f"run {world} --seed 5 --ticks 60 --set scale=60 --threads"
+def pinned_digest(case: str, system: System) -> None:
+    world, _ = DETERMINISM["CASES"][case]
+    length = DETERMINISM["length_of"](world)
+    run = f"run {world_of(case)} --seed {DETERMINISM['SEED']} --ticks {length} --threads 1"
+    same(answer(system, run)["digest"], DETERMINISM["PINNED"][case][str(find_world(world).rules_version)])
+
+
+def two_threads(case: str, system: System) -> None:
+    run = f"run {world_of(case)} --seed 5 --ticks 60 --set scale=60 --threads"
     same(answer(system, f"{run} 2")["digest"], answer(HERE, f"{run} 1")["digest"])
 
 
@@ -113,9 +121,9 @@ def a_closed_pipe(system: System) -> None:
 
 
 def checks(name: str) -> Iterator[tuple[str, Callable[[System], None]]]:
-    for world in sorted({*DETERMINISM["WORLDS"], *DETERMINISM["PINNED"]}):
-        yield f"{world}, the pinned digest", partial(pinned_digest, world)
-        yield f"{world}, two threads", partial(two_threads, world)
+    for case in sorted({*DETERMINISM["CASES"], *DETERMINISM["PINNED"]}):
+        yield f"{case}, the pinned digest", partial(pinned_digest, case)
+        yield f"{case}, two threads", partial(two_threads, case)
     more = [resuming_across_systems]
     if name == "windows":
         more += [sweeping_comparing_and_verifying, serving_the_viewer]

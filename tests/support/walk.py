@@ -148,6 +148,7 @@ def main_walk(screen, server, seed):
     screen.press(row.get_by_text("Delete"))
     expect(row).to_have_count(0)
     assert second not in screen.run_ids() and screen.flaws() == []
+    expect(page.locator("#runs-prompt")).to_contain_text("Deleted ../lean years.")
     screen.press("#runs-prompt :text('Undo')")
     expect(row).to_have_count(1)
     page.set_input_files("#run-file", file)

@@ -21,7 +21,7 @@ const runFile = inputById("run-file");
 let library;
 /** The first of two runs to compare, while the second is being chosen. @type {Label | null} */
 let comparing = null;
-/** @type {{ name: string, key: string } | null} */
+/** The key of the deleted run that Undo is offered for. @type {string | null} */
 let justDeleted = null;
 /** The key of the deleted run that a person is being asked about. @type {string | null} */
 let doomed = null;
@@ -54,7 +54,7 @@ function rename(run, title) {
 /** @param {Label} run */
 async function remove(run) {
   const answer = await request(pathOfRun(run), { method: "DELETE" });
-  if (answer) justDeleted = { name: run.name, key: (await answer.json()).key };
+  if (answer) justDeleted = (await answer.json()).key;
   show();
 }
 
@@ -227,7 +227,7 @@ function show() {
 }
 
 function showPrompt() {
-  const [first, gone] = [comparing, justDeleted];
+  const [first, gone] = [comparing, library?.deleted.find(({ key }) => key === justDeleted)];
   byId("runs-prompt").hidden = !first && !gone;
   refill(byId("runs-prompt"), [first?.name, gone], () => {
     if (first)
@@ -254,8 +254,6 @@ on(["screen"], () => {
   refill(byId("run-list"), null, () => []);
 });
 whileAtHome("runs", "api/runs", (/** @type {Library} */ answer) => {
-  const wasInBin = library?.deleted.some(({ key }) => key === justDeleted?.key);
-  if (wasInBin && !answer.deleted.some(({ key }) => key === justDeleted?.key)) justDeleted = null;
   if (!library) answer.runs.forEach(({ id }, place) => order.set(id, place));
   library = answer;
   show();

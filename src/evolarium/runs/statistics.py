@@ -1,5 +1,6 @@
 """A row of a run's statistics."""
 
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -18,16 +19,21 @@ def gene_column(species: str, gene: str) -> str:
     return f"{species}_gene_{gene}"
 
 
+@cache
+def _vital_columns(species: str) -> tuple[str, str, str]:
+    """Every row shares these names, which makes it quicker to fill and to turn into columns."""
+    return f"{species}_births", f"{species}_deaths", f"{species}_rescues"
+
+
 def statistics_row(world: World[Any]) -> dict[str, float]:
     """Each species' number, its births, deaths and rescues so far, gene means and the world's measures."""
     row: dict[str, float] = {"tick": world.tick}
     if world.default_generations is not None:
         row["generation"] = world.generation
     for name, members in world.species.items():
+        births, deaths, rescues = _vital_columns(name)
         row[name] = len(members)
-        row[f"{name}_births"] = members.births
-        row[f"{name}_deaths"] = members.deaths
-        row[f"{name}_rescues"] = members.rescues
+        row[births], row[deaths], row[rescues] = members.births, members.deaths, members.rescues
     for name, value in world.measure().items():
         if name in row:
             raise ValueError(f"{type(world).__name__}.measure returns {name!r}, a column that every run has.")

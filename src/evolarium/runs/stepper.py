@@ -102,7 +102,7 @@ class Stepper:
 
     def go_on(self) -> None:
         """Lift a stop."""
-        self._stop = Stop(until_has_held=self._stop.until_has_held)
+        self._stop = self._stop.lifted()
 
     def stop_when(self, until: Condition | None) -> None:
         """Replace the condition, from the next row of statistics on."""
@@ -210,7 +210,8 @@ class Stepper:
         """How many rows any population can gain within its limit. An error if one is past that."""
         room = MAX_TICK
         for population in self.world.populations.values():
-            room = min(room, population.limit - len(population))
+            if (own := population.limit - population._count.value) < room:
+                room = own
             if room < 0:
                 raise PopulationLimitError(
                     f"Stopped at tick {self.tick:,}: there are {len(population):,} of {population.name}, "

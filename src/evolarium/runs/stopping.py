@@ -26,4 +26,10 @@ class Stop(NamedTuple):
             return Stop("until", True, goal)
         if callable(world.finished) and has_finished(world):  # A world may have a state of that name.
             return Stop("finished", self.until_has_held, goal)
-        return Stop(None, self.until_has_held)
+        return self.lifted()
+
+    def lifted(self) -> "Stop":
+        return _NO_STOP[self.until_has_held]
+
+
+_NO_STOP = {has_held: Stop(until_has_held=has_held) for has_held in (False, True)}

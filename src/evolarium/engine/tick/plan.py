@@ -37,8 +37,8 @@ class AttributeRef:
         return value if self.item is None else value[self.item]
 
     def copy_in(self) -> None:
-        value = self.get()
-        self.cell.value = getattr(value, ADDRESS_ATTRIBUTE, value)
+        value = getattr(self.owner, self.name) if self.item is None else self.get()
+        self.cell.value = value if type(value) is int else getattr(value, ADDRESS_ATTRIBUTE, value)
 
     def copy_out(self) -> None:
         if self.item is None:

@@ -101,7 +101,10 @@ def changes_to(chosen):
     st.sampled_from((0.01, 0.05, 0.2)),
 )
 def test_any_allowed_settings_run(first, later, scale):
-    first = flat_values(TankParams()) | first | {"scale": scale}
+    first = flat_values(TankParams()) | first
+    # Where every fish sees all the others, thousands would take seconds.
+    founders = sum(value for key, value in first.items() if key.endswith(".founders"))
+    scale = first["scale"] = min(scale, 600 / max(founders, 1))
     length = max(first["tank.width"], first["tank.height"]) * math.sqrt(scale)
 
     def fitted(changes):

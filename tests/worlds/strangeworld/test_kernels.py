@@ -46,7 +46,9 @@ def test_brains_match_the_reference(divisor, layers, width):
     world.sense()
     inputs = np.transpose([*animals.readings(), animals.health, animals.rotation, animals.displacement])
     world.think()
-    for row, genome in enumerate(animals.genes):
+    # Plain Python is slow on the largest brain, so there it checks the ends of each block of lanes.
+    for row in range(len(animals)) if width < 64 else (0, 15, 16, 18):
+        genome = animals.genes[row]
         signals = brain.activations(genome, inputs[row], world.params.brain)
         assert list(signals[-1]) == [animals.rotation[row], animals.displacement[row]]
         # Layer by layer, since a small divisor magnifies the rounding of all the layers before it.

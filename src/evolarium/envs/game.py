@@ -99,6 +99,8 @@ class Game:
         self.steps = 0
         self.alive = np.ones(count, np.bool_)
         self.observations = np.zeros((count, len(task.senses)), np.float32)
+        # With a row for each place, since `clip` and broadcasting are several times as slow.
+        self._low, self._high = np.tile(task.senses.low, (count, 1)), np.tile(task.senses.high, (count, 1))
         self._gains, self._deaths = np.zeros(count), np.zeros(count)
         self._observe(fresh=self.alive)
 
@@ -118,7 +120,9 @@ class Game:
     def _observe(self, fresh: Any) -> None:
         takeover, episode = self.takeover, self.task.episode
         # Rounding can carry a sense just past its declared range, and so out of the observation space.
-        senses = takeover.run_to_decision().clip(self.task.senses.low, self.task.senses.high)
+        senses = takeover.run_to_decision()
+        np.maximum(senses, self._low[: len(senses)], out=senses)
+        np.minimum(senses, self._high[: len(senses)], out=senses)
         present, rows = takeover.present, takeover.rows
         if episode.gain:
             self._gains = self._gains.copy()

@@ -60,9 +60,10 @@ def first_frames(folder: Path) -> bool:
         screen.until("document.querySelector('.card')")
         time.sleep(GALLERY_SECONDS)
         for world in world_names():
-            start = f"document.querySelector('[data-world={world}] .starts .primary').click()"
+            start = f"document.querySelector('[data-world={world}] .starts .primary')"
+            screen.until(start)
             wait = 1000 * seconds_until(
-                screen, start, f"state.run?.world === '{world}' && state.frame?.tick > 0"
+                screen, f"{start}.click()", f"state.run?.world === '{world}' && state.frame?.tick > 0"
             )
             met.append(
                 report(f"{world}: ms from Start to a frame that moves", wait, "3000 or less", wait <= 3000)

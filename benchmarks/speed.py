@@ -1,6 +1,8 @@
 """Prints each speed target beside what this machine does, and exits with 1 on a miss. Run it alone.
 
 python benchmarks/speed.py [--repeats N] [SECTION ...]
+
+Two threads are a known miss at about 10,000 individuals. docs/performance.md says what stays on one.
 """
 
 import argparse

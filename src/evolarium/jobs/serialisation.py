@@ -8,12 +8,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from importlib.metadata import version
 from types import FunctionType
-from typing import Any
+from typing import Any, Generic
 
 import cloudpickle
 
 from evolarium.compiler.kernels import helper, is_helper, is_kernel, kernel
 from evolarium.errors import EvolariumError
+from evolarium.jobs.tasks import Result, Task
 from evolarium.plugins import registry
 from evolarium.plugins.user_errors import describe
 
@@ -58,8 +59,20 @@ def _twin(function: FunctionType) -> FunctionType:
     return twin
 
 
+class Packed(Generic[Task, Result]):
+    """A function that is packed only once, however many jobs it is given for."""
+
+    def __init__(self, function: Callable[[Task], Result]) -> None:
+        self._function, self.parcel = function, pack(function)
+
+    def __call__(self, task: Task) -> Result:
+        return self._function(task)
+
+
 def pack(value: Any) -> bytes:
     """`value` with the text of the plug-ins it refers to. Classes of a script or notebook go whole."""
+    if isinstance(value, Packed):
+        return value.parcel
     contents = io.BytesIO()
     packer = _Packer(contents)
     with _one_at_a_time:

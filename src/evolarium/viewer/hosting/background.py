@@ -8,6 +8,7 @@ from functools import partial
 
 import psutil
 
+from evolarium.jobs.serialisation import Packed
 from evolarium.jobs.tasks import Outcome, Result, Task
 from evolarium.jobs.workers import Workers
 from evolarium.plugins.registry import usable_worlds
@@ -75,7 +76,8 @@ class QuotaWorkers(Workers):
     def outcomes(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
     ) -> Iterator[Outcome[Task, Result]]:
-        work = partial(_with_low_priority, self._quota, function)
+        # Packing a verdict's case takes milliseconds, in which no world on show can move.
+        work = Packed(partial(_with_low_priority, self._quota, function))
         if self._quota.workers is None:
             yield from self._shared.outcomes(work, tasks)
             return

@@ -57,7 +57,7 @@ def test_long_titles_are_not_cut_off():
         charts = (kit.Chart("Spread", {"spread": "spread"}, unit),)
 
     address = evolarium.report(start(Wordy).step(40), "report.html", workers=1).resolve().as_uri()
-    with chromium() as browser:
+    with chromium(is_light=True) as browser:
         for width in (360, 1000):
             tab = browser.new_page(viewport={"width": width, "height": 800})
             tab.goto(address)

@@ -156,7 +156,7 @@ def test_in_a_browser_it_needs_no_network_and_text_stays_text():
     simulation = start(Hostile, params={"note": HOSTILE, "sexual": False}).step(40)
     simulation.intervene(Kill(id=int(simulation.world.moths.id[0])))
     address, happenings = evolarium.report(simulation, "report.html", workers=1).resolve().as_uri(), []
-    with chromium() as browser:
+    with chromium(is_light=True) as browser:
         page = browser.new_page()
         page.on("request", lambda request: request.url.startswith("data:") or happenings.append(request.url))
         for event in ("pageerror", "dialog"):

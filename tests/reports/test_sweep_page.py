@@ -108,7 +108,7 @@ def test_the_page_has_the_pooled_verdicts_or_says_how_to_get_them():
 def test_a_figure_is_saved_as_svg():
     plan = {"world": Finches, "replicates": 2, "case": [{"name": "<b>calm"}, {"preset": "drought"}]}
     evolarium.sweep(plan, "out", workers=1)
-    with chromium() as browser:
+    with chromium(is_light=True) as browser:
         page = browser.new_page(viewport={"width": 360, "height": 700})
         page.goto(evolarium.report("out", "out.html", workers=1).resolve().as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -48,7 +48,7 @@ def test_someone_who_is_sent_a_report_gets_the_run_from_its_command(cli, monkeyp
 def test_the_command_follows_the_name_that_the_page_was_saved_under():
     simulation = start(MothWood, genes={"moth": [[0.5, 0.25]]}).step(3)
     renamed = evolarium.report(simulation, "a b.html", workers=1).rename("Zoë (1).html")
-    with chromium() as browser:
+    with chromium(is_light=True) as browser:
         page = browser.new_page()
         page.goto(renamed.resolve().as_uri())
         assert page.inner_text("#command") == 'evolarium rerun "Zoë (1).html"'

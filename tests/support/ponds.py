@@ -15,9 +15,9 @@ def write_quick_pond(folder):
 
 
 def write_pond(body="", top="", file="variant.py"):
-    """A file with the world `variant`: a subclass of the pond with this body, after this top-level code."""
+    """A file with the world `variant`: a subclass of the quick pond with this body, after this top-level code."""
     subclass = "class Variant(Pond):\n    name = 'variant'\n" + textwrap.indent(textwrap.dedent(body), "    ")
-    Path(file).write_text("\n".join([POND.read_text(), textwrap.dedent(top), subclass]))
+    Path(file).write_text("\n".join([QUICK_POND, textwrap.dedent(top), subclass]))
     return Path(file)
 
 

@@ -160,11 +160,18 @@ def find_chromium():
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(*, is_light=False):
+    """A light one is for what a page does, and not for its speed or its bits.
+
+    It is the headless shell where that is installed, and does not optimise WebAssembly in the background.
+    """
     from playwright.sync_api import sync_playwright
 
+    path, flags = find_chromium(), CHROMIUM_FLAGS
+    if is_light:
+        path, flags = shutil.which("chromium-headless-shell") or path, (*flags, "--js-flags=--liftoff-only")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ expect.set_options(timeout=1000 * PATIENCE)
 def browser():
     """For one module at a time: Playwright keeps an event loop running, which other tests must not meet."""
     require_browser("Chromium", find_chromium())
-    with chromium() as launched:
+    with chromium(is_light=True) as launched:
         yield launched
 
 

@@ -12,6 +12,8 @@ import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from filelock import FileLock
+
 from evolarium.compiler.cache_folder import cache_folder
 from evolarium.errors import InputError
 from evolarium.publishing import runtime
@@ -144,13 +146,17 @@ def _compiled(files: Files, optimize: Callable[[str], int | None], *, in_zstd: b
 
 
 def cached(name: str, inputs: bytes, make: Callable[[], bytes]) -> bytes:
-    """A part, compressed. It is made again when its inputs or this module change, or if it is damaged."""
+    """A part, compressed. It is made again when its inputs or this module change, or if it is damaged.
+
+    A process that needs what another is making waits for it.
+    """
     scripts = (Path(__file__), _MAKE_ARCHIVE)
     recipe = b"".join(script.read_bytes() for script in scripts)
     path = cache_folder() / "parts" / f"{name}-{hashlib.sha256(recipe + inputs).hexdigest()[:24]}"
-    try:
-        gzip.decompress(part := path.read_bytes())
-    except (OSError, EOFError, zlib.error):
-        with writing(path, durable=False) as file:
-            file.write(part := compress(make()))
+    with FileLock(path.with_suffix(".lock")):
+        try:
+            gzip.decompress(part := path.read_bytes())
+        except (OSError, EOFError, zlib.error):
+            with writing(path, durable=False) as file:
+                file.write(part := compress(make()))
     return part

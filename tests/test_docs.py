@@ -9,6 +9,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import psutil
 import pytest
 from typer.main import get_command
 
@@ -29,6 +30,20 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```$", text_of(page), re.MULTILINE | re.DOTALL)
 
 
+@pytest.fixture
+def spare_workers(page):
+    """On one core a command starts no workers, and prints the same. The README's commands have all cores."""
+    process = psutil.Process()
+    if page == PAGES[0] or not hasattr(process, "cpu_affinity"):
+        yield
+        return
+    cores = process.cpu_affinity()
+    process.cpu_affinity(cores[-1:])
+    yield
+    process.cpu_affinity(cores)
+
+
+@pytest.mark.usefixtures("spare_workers")
 @pytest.mark.skipif(os.name != "posix", reason="The examples are written for a POSIX shell.")
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
 def test_examples_run_from_an_empty_folder(page, tmp_path):

@@ -1,3 +1,4 @@
+import operator
 import os
 import signal
 import subprocess
@@ -5,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
@@ -16,6 +18,8 @@ from evolarium.jobs.local import one_started_ahead
 from evolarium.jobs.workers import Workers
 from evolarium.runs.simulation import Simulation
 from evolarium.settings.config import resolve
+from evolarium.viewer.hosting.background import QuotaWorkers
+from evolarium.viewer.room.quota import Quota
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +81,19 @@ def test_a_worker_that_was_started_ahead_for_nothing_is_ended():
     with one_started_ahead():
         (ahead,) = set(psutil.Process().children()) - before
     assert has_ended(ahead)
+
+
+def test_a_pupils_job_is_packed_once_though_its_tasks_queue_one_by_one():
+    packings = []
+
+    class Doubling:
+        def __reduce__(self):
+            packings.append(self)
+            return partial, (operator.mul, 2)
+
+    with Workers(1, inline=False) as pool, QuotaWorkers(pool, Quota(workers=1)) as pupils:
+        assert list(pupils.results(Doubling(), [1, 2, 3])) == [(1, 2), (2, 4), (3, 6)]
+    assert len(packings) == 1
 
 
 def test_printing_disturbs_nothing(workers):

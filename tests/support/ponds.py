@@ -15,7 +15,7 @@ def write_quick_pond(folder):
 
 
 def write_pond(body="", top="", file="variant.py"):
-    """A file with the world `variant`: a subclass of the quick pond with this body, after this top-level code."""
+    """A file with the quick pond, this top-level code, and a subclass `variant` that has this body."""
     subclass = "class Variant(Pond):\n    name = 'variant'\n" + textwrap.indent(textwrap.dedent(body), "    ")
     Path(file).write_text("\n".join([QUICK_POND, textwrap.dedent(top), subclass]))
     return Path(file)

@@ -1,6 +1,7 @@
 """The files of a page's Python, as bytecode, in archives that `static/boot.js` unpacks."""
 
 import base64
+import contextlib
 import gzip
 import hashlib
 import io
@@ -153,7 +154,9 @@ def cached(name: str, inputs: bytes, make: Callable[[], bytes]) -> bytes:
     scripts = (Path(__file__), _MAKE_ARCHIVE)
     recipe = b"".join(script.read_bytes() for script in scripts)
     path = cache_folder() / "parts" / f"{name}-{hashlib.sha256(recipe + inputs).hexdigest()[:24]}"
-    with FileLock(path.with_suffix(".lock")):
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError, NotImplementedError):  # A cache may be read-only, or have no locks.
+            held.enter_context(FileLock(path.with_suffix(".lock")))
         try:
             gzip.decompress(part := path.read_bytes())
         except (OSError, EOFError, zlib.error):

@@ -37,6 +37,8 @@ class Python(NamedTuple):
     """Compressed, in the order in which a Worker needs them."""
     same_history: dict[str, bool]
     """By world."""
+    program: bytes
+    """It changes with any code that a page has, but for files of worlds."""
 
 
 def build_python(contents: Contents, progress: Progress) -> Python:
@@ -53,7 +55,8 @@ def build_python(contents: Contents, progress: Progress) -> Python:
 
     worlds = archives.cached("worlds", inputs, make_worlds)
     site = published.Site(*json.loads(unpack(gzip.decompress(worlds))[_SITE_FILE]))
-    return Python(parts | {"worlds": worlds}, {name: bool(digest) for name, digest in site.digests.items()})
+    same_history = {name: bool(digest) for name, digest in site.digests.items()}
+    return Python(parts | {"worlds": worlds}, same_history, program)
 
 
 def _built_in_kernels(worlds: list[WorldType], program: bytes, progress: Progress) -> Files:

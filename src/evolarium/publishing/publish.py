@@ -9,15 +9,15 @@ from evolarium import __version__
 from evolarium.compiler.backend import backend
 from evolarium.engine.world import title_of
 from evolarium.errors import EvolariumError, InputError
-from evolarium.plugins.registry import load_plugin_file
+from evolarium.plugins.registry import WorldType, load_plugin_file
 from evolarium.publishing import output, runtime
-from evolarium.publishing.archives import compress, plotly_part
+from evolarium.publishing.archives import cached, compress, plotly_part
 from evolarium.publishing.build import Progress, build_python
-from evolarium.publishing.targets import Contents, gather
+from evolarium.publishing.targets import Contents, gather, is_built_in
 from evolarium.runs.folder.reader import RunSource
 from evolarium.settings.config import Target
 from evolarium.shell import expand_home
-from evolarium.viewer.browser.page import films
+from evolarium.viewer.browser.page import film_of
 
 MAX_TITLE = 200
 
@@ -55,10 +55,9 @@ def publish(
 
     python = build_python(contents, report)
     report("Writing")
-    film_parts = {name: compress(film) for name, film in films(contents.worlds).items()}
     runs = {f"run/{number}": compress(run.file) for number, run in enumerate(contents.runs)}
     manifest = _manifest(contents, title, list(runs)) | {"runtimeParts": list(python.parts)}
-    parts = film_parts | python.parts | runs | {"plotly.min.js": plotly_part()}
+    parts = _films(contents, python.program) | python.parts | runs | {"plotly.min.js": plotly_part()}
     size = output.write(destination, manifest, parts, runtime.licences(), lessons)
 
     for name, is_same in python.same_history.items():
@@ -75,6 +74,17 @@ def publish(
         "worlds": [{"name": name, "same_history": is_same} for name, is_same in python.same_history.items()],
         "runs": [run.name for run in contents.runs],
     }
+
+
+def _films(contents: Contents, program: bytes) -> dict[str, bytes]:
+    """By the names of their parts. Each takes a second, and those of the built-in worlds seldom change."""
+
+    def part(world: WorldType) -> bytes:
+        if is_built_in(world):
+            return cached("film", program + world.name.encode(), lambda: film_of(world))
+        return compress(film_of(world))
+
+    return {f"film/{world.name}": part(world) for world in contents.worlds}
 
 
 def _manifest(contents: Contents, title: str | None, run_parts: list[str]) -> dict[str, Any]:

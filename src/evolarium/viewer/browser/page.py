@@ -6,7 +6,6 @@ import io
 import json
 import posixpath
 import re
-from collections.abc import Iterable
 from urllib.parse import quote
 
 from evolarium.engine.world import default_switches
@@ -54,11 +53,6 @@ def viewer_page(title: str, head_html: str) -> str:
     )
 
 
-def films(worlds: Iterable[WorldType]) -> dict[str, bytes]:
-    """By the names of their parts."""
-    return {f"film/{world.name}": _film(world) for world in worlds}
-
-
 def _read(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
 
@@ -102,7 +96,7 @@ def _module(name: str) -> str:
     return f"{_with_mark(_IMPORT.sub(by_name, _read(name)))}//# sourceURL=evolarium/{name}"
 
 
-def _film(world_type: WorldType) -> bytes:
+def film_of(world_type: WorldType) -> bytes:
     """A moment of the world as an animated WebP, from its evolved genes if it ships with any."""
     evolved = Showcase(world_type).genes(None)
     settings = make_settings(world_type, seed=1, genes=evolved.files if evolved else [])

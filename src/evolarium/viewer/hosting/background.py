@@ -76,14 +76,14 @@ class QuotaWorkers(Workers):
     def outcomes(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
     ) -> Iterator[Outcome[Task, Result]]:
-        # Packing a verdict's case takes milliseconds, in which no world on show can move.
-        work = Packed(partial(_with_low_priority, self._quota, function))
+        work = partial(_with_low_priority, self._quota, function)
         if self._quota.workers is None:
             yield from self._shared.outcomes(work, tasks)
             return
+        packed = Packed(work)  # A verdict's case takes milliseconds to pack, in which no world can move.
         for task in tasks:
             self._require_open()
-            yield self._queue.submit(next, self._shared.outcomes(work, [task])).result()
+            yield self._queue.submit(next, self._shared.outcomes(packed, [task])).result()
 
 
 def _with_low_priority(quota: Quota, function: Callable[[Task], Result], task: Task) -> Result:

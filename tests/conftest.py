@@ -44,6 +44,7 @@ def pytest_sessionstart():
 def pytest_collection_finish():
     """What has been imported stays, so the garbage collector need not go through it again and again."""
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(config, items):

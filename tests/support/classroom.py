@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import httpx
 from support.processes import wait_for
-from support.viewer import PATIENCE, Client, viewer
+from support.viewer import PATIENCE, PLAIN_HTTP, Client, viewer
 from websockets.sync.client import connect
 
 
@@ -19,7 +19,7 @@ class Visitor:
         self.server, self.path = server, path
         self.site = f"http://{urlsplit(server.url).netloc}"
         limits = httpx.Limits(keepalive_expiry=2)  # Before the server closes an idle connection.
-        self.http = httpx.Client(base_url=self.site + path, timeout=PATIENCE, limits=limits, trust_env=False)
+        self.http = httpx.Client(base_url=self.site + path, limits=limits, **PLAIN_HTTP)
 
     @property
     def cookie(self):

@@ -24,6 +24,8 @@ import evolarium
 
 PATIENCE = 120
 """Seconds. A cold compile on a busy machine has to fit."""
+PLAIN_HTTP = {"timeout": PATIENCE, "trust_env": False, "verify": False}
+"""For httpx, where each new client would otherwise read the certificates of every authority."""
 SIZES = {
     "phone": {"width": 360, "height": 700, "has_touch": True},
     "tablet": {"width": 820, "height": 1180, "has_touch": True},
@@ -51,7 +53,7 @@ class Viewer:
         self.url = process.stdout.readline().strip().removeprefix("Teacher: ")
         assert self.url.startswith("http://"), self.said()
         self.port = urlsplit(self.url).port
-        self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=PATIENCE, trust_env=False)
+        self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", **PLAIN_HTTP)
 
     def said(self):
         return self._log.read_text(encoding="utf-8")

@@ -132,6 +132,8 @@ def _not_shown(test: TestResult, context: Context, subject: str) -> str:
     # A one-sided test says nothing of a score that is far on its other side.
     if better is not None and (high < 0 if better else low > 0):
         return f"{happened}, and chance inheritance does better."
+    if not rise.sign:
+        return f"{happened}, and no effect of selection is shown."
     if context.keeps_real_genes:
         return f"{happened}, and it is not shown that selection had a part in that."
     return f"{happened}, {'but' if test['change'] == 'improved' else 'and'} chance could have done that."

@@ -85,6 +85,7 @@ def test_the_order_of_a_sum_is_no_change():
     world = type("Still", (MothWood,), {"name": "still", "step": one_copy_each})
     test = only_test(start(world, params={"founders": 7}, genes={"moth": copies}).step(3))
     assert test["change"] == "maintained" and "showed no clear change" in opening(test)
+    assert opening(test).endswith("and no effect of selection is shown")
 
 
 def one_copy_each(self):

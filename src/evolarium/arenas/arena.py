@@ -91,7 +91,7 @@ def reused(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
     gone by then, and if it has used `replace` or `change`, the world is made anew. Each thread has its own.
     """
 
-    @lru_cache(maxsize=16)
+    @lru_cache(maxsize=6)  # A verdict goes back to no more, and each takes megabytes in every worker.
     def kept(thread: int, *arguments: Any, **named: Any) -> _KeptWorld:
         return _KeptWorld(partial(make, *arguments, **named))
 

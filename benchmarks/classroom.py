@@ -4,7 +4,7 @@ python benchmarks/classroom.py              an orderly class, then an unruly one
 python benchmarks/classroom.py --soak 20    the unruly class for 20 minutes, following the memory
 
 In the unruly class one runs flat out, one never reads its socket, and five ask for verdict after verdict.
-Its frames often just miss, at 14 or 15 a second: one thread runs all thirty worlds, and spends twice as long
+Its frames often just miss, at 13 to 15 a second: one thread runs all thirty worlds, and spends twice as long
 on drawing them.
 """
 

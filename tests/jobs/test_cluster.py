@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import socket
 import subprocess
@@ -108,6 +109,24 @@ except EvolariumError as error:
         assert "Waiting for a worker" in client.stderr.readline()
         scheduler.terminate()
         assert client.stderr.read() == f"The connection to the scheduler at {address} has ended.\n"
+
+
+def test_a_question_that_fails_as_the_client_closes_leaves_no_traceback(idle, monkeypatch, caplog):
+    is_asked = threading.Event()
+
+    async def cut_off(client):
+        is_asked.set()
+        try:
+            await asyncio.Event().wait()
+        except asyncio.CancelledError:
+            raise RuntimeError("ConnectionPool is closed") from None
+
+    monkeypatch.setattr(cluster, "_RECOUNT_SECONDS", 0.05)
+    with Workers(scheduler=idle[0]):
+        monkeypatch.setattr(distributed.Client, "nthreads", cut_off)
+        assert is_asked.wait(60)
+    gc.collect()  # Asyncio tells of a failure that nobody awaited as it frees the task.
+    assert "ConnectionPool" not in caplog.text
 
 
 def test_a_task_that_only_waited_on_a_dying_worker_is_tried_alone():

@@ -39,6 +39,11 @@ def _is_not_our_client(record: logging.LogRecord) -> bool:
     return record.threadName != _THREAD_NAME
 
 
+def _note_stray_failure(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Calls that nobody awaits any more fail as a connection ends, and asyncio would print each traceback."""
+    _log.debug(context["message"], exc_info=context.get("exception"))
+
+
 class _Order:
     """Is carried out by unpickling, so that the scheduler sees only bytes and needs no Evolarium."""
 
@@ -67,6 +72,7 @@ class DaskPool:
         """Tasks pass it to be submitted. One that is being tried alone keeps it shut."""
         self._submitted: set[asyncio.Task[bytes | EvolariumError | None]] = set()
         self._loop = asyncio.new_event_loop()
+        self._loop.set_exception_handler(_note_stray_failure)
         self._thread = threading.Thread(target=self._loop.run_forever, name=_THREAD_NAME, daemon=True)
         for handler in logging.getLogger("distributed").handlers:
             handler.addFilter(_is_not_our_client)
